@@ -1,0 +1,128 @@
+//! An entity as a pure function of its live rows, its type and the entities around it.
+
+mod rights;
+mod search;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+pub(crate) use search::{TERM_LENGTH, search_terms, search_words};
+
+use crate::formula::{Field, Link, Relation, Scalar};
+use crate::model::{Catalogue, Entity, EntityType, Id, Properties, Row, Sharing, Value, is_credential, values};
+
+// A rebuild cannot be refused as an edit can, so what it adds is bounded to keep the document storable.
+const MAX_CACHED_NAME: usize = 1_000;
+const MAX_RESULT_BYTES: usize = 2_000_000;
+
+/// What a rebuild reads beyond the entity's own rows.
+pub(crate) trait Surroundings {
+    fn catalogue(&self) -> &Catalogue;
+    /// An entity that one of the rows refers to, or the entity itself as it was last built.
+    fn entity(&self, id: Id) -> Option<Arc<Entity>>;
+    /// What the children or referrers of `id` give for `link`, unless they are too many to read now.
+    fn linked(&self, id: Id, link: &Link) -> Option<&[Scalar]>;
+    fn is_withdrawn(&self, row: Id) -> bool;
+}
+
+pub(crate) struct Built {
+    pub entity: Entity,
+    /// False when a formula kept its previous result because its inputs were too many to read.
+    pub complete: bool,
+}
+
+/// Builds an entity, or nothing for one that is deleted. The formulas named in `silenced` give no result.
+pub(crate) fn build(
+    id: Id,
+    rows: &[Arc<Row>],
+    silenced: &BTreeSet<String>,
+    around: &impl Surroundings,
+) -> Option<Built> {
+    if rows.is_empty() || rows.iter().any(|row| row.property == "_deleted") {
+        return None;
+    }
+    let mut private = collect(rows, around);
+    let entity_type = values(&private, "_type").first().and_then(|value| around.catalogue().get(value.reference?));
+    let (mut complete, mut result_bytes) = (true, 0);
+    for (name, formula) in entity_type.into_iter().flat_map(EntityType::formulas) {
+        let unread = |link: &Link| link.relation.backlink().is_some() && around.linked(id, link).is_none();
+        let result = if silenced.contains(name) {
+            Vec::new()
+        } else if formula.fields().filter_map(Field::link).any(unread) {
+            complete = false;
+            let previous = around.entity(id).map(|entity| entity.values(name).to_vec()).unwrap_or_default();
+            previous.into_iter().filter(|value| value.id.is_none()).collect()
+        } else {
+            formula.evaluate(|field| read_field(id, &private, field, around))
+        };
+        result_bytes += result.iter().map(|value| 32 + value.string.as_ref().map_or(0, String::len)).sum::<usize>();
+        if !result.is_empty() && result_bytes <= MAX_RESULT_BYTES {
+            private.insert(name.to_owned(), result);
+        }
+    }
+    let sharing = Sharing::of(&private);
+    let shared = shared_view(&private, sharing.unwrap_or_default(), entity_type);
+    let words = search::words(&private, entity_type);
+    let access = rights::resolve(&mut private, around);
+
+    let mut digest = Sha256::new();
+    digest.update(serde_json::to_vec(&(&private, shared.keys().collect::<Vec<_>>(), &words)).unwrap_or_default());
+    let hash = hex::encode(&digest.finalize()[..16]);
+    let (private, shared, search) = (Arc::new(private), Arc::new(shared), search::terms(&words));
+    Some(Built { entity: Entity { id, private, shared, sharing, access, search, hash }, complete })
+}
+
+/// Groups rows by property, and gives each reference its target's name and type.
+fn collect(rows: &[Arc<Row>], around: &impl Surroundings) -> Properties {
+    let mut properties = Properties::new();
+    for row in rows {
+        let mut value = Value { id: Some(row.id), ..row.value.clone() };
+        if let Some(target) = value.reference {
+            if let Some(target) = around.entity(target) {
+                value.property_type = Some(row.property.clone());
+                value.string = target.name().map(|name| name.chars().take(MAX_CACHED_NAME).collect());
+                value.entity_type = target.type_name().map(str::to_owned);
+            }
+            if !row.property.starts_with('_') {
+                properties.entry("_reference".to_owned()).or_default().push(value.clone());
+            }
+        }
+        properties.entry(row.property.clone()).or_default().push(value);
+    }
+    properties
+}
+
+/// What a formula gets for one property of one entity. Credentials read as missing.
+pub(crate) fn scalars(id: Id, properties: &Properties, property: &str) -> Vec<Scalar> {
+    match property {
+        "_id" => vec![Scalar::String(id.to_string())],
+        _ if is_credential(property) => Vec::new(),
+        _ => values(properties, property).iter().filter_map(Scalar::of).collect(),
+    }
+}
+
+fn read_field(id: Id, own: &Properties, field: &Field, around: &impl Surroundings) -> Vec<Scalar> {
+    match field.link() {
+        None => scalars(id, own, field.own_property().unwrap_or_default()),
+        Some(link @ Link { relation: Relation::Through(property), .. }) => (values(own, property).iter())
+            .filter_map(|value| around.entity(value.reference?))
+            .filter(|target| link.accepts(target.type_name()))
+            .flat_map(|target| scalars(target.id, &target.private, &link.property))
+            .collect(),
+        Some(link) => around.linked(id, link).unwrap_or_default().to_vec(),
+    }
+}
+
+fn shared_view(private: &Properties, sharing: Sharing, entity_type: Option<&EntityType>) -> Properties {
+    if sharing == Sharing::Private {
+        return Properties::new();
+    }
+    let exposed = entity_type.into_iter().flat_map(|entity_type| {
+        let definitions = entity_type.definitions.iter();
+        definitions.filter(move |definition| entity_type.exposure(definition) >= sharing).map(|d| d.name.as_str())
+    });
+    let names = ["_parent", "_sharing", "_type"].into_iter().chain(exposed);
+    names.filter_map(|name| Some((name.to_owned(), private.get(name)?.clone()))).collect()
+}

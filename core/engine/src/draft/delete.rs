@@ -1,0 +1,60 @@
+//! Deleting an entity, and with it every reference to it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Draft, Origin};
+use crate::error::{Error, Result};
+use crate::model::{DATABASE, Id, Right, Row, Value};
+use crate::snapshot::Referrers;
+
+/// They are all dropped in one transaction, so that a deletion is whole and can be undone.
+const MAX_REFERENCES: usize = 5_000;
+
+impl Draft {
+    /// Needs the owner right. References to the entity are dropped, whoever holds them. Its children stay.
+    pub async fn delete(&mut self, id: Id) -> Result<()> {
+        self.load_for_writing(&[id]).await?;
+        let view = self.view_with(id, Right::Owner)?;
+        self.refuse_system(id)?;
+        if view.type_name() == DATABASE || self.caller() == Some(id) {
+            return Err(Error::invalid("You cannot delete the database's own entity, or yourself"));
+        }
+        let references = self.references_to(&[id]).await?;
+        if references.iter().any(|row| row.property == "_type" && self.built(row.entity).is_some()) {
+            return Err(Error::invalid(format!("Type {} still has entities; delete them first", view.name())));
+        }
+        let mut next = self.fork();
+        let touched = next.bury(&[id], &references);
+        *self = next.settled(touched).await?;
+        Ok(())
+    }
+
+    /// The live rows of other entities that refer to the targets, with those entities loaded.
+    pub(super) async fn references_to(&self, targets: &[Id]) -> Result<Vec<Arc<Row>>> {
+        let stored = Referrers { targets, via: None, after: None, limit: MAX_REFERENCES + 1 };
+        let stored = self.base.snapshot.referrers(stored).await?;
+        if stored.len() > MAX_REFERENCES {
+            return Err(Error::invalid(format!(
+                "An entity with over {MAX_REFERENCES} references to it cannot be deleted"
+            )));
+        }
+        let refers = |row: &Row| row.value.reference.is_some_and(|target| targets.contains(&target));
+        let pending = self.state.journal.iter().map(|entry| &*entry.row).filter(|row| refers(row));
+        let holders: BTreeSet<Id> = stored.iter().chain(pending).map(|row| row.entity).collect();
+        let holders: Vec<Id> = holders.into_iter().filter(|holder| !targets.contains(holder)).collect();
+        self.load_for_writing(&holders).await?;
+        // `_deleted` names who did it, and dropping that row would bring its entity back.
+        let rows = holders.into_iter().flat_map(|holder| self.rows(holder).to_vec());
+        Ok(rows.filter(|row| refers(row) && row.property != "_deleted").collect())
+    }
+
+    /// Returns the entities that must be rebuilt.
+    pub(super) fn bury(&mut self, entities: &[Id], references: &[Arc<Row>]) -> Vec<Id> {
+        for &id in entities {
+            self.push(id, "_deleted", Value { reference: self.caller(), ..self.now.into() }, Origin::Generated);
+        }
+        references.iter().for_each(|row| self.withdraw(row, Origin::Cascade));
+        references.iter().map(|row| row.entity).chain(entities.iter().copied()).collect()
+    }
+}

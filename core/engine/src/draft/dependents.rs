@@ -1,0 +1,66 @@
+//! Which other entities a change reaches.
+
+use std::collections::BTreeSet;
+
+use super::access::holders;
+use crate::formula::Relation;
+use crate::model::{Catalogue, Entity, Id, NO_ACCESS, Right, Sharing};
+use crate::snapshot::Scope;
+
+/// What must be rebuilt after an entity went from `old` to `new`.
+pub(super) fn of_entity(catalogue: &Catalogue, old: Option<&Entity>, new: Option<&Entity>) -> BTreeSet<(Id, Scope)> {
+    let mut reached = BTreeSet::new();
+    let versions = || old.into_iter().chain(new);
+    let Some(id) = versions().next().map(|entity| entity.id) else { return reached };
+    let changed =
+        |property: &str| old.map(|entity| entity.values(property)) != new.map(|entity| entity.values(property));
+    let through = |property: &str| (id, Scope::Referrers(Some(property.to_owned())));
+
+    // Whoever refers to an entity caches its name and its type's name.
+    let is_renamed = old.map(|e| (e.name(), e.type_name())) != new.map(|e| (e.name(), e.type_name()));
+    if is_renamed {
+        reached.insert((id, Scope::Referrers(None)));
+    } else if Right::DESCENDING.iter().any(|right| changed(right.property())) {
+        reached.insert(through("_parent"));
+    }
+
+    let is_retyped = old.map(Entity::type_name) != new.map(Entity::type_name);
+    for (owner, link) in catalogue.links().filter(|(_, link)| versions().any(|entity| link.accepts(entity.type_name())))
+    {
+        let input_changed = is_retyped || changed(&link.property);
+        match (&link.relation, link.relation.backlink()) {
+            (Relation::Through(property), _) if input_changed && !is_renamed => _ = reached.insert(through(property)),
+            (_, Some(backlink)) => {
+                let readers = |version: Option<&Entity>| -> BTreeSet<Id> {
+                    let references = version.into_iter().flat_map(|entity| entity.values(backlink));
+                    let has_formula = references.filter(|value| value.entity_type.as_ref() == Some(&owner.name));
+                    has_formula.filter_map(|value| value.reference).collect()
+                };
+                let (before, after) = (readers(old), readers(new));
+                let affected = if input_changed { &before | &after } else { &before ^ &after };
+                reached.extend(affected.into_iter().map(|reader| (reader, Scope::Itself)));
+            }
+            _ => {}
+        }
+    }
+    reached
+}
+
+/// Whether somebody lost a right, or part of one.
+pub(super) fn takes_away(old: Option<&Entity>, new: Option<&Entity>) -> bool {
+    let (Some(old), Some(new)) = (old, new) else { return old.is_some() };
+    let now = holders(new);
+    new.values(NO_ACCESS).len() > old.values(NO_ACCESS).len()
+        || holders(old).iter().any(|(person, right)| now.get(person).copied().flatten() < *right)
+}
+
+/// The types whose entities are derived differently under `new`, each with whether it now exposes less.
+pub(super) fn of_catalogue<'a>(old: &'a Catalogue, new: &'a Catalogue) -> impl Iterator<Item = (Id, bool)> {
+    new.types().filter_map(|entity_type| {
+        let before = old.get(entity_type.id).map(|old| old.derivation()).unwrap_or_default();
+        let after = entity_type.derivation();
+        let exposure =
+            |name| after.iter().filter(|part| part.0 == name).map(|part| part.1).max().unwrap_or(Sharing::Private);
+        (before != after).then(|| (entity_type.id, before.iter().any(|part| exposure(part.0) < part.1)))
+    })
+}

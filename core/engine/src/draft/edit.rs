@@ -1,0 +1,145 @@
+//! Changing an entity's values.
+
+use super::{Draft, Origin};
+use crate::error::{Error, Result, excerpt};
+use crate::model::{Id, Right, Value, is_protected};
+
+/// An entity's document holds its text twice, beside its search terms, and MongoDB allows 16 MB.
+const MAX_TEXT_BYTES: usize = 4_000_000;
+const MAX_VALUES: usize = 5_000;
+
+/// Changes to the values of one entity.
+#[derive(Debug, Clone)]
+#[must_use = "an edit does nothing until it is given to the draft"]
+pub struct Edit {
+    entity: Id,
+    steps: Vec<(String, Step)>,
+}
+
+#[derive(Debug, Clone)]
+enum Step {
+    Add(Value),
+    Set(Value),
+    Remove(Id),
+    Clear,
+}
+
+impl Edit {
+    pub fn new(entity: Id) -> Self {
+        Self { entity, steps: Vec::new() }
+    }
+
+    fn then(mut self, property: &str, step: Step) -> Self {
+        self.steps.push((property.to_owned(), step));
+        self
+    }
+
+    /// Adds a value beside those that the property has.
+    pub fn add(self, property: &str, value: impl Into<Value>) -> Self {
+        self.then(property, Step::Add(value.into()))
+    }
+
+    /// Makes this the property's value in its language. Set a list by calling this once for each value.
+    pub fn set(self, property: &str, value: impl Into<Value>) -> Self {
+        self.then(property, Step::Set(value.into()))
+    }
+
+    /// Removes one live value of the property.
+    pub fn remove(self, property: &str, value: Id) -> Self {
+        self.then(property, Step::Remove(value))
+    }
+
+    /// Removes all of the property's values.
+    pub fn clear(self, property: &str) -> Self {
+        self.then(property, Step::Clear)
+    }
+}
+
+pub(super) fn refuse_protected(property: &str) -> Result<()> {
+    if is_protected(property) {
+        return Err(Error::forbidden(format!(
+            "`{}` is a system property, which this cannot change",
+            excerpt(property)
+        )));
+    }
+    if property.is_empty() || !property.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return Err(Error::invalid(format!("`{}` is not a property name", excerpt(property))));
+    }
+    Ok(())
+}
+
+/// A value as a caller may give it, even if a plugin copied it from another entity.
+pub(super) fn entered(property: &str, value: &Value) -> Result<Value> {
+    let value = Value { extra: None, ..value.content() };
+    if value.fields().count() != 1 || value.number.is_some_and(|number| !number.is_finite()) {
+        return Err(Error::invalid(format!("`{property}` needs exactly one value, and a number must be finite")));
+    }
+    Ok(value)
+}
+
+impl Draft {
+    /// Needs the editor right.
+    pub async fn edit(&mut self, edit: Edit) -> Result<()> {
+        self.edit_all(vec![edit]).await
+    }
+
+    /// Edits many entities with as few queries as one.
+    pub async fn edit_all(&mut self, edits: Vec<Edit>) -> Result<()> {
+        let entities: Vec<Id> = edits.iter().map(|edit| edit.entity).collect();
+        self.load_for_writing(&entities).await?;
+        let mut next = self.fork();
+        for edit in &edits {
+            self.view_with(edit.entity, Right::Editor)?;
+            self.refuse_system(edit.entity)?;
+            next.take_steps(edit).await?;
+        }
+        *self = next.settled(entities).await?;
+        Ok(())
+    }
+
+    async fn take_steps(&mut self, Edit { entity, steps }: &Edit) -> Result<()> {
+        for (property, step) in steps {
+            refuse_protected(property)?;
+            let live = self.rows_of(*entity, property);
+            match step {
+                Step::Add(value) => _ = self.push(*entity, property, entered(property, value)?, Origin::Entered),
+                Step::Set(value) => {
+                    let is_kept = |kept: &Value| {
+                        let sets_it = |step: &Step| matches!(step, Step::Set(value) if value.says_the_same(kept));
+                        kept.language != value.language
+                            || steps.iter().any(|(name, step)| name == property && sets_it(step))
+                    };
+                    live.iter().filter(|row| !is_kept(&row.value)).for_each(|row| self.withdraw(row, Origin::Entered));
+                    if !live.iter().any(|row| row.value.says_the_same(value)) {
+                        self.push(*entity, property, entered(property, value)?, Origin::Entered);
+                    }
+                }
+                Step::Remove(id) => match live.iter().find(|row| row.id == *id) {
+                    Some(row) => self.withdraw(row, Origin::Entered),
+                    None if self
+                        .row(*id)
+                        .await?
+                        .is_some_and(|row| row.entity == *entity && row.property == *property) =>
+                    {
+                        return Err(Error::conflict(format!(
+                            "Value {id} of `{property}` has been replaced or removed since"
+                        )));
+                    }
+                    None => return Err(Error::invalid(format!("{id} is not a value of `{property}` on this entity"))),
+                },
+                Step::Clear => live.iter().for_each(|row| self.withdraw(row, Origin::Entered)),
+            }
+        }
+        let grows = steps.iter().any(|(_, step)| matches!(step, Step::Add(_) | Step::Set(_)));
+        if grows { self.refuse_oversize(*entity) } else { Ok(()) }
+    }
+
+    pub(super) fn refuse_oversize(&self, entity: Id) -> Result<()> {
+        let rows = self.rows(entity);
+        let text: usize = rows.iter().filter_map(|row| row.value.string.as_ref()).map(String::len).sum();
+        if text > MAX_TEXT_BYTES || rows.len() > MAX_VALUES {
+            return Err(Error::invalid(format!("An entity holds at most {MAX_VALUES} values and 4 MB of text")));
+        }
+        Ok(())
+    }
+}

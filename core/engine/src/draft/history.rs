@@ -1,0 +1,84 @@
+//! An entity's history, in the shape of Entu's API.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::base::order;
+use crate::error::{Error, Result};
+use crate::model::{Caller, Id, Row, Value, instant_text, mask};
+use crate::snapshot::Snapshot;
+
+#[derive(Debug, Serialize)]
+pub struct History {
+    changes: Vec<Event>,
+    count: usize,
+}
+
+#[derive(Debug, Serialize)]
+struct Event {
+    #[serde(rename = "type")]
+    property: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<String>,
+    /// A person's id, or `entu` for the system.
+    by: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new: Option<Value>,
+}
+
+/// When, by whom, and to which property and language.
+type Occasion<'a> = (Option<Timestamp>, Option<Id>, &'a str, Option<&'a str>);
+
+impl History {
+    /// Oldest first. A value that replaced another is one event. Needs a right: sharing is not enough.
+    pub async fn read(snapshot: &dyn Snapshot, caller: Caller, id: Id, skip: usize, limit: usize) -> Result<Self> {
+        let view = snapshot.entities(&[id]).await?.pop().and_then(|entity| entity.view(caller));
+        let view = view.ok_or_else(|| Error::not_found(format!("Entity {id} not found")))?;
+        if view.right().is_none() {
+            return Err(Error::forbidden(format!("You need the viewer right on \"{}\"", view.name())));
+        }
+        let mut rows = snapshot.rows_of(&[id], true).await?;
+        rows.retain(|row| !matches!(row.property.as_str(), "_created" | "_mid"));
+        rows.sort_by_key(order);
+
+        let mut occasions: BTreeMap<Occasion, [Vec<&Row>; 2]> = BTreeMap::new();
+        for row in &rows {
+            for (side, stamp) in [row.deleted, Some(row.created)].into_iter().enumerate() {
+                let Some(stamp) = stamp else { continue };
+                occasions.entry((stamp.at, stamp.by, &row.property, row.value.language.as_deref())).or_default()[side]
+                    .push(row);
+            }
+        }
+        let events = occasions.iter().flat_map(|(occasion, [old, new])| {
+            (0..old.len().max(new.len())).map(move |place| (occasion, [old.get(place), new.get(place)]))
+        });
+        let count = events.clone().count();
+        let page: Vec<_> = events.skip(skip).take(limit).collect();
+
+        let targets: Vec<Id> =
+            page.iter().flat_map(|(_, sides)| sides).filter_map(|row| (*row)?.value.reference).collect();
+        let targets: HashMap<Id, _> = snapshot.entities(&targets).await?.into_iter().map(|e| (e.id, e)).collect();
+        let show = |row: &&Row| {
+            let mut value = Value { id: Some(row.id), ..row.value.clone() };
+            // A reference that is gone no longer entitles the caller to its target's present name.
+            if let Some(target) = value.reference.and_then(|target| targets.get(&target)) {
+                let name = if row.deleted.is_none() { target.view(Caller::Operator) } else { target.view(caller) };
+                value.string = name.and_then(|view| view.string("name").map(str::to_owned));
+            }
+            mask(&row.property, &mut value);
+            value
+        };
+        let changes = page.into_iter().map(|(&(at, by, property, _), [old, new])| Event {
+            property: property.to_owned(),
+            at: at.map(instant_text),
+            by: by.map_or_else(|| "entu".to_owned(), |person| person.to_string()),
+            old: old.map(show),
+            new: new.map(show),
+        });
+        Ok(Self { changes: changes.collect(), count })
+    }
+}

@@ -1,0 +1,80 @@
+//! Fetching, in a few queries, all that a batch of rebuilds reads.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::Draft;
+use crate::derive::{Surroundings, scalars};
+use crate::error::Result;
+use crate::formula::{Field, Link, Scalar};
+use crate::model::{Catalogue, Entity, Id};
+
+/// How many children or referrers a formula may read while a request waits. More are left to a job.
+const MAX_LINKED: usize = 250;
+
+/// For each link, what each entity's children or referrers give. An entity with too many is left out.
+pub(super) type Linked = HashMap<Link, HashMap<Id, Vec<Scalar>>>;
+
+pub(super) struct Around<'a> {
+    pub draft: &'a Draft,
+    pub linked: &'a Linked,
+}
+
+impl Surroundings for Around<'_> {
+    fn catalogue(&self) -> &Catalogue {
+        &self.draft.state.catalogue
+    }
+
+    fn entity(&self, id: Id) -> Option<Arc<Entity>> {
+        self.draft.built(id)
+    }
+
+    fn linked(&self, id: Id, link: &Link) -> Option<&[Scalar]> {
+        self.linked.get(link)?.get(&id).map(Vec::as_slice)
+    }
+
+    fn is_withdrawn(&self, row: Id) -> bool {
+        self.draft.state.withdrawn.contains(&row)
+    }
+}
+
+impl Draft {
+    /// The formulas of the entities in `thorough` read their inputs however many there are.
+    pub(super) async fn gather(&self, entities: &[Id], thorough: &[Id]) -> Result<Linked> {
+        self.load_for_writing(entities).await?;
+        let mut readers: BTreeMap<&Link, BTreeSet<Id>> = BTreeMap::new();
+        for &id in entities {
+            let type_id = self.rows_of(id, "_type").first().and_then(|row| row.value.reference);
+            let formulas = type_id.and_then(|id| self.state.catalogue.get(id)).into_iter().flat_map(|t| t.formulas());
+            for link in formulas.flat_map(|(_, formula)| formula.fields()).filter_map(Field::link) {
+                readers.entry(link).or_default().insert(id);
+            }
+        }
+        let mut linked = Linked::new();
+        for (link, readers) in readers {
+            let Some(backlink) = link.relation.backlink() else { continue };
+            let (unbounded, bounded): (Vec<Id>, Vec<Id>) = readers.iter().partition(|id| thorough.contains(id));
+            self.base.load_linked(&unbounded, link, None).await?;
+            self.base.load_linked(&bounded, link, Some(MAX_LINKED + bounded.len())).await?;
+            linked.insert(link.clone(), self.overlay(&readers, link, backlink));
+        }
+        Ok(linked)
+    }
+
+    /// The snapshot's children or referrers, with pending entities in place of their stored selves.
+    fn overlay(&self, readers: &BTreeSet<Id>, link: &Link, backlink: &str) -> HashMap<Id, Vec<Scalar>> {
+        let stored = |&reader: &Id| {
+            let unchanged =
+                self.base.linked(reader, link)?.into_iter().filter(|e| !self.state.entities.contains_key(&e.id));
+            Some((reader, unchanged.map(|entity| (entity.id, entity)).collect()))
+        };
+        let mut groups: HashMap<Id, BTreeMap<Id, Arc<Entity>>> = readers.iter().filter_map(stored).collect();
+        for entity in self.state.entities.values().flatten().filter(|entity| link.accepts(entity.type_name())) {
+            for reader in entity.references(backlink) {
+                groups.get_mut(&reader).map(|group| group.insert(entity.id, Arc::clone(entity)));
+            }
+        }
+        let read = |entity: Arc<Entity>| scalars(entity.id, &entity.private, &link.property);
+        groups.into_iter().map(|(reader, group)| (reader, group.into_values().flat_map(read).collect())).collect()
+    }
+}

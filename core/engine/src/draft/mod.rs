@@ -1,0 +1,188 @@
+//! Pending changes laid over one snapshot of a database, on behalf of one caller.
+
+mod access;
+mod base;
+mod create;
+mod delete;
+mod dependents;
+mod edit;
+mod history;
+mod host;
+mod inputs;
+mod read;
+mod settle;
+mod undo;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use jiff::Timestamp;
+
+pub use access::Access;
+pub use create::NewEntity;
+pub use edit::Edit;
+pub use history::History;
+pub use host::Host;
+pub use read::Page;
+pub use undo::{Footprint, Touch};
+
+use crate::error::{Error, Result};
+use crate::model::{Caller, Catalogue, Entity, Id, Row, Stamp, Value};
+use crate::snapshot::{Job, Scope};
+use base::Base;
+
+/// The only way in which a plugin reads and writes.
+///
+/// Reads give what the caller may see, pending changes included. Writes check the caller's rights, and bring
+/// formulas, cached names and inherited rights up to date. A write that fails changes nothing.
+pub struct Draft {
+    base: Arc<Base>,
+    caller: Caller,
+    now: Timestamp,
+    state: State,
+}
+
+/// Cheap to copy, which is how a failed write or operation is taken out again.
+#[derive(Clone, Default)]
+struct State {
+    journal: Vec<Entry>,
+    withdrawn: HashSet<Id>,
+    /// The live rows of the entities that have been edited.
+    rows: HashMap<Id, Arc<Vec<Arc<Row>>>>,
+    /// The entities that differ from the snapshot. `None` is a deleted one.
+    entities: BTreeMap<Id, Option<Arc<Entity>>>,
+    catalogue: Arc<Catalogue>,
+    readable_catalogue: Arc<OnceLock<Catalogue>>,
+    /// The entities that were rebuilt only because another one changed.
+    followers: HashSet<Id>,
+    jobs: BTreeMap<(Id, Scope), Job>,
+    /// Whether somebody lost a right or a shared value.
+    hides: bool,
+}
+
+/// A row that was added or withdrawn.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub row: Arc<Row>,
+    pub added: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Origin {
+    /// Given by the caller.
+    Entered,
+    /// Follows from what the caller asked: a type, a right, a default.
+    Implied,
+    /// Differs from one run to the next: a counter, a date default.
+    Generated,
+    /// A reference to a deleted entity, dropped or put back without a right on the entity that holds it.
+    Cascade,
+}
+
+impl Draft {
+    /// The person on whose behalf this runs.
+    pub fn caller(&self) -> Option<Id> {
+        self.caller.person()
+    }
+
+    /// The time that the changes are stamped with.
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// Whether the caller is an editor or owner of the database's own entity.
+    pub fn is_administrator(&self) -> bool {
+        self.state.catalogue.is_administrator(self.caller)
+    }
+
+    /// The types and definitions that the caller can read.
+    pub fn catalogue(&self) -> &Catalogue {
+        self.state.readable_catalogue.get_or_init(|| self.state.catalogue.seen_by(self.caller))
+    }
+
+    pub(crate) fn whole_catalogue(&self) -> &Catalogue {
+        &self.state.catalogue
+    }
+
+    pub(crate) fn reader(&self) -> Caller {
+        self.caller
+    }
+
+    pub(crate) fn fork(&self) -> Self {
+        Self { base: Arc::clone(&self.base), state: self.state.clone(), ..*self }
+    }
+
+    /// What was written after `earlier` was forked from this draft.
+    pub(crate) fn journal_since(&self, earlier: &Self) -> &[Entry] {
+        &self.state.journal[earlier.state.journal.len()..]
+    }
+
+    /// The entities that were rebuilt differently after `earlier` was forked from this draft.
+    pub(crate) fn rebuilt_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = &'a Arc<Entity>> {
+        let is_new = |entity: &&Arc<Entity>| earlier.built(entity.id).is_none_or(|old| !Arc::ptr_eq(&old, entity));
+        self.state.entities.values().flatten().filter(is_new)
+    }
+
+    /// An entity with every value. It must have been loaded.
+    pub(crate) fn built(&self, id: Id) -> Option<Arc<Entity>> {
+        self.state.entities.get(&id).cloned().unwrap_or_else(|| self.base.entity(id))
+    }
+
+    /// An entity's live rows, in the order of their making. They must have been loaded.
+    pub(crate) fn rows(&self, entity: Id) -> Arc<Vec<Arc<Row>>> {
+        self.state.rows.get(&entity).cloned().unwrap_or_else(|| self.base.rows(entity))
+    }
+
+    pub(crate) fn rows_of(&self, entity: Id, property: &str) -> Vec<Arc<Row>> {
+        self.rows(entity).iter().filter(|row| row.property == property).cloned().collect()
+    }
+
+    pub(crate) async fn load(&self, entities: impl IntoIterator<Item = Id>) -> Result<()> {
+        self.base.load_entities(entities.into_iter().collect()).await
+    }
+
+    /// Loads entities with their rows and with all that those refer to, in two queries.
+    pub(crate) async fn load_for_writing(&self, entities: &[Id]) -> Result<()> {
+        self.base.load_rows(entities).await?;
+        let mut wanted = entities.to_vec();
+        for &entity in entities {
+            wanted.extend(self.rows(entity).iter().filter_map(|row| row.value.reference));
+        }
+        self.load(wanted).await
+    }
+
+    fn stamp(&self) -> Stamp {
+        Stamp { at: Some(self.now), by: self.caller.person() }
+    }
+
+    pub(crate) fn push(&mut self, entity: Id, property: &str, value: Value, origin: Origin) -> Id {
+        let (id, property) = (Id::generate(), property.to_owned());
+        let row = Arc::new(Row { id, entity, property, value, created: self.stamp(), deleted: None });
+        let rows = self.rows_mut(entity);
+        rows.insert(rows.partition_point(|other| base::order(other) <= base::order(&row)), Arc::clone(&row));
+        self.state.journal.push(Entry { row, added: true, origin });
+        id
+    }
+
+    fn withdraw(&mut self, row: &Arc<Row>, origin: Origin) {
+        self.rows_mut(row.entity).retain(|other| other.id != row.id);
+        self.state.withdrawn.insert(row.id);
+        self.state.journal.push(Entry { row: Arc::clone(row), added: false, origin });
+    }
+
+    fn rows_mut(&mut self, entity: Id) -> &mut Vec<Arc<Row>> {
+        Arc::make_mut(self.state.rows.entry(entity).or_insert_with(|| self.base.rows(entity)))
+    }
+
+    /// Refuses a change to a system type or to one of its definitions.
+    fn refuse_system(&self, id: Id) -> Result<()> {
+        let Some(entity) = self.built(id).filter(|entity| Catalogue::includes(entity)) else { return Ok(()) };
+        let is_definition = entity.type_name() == Some(crate::model::PROPERTY);
+        let mut types = entity.references("_parent").filter(|_| is_definition).chain([id]);
+        if types.any(|id| self.state.catalogue.get(id).is_some_and(|entity_type| entity_type.system)) {
+            return Err(Error::forbidden("System types and their definitions cannot be changed"));
+        }
+        Ok(())
+    }
+}

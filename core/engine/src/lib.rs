@@ -1,0 +1,50 @@
+//! Entities, rights, formulas, the plugin contract and the planner.
+//!
+//! What this crate exports at its root, with [`testing`], is the plugin API. It knows no HTTP, no
+//! database driver and no language model.
+
+mod dates;
+mod derive;
+mod draft;
+mod error;
+mod formula;
+mod model;
+mod planner;
+mod plugin;
+mod query;
+mod sample;
+mod snapshot;
+pub mod testing;
+
+pub use async_trait::async_trait;
+pub use {jiff, schemars, serde, serde_json, serde_json::json};
+
+pub use draft::{Access, Draft, Edit, NewEntity, Page};
+pub use error::{Error, ErrorKind, Problem, Result, closest};
+pub use formula::{Field, Formula};
+pub use model::{Catalogue, Definition, EntityType, Id, Kind, Right, Sharing, Value, View};
+pub use plugin::{
+    Example, Filter, FormulaText, Name, NewPropertyName, NewTypeName, Operation, PropertyValue, Revision, Rule, Text,
+    TypeName, ValueId, Words,
+};
+pub use query::Query;
+
+/// What Abiline's own crates need of the engine. No part of the plugin API: it changes without notice.
+#[doc(hidden)]
+pub mod host {
+    pub use inventory;
+
+    pub use crate::dates::{DateError, month, parse_date, parse_datetime};
+    pub use crate::draft::{Footprint, History, Host, Touch};
+    pub use crate::formula::{Link, Relation};
+    pub use crate::model::{Caller, Entity, Properties, Row, Search, Stamp, Translation, is_protected, number_text};
+    pub use crate::planner::{
+        Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, Proposed, Receipt, Run, Shown, digest, undo,
+    };
+    pub use crate::plugin::{
+        Language, MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,
+    };
+    pub use crate::query::{Comparison, Condition, Operand, Part, SortKey, Test, parse_number};
+    pub use crate::sample::{add_sample, initialise};
+    pub use crate::snapshot::{Commit, Found, Job, Referrers, Scope, Snapshot};
+}

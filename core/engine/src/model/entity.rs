@@ -1,0 +1,196 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Id, Value};
+
+pub type Properties = BTreeMap<String, Vec<Value>>;
+
+pub(crate) const NO_ACCESS: &str = "_noaccess";
+
+pub(crate) fn values<'a>(properties: &'a Properties, name: &str) -> &'a [Value] {
+    properties.get(name).map_or(&[], Vec::as_slice)
+}
+
+pub(crate) fn is_credential(property: &str) -> bool {
+    matches!(property, "entu_api_key" | "entu_passkey" | "entu_user")
+}
+
+/// Whether a property is out of reach of ordinary edits: rights, credentials and billing.
+pub fn is_protected(property: &str) -> bool {
+    ["_", "entu_", "billing_"].iter().any(|prefix| property.starts_with(prefix))
+}
+
+/// On whose behalf data is read and written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    Person(Id),
+    /// The command line and the worker, which hold every right.
+    Operator,
+}
+
+impl Caller {
+    pub fn person(self) -> Option<Id> {
+        match self {
+            Self::Person(id) => Some(id),
+            Self::Operator => None,
+        }
+    }
+}
+
+/// What a person may do with an entity. Each level includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Right {
+    Viewer,
+    Expander,
+    Editor,
+    Owner,
+}
+
+impl Right {
+    pub(crate) const DESCENDING: [Self; 4] = [Self::Owner, Self::Editor, Self::Expander, Self::Viewer];
+
+    /// The property that lists the holders, such as `_owner`.
+    pub fn property(self) -> &'static str {
+        match self {
+            Self::Viewer => "_viewer",
+            Self::Expander => "_expander",
+            Self::Editor => "_editor",
+            Self::Owner => "_owner",
+        }
+    }
+
+    /// Whether `property` gives or denies a right.
+    pub(crate) fn is_stored_in(property: &str) -> bool {
+        property == NO_ACCESS || Self::DESCENDING.iter().any(|right| right.property() == property)
+    }
+}
+
+impl fmt::Display for Right {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.property()[1..])
+    }
+}
+
+/// Who sees an entity or a property without holding a right, from narrowest to widest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Sharing {
+    #[default]
+    Private,
+    Domain,
+    Public,
+}
+
+impl Sharing {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Private => "private",
+            Self::Domain => "domain",
+            Self::Public => "public",
+        }
+    }
+
+    pub fn from_word(word: &str) -> Option<Self> {
+        [Self::Private, Self::Domain, Self::Public]
+            .into_iter()
+            .find(|sharing| sharing.word().eq_ignore_ascii_case(word))
+    }
+
+    pub(crate) fn of(properties: &Properties) -> Option<Self> {
+        Self::from_word(values(properties, "_sharing").first()?.string.as_deref()?)
+    }
+}
+
+/// When a row was written or deleted, and by whom. No person means the system.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Stamp {
+    pub at: Option<Timestamp>,
+    pub by: Option<Id>,
+}
+
+/// One stored value: the truth from which entities are derived.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Row {
+    pub id: Id,
+    pub entity: Id,
+    pub property: String,
+    pub value: Value,
+    pub created: Stamp,
+    pub deleted: Option<Stamp>,
+}
+
+/// Sorted substrings of the searchable words in each view.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Search {
+    pub private: Vec<String>,
+    pub domain: Vec<String>,
+    pub public: Vec<String>,
+}
+
+/// An entity as derived from its live rows, with every value. Callers get a [`super::View`] of it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entity {
+    pub id: Id,
+    pub private: Arc<Properties>,
+    /// The view that `sharing` exposes.
+    pub shared: Arc<Properties>,
+    pub sharing: Option<Sharing>,
+    /// Everyone who holds a right.
+    pub access: Vec<Id>,
+    /// The bulk of a stored document, so a snapshot may leave it out. `hash` covers it.
+    pub search: Search,
+    pub hash: String,
+}
+
+impl Entity {
+    pub fn values(&self, property: &str) -> &[Value] {
+        values(&self.private, property)
+    }
+
+    pub fn string(&self, property: &str) -> Option<&str> {
+        self.values(property).first()?.string.as_deref()
+    }
+
+    pub fn references(&self, property: &str) -> impl Iterator<Item = Id> {
+        self.values(property).iter().filter_map(|value| value.reference)
+    }
+
+    pub(crate) fn flag(&self, property: &str) -> bool {
+        self.values(property).first().is_some_and(|value| value.boolean == Some(true))
+    }
+
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.string("name")
+    }
+
+    pub(crate) fn type_name(&self) -> Option<&str> {
+        self.string("_type")
+    }
+
+    pub(crate) fn type_id(&self) -> Option<Id> {
+        self.references("_type").next()
+    }
+
+    fn denies(&self, caller: Caller) -> bool {
+        self.references(NO_ACCESS).any(|id| Caller::Person(id) == caller)
+    }
+
+    pub(crate) fn right_of(&self, caller: Caller) -> Option<Right> {
+        let Caller::Person(person) = caller else { return Some(Right::Owner) };
+        if self.denies(caller) || !self.access.contains(&person) {
+            return None;
+        }
+        let held = |right: &Right| self.references(right.property()).any(|id| id == person);
+        Some(Right::DESCENDING.into_iter().find(held).unwrap_or(Right::Viewer))
+    }
+
+    pub(crate) fn is_readable_by(&self, caller: Caller) -> bool {
+        self.right_of(caller).is_some() || (self.sharing > Some(Sharing::Private) && !self.denies(caller))
+    }
+}

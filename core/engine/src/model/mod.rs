@@ -1,0 +1,19 @@
+//! The data: rows, the entities derived from them, and the types that describe both.
+
+mod catalogue;
+mod definition;
+mod entity;
+mod id;
+mod value;
+mod view;
+
+pub use catalogue::{Catalogue, EntityType};
+pub(crate) use catalogue::{DATABASE, ENTITY, PROPERTY};
+pub use definition::{Definition, Kind, Translation};
+pub use entity::{Caller, Entity, Properties, Right, Row, Search, Sharing, Stamp, is_protected};
+pub(crate) use entity::{NO_ACCESS, is_credential, values};
+pub use id::Id;
+pub use value::{Value, number_text};
+pub(crate) use value::{day_of, instant_text, json_number};
+pub use view::View;
+pub(crate) use view::mask;

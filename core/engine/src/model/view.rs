@@ -1,0 +1,109 @@
+use std::sync::Arc;
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use super::{Caller, Entity, Id, Properties, Right, Value, is_credential, values};
+
+/// An entity as one caller may see it. Credentials are masked.
+#[derive(Debug, Clone, PartialEq)]
+pub struct View {
+    id: Id,
+    right: Option<Right>,
+    properties: Arc<Properties>,
+}
+
+impl Entity {
+    /// What `caller` sees of this entity, or nothing if it is hidden from them.
+    pub fn view(&self, caller: Caller) -> Option<View> {
+        if !self.is_readable_by(caller) {
+            return None;
+        }
+        let right = self.right_of(caller);
+        let mut properties = Arc::clone(if right.is_some() { &self.private } else { &self.shared });
+        if properties.keys().any(|name| is_credential(name)) {
+            for (name, values) in Arc::make_mut(&mut properties) {
+                values.iter_mut().for_each(|value| mask(name, value));
+            }
+        }
+        Some(View { id: self.id, right, properties })
+    }
+}
+
+/// Leaves of a credential only what tells it from the person's others.
+pub(crate) fn mask(property: &str, value: &mut Value) {
+    if !is_credential(property) {
+        return;
+    }
+    if value.string.is_some() || property != "entu_user" {
+        value.string = Some("***".to_owned());
+    }
+    for (key, field) in value.extra.iter_mut().flat_map(|extra| extra.iter_mut()) {
+        if !matches!(key.as_str(), "email" | "provider" | "passkey_device") {
+            *field = "***".into();
+        }
+    }
+}
+
+impl View {
+    pub fn id(&self) -> Id {
+        self.id
+    }
+
+    /// The caller's right. There is none when they see the entity only because it is shared.
+    pub fn right(&self) -> Option<Right> {
+        self.right
+    }
+
+    pub fn values(&self, property: &str) -> &[Value] {
+        values(&self.properties, property)
+    }
+
+    pub fn properties(&self) -> impl Iterator<Item = (&str, &[Value])> {
+        self.properties.iter().map(|(name, values)| (name.as_str(), values.as_slice()))
+    }
+
+    pub fn string(&self, property: &str) -> Option<&str> {
+        self.values(property).first()?.string.as_deref()
+    }
+
+    pub fn number(&self, property: &str) -> Option<f64> {
+        self.values(property).first()?.number
+    }
+
+    pub fn boolean(&self, property: &str) -> Option<bool> {
+        self.values(property).first()?.boolean
+    }
+
+    pub fn reference(&self, property: &str) -> Option<Id> {
+        self.values(property).first()?.reference
+    }
+
+    /// The first name, or the id of an entity that shows none.
+    pub fn name(&self) -> String {
+        self.string("name").map_or_else(|| self.id.to_string(), str::to_owned)
+    }
+
+    pub fn type_name(&self) -> &str {
+        self.string("_type").unwrap_or_default()
+    }
+
+    /// The same view with only the named properties.
+    pub fn only(&self, names: &[impl AsRef<str>]) -> Self {
+        let wanted = |name: &String| names.iter().any(|wanted| wanted.as_ref() == name);
+        let kept = self.properties.iter().filter(|(name, _)| wanted(name)).map(|(k, v)| (k.clone(), v.clone()));
+        Self { properties: Arc::new(kept.collect()), ..*self }
+    }
+}
+
+/// The shape that Entu's API gives an entity.
+impl Serialize for View {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("_id", &self.id)?;
+        for (name, values) in self.properties.iter() {
+            map.serialize_entry(name, values)?;
+        }
+        map.end()
+    }
+}

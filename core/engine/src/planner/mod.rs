@@ -1,0 +1,238 @@
+//! The one road for every write: schema, tempIds, schema again, authorize, apply, rules.
+//!
+//! A preview and an execution both run this. They differ only in whether the draft is then committed.
+
+mod approval;
+mod check;
+mod diff;
+mod isolate;
+
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+pub use approval::digest;
+pub use check::{MAX_OPERATIONS, Plan};
+pub use diff::{Action, Bulk, Change, Diff, Shown};
+
+use crate::draft::{Draft, Footprint, Host};
+use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::model::Id;
+use crate::plugin::{Language, Mark, Registry, Revision, Words, is_temp_id, visit_marked};
+use check::Step;
+use isolate::isolate;
+
+/// An operation as a proposal gives it and as a request sends it back.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Proposed {
+    pub op: String,
+    /// The name by which later operations refer to this one's entity. By default `$1`, `$2` and so on.
+    #[serde(default)]
+    pub temp_id: Option<String>,
+    pub params: Json,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// An operation is applied once for each `proposalId` and `tempId`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposal_id: Option<String>,
+    /// What was approved. The operation fails with 409 if it would now do something else.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<Change>>,
+    /// Present when `changes` is only a sample.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bulk: Option<Bulk>,
+    /// Formula results that follow from the changes.
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<Change>,
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Problem>,
+}
+
+/// What is remembered of an operation that succeeded, so that it is not applied twice.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub entity: Option<Id>,
+    pub created: Vec<Id>,
+    pub description: Words,
+}
+
+#[derive(Debug, Clone)]
+pub struct Applied {
+    pub receipt: Receipt,
+    /// Absent when the operation was applied by an earlier request.
+    pub diff: Option<Diff>,
+    pub warnings: Vec<Problem>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub index: usize,
+    pub error: Error,
+}
+
+/// How a plan went: the operations before the first failure, in order.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub applied: Vec<Applied>,
+    pub failure: Option<Failure>,
+}
+
+/// The entities that earlier operations yielded and made.
+#[derive(Default)]
+struct Names {
+    by_temp_id: HashMap<String, Id>,
+    /// A new entity has one id in a preview and another in the execution, so a diff calls it by its tempId.
+    aliases: HashMap<Id, String>,
+}
+
+impl Names {
+    fn learn(&mut self, temp_id: &str, receipt: &Receipt) {
+        self.by_temp_id.extend(receipt.entity.map(|id| (temp_id.to_owned(), id)));
+        for (place, &id) in receipt.created.iter().enumerate() {
+            let alias =
+                if receipt.entity == Some(id) { temp_id.to_owned() } else { format!("{temp_id}.{}", place + 1) };
+            self.aliases.insert(id, alias);
+        }
+    }
+}
+
+impl Plan {
+    /// Applies the operations to the draft until one fails. Those with a receipt in `done` are passed over.
+    /// Only a failure of the database is an `Err`.
+    pub async fn run(&self, host: &mut Host, done: &[Option<Receipt>]) -> Result<Run> {
+        self.prefetch(host).await?;
+        let mut run = Run { applied: Vec::new(), failure: None };
+        let mut names = Names::default();
+        for (index, step) in self.steps.iter().enumerate() {
+            let outcome = match done.get(index).cloned().flatten() {
+                Some(receipt) => {
+                    names.learn(&step.temp_id, &receipt);
+                    Ok(Applied { receipt, diff: None, warnings: Vec::new() })
+                }
+                None => take_step(step, host, &mut names).await,
+            };
+            match outcome {
+                Ok(applied) => run.applied.push(applied),
+                Err(error) if error.is_storage() => return Err(error),
+                Err(error) => {
+                    run.failure = Some(Failure { index, error });
+                    break;
+                }
+            }
+        }
+        Ok(run)
+    }
+
+    async fn prefetch(&self, host: &Host) -> Result<()> {
+        let (mut subjects, mut others, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        for step in &self.steps {
+            visit_marked(&step.plugin.schema, &mut step.request.params.clone(), "", &mut |mark, at, text| {
+                // An id deeper in the parameters is usually just a reference's target, whose rows are not needed.
+                let is_subject = at.matches('/').count() == 1;
+                match (mark, is_subject) {
+                    (Mark::Entity, true) => subjects.extend(text.parse::<Id>()),
+                    (Mark::Entity, false) => others.extend(text.parse::<Id>()),
+                    (Mark::Value, true) => values.extend(text.parse::<Id>()),
+                    _ => {}
+                }
+            });
+        }
+        host.prefetch(subjects, others, &values).await
+    }
+
+    /// The operations that `run` applied, filled in and ready to execute.
+    pub fn proposal(&self, run: Run, language: Language) -> Vec<Proposed> {
+        let proposal_id = Id::generate().to_string();
+        let fill = |(step, applied): (&Step, Applied)| {
+            let mut proposed = Proposed {
+                temp_id: Some(step.temp_id.clone()),
+                description: Some(applied.receipt.description.get(language).to_owned()),
+                warnings: applied.warnings,
+                ..step.request.clone()
+            };
+            proposed.proposal_id.get_or_insert_with(|| proposal_id.clone());
+            if let Some(Diff { changes, bulk, effects }) = applied.diff {
+                proposed = Proposed { changes: Some(changes), bulk, effects, ..proposed };
+            }
+            proposed
+        };
+        self.steps.iter().zip(run.applied).map(fill).collect()
+    }
+}
+
+/// Leaves the draft as it was unless the operation succeeds.
+async fn take_step(step: &Step, host: &mut Host, names: &mut Names) -> Result<Applied> {
+    let params = resolve(step, host, names)?;
+    let (plugin, mut draft) = (step.plugin, host.fork());
+    let outcome = isolate(plugin.name, async move {
+        let operation = (plugin.prepare)(params).map_err(|error| Error::invalid(error.to_string()))?;
+        let outcome = operation.run(&mut draft).await?;
+        Ok((draft, outcome))
+    });
+    let (draft, (description, entity)) = outcome.await.map_err(|error| approval::explain(error, step))?;
+
+    let entries = draft.journal_since(host).iter();
+    let created = entries.filter(|entry| entry.added && entry.row.property == "_created").map(|entry| entry.row.entity);
+    let receipt = Receipt { entity, created: created.collect(), description };
+    names.learn(&step.temp_id, &receipt);
+    let diff = Diff::between(host, &draft, &names.aliases);
+    approval::check(step, &diff, &draft)?;
+    let warnings = enforce_rules(host, &draft, false).await?;
+    host.0 = draft;
+    Ok(Applied { receipt, diff: Some(diff), warnings })
+}
+
+/// Puts ids and type names in place of tempIds, and validates the outcome.
+fn resolve(step: &Step, draft: &Draft, names: &Names) -> Result<Json> {
+    let mut params = step.request.params.clone();
+    let mut problems = Vec::new();
+    visit_marked(&step.plugin.schema, &mut params, "", &mut |mark, at, text| {
+        let Some(&id) = names.by_temp_id.get(text.as_str()).filter(|_| is_temp_id(text)) else { return };
+        match (mark, draft.catalogue().get(id)) {
+            (Mark::Entity, _) => *text = id.to_string(),
+            (Mark::Type, Some(entity_type)) => text.clone_from(&entity_type.name),
+            (Mark::Type, None) => {
+                problems.push(
+                    Problem::new("not_a_type", format!("{text} is not an entity type"), "give a type's name").at(at),
+                );
+            }
+            _ => {}
+        }
+    });
+    if problems.is_empty() {
+        problems = step.plugin.resolved_problems(&params);
+    }
+    if problems.is_empty() { Ok(params) } else { Err(problems.into()) }
+}
+
+/// Runs every rule on every entity that changed, and returns the warnings.
+async fn enforce_rules(before: &Draft, after: &Draft, is_undo: bool) -> Result<Vec<Problem>> {
+    let (registry, before, after) = (Registry::get()?, before.fork(), after.fork());
+    let findings = isolate("a rule", async move {
+        let mut findings: Vec<Problem> = Vec::new();
+        for revision in Revision::between(&before, &after, is_undo) {
+            for entry in &registry.rules {
+                for problem in entry.rule.check(&revision, &after).await? {
+                    if findings.len() < 100 && findings.iter().all(|known| known.message != problem.message) {
+                        findings.push(problem);
+                    }
+                }
+            }
+        }
+        Ok(findings)
+    });
+    let (warnings, problems): (Vec<_>, Vec<_>) = findings.await?.into_iter().partition(Problem::is_warning);
+    if problems.is_empty() { Ok(warnings) } else { Err(problems.into()) }
+}
+
+/// Reverses an execution on the draft. The rules hold for an undo as for any other change.
+pub async fn undo(host: &mut Host, footprint: &Footprint) -> Result<Diff> {
+    let draft = host.reversed(footprint).await?;
+    enforce_rules(host, &draft, true).await.map_err(|error| error.recast(ErrorKind::Invalid, ErrorKind::Conflict))?;
+    let diff = Diff::between(host, &draft, &HashMap::new());
+    host.0 = draft;
+    Ok(diff)
+}

@@ -1,0 +1,142 @@
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::{Example, schema_of};
+use crate::draft::Draft;
+use crate::error::Result;
+use crate::model::Id;
+
+/// Something that a model can propose and a person can confirm.
+///
+/// Implement it on the struct of its parameters and pass that to [`register_operation!`](crate::register_operation).
+/// The struct's doc comment tells a model what the operation is for, and its first line is the choice that a
+/// small model is offered.
+#[async_trait]
+pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
+    /// The `op` of a request.
+    const NAME: &str;
+    /// Whether a model is offered it without the operator asking.
+    const OFFERED: bool = true;
+    /// `Id` for an operation that affects one entity, which later operations can then name by tempId, or `()`.
+    type Output: Output;
+
+    /// Checks the caller's rights. The draft checks them again on every write.
+    async fn authorize(&self, draft: &Draft) -> Result<()>;
+
+    /// One sentence for the person who confirms. It is asked for before `apply`.
+    async fn describe(&self, draft: &Draft) -> Result<Words>;
+
+    /// Runs for each preview and again for the execution, so it must have no effect outside the draft.
+    async fn apply(&self, draft: &mut Draft) -> Result<Self::Output>;
+
+    /// Run as tests, by [`testing::run_examples`](crate::testing::run_examples).
+    fn examples() -> Vec<Example>;
+}
+
+pub trait Output: Send {
+    const IS_ENTITY: bool;
+    fn entity(self) -> Option<Id>;
+}
+
+impl Output for Id {
+    const IS_ENTITY: bool = true;
+
+    fn entity(self) -> Option<Id> {
+        Some(self)
+    }
+}
+
+impl Output for () {
+    const IS_ENTITY: bool = false;
+
+    fn entity(self) -> Option<Id> {
+        None
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "en")]
+    English,
+    #[serde(rename = "et")]
+    Estonian,
+}
+
+impl Language {
+    pub fn code(self) -> &'static str {
+        self.pick("en", "et")
+    }
+
+    pub fn pick<T>(self, english: T, estonian: T) -> T {
+        if self == Self::English { english } else { estonian }
+    }
+}
+
+/// A sentence in English and in Estonian.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Words {
+    en: String,
+    et: String,
+}
+
+impl Words {
+    pub fn new(english: impl Into<String>, estonian: impl Into<String>) -> Self {
+        Self { en: english.into(), et: estonian.into() }
+    }
+
+    #[doc(hidden)]
+    pub fn get(&self, language: Language) -> &str {
+        language.pick(&self.en, &self.et)
+    }
+}
+
+/// An operation with its parameters read, whatever its type.
+#[async_trait]
+pub(crate) trait Prepared: Send + Sync {
+    async fn run(&self, draft: &mut Draft) -> Result<(Words, Option<Id>)>;
+}
+
+#[async_trait]
+impl<T: Operation> Prepared for T {
+    async fn run(&self, draft: &mut Draft) -> Result<(Words, Option<Id>)> {
+        self.authorize(draft).await?;
+        let description = self.describe(draft).await?;
+        Ok((description, self.apply(draft).await?.entity()))
+    }
+}
+
+pub struct OperationEntry {
+    pub name: &'static str,
+    pub offered: bool,
+    pub yields_entity: bool,
+    pub examples: fn() -> Vec<Example>,
+    pub(crate) schema: fn() -> Json,
+    pub(crate) prepare: fn(Json) -> serde_json::Result<Box<dyn Prepared>>,
+}
+
+impl OperationEntry {
+    pub const fn of<T: Operation>() -> Self {
+        Self {
+            name: T::NAME,
+            offered: T::OFFERED,
+            yields_entity: T::Output::IS_ENTITY,
+            examples: T::examples,
+            schema: schema_of::<T>,
+            prepare: |params| Ok(Box::new(serde_json::from_value::<T>(params)?)),
+        }
+    }
+}
+
+inventory::collect!(OperationEntry);
+
+/// Adds an [`Operation`] to every Abiline server that this crate is linked into.
+#[macro_export]
+macro_rules! register_operation {
+    ($operation:ty) => {
+        $crate::submit!($crate::host::OperationEntry::of::<$operation>());
+    };
+}

@@ -1,0 +1,76 @@
+//! A query, run in memory. A property test holds this against MongoDB.
+
+use std::cmp::Ordering;
+
+use super::{Comparison, Condition, Operand, Part, Query, SortKey, Test};
+use crate::model::{Caller, Entity, Sharing, Value, View, day_of};
+
+fn read(part: &Part, value: &Value) -> Option<Operand> {
+    let text = |text: &Option<String>| text.clone().map(Operand::String);
+    let extra = || value.extra.as_ref()?.get(part.name());
+    match part {
+        Part::Id => value.id.map(Operand::Id),
+        Part::String => text(&value.string),
+        Part::Number => value.number.map(Operand::Number),
+        Part::Boolean => value.boolean.map(Operand::Boolean),
+        Part::Reference => value.reference.map(Operand::Id),
+        Part::Date => value.date.map(Operand::Instant),
+        Part::Datetime => value.datetime.map(Operand::Instant),
+        Part::Language => text(&value.language),
+        Part::EntityType => text(&value.entity_type),
+        Part::PropertyType => text(&value.property_type),
+        Part::Filename | Part::Filetype => extra()?.as_str().map(|text| Operand::String(text.to_owned())),
+        Part::Filesize => extra()?.as_f64().map(Operand::Number),
+    }
+}
+
+impl Condition {
+    fn holds(&self, view: &View) -> bool {
+        let passes = |found: Operand| match (&self.test, &found) {
+            (Test::Exists, _) => true,
+            (Test::OneOf(choices), _) => choices.contains(&found),
+            (Test::OnDays(days), Operand::Instant(instant)) => days.iter().any(|day| day_of(*day) == day_of(*instant)),
+            (Test::Compare(Comparison::Greater, bound), _) => found > *bound,
+            (Test::Compare(Comparison::AtLeast, bound), _) => found >= *bound,
+            (Test::Compare(Comparison::Less, bound), _) => found < *bound,
+            (Test::Compare(Comparison::AtMost, bound), _) => found <= *bound,
+            (Test::Matches(pattern), Operand::String(text)) => pattern.is_match(text),
+            _ => false,
+        };
+        view.values(&self.property).iter().filter_map(|value| read(&self.part, value)).any(passes) != self.negated
+    }
+}
+
+impl SortKey {
+    fn of(&self, view: &View) -> Option<Operand> {
+        let Some((property, part)) = &self.field else { return Some(Operand::Id(view.id())) };
+        let operands = view.values(property).iter().filter_map(|value| read(part, value));
+        operands.reduce(|best, next| if (next > best) == self.descending { next } else { best })
+    }
+}
+
+impl Query {
+    /// The caller's view of `entity`, if it passes the filters and has the search words.
+    pub(crate) fn select(&self, entity: &Entity, caller: Caller) -> Option<View> {
+        let view = entity.view(caller)?;
+        let terms = match entity.sharing {
+            _ if view.right().is_some() => &entity.search.private,
+            Some(Sharing::Public) => &entity.search.public,
+            _ => &entity.search.domain,
+        };
+        let passes = self.conditions.iter().all(|condition| condition.holds(&view));
+        (passes && self.words.iter().all(|word| terms.contains(word))).then_some(view)
+    }
+
+    /// Sorts the matches and keeps those of the requested page.
+    pub(crate) fn page(&self, mut views: Vec<View>) -> Vec<View> {
+        views.sort_by(|a, b| {
+            let by_key = |key: &SortKey| {
+                let order = key.of(a).partial_cmp(&key.of(b)).unwrap_or(Ordering::Equal);
+                if key.descending { order.reverse() } else { order }
+            };
+            self.sort.iter().map(by_key).find(|order| order.is_ne()).unwrap_or_else(|| a.id().cmp(&b.id()))
+        });
+        views.into_iter().skip(self.skip).take(self.limit).collect()
+    }
+}

@@ -1,0 +1,79 @@
+//! What the engine asks of a database, and what it hands back to be stored.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use crate::error::Result;
+use crate::formula::Link;
+use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
+use crate::query::Query;
+
+/// One unchanging state of one database. Only `find` looks at rights.
+#[async_trait]
+pub trait Snapshot: Send + Sync {
+    /// The entities of type `entity`, `property` and `database`.
+    async fn catalogue(&self) -> Result<Vec<Entity>>;
+    async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>>;
+    /// The rows of these entities: the live ones, or the deleted ones too.
+    async fn rows_of(&self, entities: &[Id], with_deleted: bool) -> Result<Vec<Row>>;
+    /// Rows by their own ids, live or deleted.
+    async fn rows(&self, ids: &[Id]) -> Result<Vec<Row>>;
+    /// Live rows that refer to the targets, ordered by target, property and entity.
+    async fn referrers(&self, wanted: Referrers<'_>) -> Result<Vec<Row>>;
+    /// Up to `limit` children or referrers of the targets. Each needs only its backlink and `link.property`.
+    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Vec<Entity>>;
+    /// A page of what `caller` finds, leaving out `except`.
+    async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found>;
+    /// The live value of that property with the highest number.
+    async fn highest(&self, property: &str) -> Result<Option<Value>>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Referrers<'a> {
+    pub targets: &'a [Id],
+    pub via: Option<&'a str>,
+    /// Only rows past this property and entity.
+    pub after: Option<&'a (String, Id)>,
+    pub limit: usize,
+}
+
+pub struct Found {
+    pub entities: Vec<Entity>,
+    pub count: usize,
+}
+
+/// Which entities a job rebuilds.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scope {
+    Itself,
+    /// Those that refer to the target through this property, or through any.
+    Referrers(Option<String>),
+}
+
+/// Rebuilds that were too many for the transaction that made them necessary.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Job {
+    pub target: Id,
+    pub scope: Scope,
+    /// How far it has come.
+    pub after: Option<(String, Id)>,
+    /// Somebody can see what they should not until it is done.
+    pub urgent: bool,
+    /// How many jobs led to this one.
+    pub generation: u32,
+}
+
+/// All that one transaction writes.
+#[derive(Debug, Clone, Default)]
+pub struct Commit {
+    pub stamp: Stamp,
+    pub new_rows: Vec<Row>,
+    /// Rows of the snapshot that get `stamp` as their `deleted`.
+    pub deleted_rows: Vec<Id>,
+    pub new_entities: Vec<Arc<Entity>>,
+    pub changed_entities: Vec<Arc<Entity>>,
+    pub deleted_entities: Vec<Id>,
+    /// Each replaces a waiting job of the same target and scope, which stays urgent if it was.
+    pub jobs: Vec<Job>,
+}

@@ -1,0 +1,100 @@
+//! A database in two maps.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use crate::draft::Host;
+use crate::error::Result;
+use crate::formula::Link;
+use crate::model::{Caller, Catalogue, Entity, Id, Row, Value};
+use crate::query::Query;
+use crate::snapshot::{Commit, Found, Job, Referrers, Snapshot};
+
+#[derive(Clone, Default)]
+pub struct Memory {
+    pub rows: Arc<BTreeMap<Id, Row>>,
+    pub entities: Arc<BTreeMap<Id, Entity>>,
+}
+
+impl Memory {
+    /// Stores a commit and does its jobs at once.
+    pub async fn commit(&mut self, commit: Commit) {
+        let mut jobs = self.store(commit);
+        while !jobs.is_empty() {
+            let mut host = Host::open(Arc::new(self.clone()), Caller::Operator).await.expect("memory does not fail");
+            let finished = host.refresh(&jobs, &[]).await.expect("memory does not fail");
+            let follow_ups = self.store(host.to_commit());
+            let is_same = |a: &Job, b: &Job| (a.target, &a.scope) == (b.target, &b.scope);
+            jobs.retain(|job| !finished.iter().chain(&follow_ups).any(|other| is_same(job, other)));
+            jobs.extend(follow_ups);
+        }
+    }
+
+    fn store(&mut self, commit: Commit) -> Vec<Job> {
+        let (rows, entities) = (Arc::make_mut(&mut self.rows), Arc::make_mut(&mut self.entities));
+        for id in commit.deleted_rows {
+            rows.entry(id).and_modify(|row| row.deleted = Some(commit.stamp));
+        }
+        rows.extend(commit.new_rows.into_iter().map(|row| (row.id, row)));
+        entities.retain(|id, _| !commit.deleted_entities.contains(id));
+        entities.extend(commit.new_entities.iter().chain(&commit.changed_entities).map(|e| (e.id, Entity::clone(e))));
+        commit.jobs
+    }
+
+    fn live_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.values().filter(|row| row.deleted.is_none())
+    }
+}
+
+#[async_trait]
+impl Snapshot for Memory {
+    async fn catalogue(&self) -> Result<Vec<Entity>> {
+        Ok(self.entities.values().filter(|entity| Catalogue::includes(entity)).cloned().collect())
+    }
+
+    async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>> {
+        Ok(ids.iter().filter_map(|id| self.entities.get(id)).cloned().collect())
+    }
+
+    async fn rows_of(&self, entities: &[Id], with_deleted: bool) -> Result<Vec<Row>> {
+        let wanted = |row: &&Row| entities.contains(&row.entity) && (with_deleted || row.deleted.is_none());
+        Ok(self.rows.values().filter(wanted).cloned().collect())
+    }
+
+    async fn rows(&self, ids: &[Id]) -> Result<Vec<Row>> {
+        Ok(ids.iter().filter_map(|id| self.rows.get(id)).cloned().collect())
+    }
+
+    async fn referrers(&self, Referrers { targets, via, after, limit }: Referrers<'_>) -> Result<Vec<Row>> {
+        let mut rows: Vec<&Row> = (self.live_rows())
+            .filter(|row| row.value.reference.is_some_and(|target| targets.contains(&target)))
+            .filter(|row| via.is_none_or(|via| via == row.property))
+            .filter(|row| after.is_none_or(|(property, entity)| (&row.property, &row.entity) > (property, entity)))
+            .collect();
+        rows.sort_by_key(|row| (row.value.reference, &row.property, row.entity));
+        Ok(rows.into_iter().take(limit).cloned().collect())
+    }
+
+    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Vec<Entity>> {
+        let backlink = link.relation.backlink().unwrap_or_default();
+        let is_linked = |entity: &&Entity| {
+            link.accepts(entity.type_name()) && entity.references(backlink).any(|id| targets.contains(&id))
+        };
+        Ok(self.entities.values().filter(is_linked).take(limit.unwrap_or(usize::MAX)).cloned().collect())
+    }
+
+    async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {
+        let candidates = self.entities.values().filter(|entity| !except.contains(&entity.id));
+        let views: Vec<_> = candidates.filter_map(|entity| query.select(entity, caller)).collect();
+        let count = views.len();
+        Ok(Found { entities: query.page(views).iter().map(|view| self.entities[&view.id()].clone()).collect(), count })
+    }
+
+    async fn highest(&self, property: &str) -> Result<Option<Value>> {
+        let numbered =
+            self.live_rows().filter(|row| row.property == property).filter_map(|row| Some((row.value.number?, row)));
+        Ok(numbered.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row.value.clone()))
+    }
+}

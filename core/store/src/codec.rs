@@ -1,0 +1,181 @@
+//! Entu's documents, to and from the engine's types.
+
+use std::sync::Arc;
+
+use abiline_engine::host::{Entity, Properties, Row, Search, Stamp};
+use abiline_engine::{Id, Sharing, Value};
+use bson::oid::ObjectId;
+use bson::{Bson, DateTime, Document, RawBsonRef, RawDocument, doc};
+use jiff::Timestamp;
+
+pub(crate) fn oid(id: Id) -> ObjectId {
+    ObjectId::from_bytes(id.bytes())
+}
+
+pub(crate) fn oids(ids: &[Id]) -> Vec<ObjectId> {
+    ids.iter().copied().map(oid).collect()
+}
+
+pub(crate) fn id(oid: ObjectId) -> Id {
+    Id::from_bytes(oid.bytes())
+}
+
+pub(crate) fn date(instant: Timestamp) -> DateTime {
+    DateTime::from_millis(instant.as_millisecond())
+}
+
+pub(crate) fn instant(date: DateTime) -> Option<Timestamp> {
+    Timestamp::from_millisecond(date.timestamp_millis()).ok()
+}
+
+fn fields(document: &RawDocument) -> impl Iterator<Item = (&str, RawBsonRef<'_>)> {
+    document.iter().flatten().map(|(key, field)| (key.as_str(), field))
+}
+
+fn items(array: RawBsonRef<'_>) -> impl Iterator<Item = RawBsonRef<'_>> {
+    array.as_array().into_iter().flatten().flatten()
+}
+
+/// A field that is unknown, or not of its usual type, goes into `extra` and is written back from there.
+fn read_field(value: &mut Value, key: &str, field: RawBsonRef<'_>) {
+    match (key, field) {
+        ("_id", RawBsonRef::ObjectId(oid)) => value.id = Some(id(oid)),
+        ("string", RawBsonRef::String(text)) => value.string = Some(text.to_owned()),
+        ("number", RawBsonRef::Int32(number)) => value.number = Some(number.into()),
+        ("number", RawBsonRef::Int64(number)) => value.number = Some(number as f64),
+        ("number", RawBsonRef::Double(number)) if number.is_finite() => value.number = Some(number),
+        ("boolean", RawBsonRef::Boolean(boolean)) => value.boolean = Some(boolean),
+        ("reference", RawBsonRef::ObjectId(oid)) => value.reference = Some(id(oid)),
+        ("date", RawBsonRef::DateTime(date)) if instant(date).is_some() => value.date = instant(date),
+        ("datetime", RawBsonRef::DateTime(date)) if instant(date).is_some() => value.datetime = instant(date),
+        ("language", RawBsonRef::String(text)) => value.language = Some(text.to_owned()),
+        ("property_type", RawBsonRef::String(text)) => value.property_type = Some(text.to_owned()),
+        ("entity_type", RawBsonRef::String(text)) => value.entity_type = Some(text.to_owned()),
+        ("inherited", RawBsonRef::Boolean(inherited)) => value.inherited = inherited,
+        _ => {
+            let json = Bson::try_from(field).unwrap_or_default().into_relaxed_extjson();
+            value.extra.get_or_insert_default().insert(key.to_owned(), json);
+        }
+    }
+}
+
+fn write_value(value: &Value) -> Document {
+    // As Entu's driver stores them: a small whole number is an int32.
+    let number =
+        |number: f64| if f64::from(number as i32) == number { Bson::Int32(number as i32) } else { number.into() };
+    let known = [
+        ("_id", value.id.map(oid).map(Bson::from)),
+        ("string", value.string.as_ref().map(Bson::from)),
+        ("number", value.number.map(number)),
+        ("boolean", value.boolean.map(Bson::from)),
+        ("reference", value.reference.map(oid).map(Bson::from)),
+        ("date", value.date.map(date).map(Bson::from)),
+        ("datetime", value.datetime.map(date).map(Bson::from)),
+        ("language", value.language.as_ref().map(Bson::from)),
+        ("property_type", value.property_type.as_ref().map(Bson::from)),
+        ("entity_type", value.entity_type.as_ref().map(Bson::from)),
+        ("inherited", value.inherited.then_some(Bson::Boolean(true))),
+    ];
+    let extra = value.extra.iter().flat_map(|extra| extra.iter());
+    let extra = extra.map(|(key, json)| (key.as_str(), Bson::try_from(json.clone()).ok()));
+    known.into_iter().chain(extra).filter_map(|(key, field)| Some((key.to_owned(), field?))).collect()
+}
+
+fn read_stamp(field: RawBsonRef<'_>) -> Stamp {
+    let stamp = field.as_document();
+    Stamp {
+        at: stamp.and_then(|stamp| instant(stamp.get_datetime("at").ok()?)),
+        by: stamp.and_then(|stamp| stamp.get_object_id("by").ok()).map(id),
+    }
+}
+
+pub(crate) fn write_stamp(stamp: Stamp) -> Document {
+    doc! {"at": stamp.at.map(date), "by": stamp.by.map_or_else(|| Bson::from("entu"), |person| oid(person).into())}
+}
+
+pub(crate) fn read_row(document: &RawDocument) -> Option<Row> {
+    let (mut value, mut entity, mut property, mut created, mut deleted) = (Value::default(), None, None, None, None);
+    for (key, field) in fields(document) {
+        match key {
+            "entity" => entity = field.as_object_id().map(id),
+            "type" => property = field.as_str().map(str::to_owned),
+            "created" => created = Some(read_stamp(field)),
+            "deleted" => deleted = Some(read_stamp(field)),
+            // Flags of older Entu rows, which it leaves out of entities too.
+            "search" | "public" => {}
+            _ => read_field(&mut value, key, field),
+        }
+    }
+    Some(Row {
+        id: value.id.take()?,
+        entity: entity?,
+        property: property?,
+        value,
+        created: created.unwrap_or_default(),
+        deleted,
+    })
+}
+
+pub(crate) fn write_row(row: &Row) -> Document {
+    let mut document = doc! {"_id": oid(row.id), "entity": oid(row.entity), "type": &row.property};
+    document.extend(write_value(&row.value));
+    document.insert("created", write_stamp(row.created));
+    document.extend(row.deleted.map(|stamp| ("deleted".to_owned(), Bson::from(write_stamp(stamp)))));
+    document
+}
+
+fn read_properties(field: Option<RawBsonRef<'_>>) -> Arc<Properties> {
+    let read_value = |item: RawBsonRef<'_>| {
+        let mut value = Value::default();
+        fields(item.as_document()?).for_each(|(key, field)| read_field(&mut value, key, field));
+        Some(value)
+    };
+    let properties = field.and_then(RawBsonRef::as_document).into_iter().flat_map(fields);
+    Arc::new(
+        properties.map(|(name, values)| (name.to_owned(), items(values).filter_map(read_value).collect())).collect(),
+    )
+}
+
+fn write_properties(properties: &Properties) -> Document {
+    properties.iter().map(|(name, values)| (name.clone(), values.iter().map(write_value).collect::<Bson>())).collect()
+}
+
+/// Reads all but the search terms.
+pub(crate) fn read_entity(document: &RawDocument) -> Option<Entity> {
+    let get = |key: &str| document.get(key).ok().flatten();
+    let access = || get("access").into_iter().flat_map(items);
+    let sharing = access().find_map(|entry| Sharing::from_word(entry.as_str()?));
+    Some(Entity {
+        id: id(get("_id")?.as_object_id()?),
+        private: read_properties(get("private")),
+        shared: read_properties(
+            sharing.filter(|&sharing| sharing > Sharing::Private).and_then(|sharing| get(sharing.word())),
+        ),
+        sharing,
+        access: access().filter_map(RawBsonRef::as_object_id).map(id).collect(),
+        search: Search::default(),
+        hash: get("hash").and_then(RawBsonRef::as_str).unwrap_or_default().to_owned(),
+    })
+}
+
+/// Every derived field of an entity's document. `None` is one that the document must not have.
+pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'static str, Option<Bson>); 8] {
+    let view = |sharing| (entity.sharing == Some(sharing)).then(|| write_properties(&entity.shared).into());
+    let word = entity.sharing.map(|sharing| Bson::from(sharing.word()));
+    let access: Vec<Bson> = word.into_iter().chain(entity.access.iter().map(|&person| oid(person).into())).collect();
+    let Search { private, domain, public } = &entity.search;
+    let terms = [("private", private), ("domain", domain), ("public", public)]
+        .into_iter()
+        .filter(|(_, terms)| !terms.is_empty());
+    let search: Document = terms.map(|(view, terms)| (view.to_owned(), Bson::from(terms))).collect();
+    [
+        ("aggregated", at.map(date).map(Bson::from)),
+        ("private", Some(write_properties(&entity.private).into())),
+        ("domain", view(Sharing::Domain)),
+        ("public", view(Sharing::Public)),
+        ("access", (!access.is_empty()).then(|| access.into())),
+        ("search", (!search.is_empty()).then(|| search.into())),
+        ("hash", Some(entity.hash.as_str().into())),
+        ("queued", None),
+    ]
+}

@@ -1,0 +1,165 @@
+//! Commands to one database, inside a transaction or outside one.
+//!
+//! The driver's futures must not be dropped, as a timeout or a client's disconnect would do. Every call is
+//! therefore a task of its own.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use abiline_engine::{Error, ErrorKind, Result};
+use bson::{Document, RawDocumentBuf, doc};
+use futures_util::TryStreamExt;
+use mongodb::ClientSession;
+use mongodb::error::TRANSIENT_TRANSACTION_ERROR;
+use mongodb::options::{AggregateOptions, FindOptions};
+use tokio::sync::Mutex;
+
+/// For a read whose cost the caller decides.
+const QUERY_TIME: Duration = Duration::from_secs(5);
+const READ_TIME: Duration = Duration::from_secs(30);
+/// So large that a reply is cut only by its size, and a second round trip is rare.
+const BATCH_SIZE: u32 = 1_000_000;
+
+pub(crate) type DriverResult<T> = mongodb::error::Result<T>;
+
+pub(crate) fn error_code(error: &mongodb::error::Error) -> Option<i32> {
+    if let mongodb::error::ErrorKind::Command(error) = &*error.kind { Some(error.code) } else { None }
+}
+
+/// The cause goes to the log. The client learns only that the database failed.
+pub(crate) fn storage_error(error: mongodb::error::Error) -> Error {
+    let is_unreachable = matches!(*error.kind, mongodb::error::ErrorKind::ServerSelection { .. });
+    if error.contains_label(TRANSIENT_TRANSACTION_ERROR) && !is_unreachable {
+        tracing::debug!(%error, "a transaction was interrupted");
+        return Error::new(ErrorKind::Interrupted, "The database is busy; try again");
+    }
+    unavailable(error)
+}
+
+pub(crate) fn unavailable(cause: impl std::fmt::Display) -> Error {
+    tracing::error!(%cause, "MongoDB failed");
+    Error::new(ErrorKind::Unavailable, "The database is unavailable; try again later")
+}
+
+/// Runs `work` to its end, even if the caller goes away.
+pub(crate) async fn detached<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> Result<T> {
+    tokio::spawn(work).await.map_err(unavailable)
+}
+
+pub(crate) async fn call<T: Send + 'static>(work: impl Future<Output = DriverResult<T>> + Send + 'static) -> Result<T> {
+    detached(work).await?.map_err(storage_error)
+}
+
+#[derive(Clone)]
+pub(crate) struct Connection {
+    pub database: mongodb::Database,
+    pub session: Option<Arc<Mutex<ClientSession>>>,
+}
+
+/// Runs a driver action that yields a cursor, and reads all of it.
+macro_rules! read_all {
+    ($connection:expr, $action:expr) => {
+        match &$connection.session {
+            Some(session) => {
+                let session = &mut *session.lock().await;
+                $action.session(&mut *session).await?.stream(session).try_collect().await
+            }
+            None => $action.await?.try_collect().await,
+        }
+    };
+}
+
+impl Connection {
+    pub async fn find(
+        &self,
+        collection: &'static str,
+        filter: Document,
+        mut options: FindOptions,
+    ) -> Result<Vec<RawDocumentBuf>> {
+        (options.batch_size, options.max_time) = (Some(BATCH_SIZE), Some(READ_TIME));
+        let this = self.clone();
+        call(async move {
+            read_all!(this, this.database.collection::<RawDocumentBuf>(collection).find(filter).with_options(options))
+        })
+        .await
+    }
+
+    pub async fn find_one(&self, collection: &'static str, filter: Document) -> Result<Option<RawDocumentBuf>> {
+        Ok(self.find(collection, filter, FindOptions::builder().limit(1).build()).await?.pop())
+    }
+
+    /// Runs a pipeline that was built from a caller's query, who is told when it is at fault.
+    pub async fn query(&self, collection: &'static str, pipeline: Vec<Document>) -> Result<Vec<RawDocumentBuf>> {
+        const TIME_EXCEEDED: i32 = 50;
+        const BAD_PATTERN: [i32; 2] = [51091, 51156];
+        let this = self.clone();
+        let options = AggregateOptions::builder().batch_size(BATCH_SIZE).max_time(QUERY_TIME).build();
+        let outcome: DriverResult<_> = detached(async move {
+            let collection = this.database.collection::<Document>(collection);
+            read_all!(this, collection.aggregate(pipeline).with_options(options).with_type::<RawDocumentBuf>())
+        })
+        .await?;
+        // Any error ends a transaction, so inside one it cannot count as the failure of just one operation.
+        let kind = if self.session.is_some() { ErrorKind::Unavailable } else { ErrorKind::Invalid };
+        outcome.map_err(|error| match error_code(&error) {
+            Some(TIME_EXCEEDED) => {
+                Error::new(kind, format!("The query ran for over {} s; narrow it", QUERY_TIME.as_secs()))
+            }
+            Some(code) if BAD_PATTERN.contains(&code) => {
+                Error::new(kind, "MongoDB cannot run the regular expression; simplify it")
+            }
+            _ => storage_error(error),
+        })
+    }
+
+    pub async fn command(&self, command: Document) -> Result<Document> {
+        let this = self.clone();
+        let reply = call(async move {
+            match &this.session {
+                Some(session) => this.database.run_command(command).session(&mut *session.lock().await).await,
+                None => this.database.run_command(command).await,
+            }
+        });
+        let reply = reply.await?;
+        match reply.get("writeErrors") {
+            Some(errors) => Err(unavailable(errors)),
+            None => Ok(reply),
+        }
+    }
+
+    pub async fn insert(&self, collection: &'static str, documents: Vec<Document>) -> Result<()> {
+        self.bulk(doc! {"insert": collection}, "documents", documents).await
+    }
+
+    /// Each statement is `{q, u, upsert?, multi?}`.
+    pub async fn update(&self, collection: &'static str, statements: Vec<Document>) -> Result<()> {
+        self.bulk(doc! {"update": collection}, "updates", statements).await
+    }
+
+    pub async fn delete(&self, collection: &'static str, filter: Document) -> Result<()> {
+        self.bulk(doc! {"delete": collection}, "deletes", vec![doc! {"q": filter, "limit": 0}]).await
+    }
+
+    /// Sends the items in as few commands as fit. The driver's own `bulk_write` would need MongoDB 8.
+    async fn bulk(&self, command: Document, field: &str, items: Vec<Document>) -> Result<()> {
+        const MAX_BYTES: usize = 12_000_000;
+        const MAX_ITEMS: usize = 50_000;
+        let mut batches: Vec<(usize, Vec<Document>)> = Vec::new();
+        for item in items {
+            let size = item.to_vec().map_err(unavailable)?.len();
+            match batches.last_mut().filter(|(bytes, batch)| bytes + size <= MAX_BYTES && batch.len() < MAX_ITEMS) {
+                Some((bytes, batch)) => {
+                    *bytes += size;
+                    batch.push(item);
+                }
+                None => batches.push((size, vec![item])),
+            }
+        }
+        for (_, batch) in batches {
+            let mut command = command.clone();
+            command.insert(field, batch);
+            self.command(command).await?;
+        }
+        Ok(())
+    }
+}

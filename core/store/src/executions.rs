@@ -1,0 +1,292 @@
+//! Previewing and executing a plan, once only, and undoing it.
+//!
+//! One record, committed with the data, serves as the list of a person's executions, as the memory of
+//! idempotency keys, and as what an undo reverses.
+
+use std::sync::Arc;
+
+use abiline_engine::host::{self, Caller, Commit, Diff, Footprint, Host, Plan, Receipt, Run, Touch, digest};
+use abiline_engine::{Error, ErrorKind, Id, Result};
+use bson::oid::ObjectId;
+use bson::{DateTime, Document, doc};
+use jiff::{SignedDuration, Timestamp};
+use mongodb::options::FindOptions;
+use serde::{Deserialize, Serialize};
+
+use crate::codec::{date, id, instant, oid, oids};
+use crate::connection::{Connection, unavailable};
+use crate::database::Database;
+
+pub(crate) const EXECUTIONS: &str = "abiline_executions";
+/// How long a `proposalId` or an `Idempotency-Key` is honoured.
+const KEY_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Record {
+    #[serde(rename = "_id")]
+    id: ObjectId,
+    user: ObjectId,
+    at: DateTime,
+    /// The keys of all its operations, for the index.
+    keys: Vec<String>,
+    /// A digest of every operation in the request, applied or not.
+    request: String,
+    operations: Vec<ExecutedOperation>,
+    #[serde(default)]
+    footprint: Vec<StoredTouch>,
+    undoes: Option<ObjectId>,
+    undone_by: Option<ObjectId>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ExecutedOperation {
+    pub op: String,
+    pub temp_id: String,
+    pub receipt: Receipt,
+    keys: Vec<String>,
+    digest: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTouch {
+    entity: ObjectId,
+    property: String,
+    before: Vec<ObjectId>,
+    after: Vec<ObjectId>,
+    cascade: bool,
+}
+
+impl From<Touch> for StoredTouch {
+    fn from(Touch { entity, property, before, after, cascade }: Touch) -> Self {
+        Self { entity: oid(entity), property, before: oids(&before), after: oids(&after), cascade }
+    }
+}
+
+impl From<StoredTouch> for Touch {
+    fn from(StoredTouch { entity, property, before, after, cascade }: StoredTouch) -> Self {
+        let [before, after] = [before, after].map(|rows| rows.into_iter().map(id).collect());
+        Self { entity: id(entity), property, before, after, cascade }
+    }
+}
+
+pub struct Execution {
+    pub id: Id,
+    pub at: Timestamp,
+    pub operations: Vec<ExecutedOperation>,
+    pub undoes: Option<Id>,
+    pub undone_by: Option<Id>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct ExecuteOptions {
+    pub atomic: bool,
+    pub idempotency_key: Option<String>,
+}
+
+pub struct Executed {
+    /// The execution that applied the last of the operations, unless none was applied.
+    pub id: Option<Id>,
+    pub run: Run,
+}
+
+pub struct Undone {
+    pub id: Id,
+    pub diff: Diff,
+}
+
+/// A plan as one person sent it.
+struct Request {
+    user: Id,
+    plan: Plan,
+    options: ExecuteOptions,
+}
+
+impl Request {
+    fn digest(&self) -> String {
+        digest(&self.plan.steps.iter().map(|step| step.digest()).collect::<Vec<_>>())
+    }
+
+    fn header_key(&self, index: usize) -> Option<String> {
+        self.options.idempotency_key.as_ref().map(|key| digest(&(self.user, "header", key, index)))
+    }
+
+    fn keys(&self, index: usize) -> Vec<String> {
+        let step = &self.plan.steps[index];
+        let proposal =
+            step.request.proposal_id.as_ref().map(|proposal| digest(&(self.user, "proposal", proposal, &step.temp_id)));
+        proposal.into_iter().chain(self.header_key(index)).collect()
+    }
+
+    /// For each operation that has been applied before, its execution and its receipt.
+    async fn recall(&self, connection: &Connection) -> Result<Vec<Option<(Id, Receipt)>>> {
+        let keys: Vec<Vec<String>> = (0..self.plan.steps.len()).map(|index| self.keys(index)).collect();
+        if keys.iter().all(Vec::is_empty) {
+            return Ok(Vec::new());
+        }
+        let filter = doc! {"keys": {"$in": keys.concat()}, "at": {"$gt": date(Timestamp::now() - KEY_LIFETIME)}};
+        let records = connection.records(filter, summaries()).await?;
+        let reused = |key: &str| Error::conflict(format!("This {key} has been used for other operations"));
+        let has_header_key =
+            |record: &&Record| (0..keys.len()).filter_map(|i| self.header_key(i)).any(|key| record.keys.contains(&key));
+        if records.iter().filter(has_header_key).any(|record| record.request != self.digest()) {
+            return Err(reused("Idempotency-Key"));
+        }
+        let recall = |(step, keys): (_, &Vec<String>)| {
+            let mut earlier =
+                records.iter().flat_map(|record| record.operations.iter().map(move |operation| (record, operation)));
+            match earlier.find(|(_, operation)| operation.keys.iter().any(|key| keys.contains(key))) {
+                Some((_, operation)) if operation.digest != step => Err(reused("proposalId")),
+                found => Ok(found.map(|(record, operation)| (id(record.id), operation.receipt.clone()))),
+            }
+        };
+        self.plan.steps.iter().map(|step| step.digest()).zip(&keys).map(recall).collect()
+    }
+
+    async fn run(&self, connection: &Connection) -> Result<(Host, Executed)> {
+        let (executions, done): (Vec<_>, Vec<_>) =
+            self.recall(connection).await?.into_iter().map(Option::unzip).unzip();
+        let mut host = Host::open(Arc::new(connection.clone()), Caller::Person(self.user)).await?;
+        let run = self.plan.run(&mut host, &done).await?;
+        let id = executions.into_iter().take(run.applied.len()).flatten().next_back();
+        Ok((host, Executed { id, run }))
+    }
+
+    async fn execute(&self, connection: &Connection) -> Result<(Executed, Commit)> {
+        let (host, mut executed) = self.run(connection).await?;
+        if self.options.atomic && executed.run.failure.is_some() {
+            executed.id = None;
+            executed.run.applied.clear();
+        }
+        let fresh = executed.run.applied.iter().enumerate().filter(|(_, applied)| applied.diff.is_some());
+        let operations: Vec<_> = fresh
+            .map(|(index, applied)| {
+                let step = &self.plan.steps[index];
+                let (op, temp_id) = (step.plugin.name.to_owned(), step.temp_id.clone());
+                ExecutedOperation {
+                    op,
+                    temp_id,
+                    receipt: applied.receipt.clone(),
+                    keys: self.keys(index),
+                    digest: step.digest(),
+                }
+            })
+            .collect();
+        if operations.is_empty() {
+            return Ok((executed, Commit::default()));
+        }
+        let keys = operations.iter().flat_map(|operation| operation.keys.clone()).collect();
+        let record = Record { keys, request: self.digest(), operations, ..Record::of(&host, self.user) };
+        executed.id = Some(id(record.id));
+        Ok((executed, connection.store_with(&host, &record).await?))
+    }
+}
+
+impl Record {
+    fn of(host: &Host, user: Id) -> Self {
+        Self {
+            id: oid(Id::generate()),
+            user: oid(user),
+            at: date(host.now()),
+            keys: Vec::new(),
+            request: String::new(),
+            operations: Vec::new(),
+            footprint: host.footprint().into_iter().map(StoredTouch::from).collect(),
+            undoes: None,
+            undone_by: None,
+        }
+    }
+}
+
+fn summaries() -> FindOptions {
+    FindOptions::builder().projection(doc! {"footprint": false}).build()
+}
+
+impl Connection {
+    async fn records(&self, filter: Document, options: FindOptions) -> Result<Vec<Record>> {
+        let documents = self.find(EXECUTIONS, filter, options).await?;
+        documents
+            .iter()
+            .map(|document| bson::deserialize_from_slice(document.as_bytes()).map_err(unavailable))
+            .collect()
+    }
+
+    async fn store_with(&self, host: &Host, record: &Record) -> Result<Commit> {
+        let commit = host.to_commit();
+        self.store(&commit).await?;
+        self.insert(EXECUTIONS, vec![bson::serialize_to_document(record).map_err(unavailable)?]).await?;
+        Ok(commit)
+    }
+
+    async fn undo(&self, user: Id, execution: Id) -> Result<(Undone, Commit)> {
+        let found = self.records(doc! {"_id": oid(execution), "user": oid(user)}, FindOptions::default()).await?.pop();
+        let original = found.ok_or_else(|| Error::not_found(format!("Execution {execution} not found")))?;
+        if original.undone_by.is_some() {
+            return Err(Error::conflict("This execution has been undone already"));
+        }
+        if original.undoes.is_some() {
+            return Err(Error::conflict("An undo cannot be undone; ask for the change again"));
+        }
+        let mut host = Host::open(Arc::new(self.clone()), Caller::Person(user)).await?;
+        let footprint: Footprint = original.footprint.into_iter().map(Touch::from).collect();
+        let diff = host::undo(&mut host, &footprint).await?;
+        let record = Record { undoes: Some(original.id), ..Record::of(&host, user) };
+        self.update(EXECUTIONS, vec![doc! {"q": {"_id": original.id}, "u": {"$set": {"undoneBy": record.id}}}]).await?;
+        Ok((Undone { id: id(record.id), diff }, self.store_with(&host, &record).await?))
+    }
+}
+
+impl Database {
+    /// Runs the plan as `user` and stores nothing.
+    pub async fn preview(&self, user: Id, plan: &Plan) -> Result<Run> {
+        let request = &Request { user, plan: plan.clone(), options: ExecuteOptions::default() };
+        self.rehearse(|connection| async move { Ok(request.run(&connection).await?.1.run) }).await
+    }
+
+    /// Commits the operations before the first failure, in one transaction.
+    pub async fn execute(&self, user: Id, plan: Plan, options: ExecuteOptions) -> Result<Executed> {
+        let request = Arc::new(Request { user, plan, options });
+        let turn = self.take_turn(move |connection| {
+            let request = Arc::clone(&request);
+            async move { request.execute(&connection).await }
+        });
+        let (executed, commit) = turn.await?;
+        // The first request may have been cut off before it had hidden everything.
+        let is_repeat = executed.run.applied.iter().any(|applied| applied.diff.is_none());
+        self.follow_up(&commit, is_repeat).await?;
+        Ok(executed)
+    }
+
+    pub async fn undo(&self, user: Id, execution: Id) -> Result<Undone> {
+        let (undone, commit) =
+            self.take_turn(move |connection| async move { connection.undo(user, execution).await }).await?;
+        self.follow_up(&commit, false).await?;
+        Ok(undone)
+    }
+
+    async fn follow_up(&self, commit: &Commit, may_be_hiding: bool) -> Result<()> {
+        if may_be_hiding || commit.jobs.iter().any(|job| job.urgent) {
+            let message = "The change is stored, but the database failed before it had reached every entity";
+            self.finish_hiding().await.map_err(|_| Error::new(ErrorKind::Unavailable, message))?;
+        }
+        if !commit.jobs.is_empty() {
+            self.wake.notify_one();
+        }
+        Ok(())
+    }
+
+    /// One person's executions, newest first.
+    pub async fn executions(&self, user: Id, skip: u32, limit: u32) -> Result<Vec<Execution>> {
+        let mut options = summaries();
+        (options.sort, options.skip, options.limit) = (Some(doc! {"at": -1}), Some(skip.into()), Some(limit.into()));
+        let summary = |record: Record| Execution {
+            id: id(record.id),
+            at: instant(record.at).unwrap_or_default(),
+            operations: record.operations,
+            undoes: record.undoes.map(id),
+            undone_by: record.undone_by.map(id),
+        };
+        Ok(self.connection().records(doc! {"user": oid(user)}, options).await?.into_iter().map(summary).collect())
+    }
+}

@@ -1,0 +1,120 @@
+//! A query as a MongoDB pipeline that sees only the reader's view of each entity.
+
+use abiline_engine::host::{Caller, Comparison, Condition, Operand, SortKey, Test};
+use abiline_engine::{Id, Query};
+use bson::{Bson, DateTime, Document, doc};
+
+use crate::codec::{date, oid, oids};
+
+fn operand(operand: &Operand) -> Bson {
+    match operand {
+        Operand::Number(number) => (*number).into(),
+        Operand::String(text) => text.into(),
+        Operand::Id(id) => oid(*id).into(),
+        Operand::Boolean(boolean) => (*boolean).into(),
+        Operand::Instant(instant) => date(*instant).into(),
+    }
+}
+
+fn condition(view: &str, condition: &Condition) -> Document {
+    let (property, part) = (format!("{view}.{}", condition.property), condition.part.name());
+    let on_part = |test: Document| doc! {format!("{property}.{part}"): test};
+    let holds = match &condition.test {
+        Test::Exists => on_part(doc! {"$exists": true}),
+        Test::OneOf(choices) => on_part(doc! {"$in": choices.iter().map(operand).collect::<Bson>()}),
+        // `(*UCP)` makes `\w` and `\b` know letters beyond ASCII, as they do in memory.
+        Test::Matches(pattern) => on_part(doc! {"$regex": format!("(*UCP){pattern}")}),
+        Test::Compare(comparison, bound) => {
+            let operator = match comparison {
+                Comparison::Greater => "$gt",
+                Comparison::AtLeast => "$gte",
+                Comparison::Less => "$lt",
+                Comparison::AtMost => "$lte",
+            };
+            on_part(doc! {operator: operand(bound)})
+        }
+        Test::OnDays(days) => {
+            let within = days.iter().map(|&start| {
+                let end = DateTime::from_millis(start.as_millisecond() + 86_400_000);
+                doc! {&property: {"$elemMatch": {part: {"$gte": date(start), "$lt": end}}}}
+            });
+            doc! {"$or": within.collect::<Bson>()}
+        }
+    };
+    if condition.negated {
+        doc! {"$nor": [holds]}
+    } else {
+        holds
+    }
+}
+
+fn in_view(view: &str, query: &Query, wanted: impl Fn(&&Condition) -> bool) -> Vec<Document> {
+    let words = (!query.words.is_empty()).then(|| doc! {format!("search.{view}"): {"$all": &query.words}});
+    query.conditions.iter().filter(wanted).map(|each| condition(view, each)).chain(words).collect()
+}
+
+fn all_of(parts: Vec<Document>) -> Document {
+    if parts.is_empty() {
+        doc! {}
+    } else {
+        doc! {"$and": parts}
+    }
+}
+
+pub(crate) fn matching(query: &Query, caller: Caller, except: &[Id]) -> Document {
+    let mut parts = match caller.person().map(oid) {
+        None => in_view("private", query, |_| true),
+        Some(person) => {
+            // A shared view is a part of the private one, so whatever must be there is in `private` too.
+            // Saying so once lets the indexes on `private` serve every reader.
+            let mut parts = in_view("private", query, |condition| !condition.negated);
+            let with_right = query.conditions.iter().filter(|each| each.negated).map(|each| condition("private", each));
+            let with_right = all_of(with_right.chain([doc! {"access": person}]).collect());
+            let [domain, public] = ["domain", "public"].map(|view| {
+                let reader = [doc! {"access": view}, doc! {"access": {"$ne": person}}];
+                all_of(in_view(view, query, |_| true).into_iter().chain(reader).collect())
+            });
+            parts.extend([
+                doc! {"$or": [with_right, domain, public]},
+                doc! {"private._noaccess.reference": {"$ne": person}},
+            ]);
+            parts
+        }
+    };
+    parts.extend((!except.is_empty()).then(|| doc! {"_id": {"$nin": oids(except)}}));
+    all_of(parts)
+}
+
+fn sort_value(key: &SortKey, caller: Caller) -> Bson {
+    let Some((property, part)) = &key.field else { return "$_id".into() };
+    let path = |view: &str| Bson::from(format!("${view}.{property}.{}", part.name()));
+    let seen = match caller.person() {
+        None => path("private"),
+        Some(person) => {
+            let shared = doc! {"$ifNull": [path("domain"), path("public")]};
+            doc! {"$cond": [{"$in": [oid(person), "$access"]}, path("private"), shared]}.into()
+        }
+    };
+    doc! {if key.descending { "$max" } else { "$min" }: seen}.into()
+}
+
+/// The stages that follow the match and give one page.
+pub(crate) fn paging(query: &Query, caller: Caller) -> Vec<Document> {
+    let keys = || query.sort.iter().enumerate().map(|(place, key)| (format!("_sort{place}"), key));
+    let mut order: Document =
+        keys().map(|(name, key)| (name, Bson::from(if key.descending { -1 } else { 1 }))).collect();
+    order.insert("_id", 1);
+    let values: Document = keys().map(|(name, key)| (name, sort_value(key, caller))).collect();
+    let count = |count: usize| i64::try_from(count).unwrap_or(i64::MAX / 2);
+    let page = [
+        doc! {"$sort": order},
+        doc! {"$skip": count(query.skip)},
+        doc! {"$limit": count(query.limit)},
+        doc! {"$unset": "search"},
+    ];
+    (!values.is_empty())
+        .then(|| doc! {"$set": values})
+        .into_iter()
+        .chain(page.into_iter().skip(query.sample.into()))
+        .collect()
+}

@@ -1,0 +1,63 @@
+//! API keys, stored as Entu stores them: the SHA-256 of the key, in hexadecimal, on the person.
+
+use abiline_engine::host::Caller;
+use abiline_engine::{Id, Result};
+use bson::doc;
+use mongodb::options::FindOptions;
+use sha2::{Digest, Sha256};
+
+use crate::connection::unavailable;
+use crate::database::Database;
+use crate::store::Store;
+
+pub struct IssuedKey {
+    pub id: Id,
+    /// Not stored, so it can be shown only now.
+    pub key: String,
+}
+
+/// A person in a database.
+pub struct Account {
+    pub database: String,
+    pub person: Id,
+    pub name: String,
+}
+
+fn digest(key: &str) -> String {
+    hex::encode(Sha256::digest(key))
+}
+
+impl Database {
+    pub async fn issue_key(&self, caller: Caller, person: Id) -> Result<IssuedKey> {
+        let mut random = [0; 32];
+        getrandom::fill(&mut random).map_err(unavailable)?;
+        let key = hex::encode(random);
+        let stored = digest(&key);
+        let change = self.change(caller, move |host| {
+            let stored = stored.clone();
+            Box::pin(async move { host.add_api_key(person, &stored).await })
+        });
+        Ok(IssuedKey { id: change.await?, key })
+    }
+
+    pub async fn revoke_key(&self, caller: Caller, person: Id, key: Id) -> Result<()> {
+        self.change(caller, move |host| Box::pin(host.revoke_api_key(person, key))).await
+    }
+}
+
+impl Store {
+    /// The person who holds this key, in each database where one does.
+    pub async fn accounts(&self, key: &str) -> Result<Vec<Account>> {
+        let mut accounts = Vec::new();
+        for database in self.databases().await? {
+            let filter = doc! {"private.entu_api_key.string": digest(key)};
+            let holders = database.connection().entities_where(filter, FindOptions::builder().limit(1).build()).await?;
+            accounts.extend(holders.iter().map(|person| Account {
+                database: database.name().to_owned(),
+                person: person.id,
+                name: person.string("name").map_or_else(|| person.id.to_string(), str::to_owned),
+            }));
+        }
+        Ok(accounts)
+    }
+}

@@ -1,0 +1,21 @@
+//! MongoDB: Entu's format, transactions, executions and the refresh worker.
+//!
+//! This crate decides nothing about entities. It answers the engine's reads and stores what a draft holds.
+
+mod codec;
+mod commit;
+mod connection;
+mod database;
+mod executions;
+mod filter;
+mod jobs;
+mod keys;
+mod snapshot;
+mod store;
+mod turn;
+mod usage;
+
+pub use database::{Database, DatabaseName};
+pub use executions::{ExecuteOptions, Executed, ExecutedOperation, Execution, Undone};
+pub use keys::{Account, IssuedKey};
+pub use store::Store;

@@ -1,0 +1,112 @@
+//! The engine's reads.
+
+use abiline_engine::host::{Caller, Entity, Found, Link, Referrers, Row, Snapshot};
+use abiline_engine::{Id, Query, Result, Value, async_trait};
+use bson::{Document, doc};
+use mongodb::options::{FindOptions, Hint};
+
+use crate::codec::{oid, oids, read_entity, read_row};
+use crate::connection::Connection;
+use crate::filter;
+
+fn live(mut filter: Document) -> Document {
+    filter.insert("deleted", doc! {"$exists": false});
+    filter
+}
+
+impl Connection {
+    pub(crate) async fn entities_where(&self, filter: Document, mut options: FindOptions) -> Result<Vec<Entity>> {
+        options.projection.get_or_insert_with(|| doc! {"search": false});
+        Ok(self.find("entity", filter, options).await?.iter().filter_map(|document| read_entity(document)).collect())
+    }
+
+    async fn rows_where(&self, filter: Document, options: FindOptions) -> Result<Vec<Row>> {
+        Ok(self.find("property", filter, options).await?.iter().filter_map(|document| read_row(document)).collect())
+    }
+}
+
+#[async_trait]
+impl Snapshot for Connection {
+    async fn catalogue(&self) -> Result<Vec<Entity>> {
+        self.entities_where(
+            doc! {"private._type.string": {"$in": ["entity", "property", "database"]}},
+            FindOptions::default(),
+        )
+        .await
+    }
+
+    async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>> {
+        self.entities_where(doc! {"_id": {"$in": oids(ids)}}, FindOptions::default()).await
+    }
+
+    async fn rows_of(&self, entities: &[Id], with_deleted: bool) -> Result<Vec<Row>> {
+        let filter = doc! {"entity": {"$in": oids(entities)}};
+        let options = FindOptions::builder().hint(Hint::Keys(doc! {"entity": 1, "type": 1, "deleted": 1})).build();
+        self.rows_where(if with_deleted { filter } else { live(filter) }, options).await
+    }
+
+    async fn rows(&self, ids: &[Id]) -> Result<Vec<Row>> {
+        self.rows_where(doc! {"_id": {"$in": oids(ids)}}, FindOptions::default()).await
+    }
+
+    async fn referrers(&self, Referrers { targets, via, after, limit }: Referrers<'_>) -> Result<Vec<Row>> {
+        let order = doc! {"reference": 1, "type": 1, "entity": 1};
+        let options = |limit: usize| {
+            FindOptions::builder().sort(order.clone()).hint(Hint::Keys(order.clone())).limit(limit as i64).build()
+        };
+        // Two ranges of the index, asked for in turn: as one `$or`, every page would scan those before it.
+        let ranges = match (via, after) {
+            (None, None) => vec![doc! {}],
+            (Some(via), None) => vec![doc! {"type": via}],
+            (_, Some((property, entity))) => {
+                let rest_of_property = doc! {"type": property, "entity": {"$gt": oid(*entity)}};
+                [rest_of_property].into_iter().chain(via.is_none().then(|| doc! {"type": {"$gt": property}})).collect()
+            }
+        };
+        let mut rows = Vec::new();
+        for mut range in ranges {
+            if rows.len() < limit {
+                range.insert("reference", doc! {"$in": oids(targets)});
+                rows.extend(self.rows_where(live(range), options(limit - rows.len())).await?);
+            }
+        }
+        Ok(rows)
+    }
+
+    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Vec<Entity>> {
+        let backlink = link.relation.backlink().unwrap_or_default();
+        let path = format!("private.{backlink}.reference");
+        let mut filter = doc! {&path: {"$in": oids(targets)}};
+        filter
+            .extend(link.entity_type.as_ref().map(|name| ("private._type.string".to_owned(), bson::Bson::from(name))));
+        let mut projection = doc! {format!("private.{}", link.property): true};
+        if link.property != backlink {
+            projection.insert(&path, true);
+        }
+        let options = FindOptions::builder().projection(projection).hint(Hint::Keys(doc! {path: 1}));
+        self.entities_where(filter, options.limit(limit.map(|limit| limit as i64)).build()).await
+    }
+
+    async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {
+        let matching = doc! {"$match": filter::matching(query, caller, except)};
+        let mut entities = Vec::new();
+        if query.limit > 0 {
+            let page = self.query("entity", [vec![matching.clone()], filter::paging(query, caller)].concat()).await?;
+            entities.extend(page.iter().filter_map(|document| read_entity(document)));
+        }
+        let is_last_page = entities.len() < query.limit && (query.skip == 0 || !entities.is_empty());
+        let count = if is_last_page || query.sample {
+            query.skip + entities.len()
+        } else {
+            let counted = self.query("entity", vec![matching, doc! {"$count": "count"}]).await?;
+            counted.first().and_then(|document| document.get_i32("count").ok()).unwrap_or(0) as usize
+        };
+        Ok(Found { entities, count })
+    }
+
+    async fn highest(&self, property: &str) -> Result<Option<Value>> {
+        let filter = live(doc! {"type": property, "number": {"$gt": f64::NEG_INFINITY, "$lt": f64::INFINITY}});
+        let options = FindOptions::builder().sort(doc! {"number": -1}).limit(1).build();
+        Ok(self.rows_where(filter, options).await?.pop().map(|row| row.value))
+    }
+}

@@ -1,0 +1,119 @@
+//! The MongoDB deployment, and the databases on it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use abiline_engine::{Error, Id, Result};
+use bson::doc;
+use mongodb::Client;
+use mongodb::options::ClientOptions;
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
+
+use crate::connection::{Connection, call, detached, error_code, storage_error, unavailable};
+use crate::database::{Database, DatabaseName};
+
+/// Marks Abiline's sessions, so that it ends no other program's transaction.
+pub(crate) const APP_NAME: &str = "abiline";
+
+#[derive(Clone)]
+pub struct Store {
+    client: Client,
+    /// The databases that this server has prepared.
+    known: Arc<Mutex<HashMap<DatabaseName, Database>>>,
+    pub(crate) wake: Arc<Notify>,
+}
+
+impl Store {
+    /// Reads the URL. MongoDB itself need not be up yet.
+    pub async fn connect(url: &str) -> Result<Self> {
+        let unusable =
+            |error: mongodb::error::Error| Error::invalid(format!("The MongoDB URL cannot be used: {}", error.kind));
+        let mut options = ClientOptions::parse(url).await.map_err(unusable)?;
+        options.app_name = Some(APP_NAME.to_owned());
+        options.max_pool_size.get_or_insert(100);
+        options.server_selection_timeout.get_or_insert(Duration::from_secs(3));
+        Ok(Self {
+            client: Client::with_options(options).map_err(unusable)?,
+            known: Arc::default(),
+            wake: Arc::default(),
+        })
+    }
+
+    fn admin(&self) -> Connection {
+        Connection { database: self.client.database("admin"), session: None }
+    }
+
+    /// Fails with `Unavailable` if MongoDB cannot be reached, and with `Invalid` if it has no transactions.
+    pub async fn check(&self) -> Result<()> {
+        let hello = self.admin().command(doc! {"hello": 1}).await?;
+        if hello.contains_key("setName") || hello.get_str("msg").is_ok_and(|role| role == "isdbgrid") {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            "MongoDB is a standalone server, and Abiline needs the transactions of a replica set. To convert it, \
+             restart mongod with `--replSet rs0` and run `rs.initiate()` once in mongosh. One node is enough, and \
+             the data stays as it is",
+        ))
+    }
+
+    /// Makes a `mongod` that was started with `--replSet` the primary of a one-node set, unless it is already.
+    pub async fn form_replica_set(&self, set: &str, host: &str) -> Result<()> {
+        const ALREADY_INITIALISED: i32 = 23;
+        let admin = self.client.database("admin");
+        let initiate = doc! {"replSetInitiate": {"_id": set, "members": [{"_id": 0, "host": host}]}};
+        if let Err(error) = detached(async move { admin.run_command(initiate).await }).await?
+            && error_code(&error) != Some(ALREADY_INITIALISED)
+        {
+            return Err(storage_error(error));
+        }
+        let elected = async {
+            while !self.admin().command(doc! {"hello": 1}).await?.get_bool("isWritablePrimary").unwrap_or(false) {
+                sleep(Duration::from_millis(50)).await;
+            }
+            Ok(())
+        };
+        timeout(Duration::from_secs(60), elected).await.map_err(|_| unavailable("no primary was elected"))?
+    }
+
+    fn known(&self) -> std::sync::MutexGuard<'_, HashMap<DatabaseName, Database>> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn handle(&self, name: &DatabaseName) -> Database {
+        Database { handle: self.client.database(name.as_str()), queue: Arc::default(), wake: Arc::clone(&self.wake) }
+    }
+
+    /// A database that exists. Its missing indexes are made on first use.
+    pub async fn open(&self, name: &DatabaseName) -> Result<Database> {
+        if let Some(database) = self.known().get(name) {
+            return Ok(database.clone());
+        }
+        let database = self.handle(name);
+        if !database.exists().await? {
+            return Err(Error::not_found(format!("Database {name} not found")));
+        }
+        database.prepare().await?;
+        Ok(self.known().entry(name.clone()).or_insert(database).clone())
+    }
+
+    /// Makes a database with its base types, and returns its first administrator.
+    pub async fn create(&self, name: &DatabaseName, owner: &str, with_sample: bool) -> Result<Id> {
+        self.handle(name).prepare().await?;
+        self.open(name).await?.initialise(owner, with_sample).await
+    }
+
+    /// Every database in Entu's format that this server can use.
+    pub(crate) async fn databases(&self) -> Result<Vec<Database>> {
+        let client = self.client.clone();
+        let names = call(async move { client.list_database_names().await }).await?;
+        let names: Vec<DatabaseName> = names.iter().filter_map(|name| name.parse().ok()).collect();
+        self.known().retain(|name, _| names.contains(name));
+        let mut databases = Vec::new();
+        for name in &names {
+            databases.extend(self.open(name).await);
+        }
+        Ok(databases)
+    }
+}

@@ -1,0 +1,34 @@
+//! The built-in operations and rules. Each is one file that registers itself, and uses only the plugin API.
+
+mod operations {
+    mod add_property_definition;
+    mod create_entity;
+    mod create_entity_type;
+    mod delete_entity;
+    mod delete_property;
+    mod move_entity;
+    mod set_access;
+    mod update_entities;
+    mod update_entity;
+}
+
+mod rules {
+    mod allowed_values;
+    mod defined_property;
+    mod formula_reach;
+    mod language;
+    mod mandatory;
+    mod readonly;
+    mod reference_target;
+    mod single_value;
+    mod valid_definition;
+    mod valid_formula;
+    mod valid_type;
+    mod value_kind;
+}
+
+#[cfg(test)]
+#[tokio::test]
+async fn every_example_holds() {
+    abiline_engine::testing::run_examples().await;
+}

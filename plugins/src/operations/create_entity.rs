@@ -1,0 +1,86 @@
+use abiline_engine::{
+    Draft, Error, Example, Id, NewEntity, Operation, PropertyValue, Result, TypeName, Words, async_trait, json,
+    register_operation,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Add a new record
+///
+/// Creates an entity of an existing type. Defaults, counters and formulas are filled in by the server.
+#[derive(Deserialize, JsonSchema)]
+struct CreateEntity {
+    #[serde(rename = "type")]
+    entity_type: TypeName,
+    /// The entity to put it under, whose rights and sharing it takes.
+    parent: Option<Id>,
+    #[schemars(length(max = 100))]
+    properties: Vec<PropertyValue>,
+}
+
+#[async_trait]
+impl Operation for CreateEntity {
+    const NAME: &str = "create_entity";
+    type Output = Id;
+
+    async fn authorize(&self, draft: &Draft) -> Result<()> {
+        draft.entity_type(&self.entity_type)?;
+        if let Some(parent) = self.parent {
+            draft.require_parent(parent).await?;
+        }
+        Ok(())
+    }
+
+    async fn describe(&self, draft: &Draft) -> Result<Words> {
+        let (mut english, mut estonian) =
+            (format!("Create {}", self.entity_type), format!("Loo objekt tüübiga \"{}\"", self.entity_type));
+        if let Some(parent) = self.parent {
+            let parent = draft.name_of(parent).await?;
+            english += &format!(" under \"{parent}\"");
+            estonian += &format!(" objekti \"{parent}\" alla");
+        }
+        let values = PropertyValue::summary(&self.properties, draft).await?;
+        let colon = if values.is_empty() { "" } else { ": " };
+        Ok(Words::new(format!("{english}{colon}{values}"), format!("{estonian}{colon}{values}")))
+    }
+
+    async fn apply(&self, draft: &mut Draft) -> Result<Id> {
+        let mut entity = NewEntity::new(&self.entity_type).under(self.parent);
+        for given in &self.properties {
+            if given.replaces().is_some() {
+                return Err(Error::invalid(format!(
+                    "`{}` has a valueId, but a new entity has nothing to replace",
+                    given.property()
+                )));
+            }
+            entity = entity.with(given.property(), given.value()?);
+        }
+        draft.create(entity).await
+    }
+
+    fn examples() -> Vec<Example> {
+        let book = json!({"type": "book", "parent": "@Fiction", "properties": [{"type": "name", "string": "Walden"}]});
+        let invoice = |issued| json!({"type": "invoice", "properties": [{"type": "issued", "date": issued}]});
+        let key = json!({"type": "person", "properties": [{"type": "entu_api_key", "string": "secret"}]});
+        vec![
+            Example::new("We got a new book, Walden by Thoreau", book.clone())
+                .by("Eva Editor")
+                .gives("Walden", "status", &["available"])
+                .gives("Walden", "_sharing", &["domain"])
+                .gives("Walden", "_owner", &["Olga Owner", "Eva Editor"])
+                .gives("Fiction", "book_count", &["4"]),
+            Example::new("Invoice Eva Editor on 2 May 2027", invoice("2 May 2027"))
+                .gives("Invoice 1002", "number", &["INV-1002"])
+                .gives("Invoice 1002", "issued", &["2027-05-02"]),
+            Example::new("Add Walden", book).by("Viktor Viewer").refused(403, "expander"),
+            Example::new("Add an invoice", invoice("2026-02-30"))
+                .refused(400, "`issued`: `2026-02-30` is not a real date"),
+            Example::new("Add an invoice", invoice("Book 7")).refused(400, "is not a date"),
+            Example::new("Add a person with a key", key).refused(403, "system property"),
+            Example::new("Add a database", json!({"type": "database", "properties": []}))
+                .refused(400, "cannot be created"),
+        ]
+    }
+}
+
+register_operation!(CreateEntity);

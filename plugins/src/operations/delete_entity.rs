@@ -1,0 +1,70 @@
+use abiline_engine::{
+    Draft, Example, Id, Operation, Query, Result, Right, Words, async_trait, json, register_operation,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Delete a whole record
+///
+/// References to it are dropped. Its children stay, without it as their parent.
+#[derive(Deserialize, JsonSchema)]
+struct DeleteEntity {
+    #[serde(rename = "_id")]
+    entity: Id,
+}
+
+#[async_trait]
+impl Operation for DeleteEntity {
+    const NAME: &str = "delete_entity";
+    type Output = Id;
+
+    async fn authorize(&self, draft: &Draft) -> Result<()> {
+        draft.require(self.entity, Right::Owner).await.map(drop)
+    }
+
+    async fn describe(&self, draft: &Draft) -> Result<Words> {
+        let entity = draft.entity(self.entity).await?;
+        let (kind, name) = (entity.type_name(), entity.name());
+        let (mut english, mut estonian) =
+            (format!("Delete {kind} \"{name}\""), format!("Kustuta objekt \"{name}\" ({kind})"));
+        for (filter, in_english, in_estonian) in [
+            ("_reference.reference", "Entities that lose a reference to it", "Objekte, mis kaotavad viite sellele"),
+            (
+                "_parent.reference",
+                "Children that lose it as their parent",
+                "Alamobjekte, mis kaotavad selle ülemobjektina",
+            ),
+        ] {
+            let count = draft.find(&Query::default().filter(filter, &self.entity.to_string())?.limit(0)).await?.count;
+            if count > 0 {
+                english += &format!(". {in_english}: {count}");
+                estonian += &format!(". {in_estonian}: {count}");
+            }
+        }
+        Ok(Words::new(english, estonian))
+    }
+
+    async fn apply(&self, draft: &mut Draft) -> Result<Id> {
+        draft.delete(self.entity).await?;
+        Ok(self.entity)
+    }
+
+    fn examples() -> Vec<Example> {
+        vec![
+            Example::new("Delete the book Dracula", json!({"_id": "@Dracula"}))
+                .deletes("Dracula")
+                .gives("Fiction", "book_count", &["2"])
+                .deletes("Dracula / Viktor Viewer"),
+            Example::new("Get rid of Postage altogether", json!({"_id": "@Postage"})).gives(
+                "Invoice 1001",
+                "total",
+                &["1.5"],
+            ),
+            Example::new("Delete Emma", json!({"_id": "@Emma"})).by("Eva Editor").refused(403, "owner"),
+            Example::new("Delete the type book", json!({"_id": "@book"})).refused(400, "still has entities"),
+            Example::new("Delete the database", json!({"_id": "@sample"})).refused(400, "cannot delete"),
+        ]
+    }
+}
+
+register_operation!(DeleteEntity);

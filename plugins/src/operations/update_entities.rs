@@ -1,0 +1,97 @@
+use abiline_engine::{
+    Draft, Edit, Error, Example, Filter, Operation, PropertyValue, Query, Result, TypeName, Words, async_trait, json,
+    register_operation,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+const MAX_ENTITIES: usize = 1_000;
+
+/// Change all records that match a condition
+///
+/// Sets the values on every entity of the type that the filter matches, in place of those that the properties
+/// have. At most 1,000 entities.
+#[derive(Deserialize, JsonSchema)]
+struct UpdateEntities {
+    #[serde(rename = "type")]
+    entity_type: TypeName,
+    filter: Filter,
+    #[schemars(length(min = 1, max = 20))]
+    properties: Vec<PropertyValue>,
+}
+
+impl UpdateEntities {
+    fn query(&self) -> Result<Query> {
+        if self.filter.is_empty() {
+            return Err(Error::invalid("The filter is empty; say which entities to change"));
+        }
+        self.filter.narrow(Query::of_type(&self.entity_type))
+    }
+}
+
+#[async_trait]
+impl Operation for UpdateEntities {
+    const NAME: &str = "update_entities";
+    type Output = ();
+
+    /// The right on each match is checked as it is edited.
+    async fn authorize(&self, draft: &Draft) -> Result<()> {
+        draft.entity_type(&self.entity_type)?;
+        draft.check_query(&self.query()?).await
+    }
+
+    async fn describe(&self, draft: &Draft) -> Result<Words> {
+        let Self { entity_type, filter, .. } = self;
+        let count = draft.find(&self.query()?.limit(0)).await?.count;
+        if count > MAX_ENTITIES {
+            return Err(Error::invalid(format!(
+                "The filter matches {count} entities, and the limit is {MAX_ENTITIES}; narrow it"
+            )));
+        }
+        let values = PropertyValue::summary(&self.properties, draft).await?;
+        Ok(Words::new(
+            format!("Update every {entity_type} with {filter} ({count} in all): {values}"),
+            format!("Muuda kõiki objekte tüübiga \"{entity_type}\", millel {filter} (kokku {count}): {values}"),
+        ))
+    }
+
+    async fn apply(&self, draft: &mut Draft) -> Result<()> {
+        let matches = draft.find(&self.query()?.limit(MAX_ENTITIES)).await?.entities;
+        if matches.is_empty() {
+            return Err(Error::invalid(format!("No {} matches {}", self.entity_type, self.filter)));
+        }
+        let mut edits: Vec<Edit> = matches.iter().map(|entity| Edit::new(entity.id())).collect();
+        for given in &self.properties {
+            if given.replaces().is_some() {
+                return Err(Error::invalid(format!(
+                    "`{}` has a valueId, which belongs to one entity; leave it out",
+                    given.property()
+                )));
+            }
+            let value = given.value()?;
+            edits = edits.into_iter().map(|edit| edit.set(given.property(), value.clone())).collect();
+        }
+        draft.edit_all(edits).await
+    }
+
+    fn examples() -> Vec<Example> {
+        let lose =
+            |filter| json!({"type": "book", "filter": filter, "properties": [{"type": "status", "string": "lost"}]});
+        vec![
+            Example::new("All books older than 1880 are lost", lose(json!({"year.number": {"lt": 1880}})))
+                .gives("Emma", "status", &["lost"])
+                .gives("Kalevipoeg", "status", &["lost"])
+                .gives("Ulysses", "status", &["available"]),
+            Example::new("Everything is lost", lose(json!({}))).refused(400, "filter is empty"),
+            Example::new("Old books are lost", lose(json!({"yaer.number": {"ne": 2000}})))
+                .refused(400, "did you mean `year`?"),
+            Example::new("New books are lost", lose(json!({"year.number": {"gt": 2000}})))
+                .refused(400, "No book matches"),
+            Example::new("Old books are lost", lose(json!({"year.number": 1815})))
+                .by("Viktor Viewer")
+                .refused(403, "editor"),
+        ]
+    }
+}
+
+register_operation!(UpdateEntities);

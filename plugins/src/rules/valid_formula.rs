@@ -1,0 +1,96 @@
+use abiline_engine::{
+    Draft, EntityType, Example, Formula, Kind, Problem, Result, Revision, Rule, async_trait, closest, json,
+    register_rule,
+};
+
+/// A formula parses and does not read its own result. A field that is not defined yet is only a warning.
+struct ValidFormula;
+
+#[async_trait]
+impl Rule for ValidFormula {
+    async fn check(&self, revision: &Revision<'_>, draft: &Draft) -> Result<Vec<Problem>> {
+        let Some(entity) = revision.after().filter(|entity| entity.type_name() == "property") else {
+            return Ok(Vec::new());
+        };
+        let mut problems = Vec::new();
+        if !["formula", "type", "name", "_parent"].iter().any(|property| revision.changed(property)) {
+            return Ok(problems);
+        }
+        for (entity_type, definition) in revision.catalogue().holding(entity) {
+            let name = &definition.name;
+            match definition.formula.as_deref().map(Formula::parse) {
+                None if definition.kind == Kind::Formula => {
+                    problems.push(
+                        Problem::new("invalid_formula", format!("`{name}` has no formula"), "give it one")
+                            .on("formula"),
+                    );
+                }
+                None => {}
+                Some(Err(problem)) => problems.push(problem),
+                Some(Ok(_)) if entity_type.is_circular(name) => {
+                    let message = format!("The formula of `{name}` depends on its own result");
+                    problems.push(Problem::new("circular_formula", message, "break the cycle").on("formula"));
+                }
+                Some(Ok(formula)) => {
+                    for field in formula.fields() {
+                        problems.extend(
+                            field.own_property().and_then(|read| undefined(draft, Some(&entity_type.name), read)),
+                        );
+                        problems.extend(field.remote().and_then(|(type_name, read)| undefined(draft, type_name, read)));
+                    }
+                }
+            }
+        }
+        Ok(problems)
+    }
+
+    fn examples(&self) -> Vec<Example> {
+        let params = |name, formula| json!({"entityType": "book", "name": name, "type": "number", "formula": formula});
+        let define =
+            |formula| Example::new("Add a formula to books", params("result", formula)).of("add_property_definition");
+        vec![
+            define("price 2 MULTIPLY").gives("Emma", "result", &["24"]),
+            define("prise 2 MULTIPLY").warns("did you mean `price`?"),
+            define("_child.chapter.pages SUM").warns("no type `chapter`"),
+            define("price * 2").refused(400, "`*` at character 7"),
+            define("price 2 MULTIPY").refused(400, "did you mean MULTIPLY?"),
+            define("other 1 SUM")
+                .after("add_property_definition", params("other", "result 1 SUM"))
+                .refused(400, "its own result"),
+        ]
+    }
+}
+
+/// What to say of a field that no definition has, on the named type or on any.
+fn undefined(draft: &Draft, type_name: Option<&str>, property: &str) -> Option<Problem> {
+    let is_meant = |entity_type: &&EntityType| type_name.is_none_or(|name| name == entity_type.name);
+    let types: Vec<&EntityType> = draft.catalogue().types().filter(is_meant).collect();
+    let names =
+        || types.iter().flat_map(|entity_type| &entity_type.definitions).map(|definition| definition.name.as_str());
+    let problem = |message: String, hint: String| Problem::new("unknown_field", message, hint).on("formula");
+    if let Some(name) = type_name.filter(|_| types.is_empty()) {
+        return Some(
+            problem(format!("There is no type `{name}` yet"), "the formula has no input until there is".into())
+                .warning(),
+        );
+    }
+    if property.starts_with('_') || names().any(|name| name == property) {
+        return None;
+    }
+    let operator = Formula::operator_like(property).map(|operator| format!("did you mean {operator}?"));
+    // No definition can be given such a name later.
+    if property.contains(char::is_uppercase) {
+        let hint = operator.unwrap_or_else(|| "fields are in lower case, and text goes in quotes".into());
+        return Some(problem(format!("`{property}` in the formula is neither an operator nor a field"), hint));
+    }
+    let hint = closest(property, names()).map(|similar| format!("did you mean `{similar}`?")).or(operator);
+    Some(
+        problem(
+            format!("`{property}` is not defined yet"),
+            hint.unwrap_or_else(|| "it reads as empty until it is".into()),
+        )
+        .warning(),
+    )
+}
+
+register_rule!(ValidFormula);
