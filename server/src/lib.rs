@@ -1,1 +1,26 @@
+//! The Abiline server and its command line.
+//!
+//! A program that links plugins of its own and calls [`run`] is a whole Abiline, with those plugins in it.
 
+mod cli;
+mod http;
+mod local;
+mod runtime;
+mod settings;
+mod token;
+
+use std::process::ExitCode;
+
+// A crate that no code mentions is not linked, and its plugins would not register.
+use abiline_plugins as _;
+
+/// Reads the command line and does what it says.
+pub fn run() -> ExitCode {
+    match cli::main() {
+        Ok(code) => code,
+        Err(error) => {
+            eprintln!("abiline: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

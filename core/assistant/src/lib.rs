@@ -1,1 +1,19 @@
+//! The conversation loop, grounding and the model providers.
+//!
+//! This crate knows no HTTP server, no database driver and no particular operation. It reads and previews
+//! through a [`Workspace`], and what a model says is untrusted input.
 
+mod assistant;
+mod conversation;
+mod error;
+mod grounding;
+mod guided;
+mod model;
+mod native;
+mod tools;
+
+pub use assistant::{Assistant, Mode, Reply, Settings};
+pub use conversation::{Conversation, Message, Role};
+pub use error::Failure;
+pub use model::{Meter, Provider, Usage};
+pub use tools::Workspace;

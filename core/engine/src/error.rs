@@ -73,7 +73,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn is_storage(&self) -> bool {
+    /// The database failed, so there is nothing for the caller to correct.
+    pub fn is_storage(&self) -> bool {
         matches!(self.kind, ErrorKind::Unavailable | ErrorKind::Interrupted)
     }
 

@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use abiline_engine::{Error, Id, Result};
-use bson::doc;
+use bson::{Document, doc};
 use mongodb::Client;
 use mongodb::options::ClientOptions;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
-use crate::connection::{Connection, call, detached, error_code, storage_error, unavailable};
+use crate::connection::{Connection, call, detached, error_code, unavailable};
 use crate::database::{Database, DatabaseName};
 
 /// Marks Abiline's sessions, so that it ends no other program's transaction.
@@ -60,16 +60,23 @@ impl Store {
 
     /// Makes a `mongod` that was started with `--replSet` the primary of a one-node set, unless it is already.
     pub async fn form_replica_set(&self, set: &str, host: &str) -> Result<()> {
-        const ALREADY_INITIALISED: i32 = 23;
-        let admin = self.client.database("admin");
-        let initiate = doc! {"replSetInitiate": {"_id": set, "members": [{"_id": 0, "host": host}]}};
-        if let Err(error) = detached(async move { admin.run_command(initiate).await }).await?
-            && error_code(&error) != Some(ALREADY_INITIALISED)
-        {
-            return Err(storage_error(error));
-        }
+        const NOT_A_MEMBER: i32 = 93;
+        const NOT_INITIALISED: i32 = 94;
+        let config = doc! {"_id": set, "version": 1, "members": [{"_id": 0, "host": host}]};
+        let run = |command: Document| {
+            let admin = self.client.database("admin");
+            detached(async move { admin.run_command(command).await })
+        };
+        // A node drops its connections as it changes state, so a failure only means looking again.
         let elected = async {
-            while !self.admin().command(doc! {"hello": 1}).await?.get_bool("isWritablePrimary").unwrap_or(false) {
+            while !run(doc! {"hello": 1}).await?.is_ok_and(|hello| hello.get_bool("isWritablePrimary").unwrap_or(false))
+            {
+                match run(doc! {"replSetGetStatus": 1}).await?.err().as_ref().and_then(error_code) {
+                    Some(NOT_INITIALISED) => drop(run(doc! {"replSetInitiate": &config}).await?),
+                    // The set's configuration holds the port, so on another one the node does not find itself in it.
+                    Some(NOT_A_MEMBER) => drop(run(doc! {"replSetReconfig": &config, "force": true}).await?),
+                    _ => {}
+                }
                 sleep(Duration::from_millis(50)).await;
             }
             Ok(())

@@ -32,6 +32,10 @@ impl Rule for ValidFormula {
                     problems.push(Problem::new("circular_formula", message, "break the cycle").on("formula"));
                 }
                 Some(Ok(formula)) => {
+                    let hint = "an earlier operator takes the whole stack, so give that part a property of its own";
+                    problems.extend(
+                        formula.flaw().map(|flaw| Problem::new("no_result", flaw, hint).on("formula").warning()),
+                    );
                     for field in formula.fields() {
                         problems.extend(
                             field.own_property().and_then(|read| undefined(draft, Some(&entity_type.name), read)),
@@ -52,6 +56,7 @@ impl Rule for ValidFormula {
             define("price 2 MULTIPLY").gives("Emma", "result", &["24"]),
             define("prise 2 MULTIPLY").warns("did you mean `price`?"),
             define("_child.chapter.pages SUM").warns("no type `chapter`"),
+            define("price 0 GT price 2 MULTIPLY 0 IF").warns("takes the whole stack"),
             define("price * 2").refused(400, "`*` at character 7"),
             define("price 2 MULTIPY").refused(400, "did you mean MULTIPLY?"),
             define("other 1 SUM")

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::base::order;
@@ -10,13 +11,13 @@ use crate::error::{Error, Result};
 use crate::model::{Caller, Id, Row, Value, instant_text, mask};
 use crate::snapshot::Snapshot;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct History {
     changes: Vec<Event>,
     count: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Event {
     #[serde(rename = "type")]
     property: String,

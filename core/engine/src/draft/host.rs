@@ -147,6 +147,10 @@ impl Host {
         Ok(())
     }
 
+    pub fn first_administrator(&self) -> Option<Id> {
+        self.state.catalogue.database()?.references(Right::Editor.property()).next()
+    }
+
     /// The database's own monthly limit, which the caller need not be able to read.
     pub fn token_limit(&self) -> Option<u64> {
         Some(self.state.catalogue.database()?.values(TOKEN_LIMIT).first()?.number? as u64)

@@ -76,6 +76,9 @@ type Slot = Vec<Scalar>;
 impl Formula {
     /// The result, which is empty when an operator has no usable input.
     pub(crate) fn evaluate(&self, mut read: impl FnMut(&Field) -> Slot) -> Vec<Value> {
+        if self.starved.is_some() {
+            return Vec::new();
+        }
         let mut stack: Vec<Slot> = Vec::new();
         for token in &self.tokens {
             let slot = match token {

@@ -5,10 +5,12 @@ mod parse;
 
 pub(crate) use evaluate::Scalar;
 
-/// A formula that has parsed and whose operators all have their operands.
+/// A formula that has parsed.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Formula {
     tokens: Vec<Token>,
+    /// An operator that lacks operands because an earlier one took the whole stack. Entu has such formulas.
+    starved: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -85,6 +87,11 @@ impl Field {
 }
 
 impl Formula {
+    /// Why it can never give a result, if it cannot.
+    pub fn flaw(&self) -> Option<&str> {
+        self.starved.as_deref()
+    }
+
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.tokens.iter().filter_map(|token| match token {
             Token::Field(field) => Some(field),

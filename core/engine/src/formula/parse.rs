@@ -14,7 +14,7 @@ impl Formula {
             return Err(refuse(format!("The formula is over {MAX_LENGTH} characters long"), "split it into several"));
         }
         let mut tokens = Vec::new();
-        let mut depth = 0;
+        let (mut depth, mut swallowed, mut starved) = (0, 0, None);
         let mut rest = source.trim();
         while !rest.is_empty() {
             let position = source.trim_end()[..source.trim_end().len() - rest.len()].chars().count() + 1;
@@ -26,9 +26,13 @@ impl Formula {
                     let taken = operator.arity().unwrap_or(depth.max(1));
                     if taken > depth {
                         let what = format!("takes {taken} and has {depth} before it");
-                        return Err(refuse(at(&what), "operands come first, as in `price quantity MULTIPLY`"));
+                        if taken > depth + swallowed {
+                            return Err(refuse(at(&what), "operands come first, as in `price quantity MULTIPLY`"));
+                        }
+                        starved.get_or_insert(at(&what));
                     }
-                    depth - taken + 1
+                    swallowed += operator.arity().map_or(taken.saturating_sub(2), |_| 0);
+                    depth.saturating_sub(taken) + 1
                 }
                 _ => depth + 1,
             };
@@ -49,7 +53,7 @@ impl Formula {
             Some(Token::Operator(_)) => {}
             Some(_) => tokens.push(Token::Operator(Operator::Concat)),
         }
-        Ok(Self { tokens })
+        Ok(Self { tokens, starved })
     }
 }
 

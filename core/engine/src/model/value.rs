@@ -1,8 +1,10 @@
+use std::borrow::Cow;
 use std::fmt;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
@@ -75,6 +77,13 @@ impl Value {
         }
     }
 
+    /// Only the named fields of the value's JSON form.
+    pub(super) fn only(&self, fields: &[&str]) -> Self {
+        let Ok(Json::Object(mut kept)) = serde_json::to_value(self) else { return Self::default() };
+        kept.retain(|key, _| fields.contains(&key.as_str()));
+        Self { extra: Some(Box::new(kept)), ..Self::default() }
+    }
+
     pub(crate) fn says_the_same(&self, other: &Self) -> bool {
         self.content() == other.content()
     }
@@ -131,6 +140,18 @@ impl Serialize for Value {
             map.serialize_entry(key, value.get("$oid").or_else(|| value.get("$date")).unwrap_or(value))?;
         }
         map.end()
+    }
+}
+
+impl JsonSchema for Value {
+    fn schema_name() -> Cow<'static, str> {
+        "Value".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let description = "_id, language, and one of string, number, boolean, reference, date and datetime. \
+                           A reference has its target's name in string.";
+        json_schema!({"type": "object", "description": description})
     }
 }
 

@@ -1,5 +1,7 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -88,11 +90,29 @@ impl View {
         self.string("_type").unwrap_or_default()
     }
 
-    /// The same view with only the named properties.
-    pub fn only(&self, names: &[impl AsRef<str>]) -> Self {
-        let wanted = |name: &String| names.iter().any(|wanted| wanted.as_ref() == name);
-        let kept = self.properties.iter().filter(|(name, _)| wanted(name)).map(|(k, v)| (k.clone(), v.clone()));
-        Self { properties: Arc::new(kept.collect()), ..*self }
+    /// The same view with only what the paths name: a property, or as in `name.string` one field of its values.
+    #[doc(hidden)]
+    pub fn only(&self, paths: &[&str]) -> Self {
+        let select = |(name, values): (&String, &Vec<Value>)| {
+            let fields: Vec<&str> =
+                paths.iter().filter_map(|path| path.strip_prefix(name.as_str())?.strip_prefix('.')).collect();
+            if paths.contains(&name.as_str()) {
+                return Some((name.clone(), values.clone()));
+            }
+            (!fields.is_empty()).then(|| (name.clone(), values.iter().map(|value| value.only(&fields)).collect()))
+        };
+        Self { properties: Arc::new(self.properties.iter().filter_map(select).collect()), ..*self }
+    }
+}
+
+impl JsonSchema for View {
+    fn schema_name() -> Cow<'static, str> {
+        "Entity".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let values = generator.subschema_for::<Vec<Value>>();
+        json_schema!({"type": "object", "required": ["_id"], "properties": {"_id": {"type": "string"}}, "additionalProperties": values})
     }
 }
 

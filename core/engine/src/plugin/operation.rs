@@ -137,6 +137,6 @@ inventory::collect!(OperationEntry);
 #[macro_export]
 macro_rules! register_operation {
     ($operation:ty) => {
-        $crate::submit!($crate::host::OperationEntry::of::<$operation>());
+        $crate::host::inventory::submit!($crate::host::OperationEntry::of::<$operation>());
     };
 }

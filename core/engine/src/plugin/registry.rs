@@ -86,15 +86,3 @@ impl Registry {
         self.operations.iter().find(|operation| operation.name == name)
     }
 }
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! submit {
-    ($entry:expr) => {
-        // `inventory` names systems that the compiler may not know, which would warn in the plugin's crate.
-        #[allow(unexpected_cfgs)]
-        const _: () = {
-            $crate::host::inventory::submit! { $entry }
-        };
-    };
-}

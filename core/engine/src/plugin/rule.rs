@@ -116,6 +116,6 @@ inventory::collect!(RuleEntry);
 #[macro_export]
 macro_rules! register_rule {
     ($rule:ident) => {
-        $crate::submit!($crate::host::RuleEntry { name: stringify!($rule), rule: &$rule });
+        $crate::host::inventory::submit!($crate::host::RuleEntry { name: stringify!($rule), rule: &$rule });
     };
 }

@@ -1,0 +1,143 @@
+//! One turn of a conversation, bounded in waiting and in time.
+
+use std::time::Duration;
+
+use abiline_engine::host::{Language, OperationPlugin, Proposed, Registry};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+
+use crate::conversation::Conversation;
+use crate::error::{Failure, Result};
+use crate::model::{Meter, Model, Provider};
+use crate::tools::{Toolbox, Workspace};
+use crate::{guided, native};
+
+/// How many turns may wait for the model. A loaded Ollama would queue them without limit.
+const MAX_WAITING: usize = 16;
+
+/// How the next call is got from the model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Short steps, each answered under a JSON Schema.
+    Guided,
+    /// The model's own tool calling.
+    Native,
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub provider: Provider,
+    pub url: String,
+    pub model: String,
+    pub key: Option<String>,
+    pub mode: Mode,
+    /// The model's context, in tokens.
+    pub context: usize,
+    /// For a whole turn, its wait in the queue included.
+    pub deadline: Duration,
+    /// How many turns use the model at once.
+    pub concurrency: usize,
+    /// Operations to offer beyond those that are offered by default.
+    pub also_offer: Vec<String>,
+    /// The languages that new labels are given in, besides the person's own.
+    pub label_languages: Vec<String>,
+}
+
+pub struct Reply {
+    pub message: String,
+    /// Empty when nothing is proposed.
+    pub operations: Vec<Proposed>,
+}
+
+pub struct Assistant {
+    settings: Settings,
+    model: Model,
+    operations: Vec<&'static OperationPlugin>,
+    admitted: Semaphore,
+    running: Semaphore,
+}
+
+impl Assistant {
+    pub fn new(settings: Settings) -> Result<Self> {
+        let registry = Registry::get()?;
+        if let Some(unknown) = settings.also_offer.iter().find(|name| registry.operation(name).is_none()) {
+            return Err(abiline_engine::Error::invalid(format!("There is no operation `{unknown}` to offer")).into());
+        }
+        let is_offered =
+            |plugin: &&OperationPlugin| plugin.offered || settings.also_offer.iter().any(|name| name == plugin.name);
+        Ok(Self {
+            model: Model::new(&settings)?,
+            operations: registry.operations.iter().filter(is_offered).collect(),
+            admitted: Semaphore::new(settings.concurrency + MAX_WAITING),
+            running: Semaphore::new(settings.concurrency),
+            settings,
+        })
+    }
+
+    /// For when the model that was expected could not be had.
+    pub fn use_model(&self, name: String) {
+        self.model.rename(name);
+    }
+
+    pub fn offers(&self, operation: &str) -> bool {
+        self.operations.iter().any(|plugin| plugin.name == operation)
+    }
+
+    /// Has a local model loaded, with the opening that every turn shares already read.
+    pub async fn warm_up(&self) -> Result<()> {
+        if (self.settings.provider, self.settings.mode) != (Provider::Ollama, Mode::Guided) {
+            return Ok(());
+        }
+        let _turn = self.running.acquire().await;
+        timeout(self.settings.deadline, guided::warm_up(&self.model, &self.operations))
+            .await
+            .map_err(|_| Failure::TimedOut)?
+    }
+
+    /// Dropping the future cancels the model's work. `meter` keeps what was used until then.
+    pub async fn reply(&self, workspace: &dyn Workspace, conversation: &Conversation, meter: &Meter) -> Result<Reply> {
+        let _place = self.admitted.try_acquire().map_err(|_| Failure::Busy)?;
+        let language = conversation.language();
+        let mut toolbox = Toolbox::new(workspace, &self.operations, language);
+        let turn = async {
+            // Held for the whole turn, because another one's steps would evict this one's prompt from the model.
+            let _turn = self.running.acquire().await;
+            match self.settings.mode {
+                Mode::Guided => {
+                    guided::converse(&self.model, meter, &mut toolbox, conversation, &self.settings.label_languages)
+                        .await
+                }
+                Mode::Native => native::converse(&self.model, meter, &mut toolbox, conversation).await,
+            }
+        };
+        match timeout(self.settings.deadline, turn).await.map_err(|_| Failure::TimedOut)? {
+            Ok(text) => Ok(conclude(text, toolbox.into_proposal(), language)),
+            Err(Failure::TooLong) => {
+                let message = language.pick(
+                    "That is too long for the model to read. Please shorten it, or ask for one part at a time.",
+                    "See on mudeli jaoks liiga pikk. Palun lühenda seda või küsi osade kaupa.",
+                );
+                Ok(Reply { message: message.to_owned(), operations: Vec::new() })
+            }
+            Err(failure) => Err(failure),
+        }
+    }
+}
+
+/// Whatever the model said, a proposal ends with the server's own word that it is not applied yet.
+fn conclude(text: String, operations: Vec<Proposed>, language: Language) -> Reply {
+    let mut paragraphs = vec![text];
+    if !operations.is_empty() {
+        if paragraphs[0].is_empty() {
+            let lines: Vec<String> =
+                operations.iter().flat_map(|op| &op.description).map(|line| format!("- {line}")).collect();
+            paragraphs[0] =
+                format!("{}\n{}", language.pick("I propose this:", "Teen sellise ettepaneku:"), lines.join("\n"));
+        }
+        paragraphs.extend(operations.iter().flat_map(|op| &op.warnings).map(ToString::to_string));
+        paragraphs.push(
+            language.pick("Nothing is applied until you confirm.", "Midagi ei muudeta enne, kui sa kinnitad.").into(),
+        );
+    }
+    Reply { message: paragraphs.join("\n\n"), operations }
+}

@@ -1,0 +1,195 @@
+//! Finding the entities that a message names, by index and under the caller's rights.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use abiline_engine::{Draft, EntityType, Id, Kind, Query, Result, View};
+use futures_util::future::try_join_all;
+
+use super::lexicon::ARTICLE;
+use super::words::{Likeness, Span, Word, likeness, name_words};
+use super::{Facts, Mention};
+
+/// How many of a long message's words are looked up.
+const MAX_LOOKUPS: usize = 24;
+const PER_LOOKUP: usize = 12;
+const MAX_NAME_WORDS: usize = 6;
+
+fn sample(mut query: Query, limit: usize) -> Query {
+    (query.sample, query.limit) = (true, limit);
+    query
+}
+
+fn capitalise(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+}
+
+struct Hit {
+    span: Span,
+    /// How well it fits: whether the whole name is there, and how closely it is spelt.
+    quality: (bool, Likeness),
+    entity: View,
+}
+
+impl<'a> Facts<'a> {
+    /// Each mention has all the entities that fit it equally well.
+    pub(super) async fn find_entities(&self, reader: &Draft) -> Result<Vec<Mention<Vec<View>>>> {
+        let mut candidates: BTreeMap<Id, View> = BTreeMap::new();
+        for page in try_join_all(self.lookups()?.iter().map(|query| reader.find(query))).await? {
+            candidates.extend(page.entities.into_iter().map(|entity| (entity.id(), entity)));
+        }
+        candidates.retain(|_, entity| !EntityType::is_reserved(entity.type_name()));
+        let mut hits: Vec<Hit> = candidates.values().flat_map(|entity| self.hits(entity)).collect();
+        for (index, word) in self.words.iter().enumerate().take(100) {
+            if let Ok(id) = word.folded.parse() {
+                let entity = crate::tools::unless_refused(reader.entity(id).await)?;
+                hits.extend(entity.map(|entity| Hit {
+                    span: index..index + 1,
+                    quality: (true, Likeness::Same),
+                    entity,
+                }));
+            }
+        }
+
+        hits.sort_by_key(|hit| Reverse((hit.span.len(), hit.quality)));
+        let mut mentions: Vec<(Mention<Vec<View>>, (bool, Likeness))> = Vec::new();
+        for Hit { span, quality, entity } in hits {
+            match mentions.iter_mut().find(|(other, _)| other.overlaps(&span)) {
+                Some((other, best)) if (&other.span, *best) == (&span, quality) && !other.what.contains(&entity) => {
+                    other.what.push(entity)
+                }
+                Some(_) => {}
+                None => mentions.push((Mention { span, what: vec![entity] }, quality)),
+            }
+        }
+        let spans: Vec<Span> = mentions.iter().map(|(mention, _)| mention.span.clone()).collect();
+        let has_whole = mentions.iter().any(|(_, (is_whole, _))| *is_whole);
+        mentions.retain(|(mention, (is_whole, _))| {
+            let is_marked = self.words[mention.span.clone()].iter().any(|word| word.is_capitalised || word.has_digit());
+            // In a message that capitalises its names, a lower-case word is not a part of one.
+            let is_likely = *is_whole || is_marked || !(has_whole || self.words.iter().any(|word| word.is_proper));
+            is_likely
+                && !self.continues(&mention.span, &spans)
+                && (is_marked && mention.span.start > 0 || !self.is_schema_word(&mention.span))
+        });
+        mentions.sort_by_key(|(mention, _)| mention.span.start);
+        Ok(mentions.into_iter().map(|(mention, _)| mention).collect())
+    }
+
+    fn lookups(&self) -> Result<Vec<Query>> {
+        let typed = |word: &Word| &self.text[word.bytes.clone()];
+        let content: Vec<usize> =
+            (0..self.words.len()).filter(|&i| !self.words[i].is_grammatical).take(MAX_LOOKUPS).collect();
+        let (mut searches, mut names) = (BTreeSet::new(), BTreeSet::new());
+        let mut codes = Vec::new();
+        for (place, &index) in content.iter().enumerate() {
+            let word: Vec<char> = typed(&self.words[index]).chars().collect();
+            searches.extend((word.len() >= 3).then(|| String::from_iter(&word)));
+            // One slip, or an ending, leaves at least one half of a word as it is stored.
+            if word.len() >= 5 && !self.words[index].has_digit() {
+                searches.extend([&word[..word.len().div_ceil(2)], &word[word.len() / 2..]].map(String::from_iter));
+            }
+            // Two words together find their entity even where each is common.
+            searches.extend(
+                content
+                    .get(place + 1)
+                    .map(|&next| format!("{} {}", typed(&self.words[index]), typed(&self.words[next]))),
+            );
+            // A name need not be searchable, so it is also sought whole, in the usual capitalisations.
+            for start in index.saturating_sub(1)..=index {
+                for end in index + 1..=self.words.len().min(start + MAX_NAME_WORDS) {
+                    let phrase = self.typed(&(start..end));
+                    let lower = phrase.to_lowercase();
+                    names.extend([
+                        phrase.to_owned(),
+                        capitalise(&lower),
+                        lower.split(' ').map(capitalise).collect::<Vec<_>>().join(" "),
+                    ]);
+                }
+            }
+            codes.extend(self.words[index].has_digit().then(|| typed(&self.words[index]).to_uppercase()));
+        }
+        let mut queries = Vec::new();
+        for words in searches {
+            queries.push(sample(Query::default().search(&words)?, PER_LOOKUP));
+        }
+        let counters: BTreeSet<&str> = (self.catalogue.types().flat_map(|entity_type| &entity_type.definitions))
+            .filter(|definition| definition.kind == Kind::Counter)
+            .map(|definition| definition.name.as_str())
+            .collect();
+        codes.retain(|code| code.parse::<f64>().is_err());
+        let exact = [("name", Vec::from_iter(names))]
+            .into_iter()
+            .chain(counters.into_iter().take(4).map(|name| (name, codes.clone())));
+        for (property, texts) in exact.filter(|(_, texts)| !texts.is_empty()) {
+            let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+            queries.push(sample(Query::default().filter_any(&format!("{property}.string.in"), &texts)?, 50));
+        }
+        Ok(queries)
+    }
+
+    /// The places where an entity's name, a part of it, or its counter stands in the message.
+    fn hits(&self, entity: &View) -> Vec<Hit> {
+        let entity_type = self.type_of(entity);
+        let definitions = || entity_type.into_iter().flat_map(|entity_type| &entity_type.definitions);
+        let counters =
+            definitions().filter(|definition| definition.kind == Kind::Counter).flat_map(|d| entity.values(&d.name));
+        // A name that a formula joins from other entities' names would match wherever they do.
+        let is_borrowed = definitions()
+            .any(|d| d.name == "name" && d.formula.as_ref().is_some_and(|formula| formula.matches('.').count() >= 2));
+        let mut hits = Vec::new();
+        for name in entity.values("name").iter().chain(counters).filter_map(|value| value.string.as_deref()) {
+            let name = name_words(&format!("{name:.200}"));
+            let core = usize::from(name.len() > 1 && ARTICLE.has(&name[0]));
+            for (start, from) in (0..self.words.len()).flat_map(|start| (0..name.len()).map(move |from| (start, from)))
+            {
+                let pairs = self.words[start..].iter().zip(&name[from..]);
+                let run: Vec<Likeness> =
+                    pairs.map_while(|(word, known)| likeness(word, known, self.language)).collect();
+                let (mut span, Some(&least)) = (start..start + run.len(), run.iter().min()) else { continue };
+                let is_whole = from <= core && from + run.len() == name.len();
+                while !is_whole && !span.is_empty() && self.words[span.end - 1].is_grammatical {
+                    span.end -= 1;
+                }
+                let words = &self.words[span.clone()];
+                let follows_type =
+                    || self.types_in(&(start.saturating_sub(2)..start)).any(|named| named.name == entity.type_name());
+                let is_telling = match words {
+                    [] => false,
+                    [word] if word.folded.parse::<f64>().is_ok() => {
+                        follows_type() || (is_whole && word.quote.is_some())
+                    }
+                    [word]
+                        if word.is_grammatical || !word.is_capitalised && least < Likeness::Inflected && !is_whole =>
+                    {
+                        false
+                    }
+                    [word] => is_whole || (word.folded.len() >= 3 && !self.is_schema_word(&span)),
+                    _ => is_whole || !words[0].is_grammatical,
+                };
+                if is_telling && (is_whole || !is_borrowed) {
+                    hits.push(Hit { span, quality: (is_whole, least), entity: entity.clone() });
+                }
+            }
+        }
+        hits
+    }
+
+    /// Whether the words are only the start or end of a longer name, which is then a new one.
+    fn continues(&self, span: &Span, mentions: &[Span]) -> bool {
+        let joins = |inner: usize, outer: usize| {
+            let (Some(inside), Some(outside)) = (self.words.get(inner), self.words.get(outer)) else { return false };
+            let is_unbroken = self.words[inner.max(outer)].break_before.is_none();
+            let is_spoken_for =
+                mentions.iter().any(|other| other.contains(&outer)) || self.is_schema_word(&(outer..outer + 1));
+            let is_possessive = self.text[self.words[inner.min(outer)].bytes.end..].starts_with(['\'', '’']);
+            let is_same_name = outside.is_proper
+                && inside.is_capitalised
+                && outside.quote == inside.quote
+                && abiline_engine::host::month(&outside.folded).is_none();
+            (inside.quote.is_some() && inside.quote == outside.quote)
+                || (is_same_name && is_unbroken && !is_spoken_for && !is_possessive)
+        };
+        joins(span.end - 1, span.end) || span.start.checked_sub(1).is_some_and(|before| joins(span.start, before))
+    }
+}

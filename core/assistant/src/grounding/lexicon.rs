@@ -1,0 +1,111 @@
+//! The closed classes of English and Estonian words, written without accents.
+//!
+//! They tell a name or a value from the words around it, and give comparisons their meaning. None of them
+//! chooses an operation: that is the model's part.
+
+/// Each class is two lists of words, the English and the Estonian.
+#[derive(Clone, Copy)]
+pub(crate) struct Class(pub &'static str, pub &'static str);
+
+impl Class {
+    pub fn has(self, word: &str) -> bool {
+        self.0.split(' ').chain(self.1.split(' ')).any(|known| known == word)
+    }
+}
+
+pub(crate) const ARTICLE: Class = Class("a an the", "");
+pub(crate) const AND: Class = Class("and or plus also then", "ja ning voi siis");
+pub(crate) const PREPOSITION: Class = Class(
+    "to of for from in into on onto at by with without as under until till about per via than like inside within",
+    "kuni alla sisse juurde jaoks kohta koos kui",
+);
+/// What stands between a property and its new value.
+pub(crate) const ASSIGNING: Class =
+    Class("to as is be are reads saying says called named titled now", "on nimega nuud");
+pub(crate) const AUXILIARY: Class = Class(
+    "is are was were be been being am do does did has have had having can could should would will shall must may might",
+    "on oli olid olen oleme olema peab peaks voiks saab olgu",
+);
+pub(crate) const PRONOUN: Class = Class(
+    "i we you he she it they me us him her them my our your his its their this that these those there i'd i'm we'd let let's",
+    "ma mina me meie meil mul mulle meile sa see selle sellele seda need nende ta tema oma",
+);
+pub(crate) const QUESTION: Class = Class(
+    "what which who whom whose when where why how",
+    "mis mida mille millised milline milliseid millal kes kelle kellele kus miks kuidas mitu kas palju",
+);
+pub(crate) const NEGATION: Class =
+    Class("not no never false isn't aren't wasn't hasn't haven't doesn't don't didn't", "ei pole mitte");
+pub(crate) const FILLER: Class = Class(
+    "please just now new another more too well so some any all every each both many much yes ok okay actually instead longer \
+     anymore again still yet only currently true thanks",
+    "palun nuud uus uue uued ka veel koik koigi iga enam kokku",
+);
+/// Verbs that any request to any database may have.
+pub(crate) const COMMAND: Class = Class(
+    "add create make set change update edit correct fix rename mark put move remove delete clear drop erase register record \
+     enter insert save store give need needs want wants keep track start show list find tell get got up manage define",
+    "lisa loo tee maara muuda paranda margi pane tosta eemalda kustuta registreeri salvesta naita otsi leia tahan vaja hallata",
+);
+/// Words for the parts of a database, which are never the name of one.
+pub(crate) const PROPERTY_NOUN: Class = Class(
+    "field fields property properties column columns attribute attributes",
+    "parameeter parameetri parameetrid parameetreid vali valja valjad valju",
+);
+pub(crate) const TYPE_NOUN: Class = Class(
+    "type types table tables kind kinds entity entities records database entry",
+    "objektituup objektituubi objektituubid objektituupe objektituubile tuup tabel objekt andmebaas andmebaasis",
+);
+/// A value is to join a list, and not to replace it.
+pub(crate) const ADDITIVE: Class = Class("add also too another additional second append", "lisa ka veel");
+
+pub(crate) const GRAMMATICAL: [Class; 11] =
+    [ARTICLE, AND, PREPOSITION, AUXILIARY, PRONOUN, QUESTION, NEGATION, FILLER, COMMAND, PROPERTY_NOUN, TYPE_NOUN];
+
+/// Phrases beside a number or a date, and the filter's comparison that each means. Longer ones come first.
+pub(crate) const COMPARISONS: [(&str, Class); 4] = [
+    ("gte", Class("at_least or_more or_later since or_above", "vahemalt alates")),
+    ("lte", Class("at_most up_to or_less or_earlier or_fewer", "kuni")),
+    (
+        "gt",
+        Class(
+            "more over above after greater higher larger bigger later longer newer heavier exceeds",
+            "ule rohkem parast suurem kallim",
+        ),
+    ),
+    (
+        "lt",
+        Class(
+            "less fewer under below before lower smaller earlier shorter older cheaper lighter",
+            "alla vahem enne vaiksem odavam",
+        ),
+    ),
+];
+
+pub(crate) const SUM: Class = Class("sum sums total totals altogether combined", "summa kokku");
+pub(crate) const AVERAGE: Class = Class("average mean", "keskmine keskmiselt");
+pub(crate) const COUNT: Class = Class("count counts counting many", "mitu arv loendab");
+pub(crate) const GREATEST: Class = Class(
+    "most highest largest biggest greatest maximum max top latest newest longest",
+    "suurim korgeim uusim kalleim",
+);
+pub(crate) const LEAST: Class =
+    Class("least lowest smallest minimum min fewest earliest shortest", "vaikseim madalaim odavaim");
+
+/// Words for arithmetic, and the formula's operator that each means.
+pub(crate) const ARITHMETIC: [(&str, Class); 4] = [
+    ("MULTIPLY", Class("times multiplied multiply multiplies product x", "korda korrutatud")),
+    ("DIVIDE", Class("divided divide divides", "jagatud")),
+    ("SUBTRACT", Class("minus subtract", "miinus")),
+    ("SUM", Class("plus", "pluss")),
+];
+
+/// Words for what a property holds, and the kind that each means.
+pub(crate) const KINDS: [(&str, Class); 6] = [
+    ("boolean", Class("whether if boolean checkbox flag yes/no true/false", "kas")),
+    ("datetime", Class("datetime timestamp", "")),
+    ("date", Class("date", "kuupaev")),
+    ("string", Class("text string", "tekst")),
+    ("number", Class("numeric integer decimal", "")),
+    ("counter", Class("counter", "loendur")),
+];

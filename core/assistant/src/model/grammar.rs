@@ -1,0 +1,48 @@
+//! The part of JSON Schema that is safe to give a model service as a grammar.
+//!
+//! Ordinary schemas crash Ollama: some patterns kill the server, large bounds kill the runner, and an empty
+//! `enum` gives broken JSON. So the grammar is built from a list of allowed keywords.
+
+use serde_json::{Map, Value as Json, json};
+
+const MAX_BOUND: u64 = 200;
+
+pub(super) fn restrict(schema: &Json) -> Json {
+    let mut safe = Map::new();
+    for (keyword, value) in schema.as_object().into_iter().flatten() {
+        let kept = match (keyword.as_str(), value) {
+            ("type" | "const" | "required", _) | ("additionalProperties", Json::Bool(false)) => value.clone(),
+            ("enum", Json::Array(choices)) if !choices.is_empty() => value.clone(),
+            ("items", _) => restrict(value),
+            ("properties", Json::Object(fields)) => {
+                fields.iter().map(|(name, field)| (name.clone(), restrict(field))).collect()
+            }
+            ("anyOf", Json::Array(branches)) if !branches.is_empty() => branches.iter().map(restrict).collect(),
+            ("minItems" | "maxItems" | "minLength" | "maxLength", _) => {
+                value.as_u64().unwrap_or(0).min(MAX_BOUND).into()
+            }
+            _ => continue,
+        };
+        safe.insert(keyword.clone(), kept);
+    }
+    let says_something = ["type", "const", "enum", "anyOf"].iter().any(|keyword| safe.contains_key(*keyword));
+    if says_something { safe.into() } else { json!({"type": "string", "maxLength": MAX_BOUND}) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_crashes_ollama_is_left_out() {
+        let hostile = json!({"type": "object", "properties": {
+            "a": {"type": "string", "pattern": "^(?:\\d)+$", "maxLength": 100_000},
+            "b": true, "c": {"description": "anything"}, "d": {"enum": []}
+        }});
+        let text = json!({"type": "string", "maxLength": 200});
+        assert_eq!(
+            restrict(&hostile),
+            json!({"type": "object", "properties": {"a": text, "b": text, "c": text, "d": text}})
+        );
+    }
+}

@@ -1,0 +1,72 @@
+//! Ollama's `/api/chat`.
+//!
+//! `ollama-rs` is not used for this one request: its chat calls lose the HTTP status, swallow errors inside a
+//! stream, drop a chunk that splits a character, and lack `truncate`, `shift` and `done_reason`.
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::{Completion, Constraint, Request, Tokens, ToolCall, grammar, service_error, unreadable};
+use crate::error::Result;
+
+pub(super) fn body(model: &str, context: usize, request: &Request<'_>) -> Json {
+    let arguments = |text: &str| serde_json::from_str(text).ok().filter(Json::is_object).unwrap_or_else(|| json!({}));
+    let mut body = json!({
+        "model": model,
+        "messages": request.turns.iter().map(|turn| turn.to_json(arguments)).collect::<Json>(),
+        "stream": true,
+        "think": false,
+        // Otherwise a prompt that overflows is cut silently, from the system prompt on.
+        "truncate": false,
+        "shift": false,
+        "keep_alive": "1h",
+        // A change of `num_ctx` reloads the model. The default temperature and penalty are wrong for JSON.
+        "options": {"num_ctx": context, "num_predict": request.max_tokens, "temperature": 0, "repeat_penalty": 1},
+    });
+    match request.constraint {
+        Constraint::Tools(tools) => body["tools"] = tools.into(),
+        Constraint::Schema(schema) => body["format"] = grammar::restrict(schema),
+    }
+    body
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Chunk {
+    message: Part,
+    done: bool,
+    done_reason: Option<String>,
+    prompt_eval_count: Option<u32>,
+    eval_count: u32,
+    error: Option<Json>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Part {
+    content: String,
+    tool_calls: Vec<Json>,
+}
+
+pub(super) fn read(body: &str) -> Result<Completion> {
+    let mut completion = Completion::default();
+    for chunk in serde_json::Deserializer::from_str(body).into_iter::<Chunk>() {
+        let chunk = chunk.map_err(unreadable)?;
+        if let Some(error) = chunk.error {
+            return Err(service_error(&error.to_string()));
+        }
+        completion.text += &chunk.message.content;
+        completion.calls.extend(chunk.message.tool_calls.iter().map(|call| ToolCall {
+            id: call["id"].as_str().unwrap_or_default().to_owned(),
+            name: call["function"]["name"].as_str().unwrap_or_default().to_owned(),
+            arguments: call["function"]["arguments"].to_string(),
+        }));
+        if chunk.done {
+            completion.is_cut = chunk.done_reason.as_deref() == Some("length");
+            completion.tokens =
+                chunk.prompt_eval_count.map(|prompt| Tokens { prompt, completion: chunk.eval_count, cached: 0 });
+            return Ok(completion);
+        }
+    }
+    Err(unreadable("the stream ended before it was done"))
+}

@@ -1,0 +1,102 @@
+//! The ways in which small models get tool calling wrong, each undone as a kind.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value as Json;
+
+use crate::model::ToolCall;
+use crate::tools::Tool;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+/// Drops reasoning: all up to a closing tag, whose opening may have been in the prompt, and all after an unclosed one.
+pub(crate) fn without_reasoning(text: &str) -> String {
+    static REASONING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?is)\A.*</(think|thinking|reasoning)>|<(think|thinking|reasoning)>.*\z"));
+    REASONING.replace_all(text, "").trim().to_owned()
+}
+
+/// Finds calls that were printed into the reply as `{"name", "arguments"}` or `name({...})`, and returns the rest.
+pub(super) fn calls_in_prose(text: &str, tools: &[Tool]) -> (String, Vec<ToolCall>) {
+    static WRAPPING: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?tool_calls?>|```(json)?|\[TOOL_CALLS\]"));
+    const MAX_TRIES: usize = 200;
+    let (mut prose, mut calls, mut rest) = (String::new(), Vec::new(), text);
+    for _ in 0..MAX_TRIES {
+        let Some(start) = rest.find('{') else { break };
+        prose += &rest[..start];
+        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Json>();
+        let object = values.next().and_then(Result::ok).unwrap_or_default();
+        let call = object.get("function").filter(|function| function.is_object()).unwrap_or(&object);
+        let named = tools.iter().find_map(|tool| {
+            if ["name", "op", "tool"].iter().any(|key| call[key] == tool.name) {
+                return Some((tool.name, ["arguments", "parameters", "params"].iter().find_map(|key| call.get(key))?));
+            }
+            (object.is_object() && prose.trim_end().strip_suffix('(')?.ends_with(tool.name))
+                .then_some((tool.name, &object))
+        });
+        match named {
+            Some((name, arguments)) => {
+                calls.push(ToolCall { id: String::new(), name: name.to_owned(), arguments: arguments.to_string() });
+                rest = &rest[start + values.byte_offset()..];
+            }
+            None => {
+                prose.push('{');
+                rest = &rest[start + 1..];
+            }
+        }
+    }
+    if calls.is_empty() {
+        (text.to_owned(), calls)
+    } else {
+        (WRAPPING.replace_all(&(prose + rest), "").trim().to_owned(), calls)
+    }
+}
+
+/// Decodes what was sent as JSON text where the schema wants something else, and drops nulls. A real string is
+/// left alone, however much it looks like JSON.
+pub(super) fn decode_nested(value: &mut Json, schema: &Json) {
+    if let Some(Ok(decoded)) = value.as_str().map(serde_json::from_str::<Json>) {
+        let fits = |schema: &Json| match schema["type"].as_str() {
+            Some("object") => decoded.is_object(),
+            Some("array") => decoded.is_array(),
+            Some("number" | "integer") => decoded.is_number(),
+            Some("boolean") => decoded.is_boolean(),
+            _ => false,
+        };
+        // Where a string is one of the choices, it is taken for another only if it is wholly valid as that.
+        let is_other_choice = |branch: &Json| fits(branch) && jsonschema::is_valid(branch, &decoded);
+        if fits(schema) || schema["anyOf"].as_array().is_some_and(|branches| branches.iter().any(is_other_choice)) {
+            *value = decoded;
+        }
+    }
+    match value {
+        Json::Object(fields) => {
+            fields.retain(|key, field| !field.is_null() || schema["properties"].get(key).is_none());
+            fields.iter_mut().for_each(|(key, field)| decode_nested(field, &schema["properties"][key]));
+        }
+        Json::Array(items) => items.iter_mut().for_each(|item| decode_nested(item, &schema["items"])),
+        _ => {}
+    }
+}
+
+/// Whether the reply says that data has been changed or, without a proposal, that a change has been proposed.
+pub(super) fn claims_a_change(text: &str, has_proposal: bool) -> bool {
+    static DONE: LazyLock<Regex> = LazyLock::new(|| {
+        let verbs = "added|created|updated|changed|deleted|removed|moved|renamed|saved|registered|marked|set|applied";
+        let english = format!(
+            r"\b(i|i've|i have|we've|we have|successfully|(has|have) (now )?been)( just| now| successfully)? ({verbs})\b"
+        );
+        let estonian = r"\b(lisasin|lõin|muutsin|kustutasin|eemaldasin|uuendasin|salvestasin|on nüüd (lisatud|loodud|muudetud|kustutatud))\b";
+        pattern(&format!(r"(?i){english}|{estonian}|^(done|added|created|updated|deleted|removed|tehtud)\b"))
+    });
+    static PROPOSED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\bi('ve| have)? (proposed|prepared|queued)\b"));
+    static DENIED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(nothing|no|not|none|once|if|until|ei)\b"));
+    let claims = |sentence: &str| {
+        let claim = DONE.find(sentence).or_else(|| PROPOSED.find(sentence).filter(|_| !has_proposal));
+        claim.is_some_and(|claim| !DENIED.is_match(&sentence[..claim.start()]))
+    };
+    text.replace('’', "'").split(['.', '!', '\n']).map(str::trim).any(claims)
+}

@@ -1,0 +1,144 @@
+//! Listing, previewing and executing operations.
+
+use std::sync::Arc;
+
+use abiline_engine::host::{Failure, MAX_OPERATIONS, Plan, Proposed, Registry};
+use abiline_engine::{Error, Problem};
+use abiline_store::ExecuteOptions;
+use axum::Json;
+use axum::extract::State;
+use axum::http::{HeaderMap, Method};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+
+use super::auth::Member;
+use super::error::{ApiError, ApiResult};
+use super::extract::{Body, Preferred};
+use super::{App, Route};
+
+const MAX_KEY: usize = 200;
+
+pub fn routes() -> Vec<Route> {
+    let reused = "An idempotency key has been used for other operations";
+    vec![
+        Route::new(Method::POST, "/api/{db}/ai/execute", execute, "Apply operations in order, until one fails")
+            .body::<Operations>()
+            .header("Idempotency-Key", "A repeat with the same key applies nothing twice")
+            .fails(409, reused),
+        Route::new(Method::POST, "/api/{db}/ai/plan", plan, "Preview operations. Nothing is written")
+            .body::<Operations>()
+            .translated()
+            .fails(409, reused),
+        Route::new(Method::GET, "/api/{db}/ai/operations", list, "The registered operations"),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Operations {
+    #[serde(default)]
+    #[schemars(schema_with = "operations_schema", !default)]
+    operations: serde_json::Value,
+    /// If one fails, none is applied.
+    atomic: Option<bool>,
+}
+
+fn operations_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "array", "minItems": 1, "maxItems": MAX_OPERATIONS, "items": {"$ref": "#/components/schemas/Operation"}})
+}
+
+/// The operation at which the run stopped.
+#[derive(Serialize, JsonSchema)]
+struct OperationError {
+    index: usize,
+    #[serde(flatten)]
+    error: ApiError,
+}
+
+impl From<Failure> for OperationError {
+    fn from(Failure { index, error }: Failure) -> Self {
+        Self { index, error: ApiError::from(error).in_operation(index) }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Executed {
+    results: Vec<OperationResult>,
+    /// What an undo names. Absent when nothing was applied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    execution_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<OperationError>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct OperationResult {
+    temp_id: String,
+    /// The affected entity, for an operation that has one.
+    #[serde(rename = "_id", skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    op: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Problem>,
+}
+
+async fn execute(member: Member, headers: HeaderMap, Body(request): Body<Operations>) -> ApiResult<Executed> {
+    let plan = Plan::check(&request.operations)?;
+    let key = headers.get("idempotency-key").map(|key| {
+        let key = key.to_str().ok().filter(|key| (1..=MAX_KEY).contains(&key.len()));
+        key.map(str::to_owned)
+            .ok_or_else(|| Error::invalid(format!("An Idempotency-Key is 1 to {MAX_KEY} ASCII characters")))
+    });
+    let names: Vec<_> = plan.steps.iter().map(|step| (step.temp_id.clone(), step.plugin.name)).collect();
+    let options = ExecuteOptions { atomic: request.atomic.unwrap_or(false), idempotency_key: key.transpose()? };
+    let executed = member.database.execute(member.person, plan, options).await?;
+    let results = names.into_iter().zip(executed.run.applied).map(|((temp_id, op), applied)| OperationResult {
+        temp_id,
+        id: applied.receipt.entity.map(|id| id.to_string()),
+        op,
+        warnings: applied.warnings,
+    });
+    let (execution_id, error) = (executed.id.map(|id| id.to_string()), executed.run.failure.map(Into::into));
+    Ok(Json(Executed { results: results.collect(), execution_id, error }))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Planned {
+    /// Those before the first failure, ready to execute.
+    operations: Vec<Proposed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<OperationError>,
+}
+
+async fn plan(member: Member, Preferred(language): Preferred, Body(request): Body<Operations>) -> ApiResult<Planned> {
+    let plan = Plan::check(&request.operations)?.unapproved();
+    let mut run = member.database.preview(member.person, &plan).await?;
+    let error = run.failure.take().map(Into::into);
+    Ok(Json(Planned { operations: plan.proposal(run, language), error }))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OperationList {
+    operations: Vec<Registered>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Registered {
+    name: &'static str,
+    description: &'static str,
+    /// Whether the model may propose it.
+    offered: bool,
+    /// The JSON Schema of `params`.
+    schema: &'static serde_json::Value,
+}
+
+async fn list(State(app): State<Arc<App>>, _: Member) -> ApiResult<OperationList> {
+    let operations = Registry::get()?.operations.iter().map(|plugin| Registered {
+        name: plugin.name,
+        description: plugin.description(),
+        offered: app.assistant.offers(plugin.name),
+        schema: &plugin.schema,
+    });
+    Ok(Json(OperationList { operations: operations.collect() }))
+}

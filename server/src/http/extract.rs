@@ -1,0 +1,117 @@
+//! Reading the parts of a request, with every refusal in the one error shape.
+
+use abiline_engine::host::Language;
+use abiline_engine::{Error, Id};
+use axum::extract::rejection::JsonRejection;
+use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+use serde_path_to_error::Segment;
+
+use super::error::ApiError;
+
+pub const MAX_BODY_BYTES: usize = 16 << 20;
+
+/// A JSON object.
+pub struct Body<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
+        let too_large = || ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", "The body is over 16 MiB");
+        let length =
+            request.headers().get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse::<usize>().ok());
+        if length > Some(MAX_BODY_BYTES) {
+            return Err(too_large());
+        }
+        let axum::Json(json) =
+            axum::Json::<Json>::from_request(request, state).await.map_err(|rejection| match rejection {
+                JsonRejection::MissingJsonContentType(_) => ApiError::new(
+                    StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                    "wrong_content_type",
+                    "Send Content-Type: application/json",
+                ),
+                other if other.status() == StatusCode::PAYLOAD_TOO_LARGE => too_large(),
+                other => {
+                    ApiError::new(StatusCode::BAD_REQUEST, "malformed_json", format!("{:.300}", other.body_text()))
+                }
+            })?;
+        let hint = "see /openapi.json for the body's form";
+        if !json.is_object() {
+            return Err(ApiError::at("", "The body is not a JSON object", hint));
+        }
+        serde_path_to_error::deserialize(json).map(Self).map_err(|error| {
+            let step = |segment: &Segment| match segment {
+                Segment::Seq { index } => format!("/{index}"),
+                other => format!("/{other}"),
+            };
+            ApiError::at(error.path().iter().map(step).collect::<String>(), format!("{:.200}", error.to_string()), hint)
+        })
+    }
+}
+
+/// The ids in the path after `{db}`.
+pub struct Ids<const N: usize>(pub [Id; N]);
+
+pub async fn path_segments(parts: &mut Parts) -> Result<Vec<String>, ApiError> {
+    let segments = Path::<Vec<String>>::from_request_parts(parts, &()).await;
+    Ok(segments.map_err(|_| Error::invalid("The path is malformed"))?.0)
+}
+
+impl<S: Send + Sync, const N: usize> FromRequestParts<S> for Ids<N> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let ids = path_segments(parts).await?.iter().skip(1).map(|id| id.parse()).collect::<Result<Vec<Id>, _>>()?;
+        ids.try_into().map(Self).map_err(|_| ApiError::internal("a route and its handler disagree on the ids"))
+    }
+}
+
+/// The query string.
+pub struct Params<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let Query(params) =
+            Query::try_from_uri(&parts.uri).map_err(|rejection| Error::invalid(rejection.body_text()))?;
+        Ok(Self(params))
+    }
+}
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+pub struct Paging {
+    /// 100 by default, and 1,000 at most.
+    limit: Option<u32>,
+    #[serde(default)]
+    pub skip: u32,
+}
+
+impl Paging {
+    pub fn limit(&self) -> u32 {
+        self.limit.filter(|&limit| limit > 0).unwrap_or(100).min(1_000)
+    }
+}
+
+/// The language of descriptions: Estonian if `Accept-Language` starts with it.
+pub struct Preferred(pub Language);
+
+impl<S: Send + Sync> FromRequestParts<S> for Preferred {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let first = parts
+            .headers
+            .get(header::ACCEPT_LANGUAGE)
+            .and_then(|value| value.to_str().ok()?.split([',', ';', '-']).next());
+        Ok(Self(if first.is_some_and(|code| code.trim().eq_ignore_ascii_case("et")) {
+            Language::Estonian
+        } else {
+            Language::English
+        }))
+    }
+}

@@ -1,0 +1,92 @@
+//! The REST API. Handlers are thin: they read a request, call the store or the assistant, and shape the reply.
+
+mod auth;
+mod chat;
+mod entities;
+mod error;
+mod execute;
+mod executions;
+mod extract;
+mod keys;
+mod openapi;
+mod route;
+mod service;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use abiline_assistant::Assistant;
+use abiline_store::Store;
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request};
+use axum::http::{HeaderName, Method, StatusCode, header};
+use axum::middleware::{Next, from_fn};
+use axum::response::{IntoResponse, Response};
+use tokio::net::TcpListener;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::cors::CorsLayer;
+
+pub use openapi::document as openapi;
+
+use crate::settings::HttpSettings;
+use crate::token::Signer;
+use error::ApiError;
+use route::Route;
+
+pub struct App {
+    pub store: Store,
+    pub assistant: Arc<Assistant>,
+    pub signer: Signer,
+    pub settings: HttpSettings,
+}
+
+fn routes() -> impl Iterator<Item = Route> {
+    [chat::routes(), execute::routes(), executions::routes(), entities::routes(), keys::routes(), service::routes()]
+        .into_iter()
+        .flatten()
+}
+
+fn router(app: App) -> Router {
+    let cors = CorsLayer::new()
+        .allow_origin(app.settings.cors_origins.clone())
+        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, HeaderName::from_static("idempotency-key")])
+        .max_age(Duration::from_secs(3600));
+    routes()
+        .fold(Router::new(), |router, route| router.route(route.path, route.handler))
+        .fallback(async || {
+            ApiError::new(StatusCode::NOT_FOUND, "no_route", "There is no such route; see /openapi.json")
+        })
+        .method_not_allowed_fallback(async || {
+            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "The route does not take this method")
+        })
+        .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES))
+        .layer(CatchPanicLayer::custom(|_| ApiError::internal("a handler panicked").into_response()))
+        .layer(cors)
+        .layer(from_fn(log))
+        .with_state(Arc::new(app))
+}
+
+/// Only the path is logged: a query string holds what people search for.
+async fn log(request: Request, next: Next) -> Response {
+    let (method, path, started) = (request.method().clone(), request.uri().path().to_owned(), Instant::now());
+    let response = next.run(request).await;
+    if path != "/healthz" {
+        tracing::info!(%method, path, status = response.status().as_u16(), ms = started.elapsed().as_millis());
+    }
+    response
+}
+
+/// Serves, with the refresh worker beside it, until `stop` resolves and the requests under way have finished.
+pub async fn serve(
+    listener: TcpListener,
+    app: App,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> std::io::Result<()> {
+    let worker = tokio::spawn(app.store.clone().work());
+    let service = router(app).into_make_service_with_connect_info::<SocketAddr>();
+    let served = axum::serve(listener, service).with_graceful_shutdown(stop).await;
+    worker.abort();
+    served
+}

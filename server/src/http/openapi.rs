@@ -1,0 +1,78 @@
+//! The OpenAPI document, generated from the routes and the registry.
+
+use std::collections::BTreeMap;
+
+use abiline_engine::host::{Proposed, Registry};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Value as Json, json};
+
+use super::error::ApiError;
+use super::route::Route;
+
+pub fn document() -> abiline_engine::Result<Json> {
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
+    let [mut requests, mut replies] =
+        [settings.clone().for_deserialize(), settings.for_serialize()].map(SchemaGenerator::new);
+    let mut paths = json!({});
+    for route in super::routes() {
+        paths[route.path][route.method.as_str().to_lowercase()] = operation(&route, &mut requests, &mut replies);
+    }
+
+    let registry = Registry::get()?;
+    let mut operation = Proposed::json_schema(&mut requests).to_value();
+    let forms = registry.operations.iter().map(|plugin| {
+        json!({"properties": {"op": {"const": plugin.name}, "params": {"$ref": format!("#/components/schemas/{}", plugin.name)}}})
+    });
+    operation["oneOf"] = forms.collect();
+    // Where a type is both sent and returned, the form of the request is the looser, and so holds for both.
+    let mut schemas: BTreeMap<String, Json> =
+        replies.take_definitions(true).into_iter().chain(requests.take_definitions(true)).collect();
+    schemas.extend(registry.operations.iter().map(|plugin| (plugin.name.to_owned(), plugin.schema.clone())));
+    schemas.insert("Operation".to_owned(), operation);
+    Ok(json!({
+        "openapi": "3.1.0",
+        "info": {"title": "Abiline", "version": env!("CARGO_PKG_VERSION")},
+        "paths": paths,
+        "components": {"schemas": schemas, "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}}},
+    }))
+}
+
+fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut SchemaGenerator) -> Json {
+    let content = |schema| json!({"application/json": {"schema": schema}});
+    let in_path =
+        route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}')).map(|name| {
+            let pattern = if name == "db" { "^[a-z][a-z0-9_]*$" } else { "^[0-9a-fA-F]{24}$" };
+            json!({"name": name, "in": "path", "required": true, "schema": {"type": "string", "pattern": pattern}})
+        });
+    let query = route.query.map(|schema| schema(requests).to_value()).unwrap_or_default();
+    let in_query = query["properties"].as_object().into_iter().flatten();
+    let in_query = in_query.map(|(name, schema)| json!({"name": name, "in": "query", "schema": schema}));
+    let in_header = route.headers.iter();
+    let in_header = in_header.map(
+        |(name, meaning)| json!({"name": name, "in": "header", "description": meaning, "schema": {"type": "string"}}),
+    );
+    let mut described =
+        json!({"summary": route.summary, "parameters": in_path.chain(in_query).chain(in_header).collect::<Json>()});
+
+    let mut errors = BTreeMap::new();
+    if route.path.starts_with("/api/") {
+        described["security"] = json!([{"bearer": []}]);
+        errors.extend([(403, "Not authenticated, or a right is missing"), (503, "The database is unavailable")]);
+    }
+    if route.path.contains("{db}") {
+        errors.extend([(400, "The request is malformed"), (404, "Missing, or hidden from the caller")]);
+    }
+    if let Some(body) = route.body {
+        described["requestBody"] = json!({"required": true, "content": content(body(requests))});
+        errors.extend([(413, "The body is over 16 MiB"), (415, "The body is not JSON")]);
+    }
+    errors.extend(route.errors.iter().copied());
+    described["responses"]["200"] = json!({"description": "Success", "content": content((route.response)(replies))});
+    for (status, when) in errors {
+        described["responses"][status.to_string()] =
+            json!({"description": when, "content": content(replies.subschema_for::<ApiError>())});
+    }
+    described
+}

@@ -1,0 +1,94 @@
+//! The services that a command runs on: those that are configured, or else local ones.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use abiline_assistant::{Assistant, Provider};
+use abiline_engine::ErrorKind;
+use abiline_store::Store;
+use anyhow::{Context, Result};
+
+use crate::local::{self, Models, Process};
+use crate::settings::{ModelSettings, StorageSettings};
+
+/// Stops the programs that it started when it is dropped.
+pub struct Runtime {
+    pub storage: StorageSettings,
+    processes: Vec<Process>,
+}
+
+/// An assistant whose model may still have to be fetched.
+pub struct Unready {
+    pub assistant: Arc<Assistant>,
+    models: Option<Models>,
+}
+
+impl Runtime {
+    pub fn new(storage: StorageSettings) -> Self {
+        Self { storage, processes: Vec::new() }
+    }
+
+    /// A MongoDB that is away is no error here: a server starts without it, and a command fails when it needs it.
+    pub async fn store(&mut self) -> Result<Store> {
+        let url = match &self.storage.mongodb_url {
+            Some(url) => url.clone(),
+            None => local::mongodb(&self.storage.data_dir()?, &mut self.processes).await?,
+        };
+        let store = Store::connect(&url).await?;
+        match store.check().await {
+            Err(error) if error.kind() == ErrorKind::Invalid => Err(error.into()),
+            _ => Ok(store),
+        }
+    }
+
+    /// Both services. What is missing for either is reported in one message, before anything starts.
+    pub async fn store_and_assistant(&mut self, settings: &ModelSettings) -> Result<(Store, Unready)> {
+        if settings.llm == Provider::OpenAi {
+            let url =
+                settings.llm_url.clone().context("ABILINE_LLM=openai needs ABILINE_LLM_URL, which ends in /v1")?;
+            let model = settings.model.clone().context("ABILINE_LLM=openai needs ABILINE_MODEL")?;
+            let assistant = Arc::new(Assistant::new(settings.for_assistant(url, model))?);
+            return Ok((self.store().await?, Unready { assistant, models: None }));
+        }
+        let folder = self.storage.data_dir()?;
+        let running = match &settings.llm_url {
+            Some(url) => Some(url.clone()),
+            None => local::running_ollama(&folder).await,
+        };
+        let needed = [(self.storage.mongodb_url.is_none(), &local::MONGOD), (running.is_none(), &local::OLLAMA)];
+        local::check_obtainable(
+            &folder,
+            needed.into_iter().filter_map(|(is_needed, program)| is_needed.then_some(program)),
+        )?;
+        let store = self.store().await?;
+        let url = match running {
+            Some(url) => url,
+            None => local::ollama(&folder, &mut self.processes).await?,
+        };
+        let models = Models::new(&url, settings.model.clone(), folder)?;
+        let assistant = Arc::new(Assistant::new(settings.for_assistant(url, models.expected()))?);
+        Ok((store, Unready { assistant, models: Some(models) }))
+    }
+}
+
+impl Unready {
+    /// Fetches the model if it is missing, and loads it.
+    pub async fn prepare(&self) -> Result<()> {
+        if let Some(models) = &self.models {
+            let model = models.obtain().await?;
+            eprintln!("Loading {model}");
+            self.assistant.use_model(model);
+        }
+        Ok(self.assistant.warm_up().await?)
+    }
+
+    /// Keeps trying, for a server that must not wait for its model.
+    pub async fn prepare_eventually(self) {
+        let mut pause = Duration::from_secs(5);
+        while let Err(error) = self.prepare().await {
+            tracing::warn!("the model is not ready: {error:#}; trying again in {} s", pause.as_secs());
+            tokio::time::sleep(pause).await;
+            pause = (pause * 2).min(Duration::from_secs(600));
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Each setting is a flag and an environment variable.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use abiline_assistant::{Mode, Provider};
+use anyhow::{Context, Result};
+use axum::http::HeaderValue;
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use ipnet::IpNet;
+use jiff::tz::TimeZone;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Storage")]
+pub struct StorageSettings {
+    /// Holds the local database, programs, models and secret [default: abiline in the user's data folder]
+    #[arg(long, env = "ABILINE_DATA_DIR", global = true, value_name = "PATH")]
+    data_dir: Option<PathBuf>,
+    /// A replica set or sharded cluster [default: a MongoDB of Abiline's own]
+    #[arg(long, env = "ABILINE_MONGODB_URL", global = true, hide_env_values = true, value_name = "URL")]
+    pub mongodb_url: Option<String>,
+    /// Signs tokens [default: generated once and kept in the data folder]
+    #[arg(long, env = "ABILINE_JWT_SECRET", global = true, hide_env_values = true, value_name = "SECRET")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    pub jwt_secret: Option<String>,
+}
+
+impl StorageSettings {
+    /// Made on first use, for its owner only.
+    pub fn data_dir(&self) -> Result<PathBuf> {
+        use std::os::unix::fs::DirBuilderExt;
+        let default = || dirs::data_local_dir().map(|folder| folder.join("abiline"));
+        let folder = self.data_dir.clone().or_else(default).context("there is no home folder; set ABILINE_DATA_DIR")?;
+        let made =
+            std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).and_then(|()| folder.canonicalize());
+        made.with_context(|| format!("cannot use the data folder {}", folder.display()))
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Model")]
+pub struct ModelSettings {
+    /// The kind of model service
+    #[arg(long, env = "ABILINE_LLM", default_value = "ollama", ignore_case = true)]
+    #[arg(value_parser = either([("ollama", Provider::Ollama), ("openai", Provider::OpenAi)]))]
+    pub llm: Provider,
+    /// For openai it ends in /v1 [default: a running Ollama, or one of Abiline's own]
+    #[arg(long, env = "ABILINE_LLM_URL", value_name = "URL", hide_env_values = true, value_parser = http_url)]
+    pub llm_url: Option<String>,
+    /// [default: qwen3:4b-instruct, or SmolLM2-1.7B-Instruct where that cannot be pulled]
+    #[arg(long, env = "ABILINE_MODEL", value_parser = NonEmptyStringValueParser::new())]
+    pub model: Option<String>,
+    /// Sent to the model service as a bearer token
+    #[arg(long, env = "ABILINE_LLM_KEY", hide_env_values = true, value_name = "KEY")]
+    llm_key: Option<String>,
+    /// [default: guided for ollama, native for openai]
+    #[arg(long, env = "ABILINE_LLM_MODE", ignore_case = true, value_name = "MODE")]
+    #[arg(value_parser = either([("guided", Mode::Guided), ("native", Mode::Native)]))]
+    llm_mode: Option<Mode>,
+    /// The model's context [default: 4096 when guided, 8192 for native ollama, 65536 for native openai]
+    #[arg(long, env = "ABILINE_LLM_CONTEXT", value_name = "TOKENS", value_parser = value_parser!(u32).range(2048..))]
+    llm_context: Option<u32>,
+    /// For a whole turn, its wait in the queue included
+    #[arg(long, env = "ABILINE_LLM_TIMEOUT", default_value_t = 180, value_name = "SECONDS")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    llm_timeout: u32,
+    /// Turns that use the model at once [default: 1 for ollama, 8 for openai]
+    #[arg(long, env = "ABILINE_LLM_CONCURRENCY", value_name = "TURNS", value_parser = value_parser!(u16).range(1..))]
+    llm_concurrency: Option<u16>,
+    /// Operations to offer the model beyond the default ones, such as set_access
+    #[arg(long, env = "ABILINE_OFFER", value_delimiter = ',', value_name = "OPERATIONS", value_parser = word)]
+    offer: Vec<String>,
+    /// Two-letter codes of the languages that new labels are translated into
+    #[arg(long, env = "ABILINE_LANGUAGES", value_delimiter = ',', value_name = "CODES", value_parser = language)]
+    languages: Vec<String>,
+}
+
+impl ModelSettings {
+    pub fn for_assistant(&self, url: String, model: String) -> abiline_assistant::Settings {
+        let is_ollama = self.llm == Provider::Ollama;
+        let mode = self.llm_mode.unwrap_or(if is_ollama { Mode::Guided } else { Mode::Native });
+        let context = match (mode, is_ollama) {
+            (Mode::Guided, _) => 4_096,
+            (Mode::Native, true) => 8_192,
+            (Mode::Native, false) => 65_536,
+        };
+        abiline_assistant::Settings {
+            provider: self.llm,
+            url,
+            model,
+            key: self.llm_key.clone().filter(|key| !key.is_empty()),
+            mode,
+            context: self.llm_context.unwrap_or(context) as usize,
+            deadline: Duration::from_secs(self.llm_timeout.into()),
+            concurrency: self.llm_concurrency.map_or(if is_ollama { 1 } else { 8 }, usize::from),
+            also_offer: self.offer.clone(),
+            label_languages: self.languages.clone(),
+        }
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "HTTP")]
+pub struct HttpSettings {
+    #[arg(long, env = "ABILINE_LISTEN", default_value = "127.0.0.1:8470", value_name = "HOST:PORT")]
+    pub listen: String,
+    /// Origins whose pages may call the API, such as https://app.example.org
+    #[arg(long, env = "ABILINE_CORS_ORIGINS", value_delimiter = ',', value_name = "ORIGINS", value_parser = origin)]
+    pub cors_origins: Vec<HeaderValue>,
+    /// Addresses or networks whose X-Forwarded-For is believed
+    #[arg(long, env = "ABILINE_TRUSTED_PROXIES", value_delimiter = ',', value_name = "NETWORKS", value_parser = network)]
+    pub trusted_proxies: Vec<IpNet>,
+    /// A month's tokens for a database that has no limit of its own [default: unlimited]
+    #[arg(long, env = "ABILINE_TOKEN_LIMIT", value_name = "TOKENS")]
+    pub token_limit: Option<u64>,
+    /// For a chat request that names none
+    #[arg(long, env = "ABILINE_TIME_ZONE", default_value = "UTC", value_name = "ZONE", value_parser = TimeZone::get)]
+    pub time_zone: TimeZone,
+}
+
+fn either<T: Copy + Send + Sync + 'static>(choices: [(&'static str, T); 2]) -> impl TypedValueParser<Value = T> {
+    let words = PossibleValuesParser::new(choices.map(|(word, _)| word));
+    words.map(move |given| choices[usize::from(given.eq_ignore_ascii_case(choices[1].0))].1)
+}
+
+fn word(text: &str) -> Result<String> {
+    Ok(text.trim().to_lowercase())
+}
+
+fn language(text: &str) -> Result<String> {
+    let is_code = |code: &String| code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_lowercase());
+    word(text).ok().filter(is_code).context("give a two-letter code, such as en")
+}
+
+pub fn http_url(text: &str) -> Result<String> {
+    let url = reqwest::Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    Ok(url.context("give a URL that starts with http:// or https://")?.as_str().trim_end_matches('/').to_owned())
+}
+
+fn origin(text: &str) -> Result<HeaderValue> {
+    Ok(reqwest::Url::parse(&http_url(text)?)?.origin().ascii_serialization().parse()?)
+}
+
+fn network(text: &str) -> Result<IpNet> {
+    Ok(text.trim().parse::<IpAddr>().map(IpNet::from).or_else(|_| text.trim().parse())?)
+}
