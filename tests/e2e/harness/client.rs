@@ -1,0 +1,135 @@
+use jsonwebtoken::{EncodingKey, Header};
+use reqwest::{Method, RequestBuilder};
+
+use super::{Data, Json, SECRET, json};
+
+pub fn sign(claims: Json) -> String {
+    jsonwebtoken::encode(&Header::default(), &claims, &EncodingKey::from_secret(SECRET.as_bytes()).unwrap()).unwrap()
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Reply {
+    pub status: u16,
+    pub body: Json,
+}
+
+impl Reply {
+    pub async fn of(request: RequestBuilder) -> Self {
+        let response = request.send().await.unwrap();
+        Self { status: response.status().as_u16(), body: response.json().await.unwrap() }
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> Json {
+        assert!(self.status == 200 && self.body.get("error").is_none(), "{} {}", self.status, self.body);
+        self.body
+    }
+
+    /// The request as a whole was refused, in the one error shape, with `text` in its code or message.
+    #[track_caller]
+    pub fn refused(self, status: u16, text: &str) -> Json {
+        assert_eq!(self.status, status, "{}", self.body);
+        Self::check(&self.body, status, text);
+        self.body
+    }
+
+    /// The run stopped at an operation.
+    #[track_caller]
+    pub fn failed(self, status: u16, text: &str) -> Json {
+        assert!(self.status == 200 && self.body["error"]["index"].is_u64(), "{} {}", self.status, self.body);
+        Self::check(&self.body["error"], status, text);
+        self.body
+    }
+
+    #[track_caller]
+    fn check(error: &Json, status: u16, text: &str) {
+        assert_eq!(error["statusCode"], status, "{error}");
+        let said = [&error["code"], &error["statusMessage"]].map(|part| part.as_str().unwrap()).join(" ");
+        assert!(said.contains(text), "no {text:?} in {error}");
+    }
+}
+
+#[derive(Clone)]
+pub struct Client {
+    pub url: String,
+    pub token: String,
+    http: reqwest::Client,
+    data: Data,
+}
+
+impl Client {
+    pub fn new(url: &str, token: String, data: Data) -> Self {
+        Self { url: url.to_owned(), token, http: reqwest::Client::new(), data }
+    }
+
+    pub fn at(&self, url: &str) -> Self {
+        Self { url: url.to_owned(), ..self.clone() }
+    }
+
+    pub fn holding(&self, token: &str) -> Self {
+        Self { token: token.to_owned(), ..self.clone() }
+    }
+
+    /// A path without a leading slash is in the library.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let base = if path.starts_with('/') { "" } else { "/api/library/" };
+        self.http.request(method, format!("{}{base}{path}", self.url)).bearer_auth(&self.token)
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        Reply::of(self.request(Method::GET, path)).await
+    }
+
+    pub async fn posting(&self, path: &str, mut body: Json) -> RequestBuilder {
+        self.data.fill_in(&mut body).await;
+        self.request(Method::POST, path).json(&body)
+    }
+
+    pub async fn post(&self, path: &str, body: Json) -> Reply {
+        Reply::of(self.posting(path, body).await).await
+    }
+
+    pub async fn execute(&self, operations: impl Into<Vec<Json>>) -> Reply {
+        self.post("ai/execute", json!({"operations": operations.into()})).await
+    }
+
+    /// Executes operations that must succeed, and returns the execution's id.
+    pub async fn apply(&self, operations: impl Into<Vec<Json>>) -> String {
+        self.execute(operations).await.ok()["executionId"].as_str().unwrap().to_owned()
+    }
+
+    pub async fn plan(&self, operations: impl Into<Vec<Json>>) -> Vec<Json> {
+        let planned = self.post("ai/plan", json!({"operations": operations.into()})).await.ok();
+        planned["operations"].as_array().unwrap().clone()
+    }
+
+    pub async fn undo(&self, execution: &str) -> Reply {
+        self.post(&format!("ai/executions/{execution}/undo"), json!({})).await
+    }
+
+    pub async fn ask(&self, text: &str) -> Reply {
+        self.talk(&[text]).await
+    }
+
+    /// The person and the assistant take turns.
+    pub async fn talk(&self, texts: &[&str]) -> Reply {
+        let roles = ["user", "assistant"].into_iter().cycle();
+        let messages: Json = roles.zip(texts).map(|(role, text)| json!({"role": role, "content": text})).collect();
+        self.post("ai/chat", json!({"messages": messages})).await
+    }
+
+    /// The sorted names of what a query finds.
+    pub async fn names(&self, query: &str) -> Vec<String> {
+        let found = self.get(&format!("entity?{query}")).await.ok();
+        let name = |entity: &Json| entity["name"][0]["string"].as_str().unwrap_or_default().to_owned();
+        let mut names: Vec<_> = found["entities"].as_array().unwrap().iter().map(name).collect();
+        if !query.contains("sort=") {
+            names.sort();
+        }
+        names
+    }
+
+    pub async fn count(&self, query: &str) -> u64 {
+        self.get(&format!("entity?limit=1&{query}")).await.ok()["count"].as_u64().unwrap()
+    }
+}

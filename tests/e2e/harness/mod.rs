@@ -1,0 +1,151 @@
+//! A server on Entu's library fixture, with a scripted model behind it.
+
+mod client;
+mod data;
+mod model;
+mod process;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+pub use client::{Client, Reply, sign};
+pub use data::Data;
+pub use model::{Model, Script};
+pub use process::{Mongo, Server, command};
+pub use serde_json::{Value as Json, json};
+
+pub const SECRET: &str = "a secret for the tests";
+pub const ROLES: [&str; 4] = ["owner", "editor", "viewer", "outsider"];
+
+pub fn project(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+pub fn fixture(name: &str) -> String {
+    std::fs::read_to_string(project("tests/fixtures").join(name)).unwrap()
+}
+
+pub fn person(role: &str) -> String {
+    fixture("library/users.json").parse::<Json>().unwrap()[role].as_str().unwrap().to_owned()
+}
+
+pub fn op(name: &str, params: Json) -> Json {
+    json!({"op": name, "params": params})
+}
+
+fn value(property: &str, value: impl Into<Json>) -> Json {
+    let value = value.into();
+    let kind = match &value {
+        Json::Number(_) => "number",
+        Json::Bool(_) => "boolean",
+        Json::String(text) if text.starts_with(['@', '$']) => "reference",
+        _ => "string",
+    };
+    json!({"type": property, kind: value})
+}
+
+/// In any request, `@Name` stands for that entity's id, and `@Name.price` for the id of its first price.
+pub fn replace(entity: &str, property: &str, new: impl Into<Json>) -> Json {
+    let mut new = value(property, new);
+    new["valueId"] = format!("@{entity}.{property}").into();
+    op("update_entity", json!({"_id": format!("@{entity}"), "properties": [new]}))
+}
+
+pub fn add(entity: &str, property: &str, new: impl Into<Json>) -> Json {
+    op("update_entity", json!({"_id": format!("@{entity}"), "properties": [value(property, new)]}))
+}
+
+pub fn create(entity_type: &str, parent: Option<&str>, values: Json) -> Json {
+    let values: Json = values.as_object().unwrap().iter().map(|(name, given)| value(name, given.clone())).collect();
+    let mut params = json!({"type": entity_type, "properties": values});
+    if let Some(parent) = parent {
+        params["parent"] = format!("@{parent}").into();
+    }
+    op("create_entity", params)
+}
+
+pub fn book(name: &str) -> Json {
+    create("book", Some("Fiction"), json!({"name": name}))
+}
+
+pub fn delete(entity: &str) -> Json {
+    op("delete_entity", json!({"_id": format!("@{entity}")}))
+}
+
+pub fn grant(entity: &str, role: &str, right: &str) -> Json {
+    op("set_access", json!({"_id": format!("@{entity}"), "rights": [{"person": person(role), "right": right}]}))
+}
+
+pub fn formula(entity_type: &str, name: &str, formula: &str) -> Json {
+    op(
+        "add_property_definition",
+        json!({"entityType": entity_type, "name": name, "type": "number", "formula": formula}),
+    )
+}
+
+/// Waits for something that happens in the background.
+pub async fn eventually(what: &str, has_happened: impl AsyncFn() -> bool) {
+    let started = Instant::now();
+    while !has_happened().await {
+        assert!(started.elapsed() < Duration::from_secs(120), "never happened: {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+pub struct App {
+    pub server: Server,
+    pub data: Data,
+    pub model: Model,
+    pub mongo: Mongo,
+    program: &'static str,
+    settings: Vec<(String, String)>,
+}
+
+impl App {
+    pub async fn start() -> Self {
+        Self::with(&[]).await
+    }
+
+    /// Settings are named without their `ABILINE_`.
+    pub async fn with(settings: &[(&str, &str)]) -> Self {
+        Self::of("abiline", settings).await
+    }
+
+    pub async fn of(program: &'static str, own: &[(&str, &str)]) -> Self {
+        let (mongo, model) = (Mongo::start().await, Model::start().await);
+        let data = Data::library(&mongo).await;
+        let llm_url = if own.contains(&("LLM", "ollama")) { model.url.clone() } else { format!("{}/v1", model.url) };
+        let folder = mongo.folder.path().join("abiline");
+        let usual = [
+            ("MONGODB_URL", mongo.url.as_str()),
+            ("DATA_DIR", folder.to_str().unwrap()),
+            ("JWT_SECRET", SECRET),
+            ("LLM", "openai"),
+            ("LLM_URL", &llm_url),
+            ("MODEL", "scripted"),
+        ];
+        let settings: Vec<_> = usual.iter().chain(own).map(|(k, v)| (format!("ABILINE_{k}"), v.to_string())).collect();
+        let server = Server::start(command(program).envs(settings.clone()).arg("serve")).await;
+        Self { server, data, model, mongo, program, settings }
+    }
+
+    /// The program, with the server's settings.
+    pub fn command(&self) -> tokio::process::Command {
+        let mut command = command(self.program);
+        command.envs(self.settings.clone());
+        command
+    }
+
+    pub async fn another_server(&self) -> Server {
+        Server::start(self.command().arg("serve")).await
+    }
+
+    pub fn client(&self, role: &str) -> Client {
+        let token = sign(json!({"accounts": {"library": person(role)}, "exp": 9_999_999_999_u64}));
+        Client::new(&self.server.url, token, self.data.clone())
+    }
+
+    pub fn owner(&self) -> Client {
+        self.client("owner")
+    }
+}

@@ -1,0 +1,152 @@
+//! A model service that says what it is told to, as Ollama or as an OpenAI-compatible endpoint.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use axum::body::Body;
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
+
+use super::{Json, json};
+
+#[derive(Clone)]
+pub enum Script {
+    Say(String),
+    Call(&'static str, Json),
+    /// The allowed answer that contains this text.
+    Choose(&'static str),
+    /// Any answer that the schema allows.
+    Sample,
+    /// A body that is sent in pieces of seven bytes.
+    Raw(u16, String),
+    Hang,
+    Slowly(Box<Script>),
+}
+
+impl Script {
+    pub fn say(text: &str) -> Self {
+        Self::Say(text.to_owned())
+    }
+}
+
+#[derive(Default)]
+struct State {
+    script: Mutex<VecDeque<Script>>,
+    requests: Mutex<Vec<Json>>,
+    hanging: AtomicUsize,
+}
+
+pub struct Model {
+    pub url: String,
+    state: Arc<State>,
+}
+
+impl Model {
+    pub async fn start() -> Self {
+        let state = Arc::new(State::default());
+        let shared = Arc::clone(&state);
+        let listed = json!({"models": [{"name": "scripted", "modified_at": "", "size": 1}]});
+        let router =
+            axum::Router::new().route("/api/tags", axum::routing::get(async move || axum::Json(listed))).fallback(
+                async move |uri: Uri, headers: HeaderMap, body: String| answer(&shared, &uri, &headers, &body).await,
+            );
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(async move { axum::serve(listener, router).await });
+        Self { url, state }
+    }
+
+    /// Replaces the script, and forgets the requests so far. Its last step repeats.
+    pub fn will(&self, script: impl Into<VecDeque<Script>>) {
+        *self.state.script.lock().unwrap() = script.into();
+        self.state.requests.lock().unwrap().clear();
+    }
+
+    pub fn requests(&self) -> Vec<Json> {
+        self.state.requests.lock().unwrap().clone()
+    }
+
+    /// What the tools told the model, as of its last request.
+    pub fn tool_results(&self) -> Vec<Json> {
+        let last = self.requests().pop().unwrap();
+        let results = last["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool");
+        results.map(|message| message["content"].as_str().unwrap().parse().unwrap()).collect()
+    }
+
+    /// How many requests are held by `Hang`, with their connection still open.
+    pub fn hanging(&self) -> usize {
+        self.state.hanging.load(Ordering::SeqCst)
+    }
+}
+
+struct Held<'a>(&'a AtomicUsize);
+
+impl Drop for Held<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+fn sample(schema: &Json) -> Json {
+    match (schema["type"].as_str(), schema["properties"].as_object()) {
+        (None, _) => schema["enum"][0].clone(),
+        (_, Some(fields)) => fields.iter().map(|(name, field)| (name.clone(), sample(field))).collect(),
+        (Some("array"), _) => json!([sample(&schema["items"])]),
+        (Some("boolean"), _) => true.into(),
+        _ => "text".into(),
+    }
+}
+
+async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Response {
+    let mut request: Json = body.parse().unwrap();
+    request["authorization"] = headers.get("authorization").map(|value| value.to_str().unwrap()).into();
+    let mut step = if request["options"]["num_predict"] == 1 {
+        // The server is loading the model.
+        Script::Sample
+    } else {
+        state.requests.lock().unwrap().push(request.clone());
+        let mut script = state.script.lock().unwrap();
+        let next = if script.len() > 1 { script.pop_front() } else { script.front().cloned() };
+        next.unwrap_or(Script::Raw(500, "there is no script".into()))
+    };
+    if let Script::Slowly(inner) = step {
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        step = *inner;
+    }
+    let is_ollama = uri.path() == "/api/chat";
+    let schema = request.get("format").unwrap_or(&request["response_format"]["json_schema"]["schema"]);
+    let message = match step {
+        Script::Say(text) => json!({"content": text}),
+        Script::Call(name, arguments) => {
+            let arguments = if is_ollama { arguments } else { arguments.to_string().into() };
+            json!({"content": "", "tool_calls": [{"function": {"name": name, "arguments": arguments}}]})
+        }
+        Script::Sample => json!({"content": sample(schema).to_string()}),
+        Script::Choose(text) => {
+            let mut choices = schema["enum"].as_array().into_iter().flatten().map(Json::to_string);
+            let chosen = choices.find(|choice| choice.to_lowercase().contains(text));
+            json!({"content": chosen.unwrap_or_else(|| panic!("{text:?} is not offered in {schema}"))})
+        }
+        Script::Raw(status, body) => {
+            let pieces: Vec<_> = body.as_bytes().chunks(7).map(<[u8]>::to_vec).collect();
+            let pieces = futures_util::stream::iter(pieces).then(async |piece| {
+                tokio::time::sleep(std::time::Duration::from_millis(1)).await;
+                Ok::<_, std::io::Error>(piece)
+            });
+            return (StatusCode::from_u16(status).unwrap(), Body::from_stream(pieces)).into_response();
+        }
+        Script::Hang | Script::Slowly(_) => {
+            state.hanging.fetch_add(1, Ordering::SeqCst);
+            let _held = Held(&state.hanging);
+            return std::future::pending().await;
+        }
+    };
+    let usage = json!({"prompt_tokens": 100, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 40}});
+    axum::Json(match is_ollama {
+        true => json!({"message": message, "done": true, "prompt_eval_count": 100, "eval_count": 10}),
+        false => json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}),
+    })
+    .into_response()
+}

@@ -1,0 +1,98 @@
+use std::net::TcpListener;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+
+use abiline_store::Store;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use tempfile::TempDir;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+
+/// One of the workspace's binaries, free of the settings of whoever runs the tests.
+pub fn command(program: &str) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap().parent().unwrap().with_file_name(program));
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("ABILINE_") || name.starts_with("OLLAMA_")) {
+        command.env_remove(name);
+    }
+    command.env("ABILINE_LISTEN", "127.0.0.1:0").stdin(Stdio::null()).kill_on_drop(true);
+    command
+}
+
+pub struct Mongo {
+    pub process: Child,
+    pub url: String,
+    pub folder: TempDir,
+}
+
+impl Mongo {
+    pub async fn start() -> Self {
+        let (mongo, host) = Self::launch(&["--replSet", "tests"]).await;
+        let store = Store::connect(&format!("{}&serverSelectionTimeoutMS=60000", mongo.url)).await.unwrap();
+        store.form_replica_set("tests", &host).await.unwrap();
+        mongo
+    }
+
+    pub async fn launch(flags: &[&str]) -> (Self, String) {
+        let folder = TempDir::new().unwrap();
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let mut command = Command::new("mongod");
+        command.args(["--bind_ip", "127.0.0.1", "--nounixsocket", "--wiredTigerCacheSizeGB", "0.25"]).args(flags);
+        command.arg("--port").arg(address.port().to_string()).arg("--dbpath").arg(folder.path());
+        let process = command.stdout(Stdio::null()).kill_on_drop(true).spawn().expect("mongod on PATH; use tests/run");
+        super::eventually("mongod listens", async || tokio::net::TcpStream::connect(address).await.is_ok()).await;
+        (Self { process, url: format!("mongodb://{address}/?directConnection=true"), folder }, address.to_string())
+    }
+}
+
+pub struct Server {
+    pub process: Child,
+    pub url: String,
+    log: Arc<Mutex<String>>,
+}
+
+impl Server {
+    pub async fn start(command: &mut Command) -> Self {
+        let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
+        let (mut lines, mut log) = (BufReader::new(process.stderr.take().unwrap()).lines(), String::new());
+        let url = loop {
+            let line = lines.next_line().await.unwrap().unwrap_or_else(|| panic!("the server did not start:\n{log}"));
+            log += &format!("{line}\n");
+            if let Some((_, url)) = line.split_once("listening on ") {
+                break url.to_owned();
+            }
+        };
+        let log = Arc::new(Mutex::new(log));
+        let kept = Arc::clone(&log);
+        tokio::spawn(async move {
+            while let Ok(Some(line)) = lines.next_line().await {
+                eprintln!("{line}");
+                *kept.lock().unwrap() += &format!("{line}\n");
+            }
+        });
+        Self { process, url, log }
+    }
+
+    pub fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
+    }
+
+    /// As Ctrl-C does.
+    pub fn interrupt(&self) {
+        kill(Pid::from_raw(self.process.id().unwrap() as i32), Signal::SIGINT).unwrap();
+    }
+}
+
+impl Drop for Server {
+    /// Killed, a server would leave behind the services that it started.
+    fn drop(&mut self) {
+        if self.process.id().is_some() {
+            self.interrupt();
+            for _ in 0..500 {
+                if self.process.try_wait().unwrap().is_none() {
+                    std::thread::sleep(std::time::Duration::from_millis(10));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Each test starts a `mongod` of its own and the real binary, and talks to that over HTTP.
+
+mod harness;
+
+mod auth;
+mod chat;
+mod cli;
+mod concurrency;
+mod derived;
+mod entu;
+mod execute;
+mod guided;
+mod native;
+mod plugins;
+mod properties;
+mod reading;
+mod real_model;
+mod review;
+mod undo;
