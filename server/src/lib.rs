@@ -3,8 +3,10 @@
 //! A program that links plugins of its own and calls [`run`] is a whole Abiline, with those plugins in it.
 
 mod cli;
+mod eval;
 mod http;
 mod local;
+mod member;
 mod runtime;
 mod settings;
 mod token;

@@ -64,7 +64,12 @@ async fn every_formula_of_the_fixture_gives_its_result() {
     app.data.drained().await;
     assert!(waiting.len() > 60);
     for (id, case) in waiting {
-        assert_eq!(app.data.entity(&id.to_hex()).await["private"]["result"], case["result"], "{case}");
+        let stored = app.data.entity(&id.to_hex()).await["private"]["result"].take();
+        assert_eq!(
+            abiline_engine::host::digest(&stored),
+            abiline_engine::host::digest(&case["result"]),
+            "{stored} {case}"
+        );
     }
 }
 

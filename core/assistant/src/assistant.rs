@@ -79,6 +79,10 @@ impl Assistant {
         self.model.rename(name);
     }
 
+    pub fn model_name(&self) -> String {
+        self.model.name()
+    }
+
     pub fn offers(&self, operation: &str) -> bool {
         self.operations.iter().any(|plugin| plugin.name == operation)
     }

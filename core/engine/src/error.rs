@@ -128,7 +128,7 @@ pub struct Problem {
     pub code: &'static str,
     /// The operation's place in the request.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub index: Option<usize>,
+    pub index: Option<u16>,
     /// A JSON pointer into the request body.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pointer: Option<String>,

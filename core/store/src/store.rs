@@ -88,7 +88,7 @@ impl Store {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn handle(&self, name: &DatabaseName) -> Database {
+    pub(crate) fn handle(&self, name: &DatabaseName) -> Database {
         Database { handle: self.client.database(name.as_str()), queue: Arc::default(), wake: Arc::clone(&self.wake) }
     }
 

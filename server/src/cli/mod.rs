@@ -39,6 +39,8 @@ enum Command {
     Chat(chat::Chat),
     #[command(flatten)]
     Admin(admin::Admin),
+    /// Measure how often the configured model gets requests right
+    Eval(crate::eval::Eval),
     /// Write each operation's JSON Schema, and openapi.json, into a folder
     Schemas { folder: PathBuf },
 }
@@ -95,6 +97,7 @@ pub fn main() -> Result<ExitCode> {
             Command::Demo(demo) => return demo.run(&mut runtime, interrupts).await,
             Command::Chat(chat) => interrupts.guard(chat.run(&mut runtime)).await?,
             Command::Admin(admin) => interrupts.guard(admin.run(&mut runtime)).await?,
+            Command::Eval(eval) => eval.run(&mut runtime, interrupts).await?,
             Command::Schemas { folder } => schemas::write(&folder)?,
         }
         Ok(ExitCode::SUCCESS)

@@ -3,10 +3,8 @@
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
-use abiline_assistant::Workspace;
-use abiline_engine::host::{Caller, Host, Plan, Run};
-use abiline_engine::{ErrorKind, Id, async_trait};
-use abiline_store::{Database, DatabaseName};
+use abiline_engine::ErrorKind;
+use abiline_store::DatabaseName;
 use axum::extract::{ConnectInfo, FromRequestParts};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
@@ -15,30 +13,8 @@ use ipnet::IpNet;
 use super::App;
 use super::error::ApiError;
 use super::extract::path_segments;
+use crate::member::Member;
 use crate::token::Rejection;
-
-/// A person who exists in the database of the path, and whose token is valid for it.
-pub struct Member {
-    pub database: Database,
-    pub person: Id,
-}
-
-impl Member {
-    pub fn caller(&self) -> Caller {
-        Caller::Person(self.person)
-    }
-}
-
-#[async_trait]
-impl Workspace for Member {
-    async fn reader(&self) -> abiline_engine::Result<Host> {
-        Host::open(self.database.latest(), self.caller()).await
-    }
-
-    async fn preview(&self, plan: &Plan) -> abiline_engine::Result<Run> {
-        self.database.preview(self.person, plan).await
-    }
-}
 
 pub fn refuse(code: &'static str, message: &str) -> ApiError {
     ApiError::new(StatusCode::FORBIDDEN, code, message)

@@ -10,10 +10,10 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::auth::Member;
 use super::error::{ApiError, ApiResult};
 use super::extract::Body;
 use super::{App, Route};
+use crate::member::Member;
 
 const MAX_MESSAGES: usize = 40;
 const MAX_CHARACTERS: usize = 8_000;

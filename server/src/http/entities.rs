@@ -9,9 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Route;
-use super::auth::Member;
 use super::error::ApiResult;
 use super::extract::{Ids, Paging, Params};
+use crate::member::Member;
 
 pub fn routes() -> Vec<Route> {
     let summary =

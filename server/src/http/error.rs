@@ -42,7 +42,7 @@ impl ApiError {
     /// Places the problems of an operation that failed as it ran.
     pub fn in_operation(mut self, index: usize) -> Self {
         for problem in &mut self.problems {
-            problem.index = Some(index);
+            problem.index = index.try_into().ok();
             problem.pointer =
                 Some(format!("/operations/{index}/params{}", problem.pointer.as_deref().unwrap_or_default()));
         }

@@ -11,10 +11,10 @@ use axum::http::{HeaderMap, Method};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use super::auth::Member;
 use super::error::{ApiError, ApiResult};
 use super::extract::{Body, Preferred};
 use super::{App, Route};
+use crate::member::Member;
 
 const MAX_KEY: usize = 200;
 

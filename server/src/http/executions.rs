@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Route;
-use super::auth::Member;
 use super::error::ApiResult;
 use super::extract::{Ids, Paging, Params, Preferred};
+use crate::member::Member;
 
 pub fn routes() -> Vec<Route> {
     vec![

@@ -9,10 +9,11 @@ use axum::http::{HeaderMap, Method};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::auth::{Member, bearer, refuse};
+use super::auth::{bearer, refuse};
 use super::error::{ApiError, ApiResult};
 use super::extract::Ids;
 use super::{App, Route};
+use crate::member::Member;
 use crate::token::DEFAULT_HOURS;
 
 pub fn routes() -> Vec<Route> {

@@ -24,10 +24,12 @@ fn capitalise(word: &str) -> String {
     word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
 }
 
+/// How well a name fits: whether the whole of it is there, and how closely it is spelt.
+type Quality = (bool, Likeness);
+
 struct Hit {
     span: Span,
-    /// How well it fits: whether the whole name is there, and how closely it is spelt.
-    quality: (bool, Likeness),
+    quality: Quality,
     entity: View,
 }
 
@@ -52,7 +54,7 @@ impl<'a> Facts<'a> {
         }
 
         hits.sort_by_key(|hit| Reverse((hit.span.len(), hit.quality)));
-        let mut mentions: Vec<(Mention<Vec<View>>, (bool, Likeness))> = Vec::new();
+        let mut mentions: Vec<(Mention<Vec<View>>, Quality)> = Vec::new();
         for Hit { span, quality, entity } in hits {
             match mentions.iter_mut().find(|(other, _)| other.overlaps(&span)) {
                 Some((other, best)) if (&other.span, *best) == (&span, quality) && !other.what.contains(&entity) => {

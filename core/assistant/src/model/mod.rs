@@ -152,6 +152,10 @@ impl Model {
         })
     }
 
+    pub fn name(&self) -> String {
+        self.name.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     pub fn rename(&self, name: String) {
         *self.name.lock().unwrap_or_else(PoisonError::into_inner) = name;
     }
@@ -168,7 +172,7 @@ impl Model {
         if !self.fits(request) {
             return Err(Failure::TooLong);
         }
-        let name = self.name.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let name = self.name();
         let completion = match self.settings.provider {
             Provider::Ollama => {
                 ollama::read(&self.post("api/chat", &ollama::body(&name, self.context(), request)).await?)?

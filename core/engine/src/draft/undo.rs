@@ -45,14 +45,14 @@ impl Host {
 }
 
 /// The rows of `live` that stand for `recorded`, and the others. Nothing if one of `recorded` has none.
-fn match_up(recorded: &[&Row], mut live: Vec<Arc<Row>>) -> Option<(Vec<Arc<Row>>, Vec<Arc<Row>>)> {
+fn match_up(recorded: &[&Row], mut live: Vec<Arc<Row>>) -> Option<[Vec<Arc<Row>>; 2]> {
     let mut matched = Vec::new();
     for row in recorded {
         let itself = live.iter().position(|other| other.id == row.id);
         let place = itself.or_else(|| live.iter().rposition(|other| other.value.says_the_same(&row.value)))?;
         matched.push(live.remove(place));
     }
-    Some((matched, live))
+    Some([matched, live])
 }
 
 struct Reversal<'a> {
@@ -184,7 +184,7 @@ impl Reversal<'_> {
             let made =
                 touches.iter().find(|touch| touch.property == *property).map(|touch| self.recorded(&touch.after));
             let matched = match_up(&made.unwrap_or_default(), self.before.rows_of(entity, property));
-            if matched.is_none_or(|(_, others)| !others.is_empty()) {
+            if matched.is_none_or(|[_, others]| !others.is_empty()) {
                 return Err(self.changed_since(entity, property));
             }
         }
@@ -210,7 +210,7 @@ impl Reversal<'_> {
         let Touch { entity, property, before, after, cascade } = touch;
         let (kept, added): (Vec<Id>, Vec<Id>) = after.iter().partition(|id| before.contains(id));
         let removed: Vec<Id> = before.iter().copied().filter(|id| !kept.contains(id)).collect();
-        let (added, others) = match_up(&self.recorded(&added), self.before.rows_of(*entity, property))
+        let [added, others] = match_up(&self.recorded(&added), self.before.rows_of(*entity, property))
             .ok_or_else(|| self.changed_since(*entity, property))?;
         let kept = self.recorded(&kept);
         let later: Vec<_> =

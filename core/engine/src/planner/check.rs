@@ -49,7 +49,7 @@ impl Plan {
             match check_one(operation, plugin, &temp_id, &earlier, registry) {
                 Ok(step) => steps.push(step),
                 Err(found) => problems.extend(found.into_iter().map(|mut problem| {
-                    problem.index = Some(index);
+                    problem.index = index.try_into().ok();
                     problem.message = format!("Operation {index}: {}", problem.message);
                     problem.pointer = Some(format!("/operations/{index}{}", problem.pointer.unwrap_or_default()));
                     problem

@@ -42,9 +42,7 @@ async fn run(example: &Example, plugin: &str, mut sandbox: Sandbox) -> Result<()
             (Expectation::Refusal(status, text), Err(error))
                 if error.status() == *status && error.to_string().contains(text) =>
             {
-                if before.rows != sandbox.memory.rows {
-                    return Err("it was refused, yet changed the data".into());
-                }
+                (before.rows == sandbox.memory.rows).then_some(()).ok_or("it was refused, yet changed the data")?;
             }
             (_, Err(error)) => return Err(format!("it was refused with {}: {error}", error.status())),
             (Expectation::Refusal(..), Ok(_)) => return Err("it was not refused".into()),

@@ -1,0 +1,63 @@
+//! A database that lives for one evaluation, and goes back to its saved state after each case.
+
+use abiline_engine::{Error, Id, Result};
+use bson::{Bson, Document, doc};
+use mongodb::options::FindOptions;
+
+use crate::connection::unavailable;
+use crate::database::Database;
+use crate::store::Store;
+
+const COLLECTIONS: [&str; 2] = ["entity", "property"];
+
+pub struct Scratch {
+    pub database: Database,
+    saved: [Vec<Document>; 2],
+}
+
+impl Store {
+    pub async fn scratch(&self) -> Result<Scratch> {
+        let database = self.handle(&format!("abiline_eval_{}", Id::generate()).parse()?);
+        database.prepare().await?;
+        Ok(Scratch { database, saved: Default::default() })
+    }
+}
+
+impl Scratch {
+    /// Writes the base types, and returns the first administrator.
+    pub async fn initialise(&self, owner: &str) -> Result<Id> {
+        self.database.initialise(owner, false).await
+    }
+
+    /// Takes the `entity` and `property` collections as `mongoexport` writes them.
+    pub async fn import(&mut self, exports: [&str; 2]) -> Result<()> {
+        for ((saved, export), name) in self.saved.iter_mut().zip(exports).zip(COLLECTIONS) {
+            let documents = serde_json::Deserializer::from_str(export).into_iter::<Bson>();
+            let documents = documents.filter_map(|bson| bson.map(|bson| bson.as_document().cloned()).transpose());
+            *saved = documents.collect::<Result<_, _>>().map_err(|error| Error::invalid(format!("{name}: {error}")))?;
+        }
+        self.restore().await
+    }
+
+    pub async fn save(&mut self) -> Result<()> {
+        self.database.drain().await?;
+        for (saved, name) in self.saved.iter_mut().zip(COLLECTIONS) {
+            let found = self.database.connection().find(name, doc! {}, FindOptions::default()).await?;
+            *saved = found.into_iter().map(Document::try_from).collect::<Result<_, _>>().map_err(unavailable)?;
+        }
+        Ok(())
+    }
+
+    pub async fn restore(&self) -> Result<()> {
+        let connection = self.database.connection();
+        for (saved, name) in self.saved.iter().zip(COLLECTIONS) {
+            connection.delete(name, doc! {}).await?;
+            connection.insert(name, saved.clone()).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn remove(self) -> Result<()> {
+        self.database.connection().command(doc! {"dropDatabase": 1}).await.map(drop)
+    }
+}

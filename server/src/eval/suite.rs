@@ -1,0 +1,225 @@
+//! A suite: a database, and requests to it with what must come of each.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use abiline_assistant::{Message, Workspace};
+use abiline_engine::host::{Caller, Host, Plan};
+use abiline_engine::{Id, Kind};
+use abiline_store::{ExecuteOptions, Scratch};
+use anyhow::{Context, Result, bail, ensure};
+use fancy_regex::Regex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value as Json, json};
+
+use crate::member::Member;
+
+macro_rules! seeded {
+    ($($name:literal),*) => {
+        [$((
+            $name,
+            include_str!(concat!("../../eval/", $name, "/data.jsonl")),
+            include_str!(concat!("../../eval/", $name, "/cases.jsonl")),
+        )),*]
+    };
+}
+
+const SEEDED: [(&str, &str, &str); 4] = seeded!("agency", "school", "shelter", "workshop");
+const LIBRARY_CASES: &str = include_str!("../../eval/library/cases.jsonl");
+const LIBRARY: [&str; 2] = [
+    include_str!("../../../tests/fixtures/library/entity.jsonl"),
+    include_str!("../../../tests/fixtures/library/property.jsonl"),
+];
+
+pub struct Suite {
+    pub name: String,
+    pub cases: Vec<Case>,
+    data: Data,
+}
+
+enum Data {
+    Exported([String; 2]),
+    Seeded(Vec<Seed>),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected an operation, or an entity with `type` and `values`")]
+enum Seed {
+    Operation { op: String, params: Json },
+    Entity(Creation),
+}
+
+#[derive(Deserialize)]
+pub struct Case {
+    pub tag: String,
+    pub messages: Vec<Message>,
+    pub expect: Expectation,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Expectation {
+    pub creates: Vec<Creation>,
+    pub updates: Vec<Update>,
+    pub deletes: Vec<String>,
+    pub defines: Vec<NewDefinition>,
+    pub types: Vec<NewType>,
+    pub answer: Vec<Pattern>,
+    pub without: Vec<Pattern>,
+}
+
+pub type Values = BTreeMap<String, Vec<Json>>;
+
+#[derive(Deserialize)]
+pub struct Creation {
+    #[serde(rename = "type")]
+    pub entity_type: String,
+    pub parent: Option<String>,
+    pub values: Values,
+}
+
+#[derive(Deserialize)]
+pub struct Update {
+    pub entity: String,
+    pub values: Values,
+}
+
+#[derive(Deserialize)]
+pub struct NewDefinition {
+    #[serde(rename = "type")]
+    pub entity_type: Pattern,
+    pub name: Pattern,
+    pub kind: Pattern,
+    pub formula: Option<Pattern>,
+}
+
+#[derive(Deserialize)]
+pub struct NewType {
+    pub name: Pattern,
+    #[serde(default)]
+    pub fields: Vec<Pattern>,
+}
+
+/// A regular expression, with look-around.
+pub struct Pattern {
+    pub part: Regex,
+    whole: Regex,
+}
+
+impl Pattern {
+    pub fn is_in(&self, text: &str) -> bool {
+        self.part.is_match(text).unwrap_or(false)
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        self.whole.is_match(text).unwrap_or(false)
+    }
+}
+
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let source = String::deserialize(deserializer)?;
+        let compile = |source: &str| Regex::new(source).map_err(serde::de::Error::custom);
+        Ok(Self { part: compile(&source)?, whole: compile(&format!("^(?:{source})$"))? })
+    }
+}
+
+fn lines<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
+    Ok(serde_json::Deserializer::from_str(text).into_iter().collect::<Result<_, _>>()?)
+}
+
+fn read(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_damaged, "{} is not UTF-8 text", path.display());
+    Ok(text.into_owned())
+}
+
+impl Suite {
+    pub fn built_in() -> impl Iterator<Item = &'static str> {
+        ["library"].into_iter().chain(SEEDED.map(|(name, ..)| name))
+    }
+
+    /// A built-in suite by its name, a folder, or a file of cases for the library.
+    pub fn load(name: &str) -> Result<Self> {
+        let (path, library) = (Path::new(name), || Data::Exported(LIBRARY.map(str::to_owned)));
+        let (data, cases) = match SEEDED.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name)) {
+            Some((_, data, cases)) => (Data::Seeded(lines(data)?), (*cases).to_owned()),
+            None if name.eq_ignore_ascii_case("library") => (library(), LIBRARY_CASES.to_owned()),
+            None if path.is_file() => (library(), read(path)?),
+            None if path.join("data.jsonl").exists() => {
+                let seeds = lines(&read(&path.join("data.jsonl"))?).context("in data.jsonl")?;
+                (Data::Seeded(seeds), read(&path.join("cases.jsonl"))?)
+            }
+            None if path.is_dir() => {
+                let exports = [read(&path.join("entity.jsonl"))?, read(&path.join("property.jsonl"))?];
+                (Data::Exported(exports), read(&path.join("cases.jsonl"))?)
+            }
+            None => bail!("it is no file or folder, and none of {}", Self::built_in().collect::<Vec<_>>().join(", ")),
+        };
+        Ok(Self { name: name.to_owned(), cases: lines(&cases).context("in the cases")?, data })
+    }
+
+    /// Fills the database, and returns the administrator who makes the requests.
+    pub async fn fill(&self, scratch: &mut Scratch) -> Result<Member> {
+        let database = scratch.database.clone();
+        let seeds = match &self.data {
+            Data::Seeded(seeds) => seeds,
+            Data::Exported([entities, rows]) => {
+                scratch.import([entities, rows]).await?;
+                let person = Host::open(database.latest(), Caller::Operator).await?.first_administrator();
+                return Ok(Member { database, person: person.context("the database has no administrator")? });
+            }
+        };
+        let member = Member { database, person: scratch.initialise("Database Owner").await? };
+        let mut named = HashMap::from([("Database Owner".to_owned(), member.person)]);
+        for (line, seed) in (1..).zip(seeds) {
+            seed.plant(&member, &mut named).await.with_context(|| format!("in entry {line} of data.jsonl"))?;
+        }
+        scratch.save().await?;
+        Ok(member)
+    }
+}
+
+impl Seed {
+    async fn plant(&self, member: &Member, named: &mut HashMap<String, Id>) -> Result<()> {
+        let operation = match self {
+            Self::Operation { op, params } => json!({"op": op, "params": params}),
+            Self::Entity(creation) => {
+                json!({"op": "create_entity", "params": creation.params(&member.reader().await?, named)?})
+            }
+        };
+        let plan = Plan::check(&json!([operation]))?;
+        let run = member.database.execute(member.person, plan, ExecuteOptions::default()).await?.run;
+        if let Some(failure) = run.failure {
+            return Err(failure.error.into());
+        }
+        if let (Self::Entity(_), Some(id)) = (self, run.applied[0].receipt.entity) {
+            named.insert(member.reader().await?.name_of(id).await?, id);
+        }
+        Ok(())
+    }
+}
+
+impl Creation {
+    fn params(&self, reader: &Host, named: &HashMap<String, Id>) -> Result<Json> {
+        let id = |name: &str| {
+            named.get(name).map(|id| json!(id)).with_context(|| format!("nothing earlier is named {name}"))
+        };
+        let (entity_type, mut properties) = (reader.entity_type(&self.entity_type)?, Vec::new());
+        for (name, values) in &self.values {
+            let kind = entity_type.definition(name).map_or(Kind::String, |definition| definition.kind);
+            for value in values {
+                let value =
+                    if kind == Kind::Reference { id(value.as_str().unwrap_or_default())? } else { value.clone() };
+                properties.push(json!({"type": name, kind.field().unwrap_or("string"): value}));
+            }
+        }
+        let mut params = json!({"type": self.entity_type, "properties": properties});
+        if let Some(parent) = &self.parent {
+            params["parent"] = id(parent)?;
+        }
+        Ok(params)
+    }
+}
