@@ -35,9 +35,9 @@ pub mod host {
     pub use inventory;
 
     pub use crate::dates::{DateError, month, parse_date, parse_datetime};
-    pub use crate::draft::{Footprint, History, Host, Touch};
+    pub use crate::draft::{Footprint, History, Host, Scan, Touch};
     pub use crate::formula::{Link, Relation};
-    pub use crate::model::{Caller, Entity, Properties, Row, Search, Stamp, Translation, is_protected, number_text};
+    pub use crate::model::{Caller, Entity, Properties, Row, Search, Stamp, Translation, is_protected, json_number, number_text};
     pub use crate::planner::{
         Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, Proposed, Receipt, Run, Shown, digest, undo,
     };
@@ -46,5 +46,5 @@ pub mod host {
     };
     pub use crate::query::{Comparison, Condition, Operand, Part, SortKey, Test, parse_number};
     pub use crate::sample::{add_sample, initialise};
-    pub use crate::snapshot::{Commit, Found, Job, Referrers, Scope, Snapshot};
+    pub use crate::snapshot::{Batches, Commit, Found, Job, Referrers, Scope, Snapshot};
 }

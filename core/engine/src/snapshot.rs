@@ -1,6 +1,7 @@
 //! What the engine asks of a database, and what it hands back to be stored.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 
@@ -9,7 +10,7 @@ use crate::formula::Link;
 use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
 use crate::query::Query;
 
-/// One unchanging state of one database. Only `find` looks at rights.
+/// One unchanging state of one database. Only `find` and `scan` look at rights.
 #[async_trait]
 pub trait Snapshot: Send + Sync {
     /// The entities of type `entity`, `property` and `database`.
@@ -25,6 +26,8 @@ pub trait Snapshot: Send + Sync {
     async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Vec<Entity>>;
     /// A page of what `caller` finds, leaving out `except`.
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found>;
+    /// All that `caller` finds by any of the queries, in no order. Each needs only `paths` of its views.
+    fn scan(&self, queries: &[Query], caller: Caller, paths: &[String], time_limit: Duration) -> Batches;
     /// The live value of that property with the highest number.
     async fn highest(&self, property: &str) -> Result<Option<Value>>;
 }
@@ -37,6 +40,9 @@ pub struct Referrers<'a> {
     pub after: Option<&'a (String, Id)>,
     pub limit: usize,
 }
+
+/// Dropping it ends the reading.
+pub type Batches = tokio::sync::mpsc::Receiver<Result<Vec<Entity>>>;
 
 pub struct Found {
     pub entities: Vec<Entity>,

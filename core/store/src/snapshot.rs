@@ -1,12 +1,14 @@
 //! The engine's reads.
 
-use abiline_engine::host::{Caller, Entity, Found, Link, Referrers, Row, Snapshot};
+use std::time::Duration;
+
+use abiline_engine::host::{Batches, Caller, Entity, Found, Link, Referrers, Row, Snapshot};
 use abiline_engine::{Id, Query, Result, Value, async_trait};
 use bson::{Document, doc};
 use mongodb::options::{FindOptions, Hint};
 
 use crate::codec::{oid, oids, read_entity, read_row};
-use crate::connection::Connection;
+use crate::connection::{Connection, DriverResult, storage_error};
 use crate::filter;
 
 fn live(mut filter: Document) -> Document {
@@ -102,6 +104,31 @@ impl Snapshot for Connection {
             counted.first().and_then(|document| document.get_i32("count").ok()).unwrap_or(0) as usize
         };
         Ok(Found { entities, count })
+    }
+
+    fn scan(&self, queries: &[Query], caller: Caller, paths: &[String], time_limit: Duration) -> Batches {
+        const BATCH: usize = 5_000;
+        let filter = doc! {"$or": queries.iter().map(|query| filter::matching(query, caller, &[])).collect::<Vec<_>>()};
+        let in_views = ["private", "domain", "public"].iter().flat_map(|view| paths.iter().map(move |path| format!("{view}.{path}")));
+        let projection: Document = in_views.chain(["access".to_owned()]).map(|path| (path, true.into())).collect();
+        let (entities, (sender, batches)) = (self.database.collection::<Document>("entity"), tokio::sync::mpsc::channel(2));
+        // The caller's own clock runs out first, and says so in better words.
+        let max_time = time_limit + Duration::from_secs(1);
+        tokio::spawn(async move {
+            let read = async {
+                let mut cursor = entities.find(filter).projection(projection).batch_size(BATCH as u32).max_time(max_time).await?;
+                let mut batch = Vec::new();
+                while cursor.advance().await? {
+                    batch.extend(read_entity(cursor.current()));
+                    if batch.len() == BATCH && sender.send(Ok(std::mem::take(&mut batch))).await.is_err() {
+                        break;
+                    }
+                }
+                DriverResult::Ok(batch)
+            };
+            let _ = sender.send(read.await.map_err(storage_error)).await;
+        });
+        batches
     }
 
     async fn highest(&self, property: &str) -> Result<Option<Value>> {

@@ -10,6 +10,7 @@ mod history;
 mod host;
 mod inputs;
 mod read;
+mod scan;
 mod settle;
 mod undo;
 
@@ -24,6 +25,7 @@ pub use edit::Edit;
 pub use history::History;
 pub use host::Host;
 pub use read::Page;
+pub use scan::Scan;
 pub use undo::{Footprint, Touch};
 
 use crate::error::{Error, Result};

@@ -152,6 +152,11 @@ impl Definition {
         !self.readonly && self.formula.is_none() && self.kind.field().is_some()
     }
 
+    /// The name of the type that a reference is limited to, if it is.
+    pub fn target_type(&self) -> Option<String> {
+        crate::Query::parse(self.reference_query.as_deref()?).ok()?.type_name().map(str::to_owned)
+    }
+
     pub(crate) fn is_readable_by(&self, caller: Caller) -> bool {
         self.source.as_ref().is_none_or(|entity| entity.is_readable_by(caller))
     }

@@ -103,7 +103,7 @@ pub fn number_text(number: f64) -> String {
 }
 
 /// A whole number is written without `.0`.
-pub(crate) fn json_number(number: f64) -> Json {
+pub fn json_number(number: f64) -> Json {
     if number.fract() == 0.0 && number.abs() < 9e15 { Json::from(number as i64) } else { Json::from(number) }
 }
 

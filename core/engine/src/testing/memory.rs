@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 
@@ -10,7 +11,7 @@ use crate::error::Result;
 use crate::formula::Link;
 use crate::model::{Caller, Catalogue, Entity, Id, Row, Value};
 use crate::query::Query;
-use crate::snapshot::{Commit, Found, Job, Referrers, Snapshot};
+use crate::snapshot::{Batches, Commit, Found, Job, Referrers, Snapshot};
 
 #[derive(Clone, Default)]
 pub struct Memory {
@@ -90,6 +91,13 @@ impl Snapshot for Memory {
         let views: Vec<_> = candidates.filter_map(|entity| query.select(entity, caller)).collect();
         let count = views.len();
         Ok(Found { entities: query.page(views).iter().map(|view| self.entities[&view.id()].clone()).collect(), count })
+    }
+
+    fn scan(&self, queries: &[Query], caller: Caller, _: &[String], _: Duration) -> Batches {
+        let is_found = |entity: &&Entity| queries.iter().any(|query| query.select(entity, caller).is_some());
+        let (sender, batches) = tokio::sync::mpsc::channel(1);
+        sender.try_send(Ok(self.entities.values().filter(is_found).cloned().collect())).expect("there is room for one");
+        batches
     }
 
     async fn highest(&self, property: &str) -> Result<Option<Value>> {

@@ -1,0 +1,114 @@
+//! What a statement may do. SQLite's authorizer decides, so no spelling of a write gets past it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc::channel;
+
+use abiline_engine::{Error, closest};
+use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
+use rusqlite::limits::Limit;
+use rusqlite::{Connection, ErrorCode};
+
+use crate::tables::Layout;
+
+const MAX_STATEMENT_BYTES: usize = 20_000;
+const MAX_TEXT_BYTES: i32 = 8 << 20;
+/// For all the statements that run at once: SQLite keeps one count for the process.
+const MAX_MEMORY_MIB: i64 = 512;
+
+/// The columns that a statement reads, by table.
+pub(crate) type Reads = BTreeMap<String, BTreeSet<String>>;
+
+/// A database in memory with an empty table for each type.
+pub(crate) fn open(layouts: &[Layout]) -> rusqlite::Result<Connection> {
+    let connection = Connection::open_in_memory()?;
+    let tables: String = layouts.iter().map(|layout| layout.declaration() + ";").collect();
+    connection.execute_batch(&format!(
+        "PRAGMA hard_heap_limit = {}; PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF; BEGIN; {tables} COMMIT;",
+        MAX_MEMORY_MIB << 20
+    ))?;
+    // Otherwise a misspelt "column" is taken for a string.
+    connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
+    for (limit, value) in [
+        (Limit::SQLITE_LIMIT_LENGTH, MAX_TEXT_BYTES),
+        (Limit::SQLITE_LIMIT_EXPR_DEPTH, 100),
+        (Limit::SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 200),
+        (Limit::SQLITE_LIMIT_VDBE_OP, 100_000),
+        (Limit::SQLITE_LIMIT_ATTACHED, 0),
+    ] {
+        connection.set_limit(limit, value)?;
+    }
+    Ok(connection)
+}
+
+/// What an action is called, if it is not allowed.
+fn offence(action: &AuthAction<'_>) -> Option<&'static str> {
+    let is_internal = |table: &str| table == "dbstat" || ["sqlite_", "pragma_"].iter().any(|p| table.starts_with(p));
+    match action {
+        AuthAction::Read { table_name, .. } if is_internal(&table_name.to_lowercase()) => Some("reading SQLite's own tables"),
+        AuthAction::Function { function_name: "load_extension" | "fts3_tokenizer" } => Some("that function"),
+        AuthAction::Select | AuthAction::Read { .. } | AuthAction::Function { .. } | AuthAction::Recursive => None,
+        AuthAction::Insert { table_name } | AuthAction::Update { table_name, .. } | AuthAction::Delete { table_name }
+            if !is_internal(table_name) =>
+        {
+            Some("a write")
+        }
+        AuthAction::Attach { .. } | AuthAction::Detach { .. } => Some("ATTACH"),
+        AuthAction::Pragma { .. } => Some("PRAGMA"),
+        AuthAction::Transaction { .. } | AuthAction::Savepoint { .. } => Some("a transaction"),
+        _ => Some("a change to the schema"),
+    }
+}
+
+/// Refuses all but one statement that only reads, and says what that reads. It is not run.
+pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]) -> abiline_engine::Result<Reads> {
+    if sql.len() > MAX_STATEMENT_BYTES || sql.contains('\0') {
+        return Err(Error::invalid(format!("A statement has at most {MAX_STATEMENT_BYTES} bytes, and no NUL")));
+    }
+    let ((report_read, reads), (report_offence, offences)) = (channel(), channel());
+    let authorizer = move |context: AuthContext<'_>| {
+        if let AuthAction::Read { table_name, column_name } = context.action {
+            let _ = report_read.send((table_name.to_lowercase(), column_name.to_owned()));
+        }
+        offence(&context.action).map_or(Authorization::Allow, |offence| {
+            let _ = report_offence.send(offence);
+            Authorization::Deny
+        })
+    };
+    connection.authorizer(Some(authorizer)).map_err(explain)?;
+    // VACUUM and EXPLAIN ask the authorizer nothing of their own.
+    let prepared = connection.prepare(sql).map(|s| s.readonly() && s.is_explain() == 0 && s.column_count() > 0);
+    connection.authorizer(None::<fn(AuthContext<'_>) -> Authorization>).map_err(explain)?;
+    match (offences.try_recv(), prepared) {
+        (Ok(offence), _) => Err(Error::invalid(format!("SQL is read-only here, so {offence} is not allowed"))),
+        (_, Ok(false)) => Err(Error::invalid("SQL is read-only here, so only a SELECT is allowed")),
+        (_, Err(error)) => Err(with_hint(explain(error), sql, layouts)),
+        (_, Ok(true)) => Ok(reads.try_iter().fold(Reads::new(), |mut all, (table, column)| {
+            all.entry(table).or_default().insert(column);
+            all
+        })),
+    }
+}
+
+pub(crate) fn explain(error: rusqlite::Error) -> Error {
+    Error::invalid(match (&error, error.sqlite_error_code()) {
+        (rusqlite::Error::MultipleStatement, _) => "Only one statement is allowed".to_owned(),
+        (rusqlite::Error::Empty, _) => "The statement is empty".to_owned(),
+        (rusqlite::Error::InvalidParameterCount(..), _) => "The statement has a parameter with no value".to_owned(),
+        (_, Some(ErrorCode::OutOfMemory)) => format!("The statement needs over {MAX_MEMORY_MIB} MiB of memory; narrow it"),
+        (_, Some(ErrorCode::TooBig)) => format!("A text or a row is over {} MiB", MAX_TEXT_BYTES >> 20),
+        (rusqlite::Error::SqlInputError { msg, .. }, _) => format!("The statement failed: {msg:.200}"),
+        _ => format!("The statement failed: {:.200}", error.to_string()),
+    })
+}
+
+fn with_hint(error: Error, sql: &str, layouts: &[Layout]) -> Error {
+    let text = error.to_string();
+    let missing = |what: &str| text.split_once(what).and_then(|(_, name)| name.rsplit('.').next());
+    let named = layouts.iter().filter(|layout| sql.to_lowercase().contains(&layout.name));
+    let similar = match (missing("no such table: "), missing("no such column: ")) {
+        (Some(table), _) => closest(table, layouts.iter().map(|layout| layout.name.as_str())),
+        (_, Some(column)) => closest(column, named.flat_map(|layout| &layout.columns).map(|known| known.name.as_str())),
+        _ => None,
+    };
+    similar.map_or(error, |similar| Error::invalid(format!("{text}; did you mean `{similar}`?")))
+}

@@ -1,0 +1,84 @@
+//! What a statement gives.
+
+use abiline_engine::host::{json_number, number_text};
+use rusqlite::Connection;
+use rusqlite::types::ValueRef;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+const MAX_ROWS: usize = 10_000;
+const MAX_BYTES: usize = 8 << 20;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Table {
+    pub sql: String,
+    pub columns: Vec<String>,
+    /// Each cell is a string, a number or null.
+    pub rows: Vec<Vec<Json>>,
+    /// There are more rows than these.
+    pub truncated: bool,
+}
+
+pub(crate) fn to_json(cell: ValueRef<'_>) -> Json {
+    match cell {
+        ValueRef::Null => Json::Null,
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) => json_number(number),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into(),
+    }
+}
+
+impl Table {
+    pub(crate) fn read(connection: &Connection, sql: String) -> rusqlite::Result<Self> {
+        let mut statement = connection.prepare(&sql)?;
+        let columns = statement.column_names().into_iter().map(str::to_owned).collect();
+        let (mut table, mut bytes) = (Self { sql, columns, ..Self::default() }, 0);
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            let cells = (0..table.columns.len()).map(|place| row.get_ref(place)).collect::<Result<Vec<_>, _>>()?;
+            bytes += cells.iter().map(|cell| cell.as_bytes().map_or(0, <[u8]>::len) + 8).sum::<usize>();
+            table.truncated = table.rows.len() == MAX_ROWS || bytes > MAX_BYTES;
+            if table.truncated {
+                break;
+            }
+            table.rows.push(cells.into_iter().map(to_json).collect());
+        }
+        Ok(table)
+    }
+
+    /// Keeps the first rows only.
+    pub fn cut(mut self, rows: usize) -> Self {
+        self.truncated |= self.rows.len() > rows;
+        self.rows.truncate(rows);
+        self
+    }
+
+    /// A cell as a person reads it: a number without the noise that sums of fractions end in.
+    pub fn text(cell: &Json) -> String {
+        match cell {
+            Json::Null => String::new(),
+            Json::String(text) => text.clone(),
+            Json::Number(number) if number.is_f64() => {
+                number_text(format!("{:.11e}", number.as_f64().unwrap_or_default()).parse().unwrap_or_default())
+            }
+            other => other.to_string(),
+        }
+    }
+
+    /// Text that a spreadsheet would run as a formula gets an apostrophe before it.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let inert = |text: &str| {
+            let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+            if is_formula { format!("'{text}") } else { text.to_owned() }
+        };
+        // The byte order mark is how Excel knows UTF-8.
+        let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::from("\u{FEFF}"));
+        let field = |cell: &Json| cell.as_str().map_or_else(|| Self::text(cell), inert);
+        let header = self.columns.iter().map(|name| inert(name)).collect();
+        for record in [header].into_iter().chain(self.rows.iter().map(|row| row.iter().map(field).collect::<Vec<_>>())) {
+            writer.write_record(record).expect("rows of one length, written to memory");
+        }
+        writer.into_inner().expect("memory takes every write")
+    }
+}

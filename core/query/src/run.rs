@@ -1,0 +1,114 @@
+//! One statement: checked, given the rows that it needs, and run within its limits.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use abiline_engine::host::{Host, Language};
+use abiline_engine::{Error, ErrorKind, Result, View};
+use jiff::tz::TimeZone;
+use rusqlite::{Connection, params_from_iter};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+
+use crate::guard::{self, explain};
+use crate::probe::{self, Need};
+use crate::result::Table;
+use crate::tables::{Column, Layout, quoted};
+
+/// More is refused and not cut, because an aggregate of a part would be wrong.
+const MAX_FETCHED: usize = 2_000_000;
+static RUNNING: Semaphore = Semaphore::const_new(4);
+
+/// How one caller's statements are run.
+#[derive(Debug, Clone)]
+pub struct Sql {
+    /// Decides the day and the month of an instant, and what `'now'` is.
+    pub zone: TimeZone,
+    /// Decides which value of a multilingual property is shown.
+    pub language: Language,
+    pub time_limit: Duration,
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::new(ErrorKind::Fault, "The statement failed"))?
+}
+
+impl Sql {
+    /// Runs a statement on what the host's caller can see.
+    pub async fn run(&self, host: &Host, sql: &str) -> Result<Table> {
+        self.within_limits(host, sql, true).await
+    }
+
+    /// Runs it on empty tables, which shows whether it can run at all.
+    pub async fn rehearse(&self, host: &Host, sql: &str) -> Result<Table> {
+        self.within_limits(host, sql, false).await
+    }
+
+    async fn within_limits(&self, host: &Host, sql: &str, with_rows: bool) -> Result<Table> {
+        let busy = || Error::new(ErrorKind::Unavailable, "Too many statements are running; try again shortly");
+        let place = timeout(self.time_limit, RUNNING.acquire()).await.ok().and_then(Result::ok).ok_or_else(busy)?;
+        // SQLite stops once this is dropped: at the time limit, or when the client leaves.
+        let waiting = Arc::new(());
+        let work = async {
+            let (layouts, text, waiting) = (Layout::all(host.catalogue()), sql.to_owned(), Arc::downgrade(&waiting));
+            let now = self.zone.to_datetime(host.now());
+            let (mut connection, needs) = blocking(move || prepare(&text, &layouts, now, waiting)).await?;
+            let mut fetched = 0;
+            for need in needs.into_iter().filter(|_| with_rows) {
+                connection = self.load(host, connection, Arc::new(need), &mut fetched).await?;
+            }
+            let sql = sql.to_owned();
+            blocking(move || {
+                let _place = place;
+                connection.pragma_update(None, "query_only", true).and_then(|()| Table::read(&connection, sql)).map_err(explain)
+            })
+            .await
+        };
+        let too_slow = |_| Error::invalid(format!("The statement ran for over {} s; narrow it", self.time_limit.as_secs()));
+        timeout(self.time_limit, work).await.map_err(too_slow)?
+    }
+
+    async fn load(&self, host: &Host, mut connection: Connection, need: Arc<Need>, fetched: &mut usize) -> Result<Connection> {
+        let paths: Vec<String> = need.columns.iter().flat_map(Column::paths).collect();
+        let mut batches = host.scan(&need.alternatives, &paths, self.time_limit);
+        while let Some(batch) = batches.next().await? {
+            *fetched += batch.len();
+            if *fetched > MAX_FETCHED {
+                return Err(Error::invalid(format!("The statement needs over {MAX_FETCHED} rows; narrow it")));
+            }
+            let (this, need) = (self.clone(), Arc::clone(&need));
+            connection = blocking(move || this.insert(&connection, &need, &batch).map(|()| connection).map_err(explain)).await?;
+        }
+        blocking(move || {
+            if need.columns.iter().any(|column| column.name == "_id") {
+                let index = format!("CREATE INDEX {} ON {} (_id)", quoted(&format!("{} id", need.table)), quoted(&need.table));
+                connection.execute_batch(&index).map_err(explain)?;
+            }
+            Ok(connection)
+        })
+        .await
+    }
+
+    fn insert(&self, connection: &Connection, need: &Need, entities: &[View]) -> rusqlite::Result<()> {
+        let names: Vec<String> = need.columns.iter().map(|column| quoted(&column.name)).collect();
+        let values = match names.len() {
+            0 => "DEFAULT VALUES".to_owned(),
+            count => format!("({}) VALUES ({})", names.join(","), vec!["?"; count].join(",")),
+        };
+        let transaction = connection.unchecked_transaction()?;
+        let mut statement = connection.prepare(&format!("INSERT INTO {} {values}", quoted(&need.table)))?;
+        for entity in entities {
+            let cells = need.columns.iter().map(|column| column.cell(entity, &self.zone, self.language));
+            statement.execute(params_from_iter(cells))?;
+        }
+        transaction.commit()
+    }
+}
+
+fn prepare(sql: &str, layouts: &[Layout], now: jiff::civil::DateTime, waiting: Weak<()>) -> Result<(Connection, Vec<Need>)> {
+    let mut connection = guard::open(layouts).map_err(explain)?;
+    crate::clock::install(&connection, now).map_err(explain)?;
+    connection.progress_handler(1_000, Some(move || waiting.strong_count() == 0)).map_err(explain)?;
+    let reads = guard::inspect(&mut connection, sql, layouts)?;
+    Ok((connection, probe::needs(sql, layouts, &reads)))
+}

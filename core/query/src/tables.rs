@@ -1,0 +1,153 @@
+//! How types appear as tables, and values as cells.
+
+use abiline_engine::host::{Language, is_protected};
+use abiline_engine::{Catalogue, Definition, EntityType, Kind, Value, View};
+use jiff::tz::TimeZone;
+use rusqlite::types::Value as Cell;
+
+/// A name as a statement has it, in quotes only where SQL would take it for something else.
+pub fn identifier(name: &str) -> String {
+    const KEYWORDS: &str = "add all alter and as autoincrement between case cast check collate commit constraint create \
+        cross current_date current_time current_timestamp default deferrable delete distinct drop else escape except \
+        exists false foreign from full group having if in index indexed inner insert intersect into is isnull join left \
+        limit natural not nothing notnull null on or order outer primary raise references returning right select set \
+        table then to transaction true union unique update using values when where with";
+    let is_plain = name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
+        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
+        && KEYWORDS.split(' ').all(|keyword| keyword != name);
+    if is_plain { name.to_owned() } else { quoted(name) }
+}
+
+pub(crate) fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// Text as a statement has it.
+pub fn literal(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''").replace('\0', ""))
+}
+
+/// Whether the property's column is a JSON array.
+pub fn holds_list(definition: &Definition) -> bool {
+    definition.list && definition.formula.is_none()
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Column {
+    pub name: String,
+    /// `Formula` for whatever a formula gives.
+    pub kind: Kind,
+    pub is_list: bool,
+    affinity: &'static str,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Layout {
+    pub name: String,
+    pub columns: Vec<Column>,
+}
+
+/// Entu's names are not checked as Abiline's are, and one such as `a.b` would be a path to MongoDB.
+fn is_usable(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !name.starts_with("sqlite_")
+}
+
+/// SQL does not tell names apart by their letter case, so the first one counts.
+fn distinct<T>(things: impl Iterator<Item = T>, name: impl Fn(&T) -> &str) -> Vec<T> {
+    let mut seen = std::collections::HashSet::new();
+    things.filter(|thing| is_usable(name(thing)) && seen.insert(name(thing).to_lowercase())).collect()
+}
+
+impl Layout {
+    pub fn all(catalogue: &Catalogue) -> Vec<Self> {
+        distinct(catalogue.types().map(Self::of), |layout| &layout.name)
+    }
+
+    fn of(entity_type: &EntityType) -> Self {
+        let id = |name: &str| Column { name: name.into(), kind: Kind::Reference, is_list: false, affinity: "TEXT" };
+        let own = entity_type.definitions.iter().filter(|definition| !is_protected(&definition.name)).map(Column::of);
+        let columns = distinct([id("_id"), id("_parent")].into_iter().chain(own), |column| &column.name);
+        Self { name: entity_type.name.clone(), columns }
+    }
+
+    pub fn declaration(&self) -> String {
+        let columns: Vec<String> =
+            self.columns.iter().map(|column| format!("{} {}", quoted(&column.name), column.affinity)).collect();
+        format!("CREATE TABLE {} ({})", quoted(&self.name), columns.join(", "))
+    }
+}
+
+impl Column {
+    fn of(definition: &Definition) -> Self {
+        let (is_list, is_formula) = (holds_list(definition), definition.formula.is_some());
+        let affinity = match definition.kind {
+            _ if is_list => "TEXT",
+            // Never an integer, with which a division would drop its fraction without a word.
+            Kind::Number => "REAL",
+            Kind::Boolean => "INTEGER",
+            _ if is_formula => "",
+            _ => "TEXT",
+        };
+        let kind = if is_formula { Kind::Formula } else { definition.kind };
+        Self { name: definition.name.clone(), kind, is_list, affinity }
+    }
+
+    /// The fields of the stored values that its cells are made from.
+    pub fn paths(&self) -> Vec<String> {
+        let fields: &[&str] = match self.kind {
+            _ if self.name == "_id" => &[],
+            Kind::Formula => &["string", "number", "boolean"],
+            Kind::File => &["filename"],
+            Kind::Counter => &["string"],
+            kind => &[kind.field().unwrap_or("string"), "language"],
+        };
+        fields.iter().map(|field| format!("{}.{field}", self.name)).collect()
+    }
+
+    pub fn cell(&self, entity: &View, zone: &TimeZone, language: Language) -> Cell {
+        if self.name == "_id" {
+            return entity.id().to_string().into();
+        }
+        let values = entity.values(&self.name);
+        let has_own = values.iter().any(|value| value.language.as_deref() == Some(language.code()));
+        let shown = if has_own { Some(language.code()) } else { values.iter().find_map(|v| v.language.as_deref()) };
+        let in_language = values.iter().filter(|value| value.language.is_none() || value.language.as_deref() == shown);
+        let mut cells = in_language.filter_map(|value| self.read(value, zone));
+        if !self.is_list {
+            return cells.next().unwrap_or(Cell::Null);
+        }
+        let items: Vec<_> = cells.map(|cell| crate::result::to_json((&cell).into())).collect();
+        if items.is_empty() { Cell::Null } else { serde_json::Value::from(items).to_string().into() }
+    }
+
+    /// A value of another kind than the column's is left out, as MongoDB's filter would leave it.
+    fn read(&self, value: &Value, zone: &TimeZone) -> Option<Cell> {
+        let (number, boolean) = (value.number.map(Cell::from), value.boolean.map(Cell::from));
+        let text = match self.kind {
+            Kind::Number => return number,
+            Kind::Boolean => return boolean,
+            Kind::Formula if value.string.is_none() => return number.or(boolean),
+            Kind::Reference => value.reference?.to_string(),
+            Kind::Date => value.day()?.to_string(),
+            // With no offset, because SQLite's date functions would take that back to UTC.
+            Kind::Datetime => format!("{:.0}", zone.to_datetime(value.datetime?)),
+            Kind::File => value.to_string(),
+            _ => value.string.clone()?,
+        };
+        Some(text.into())
+    }
+}
+
+/// A table in one line, for a model that writes SQL.
+pub fn describe(entity_type: &EntityType) -> String {
+    let column = |definition: &Definition| {
+        let mut text = format!("{} {}", identifier(&definition.name), definition.kind);
+        text.extend(definition.target_type().map(|target| format!(" to {target}")));
+        text.extend(holds_list(definition).then_some(" list"));
+        let choices: Vec<String> = definition.set.iter().take(20).map(|choice| literal(choice)).collect();
+        text.extend((!choices.is_empty()).then(|| format!(" in ({})", choices.join(", "))));
+        text
+    };
+    let own = entity_type.definitions.iter().filter(|definition| !is_protected(&definition.name)).map(column);
+    format!("{}({})", identifier(&entity_type.name), own.collect::<Vec<_>>().join(", "))
+}
