@@ -2,14 +2,21 @@
 //!
 //! A program that links plugins of its own and calls [`run`] is a whole Abiline, with those plugins in it.
 
+mod app;
+mod calls;
+mod cards;
 mod cli;
+mod desk;
 mod eval;
 mod http;
 mod local;
 mod member;
 mod runtime;
+mod semantics;
+mod sessions;
 mod settings;
 mod token;
+mod turn;
 
 use std::process::ExitCode;
 

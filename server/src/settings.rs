@@ -66,6 +66,10 @@ pub struct ModelSettings {
     #[arg(long, env = "ABILINE_LLM_TIMEOUT", default_value_t = 180, value_name = "SECONDS")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     llm_timeout: u32,
+    /// For one SQL statement, the fetching of its rows included
+    #[arg(long, env = "ABILINE_SQL_TIMEOUT", default_value_t = 10, value_name = "SECONDS")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    sql_timeout: u32,
     /// Turns that use the model at once [default: 1 for ollama, 8 for openai]
     #[arg(long, env = "ABILINE_LLM_CONCURRENCY", value_name = "TURNS", value_parser = value_parser!(u16).range(1..))]
     llm_concurrency: Option<u16>,
@@ -94,6 +98,7 @@ impl ModelSettings {
             mode,
             context: self.llm_context.unwrap_or(context) as usize,
             deadline: Duration::from_secs(self.llm_timeout.into()),
+            sql_time_limit: Duration::from_secs(self.sql_timeout.into()),
             concurrency: self.llm_concurrency.map_or(if is_ollama { 1 } else { 8 }, usize::from),
             also_offer: self.offer.clone(),
             label_languages: self.languages.clone(),
@@ -115,9 +120,19 @@ pub struct HttpSettings {
     /// A month's tokens for a database that has no limit of its own [default: unlimited]
     #[arg(long, env = "ABILINE_TOKEN_LIMIT", value_name = "TOKENS")]
     pub token_limit: Option<u64>,
-    /// For a chat request that names none
+    /// Where neither the request nor the database names one
     #[arg(long, env = "ABILINE_TIME_ZONE", default_value = "UTC", value_name = "ZONE", value_parser = TimeZone::get)]
     pub time_zone: TimeZone,
+    /// How long the call log keeps an entry
+    #[arg(long, env = "ABILINE_LOG_DAYS", default_value_t = 90, value_name = "DAYS", value_parser = value_parser!(u16).range(1..))]
+    pub log_days: u16,
+    /// Keep the questions and tool arguments of stateless requests in the call log too
+    #[arg(long, env = "ABILINE_LOG_TEXT", value_parser = clap::builder::BoolishValueParser::new())]
+    pub log_text: bool,
+    /// How long a confirmation card waits
+    #[arg(long, env = "ABILINE_CARD_TIMEOUT", default_value_t = 86_400, value_name = "SECONDS")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    pub card_timeout: u32,
 }
 
 fn either<T: Copy + Send + Sync + 'static>(choices: [(&'static str, T); 2]) -> impl TypedValueParser<Value = T> {

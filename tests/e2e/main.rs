@@ -3,6 +3,7 @@
 mod harness;
 
 mod auth;
+mod calls;
 mod chat;
 mod cli;
 mod concurrency;
@@ -13,7 +14,10 @@ mod guided;
 mod native;
 mod plugins;
 mod properties;
+mod questions;
 mod reading;
 mod real_model;
 mod review;
+mod sessions;
+mod sql;
 mod undo;

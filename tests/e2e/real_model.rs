@@ -27,10 +27,10 @@ async fn ollama_accepts_and_obeys_every_kind_of_schema() {
     let app = App::of("custom-operation", &[("LLM", "ollama"), ("OFFER", "set_access"), ("LANGUAGES", "en,de")]).await;
     let mut requests = Vec::new();
     for (text, choice) in [
-        ("Add a weight field to books", "field"),
-        ("Keep track of clubs and meetings with a topic", "kind"),
-        ("Add the book \"Öö \\ {kuu}\" by Ann Fern, 1965", "new record"),
-        ("Small Tides is 15 now", "change a value"),
+        ("Add a weight field to books", "alter"),
+        ("Keep track of clubs and meetings with a topic", "create table"),
+        ("Add the book \"Öö \\ {kuu}\" by Ann Fern, 1965", "insert"),
+        ("Small Tides is 15 now", "update"),
         ("Take 10% or 20% off Small Tides", "discount"),
         ("Let Oskar Võõras be a viewer of Small Tides", "who may"),
     ] {

@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use abiline_engine::host::{Language, OperationPlugin, Proposed, Registry};
+use abiline_query::{Sql, Table};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use crate::conversation::Conversation;
+use crate::conversation::{Conversation, Routing};
 use crate::error::{Failure, Result};
-use crate::model::{Meter, Model, Provider};
+use crate::meter::Meter;
+use crate::model::{Model, Provider};
 use crate::tools::{Toolbox, Workspace};
 use crate::{guided, native};
 
@@ -35,6 +37,8 @@ pub struct Settings {
     pub context: usize,
     /// For a whole turn, its wait in the queue included.
     pub deadline: Duration,
+    /// For one SQL statement.
+    pub sql_time_limit: Duration,
     /// How many turns use the model at once.
     pub concurrency: usize,
     /// Operations to offer beyond those that are offered by default.
@@ -43,10 +47,13 @@ pub struct Settings {
     pub label_languages: Vec<String>,
 }
 
+#[derive(Default)]
 pub struct Reply {
     pub message: String,
     /// Empty when nothing is proposed.
     pub operations: Vec<Proposed>,
+    /// Of the last statement, if the turn ran any.
+    pub result: Option<Table>,
 }
 
 pub struct Assistant {
@@ -87,6 +94,10 @@ impl Assistant {
         self.operations.iter().any(|plugin| plugin.name == operation)
     }
 
+    pub fn sql(&self, zone: jiff::tz::TimeZone, language: Language) -> Sql {
+        Sql { zone, language, time_limit: self.settings.sql_time_limit }
+    }
+
     /// Has a local model loaded, with the opening that every turn shares already read.
     pub async fn warm_up(&self) -> Result<()> {
         if (self.settings.provider, self.settings.mode) != (Provider::Ollama, Mode::Guided) {
@@ -102,26 +113,31 @@ impl Assistant {
     pub async fn reply(&self, workspace: &dyn Workspace, conversation: &Conversation, meter: &Meter) -> Result<Reply> {
         let _place = self.admitted.try_acquire().map_err(|_| Failure::Busy)?;
         let language = conversation.language();
-        let mut toolbox = Toolbox::new(workspace, &self.operations, language);
+        let sql = self.sql(conversation.zone.clone(), language);
+        let mut toolbox = Toolbox::new(workspace, &self.operations, sql, meter);
+        if let Routing::Only(scenario) = conversation.routing {
+            toolbox.narrow_to(Some(scenario));
+        }
         let turn = async {
             // Held for the whole turn, because another one's steps would evict this one's prompt from the model.
             let _turn = self.running.acquire().await;
             match self.settings.mode {
                 Mode::Guided => {
-                    guided::converse(&self.model, meter, &mut toolbox, conversation, &self.settings.label_languages)
-                        .await
+                    guided::converse(&self.model, &mut toolbox, conversation, &self.settings.label_languages).await
                 }
-                Mode::Native => native::converse(&self.model, meter, &mut toolbox, conversation).await,
+                Mode::Native => native::converse(&self.model, &mut toolbox, conversation).await,
             }
         };
         match timeout(self.settings.deadline, turn).await.map_err(|_| Failure::TimedOut)? {
-            Ok(text) => Ok(conclude(text, toolbox.into_proposal(), language)),
+            Ok(text) => {
+                Ok(Reply { result: toolbox.result.take(), ..conclude(text, toolbox.into_proposal(), language) })
+            }
             Err(Failure::TooLong) => {
                 let message = language.pick(
                     "That is too long for the model to read. Please shorten it, or ask for one part at a time.",
                     "See on mudeli jaoks liiga pikk. Palun lühenda seda või küsi osade kaupa.",
                 );
-                Ok(Reply { message: message.to_owned(), operations: Vec::new() })
+                Ok(Reply { message: message.to_owned(), ..Reply::default() })
             }
             Err(failure) => Err(failure),
         }
@@ -143,5 +159,5 @@ fn conclude(text: String, operations: Vec<Proposed>, language: Language) -> Repl
             language.pick("Nothing is applied until you confirm.", "Midagi ei muudeta enne, kui sa kinnitad.").into(),
         );
     }
-    Reply { message: paragraphs.join("\n\n"), operations }
+    Reply { message: paragraphs.join("\n\n"), operations, result: None }
 }

@@ -1,3 +1,4 @@
+use abiline_engine::Scenario;
 use abiline_engine::host::Language;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -29,11 +30,21 @@ impl Message {
     }
 }
 
+/// Which kinds of work a turn is offered.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Routing {
+    Everything,
+    /// The one that the model names first, or all if it names none.
+    ByModel,
+    Only(Scenario),
+}
+
 pub struct Conversation {
     /// Newest last.
     pub messages: Vec<Message>,
     /// Decides what "today" is, and what a time without an offset means.
     pub zone: TimeZone,
+    pub routing: Routing,
 }
 
 impl Conversation {

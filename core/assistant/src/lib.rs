@@ -8,12 +8,14 @@ mod conversation;
 mod error;
 mod grounding;
 mod guided;
+mod meter;
 mod model;
 mod native;
 mod tools;
 
 pub use assistant::{Assistant, Mode, Reply, Settings};
-pub use conversation::{Conversation, Message, Role};
+pub use conversation::{Conversation, Message, Role, Routing};
 pub use error::Failure;
-pub use model::{Meter, Provider, Usage};
-pub use tools::Workspace;
+pub use meter::{Meter, Reading, Trace, TraceKind, Usage};
+pub use model::Provider;
+pub use tools::{Service, Workspace};

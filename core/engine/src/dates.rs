@@ -73,6 +73,11 @@ fn split_time(text: &str) -> (&str, Option<(&str, &str)>) {
     (&text[..text.len() - part(0).len()], Some((part(1), part(2))))
 }
 
+pub fn day_in_words(day: Date, language: crate::plugin::Language) -> String {
+    let estonian = format!("{}. {} {}", day.day(), MONTHS[day.month() as usize - 1][1], day.year());
+    language.pick(day.strftime("%-d %B %Y").to_string(), estonian)
+}
+
 /// Reads a day. A time after it is ignored, so the day is the one written.
 pub fn parse_date(text: &str) -> Result<Date, DateError> {
     let quoted = || excerpt(text);

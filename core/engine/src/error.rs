@@ -73,6 +73,19 @@ impl Error {
         }
     }
 
+    /// The class of the failure, as the API and the call log name it.
+    #[doc(hidden)]
+    pub fn code(&self) -> &'static str {
+        match self.kind {
+            ErrorKind::Invalid => "invalid",
+            ErrorKind::Forbidden => "forbidden",
+            ErrorKind::NotFound => "not_found",
+            ErrorKind::Conflict => "conflict",
+            ErrorKind::Fault => "plugin_failed",
+            ErrorKind::Unavailable | ErrorKind::Interrupted => "database_unavailable",
+        }
+    }
+
     /// The database failed, so there is nothing for the caller to correct.
     pub fn is_storage(&self) -> bool {
         matches!(self.kind, ErrorKind::Unavailable | ErrorKind::Interrupted)

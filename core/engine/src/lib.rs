@@ -24,8 +24,8 @@ pub use error::{Error, ErrorKind, Problem, Result, closest};
 pub use formula::{Field, Formula};
 pub use model::{Catalogue, Definition, EntityType, Id, Kind, Right, Sharing, Value, View};
 pub use plugin::{
-    Example, Filter, FormulaText, Name, NewPropertyName, NewTypeName, Operation, PropertyValue, Revision, Rule, Text,
-    TypeName, ValueId, Words,
+    Example, Filter, FormulaText, Name, NewPropertyName, NewTypeName, Operation, PropertyValue, Revision, Risk, Rule,
+    Scenario, Text, TypeName, ValueId, Words,
 };
 pub use query::Query;
 
@@ -34,10 +34,12 @@ pub use query::Query;
 pub mod host {
     pub use inventory;
 
-    pub use crate::dates::{DateError, month, parse_date, parse_datetime};
+    pub use crate::dates::{DateError, day_in_words, month, parse_date, parse_datetime};
     pub use crate::draft::{Footprint, History, Host, Scan, Touch};
     pub use crate::formula::{Link, Relation};
-    pub use crate::model::{Caller, Entity, Properties, Row, Search, Stamp, Translation, is_protected, json_number, number_text};
+    pub use crate::model::{
+        Caller, Entity, Properties, Row, Search, Stamp, Translation, is_protected, json_number, number_text,
+    };
     pub use crate::planner::{
         Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, Proposed, Receipt, Run, Shown, digest, undo,
     };

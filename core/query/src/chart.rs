@@ -15,7 +15,8 @@ const MAX_BARS: usize = 40;
 const MAX_POINTS: usize = 1_000;
 /// These read on a light page and on a dark one.
 const INK: RGBColor = RGBColor(122, 129, 140);
-const COLOURS: [RGBColor; 4] = [RGBColor(47, 133, 205), RGBColor(224, 130, 49), RGBColor(52, 160, 110), RGBColor(165, 105, 205)];
+const COLOURS: [RGBColor; 4] =
+    [RGBColor(47, 133, 205), RGBColor(224, 130, 49), RGBColor(52, 160, 110), RGBColor(165, 105, 205)];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;

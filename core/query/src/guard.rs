@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::channel;
 
-use abiline_engine::{Error, closest};
+use abiline_engine::{Error, Problem, closest};
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode};
@@ -44,10 +44,14 @@ pub(crate) fn open(layouts: &[Layout]) -> rusqlite::Result<Connection> {
 fn offence(action: &AuthAction<'_>) -> Option<&'static str> {
     let is_internal = |table: &str| table == "dbstat" || ["sqlite_", "pragma_"].iter().any(|p| table.starts_with(p));
     match action {
-        AuthAction::Read { table_name, .. } if is_internal(&table_name.to_lowercase()) => Some("reading SQLite's own tables"),
+        AuthAction::Read { table_name, .. } if is_internal(&table_name.to_lowercase()) => {
+            Some("reading SQLite's own tables")
+        }
         AuthAction::Function { function_name: "load_extension" | "fts3_tokenizer" } => Some("that function"),
         AuthAction::Select | AuthAction::Read { .. } | AuthAction::Function { .. } | AuthAction::Recursive => None,
-        AuthAction::Insert { table_name } | AuthAction::Update { table_name, .. } | AuthAction::Delete { table_name }
+        AuthAction::Insert { table_name }
+        | AuthAction::Update { table_name, .. }
+        | AuthAction::Delete { table_name }
             if !is_internal(table_name) =>
         {
             Some("a write")
@@ -62,7 +66,7 @@ fn offence(action: &AuthAction<'_>) -> Option<&'static str> {
 /// Refuses all but one statement that only reads, and says what that reads. It is not run.
 pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]) -> abiline_engine::Result<Reads> {
     if sql.len() > MAX_STATEMENT_BYTES || sql.contains('\0') {
-        return Err(Error::invalid(format!("A statement has at most {MAX_STATEMENT_BYTES} bytes, and no NUL")));
+        return Err(over_limit(format!("A statement has at most {MAX_STATEMENT_BYTES} bytes, and no NUL")));
     }
     let ((report_read, reads), (report_offence, offences)) = (channel(), channel());
     let authorizer = move |context: AuthContext<'_>| {
@@ -79,9 +83,9 @@ pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]
     let prepared = connection.prepare(sql).map(|s| s.readonly() && s.is_explain() == 0 && s.column_count() > 0);
     connection.authorizer(None::<fn(AuthContext<'_>) -> Authorization>).map_err(explain)?;
     match (offences.try_recv(), prepared) {
-        (Ok(offence), _) => Err(Error::invalid(format!("SQL is read-only here, so {offence} is not allowed"))),
-        (_, Ok(false)) => Err(Error::invalid("SQL is read-only here, so only a SELECT is allowed")),
-        (_, Err(error)) => Err(with_hint(explain(error), sql, layouts)),
+        (Ok(offence), _) => Err(not_read_only(offence)),
+        (_, Ok(false)) => Err(not_read_only("that statement")),
+        (_, Err(error)) => Err(with_hint(error, sql, layouts)),
         (_, Ok(true)) => Ok(reads.try_iter().fold(Reads::new(), |mut all, (table, column)| {
             all.entry(table).or_default().insert(column);
             all
@@ -89,26 +93,52 @@ pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]
     }
 }
 
-pub(crate) fn explain(error: rusqlite::Error) -> Error {
-    Error::invalid(match (&error, error.sqlite_error_code()) {
-        (rusqlite::Error::MultipleStatement, _) => "Only one statement is allowed".to_owned(),
-        (rusqlite::Error::Empty, _) => "The statement is empty".to_owned(),
-        (rusqlite::Error::InvalidParameterCount(..), _) => "The statement has a parameter with no value".to_owned(),
-        (_, Some(ErrorCode::OutOfMemory)) => format!("The statement needs over {MAX_MEMORY_MIB} MiB of memory; narrow it"),
-        (_, Some(ErrorCode::TooBig)) => format!("A text or a row is over {} MiB", MAX_TEXT_BYTES >> 20),
-        (rusqlite::Error::SqlInputError { msg, .. }, _) => format!("The statement failed: {msg:.200}"),
-        _ => format!("The statement failed: {:.200}", error.to_string()),
-    })
+fn not_read_only(what: &str) -> Error {
+    Problem::new("sql_not_read_only", format!("SQL is read-only here, so {what} is not allowed"), "send one SELECT")
+        .into()
 }
 
-fn with_hint(error: Error, sql: &str, layouts: &[Layout]) -> Error {
-    let text = error.to_string();
-    let missing = |what: &str| text.split_once(what).and_then(|(_, name)| name.rsplit('.').next());
-    let named = layouts.iter().filter(|layout| sql.to_lowercase().contains(&layout.name));
-    let similar = match (missing("no such table: "), missing("no such column: ")) {
-        (Some(table), _) => closest(table, layouts.iter().map(|layout| layout.name.as_str())),
-        (_, Some(column)) => closest(column, named.flat_map(|layout| &layout.columns).map(|known| known.name.as_str())),
-        _ => None,
+pub(crate) fn over_limit(message: String) -> Error {
+    Problem::new("sql_limit", message, "narrow it").into()
+}
+
+fn invalid(error: &rusqlite::Error, hint: &str) -> Error {
+    Problem::new("sql_invalid", format!("The statement failed: {:.200}", cause(error)), hint).into()
+}
+
+fn cause(error: &rusqlite::Error) -> String {
+    match error {
+        rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
+        rusqlite::Error::Empty => "it is empty".to_owned(),
+        rusqlite::Error::InvalidParameterCount(..) => "it has a parameter with no value".to_owned(),
+        other => other.to_string(),
+    }
+}
+
+pub(crate) fn explain(error: rusqlite::Error) -> Error {
+    match (&error, error.sqlite_error_code()) {
+        (rusqlite::Error::MultipleStatement, _) => not_read_only("a second statement"),
+        (_, Some(ErrorCode::OutOfMemory)) => {
+            over_limit(format!("The statement needs over {MAX_MEMORY_MIB} MiB of memory"))
+        }
+        (_, Some(ErrorCode::TooBig)) => over_limit(format!("A text or a row is over {} MiB", MAX_TEXT_BYTES >> 20)),
+        _ => invalid(&error, "the dialect is SQLite's"),
+    }
+}
+
+fn with_hint(error: rusqlite::Error, sql: &str, layouts: &[Layout]) -> Error {
+    let (text, sql) = (cause(&error), sql.to_lowercase());
+    let missing = |what: &str| text.strip_prefix(what)?.split(" - ").next()?.rsplit('.').next();
+    let named = layouts.iter().filter(|layout| sql.contains(&layout.name));
+    let (name, known): (_, Vec<&str>) = match (missing("no such table: "), missing("no such column: ")) {
+        (Some(table), _) => (table, layouts.iter().map(|layout| layout.name.as_str()).collect()),
+        (_, Some(column)) => {
+            (column, named.flat_map(|layout| &layout.columns).map(|known| known.name.as_str()).collect())
+        }
+        _ => return explain(error),
     };
-    similar.map_or(error, |similar| Error::invalid(format!("{text}; did you mean `{similar}`?")))
+    match closest(name.trim_matches('"'), known.iter().copied()) {
+        Some(similar) => invalid(&error, &format!("did you mean `{similar}`?")),
+        None => invalid(&error, &format!("there are: {:.400}", known.join(", "))),
+    }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
 use abiline_engine::host::number_text;
-use abiline_engine::{Kind, Query};
+use abiline_engine::{Id, Kind, Query};
 use jiff::ToSpan;
 use jiff::civil::Date;
 use rusqlite::types::ValueRef;
@@ -24,6 +24,7 @@ use crate::guard::Reads;
 use crate::tables::{Column, Layout};
 
 const MAX_ALTERNATIVES: usize = 16;
+const ID: &str = "_id.reference.eq";
 
 /// The keys and values of filters that all hold.
 type Conditions = BTreeSet<(String, String)>;
@@ -34,6 +35,8 @@ pub(crate) struct Need {
     pub columns: Vec<Column>,
     /// A row is needed if any of these finds it.
     pub alternatives: Vec<Query>,
+    /// Present if the statement names each row that it needs by its id.
+    pub ids: Option<BTreeSet<Id>>,
 }
 
 /// One place where a table is used.
@@ -61,15 +64,17 @@ pub(crate) fn needs(sql: &str, layouts: &[Layout], reads: &Reads) -> Vec<Need> {
         };
         let columns = layout.columns.iter().enumerate().filter(is_used).map(|(_, column)| column.clone()).collect();
         let sets: BTreeSet<&Conditions> = own.iter().map(|each| &each.conditions).collect();
+        let id = |set: &&Conditions| set.iter().find(|(key, _)| key == ID)?.1.parse().ok();
+        let ids = sets.iter().map(id).collect::<Option<_>>().filter(|_| (1..=MAX_ALTERNATIVES).contains(&sets.len()));
         let narrow = |query: Query, (key, value): &(String, String)| query.clone().filter(key, value).unwrap_or(query);
         let whole = Query::of_type(&layout.name);
         let alternatives = match sets.first() {
             Some(least) if !least.is_empty() && sets.len() <= MAX_ALTERNATIVES => {
-                sets.iter().map(|set| set.iter().fold(whole.clone(), narrow)).collect()
+                sets.iter().map(|set| set.iter().filter(|(key, _)| key != ID).fold(whole.clone(), narrow)).collect()
             }
             _ => vec![whole],
         };
-        Some(Need { table: layout.name.clone(), columns, alternatives })
+        Some(Need { table: layout.name.clone(), columns, alternatives, ids })
     };
     layouts.iter().filter_map(need).collect()
 }
@@ -93,9 +98,10 @@ fn filter(column: &Column, operator: IndexConstraintOp, value: ValueRef<'_>) -> 
         IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_LT | IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_LE => "lte",
         _ => return None,
     };
-    let day = || value.as_str().ok()?.get(..10).and_then(|text| text.parse::<Date>().ok().filter(|d| d.to_string() == text));
+    let day =
+        || value.as_str().ok()?.get(..10).and_then(|text| text.parse::<Date>().ok().filter(|d| d.to_string() == text));
     let operand = match (column.kind, value, comparison) {
-        _ if column.is_list || column.name == "_id" => return None,
+        _ if column.is_list => return None,
         (Kind::Number, ValueRef::Integer(number), _) => number.to_string(),
         (Kind::Number, ValueRef::Real(number), _) => number_text(number),
         (Kind::Boolean, ValueRef::Integer(truth @ (0 | 1)), "eq") => (truth == 1).to_string(),

@@ -73,10 +73,12 @@ impl Table {
             if is_formula { format!("'{text}") } else { text.to_owned() }
         };
         // The byte order mark is how Excel knows UTF-8.
-        let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::from("\u{FEFF}"));
+        let mut writer =
+            csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::from("\u{FEFF}"));
         let field = |cell: &Json| cell.as_str().map_or_else(|| Self::text(cell), inert);
         let header = self.columns.iter().map(|name| inert(name)).collect();
-        for record in [header].into_iter().chain(self.rows.iter().map(|row| row.iter().map(field).collect::<Vec<_>>())) {
+        for record in [header].into_iter().chain(self.rows.iter().map(|row| row.iter().map(field).collect::<Vec<_>>()))
+        {
             writer.write_record(record).expect("rows of one length, written to memory");
         }
         writer.into_inner().expect("memory takes every write")

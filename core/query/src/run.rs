@@ -10,7 +10,7 @@ use rusqlite::{Connection, params_from_iter};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use crate::guard::{self, explain};
+use crate::guard::{self, explain, over_limit};
 use crate::probe::{self, Need};
 use crate::result::Table;
 use crate::tables::{Column, Layout, quoted};
@@ -60,28 +60,49 @@ impl Sql {
             let sql = sql.to_owned();
             blocking(move || {
                 let _place = place;
-                connection.pragma_update(None, "query_only", true).and_then(|()| Table::read(&connection, sql)).map_err(explain)
+                connection
+                    .pragma_update(None, "query_only", true)
+                    .and_then(|()| Table::read(&connection, sql))
+                    .map_err(explain)
             })
             .await
         };
-        let too_slow = |_| Error::invalid(format!("The statement ran for over {} s; narrow it", self.time_limit.as_secs()));
+        let too_slow = |_| over_limit(format!("The statement ran for over {} s", self.time_limit.as_secs()));
         timeout(self.time_limit, work).await.map_err(too_slow)?
     }
 
-    async fn load(&self, host: &Host, mut connection: Connection, need: Arc<Need>, fetched: &mut usize) -> Result<Connection> {
+    async fn load(
+        &self,
+        host: &Host,
+        mut connection: Connection,
+        need: Arc<Need>,
+        fetched: &mut usize,
+    ) -> Result<Connection> {
+        if let Some(ids) = &need.ids {
+            let mut named = Vec::new();
+            for &id in ids {
+                match host.entity(id).await {
+                    Err(error) if error.is_storage() => return Err(error),
+                    found => named.extend(found.ok().filter(|entity| entity.type_name() == need.table)),
+                }
+            }
+            return self.insert(&connection, &need, &named).map(|()| connection).map_err(explain);
+        }
         let paths: Vec<String> = need.columns.iter().flat_map(Column::paths).collect();
         let mut batches = host.scan(&need.alternatives, &paths, self.time_limit);
         while let Some(batch) = batches.next().await? {
             *fetched += batch.len();
             if *fetched > MAX_FETCHED {
-                return Err(Error::invalid(format!("The statement needs over {MAX_FETCHED} rows; narrow it")));
+                return Err(over_limit(format!("The statement needs over {MAX_FETCHED} rows")));
             }
             let (this, need) = (self.clone(), Arc::clone(&need));
-            connection = blocking(move || this.insert(&connection, &need, &batch).map(|()| connection).map_err(explain)).await?;
+            connection =
+                blocking(move || this.insert(&connection, &need, &batch).map(|()| connection).map_err(explain)).await?;
         }
         blocking(move || {
             if need.columns.iter().any(|column| column.name == "_id") {
-                let index = format!("CREATE INDEX {} ON {} (_id)", quoted(&format!("{} id", need.table)), quoted(&need.table));
+                let index =
+                    format!("CREATE INDEX {} ON {} (_id)", quoted(&format!("{} id", need.table)), quoted(&need.table));
                 connection.execute_batch(&index).map_err(explain)?;
             }
             Ok(connection)
@@ -105,7 +126,12 @@ impl Sql {
     }
 }
 
-fn prepare(sql: &str, layouts: &[Layout], now: jiff::civil::DateTime, waiting: Weak<()>) -> Result<(Connection, Vec<Need>)> {
+fn prepare(
+    sql: &str,
+    layouts: &[Layout],
+    now: jiff::civil::DateTime,
+    waiting: Weak<()>,
+) -> Result<(Connection, Vec<Need>)> {
     let mut connection = guard::open(layouts).map_err(explain)?;
     crate::clock::install(&connection, now).map_err(explain)?;
     connection.progress_handler(1_000, Some(move || waiting.strong_count() == 0)).map_err(explain)?;

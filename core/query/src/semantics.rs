@@ -105,7 +105,9 @@ impl Entry {
             if let Self::Term(_) = self {
                 sql.rehearse(host, &format!("SELECT 1 FROM {table} WHERE {operand}")).await?;
             } else if sql.rehearse(host, &format!("SELECT {operand} FROM {table}")).await?.rows.is_empty() {
-                return Err(Error::invalid("A metric gives one figure for many rows; put it in sum(), avg() or count()"));
+                return Err(Error::invalid(
+                    "A metric gives one figure for many rows; put it in sum(), avg() or count()",
+                ));
             }
         }
         Ok(())

@@ -15,6 +15,8 @@ use tokio::sync::{Mutex, Notify};
 use crate::connection::{Connection, call, error_code};
 use crate::executions::EXECUTIONS;
 use crate::jobs::JOBS;
+use crate::log::Call;
+use crate::records::{self, Record};
 
 pub(crate) const GUARD: &str = "abiline_guard";
 /// The version of Abiline's own collections, kept in the guard document.
@@ -71,7 +73,7 @@ pub(crate) fn check_format(guard: &Document) -> Result<()> {
 }
 
 /// Where Entu has an index for the same purpose, this is the same one, so a shared database has it once.
-fn indexes() -> [(&'static str, Vec<Document>); 5] {
+fn indexes() -> Vec<(&'static str, Vec<Document>)> {
     let on = |key: Document| doc! {"key": key};
     let entity = ["_parent.reference", "_reference.reference", "name.string", "entu_api_key.string"];
     let mut entity: Vec<_> = entity.iter().map(|path| on(doc! {format!("private.{path}"): 1})).collect();
@@ -86,12 +88,17 @@ fn indexes() -> [(&'static str, Vec<Document>); 5] {
         on(doc! {"type": 1, "deleted": 1, "number": -1}),
         doc! {"key": {"reference": 1, "type": 1, "entity": 1}, "partialFilterExpression": {"reference": {"$exists": true}}},
     ];
-    [
+    vec![
         ("entity", entity),
         ("property", property),
         ("stats", vec![doc! {"key": {"date": 1, "function": 1}, "unique": true}]),
         (EXECUTIONS, vec![on(doc! {"user": 1, "at": -1}), on(doc! {"keys": 1})]),
         (JOBS, vec![on(doc! {"urgent": -1, "at": 1})]),
+        (records::SEMANTICS, vec![doc! {"key": {"key": 1}, "unique": true}]),
+        (records::SESSIONS, vec![on(doc! {"user": 1, "updatedAt": -1})]),
+        (records::MESSAGES, vec![on(doc! {"session": 1, "at": 1})]),
+        (records::CARDS, vec![on(doc! {"session": 1, "status": 1}), on(doc! {"user": 1, "status": 1})]),
+        (Call::COLLECTION, vec![on(doc! {"at": -1})]),
     ]
 }
 

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::codec::{date, id, instant, oid, oids};
 use crate::connection::{Connection, unavailable};
 use crate::database::Database;
+use crate::log::{Call, Fate};
 
 pub(crate) const EXECUTIONS: &str = "abiline_executions";
 /// How long a `proposalId` or an `Idempotency-Key` is honoured.
@@ -83,6 +84,8 @@ pub struct Execution {
 pub struct ExecuteOptions {
     pub atomic: bool,
     pub idempotency_key: Option<String>,
+    /// The log's entry for it, as it began. A repeat that does nothing new gets none.
+    pub call: Option<Call>,
 }
 
 pub struct Executed {
@@ -173,11 +176,25 @@ impl Request {
                 }
             })
             .collect();
+        let record = Record::of(&host, self.user);
+        if let Some(call) =
+            self.options.call.clone().filter(|_| !operations.is_empty() || executed.run.failure.is_some())
+        {
+            let is_first = executed.run.applied.len() == operations.len() && !operations.is_empty();
+            let was_proposed = self.plan.steps[0].request.proposal_id.is_some();
+            let call = Call {
+                count: operations.len() as u32,
+                execution_id: (!operations.is_empty()).then(|| record.id.to_hex()),
+                proposal: (is_first && was_proposed).then_some(Fate::Confirmed),
+                ..call.end(executed.run.failure.as_ref().map_or(Ok(0), |failure| Err(failure.error.code().to_owned())))
+            };
+            connection.log(&call).await?;
+        }
         if operations.is_empty() {
             return Ok((executed, Commit::default()));
         }
         let keys = operations.iter().flat_map(|operation| operation.keys.clone()).collect();
-        let record = Record { keys, request: self.digest(), operations, ..Record::of(&host, self.user) };
+        let record = Record { keys, request: self.digest(), operations, ..record };
         executed.id = Some(id(record.id));
         Ok((executed, connection.store_with(&host, &record).await?))
     }
@@ -219,7 +236,7 @@ impl Connection {
         Ok(commit)
     }
 
-    async fn undo(&self, user: Id, execution: Id) -> Result<(Undone, Commit)> {
+    async fn undo(&self, user: Id, execution: Id, call: Call) -> Result<(Undone, Commit)> {
         let found = self.records(doc! {"_id": oid(execution), "user": oid(user)}, FindOptions::default()).await?.pop();
         let original = found.ok_or_else(|| Error::not_found(format!("Execution {execution} not found")))?;
         if original.undone_by.is_some() {
@@ -233,6 +250,8 @@ impl Connection {
         let diff = host::undo(&mut host, &footprint).await?;
         let record = Record { undoes: Some(original.id), ..Record::of(&host, user) };
         self.update(EXECUTIONS, vec![doc! {"q": {"_id": original.id}, "u": {"$set": {"undoneBy": record.id}}}]).await?;
+        let call = call.end(Ok(original.operations.len()));
+        self.log(&Call { proposal: Some(Fate::Undone), execution_id: Some(record.id.to_hex()), ..call }).await?;
         Ok((Undone { id: id(record.id), diff }, self.store_with(&host, &record).await?))
     }
 }
@@ -258,9 +277,12 @@ impl Database {
         Ok(executed)
     }
 
-    pub async fn undo(&self, user: Id, execution: Id) -> Result<Undone> {
-        let (undone, commit) =
-            self.take_turn(move |connection| async move { connection.undo(user, execution).await }).await?;
+    pub async fn undo(&self, user: Id, execution: Id, call: Call) -> Result<Undone> {
+        let turn = self.take_turn(move |connection| {
+            let call = call.clone();
+            async move { connection.undo(user, execution, call).await }
+        });
+        let (undone, commit) = turn.await?;
         self.follow_up(&commit, false).await?;
         Ok(undone)
     }
@@ -274,6 +296,12 @@ impl Database {
             self.wake.notify_one();
         }
         Ok(())
+    }
+
+    /// Which of these executions have been undone.
+    pub async fn undone_among(&self, executions: &[Id]) -> Result<Vec<Id>> {
+        let filter = doc! {"_id": {"$in": oids(executions)}, "undoneBy": {"$ne": null}};
+        Ok(self.connection().records(filter, summaries()).await?.iter().map(|record| id(record.id)).collect())
     }
 
     /// One person's executions, newest first.

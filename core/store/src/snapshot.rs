@@ -109,14 +109,18 @@ impl Snapshot for Connection {
     fn scan(&self, queries: &[Query], caller: Caller, paths: &[String], time_limit: Duration) -> Batches {
         const BATCH: usize = 5_000;
         let filter = doc! {"$or": queries.iter().map(|query| filter::matching(query, caller, &[])).collect::<Vec<_>>()};
-        let in_views = ["private", "domain", "public"].iter().flat_map(|view| paths.iter().map(move |path| format!("{view}.{path}")));
+        let in_views = ["private", "domain", "public"]
+            .iter()
+            .flat_map(|view| paths.iter().map(move |path| format!("{view}.{path}")));
         let projection: Document = in_views.chain(["access".to_owned()]).map(|path| (path, true.into())).collect();
-        let (entities, (sender, batches)) = (self.database.collection::<Document>("entity"), tokio::sync::mpsc::channel(2));
+        let (entities, (sender, batches)) =
+            (self.database.collection::<Document>("entity"), tokio::sync::mpsc::channel(2));
         // The caller's own clock runs out first, and says so in better words.
         let max_time = time_limit + Duration::from_secs(1);
         tokio::spawn(async move {
             let read = async {
-                let mut cursor = entities.find(filter).projection(projection).batch_size(BATCH as u32).max_time(max_time).await?;
+                let mut cursor =
+                    entities.find(filter).projection(projection).batch_size(BATCH as u32).max_time(max_time).await?;
                 let mut batch = Vec::new();
                 while cursor.advance().await? {
                     batch.extend(read_entity(cursor.current()));

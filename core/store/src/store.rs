@@ -112,7 +112,7 @@ impl Store {
     }
 
     /// Every database in Entu's format that this server can use.
-    pub(crate) async fn databases(&self) -> Result<Vec<Database>> {
+    pub async fn databases(&self) -> Result<Vec<Database>> {
         let client = self.client.clone();
         let names = call(async move { client.list_database_names().await }).await?;
         let names: Vec<DatabaseName> = names.iter().filter_map(|name| name.parse().ok()).collect();

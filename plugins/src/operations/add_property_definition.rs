@@ -1,6 +1,6 @@
 use abiline_engine::{
-    Draft, Error, Example, FormulaText, Id, Kind, NewEntity, NewPropertyName, Operation, Result, Right, Text, TypeName,
-    Words, async_trait, json, register_operation,
+    Draft, Error, Example, FormulaText, Id, Kind, NewEntity, NewPropertyName, Operation, Result, Right, Scenario, Text,
+    TypeName, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -43,6 +43,7 @@ struct AddPropertyDefinition {
 #[async_trait]
 impl Operation for AddPropertyDefinition {
     const NAME: &str = "add_property_definition";
+    const SCENARIO: Scenario = Scenario::SchemaDesign;
     type Output = Id;
 
     async fn authorize(&self, draft: &Draft) -> Result<()> {

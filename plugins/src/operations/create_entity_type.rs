@@ -1,5 +1,6 @@
 use abiline_engine::{
-    Draft, Example, Id, NewEntity, NewTypeName, Operation, Result, Text, Words, async_trait, json, register_operation,
+    Draft, Example, Id, NewEntity, NewTypeName, Operation, Result, Scenario, Text, Words, async_trait, json,
+    register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -20,6 +21,7 @@ struct CreateEntityType {
 #[async_trait]
 impl Operation for CreateEntityType {
     const NAME: &str = "create_entity_type";
+    const SCENARIO: Scenario = Scenario::SchemaDesign;
     type Output = Id;
 
     /// Any member may.

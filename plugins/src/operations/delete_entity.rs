@@ -1,5 +1,5 @@
 use abiline_engine::{
-    Draft, Example, Id, Operation, Query, Result, Right, Words, async_trait, json, register_operation,
+    Draft, Example, Id, Operation, Query, Result, Right, Risk, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,6 +16,7 @@ struct DeleteEntity {
 #[async_trait]
 impl Operation for DeleteEntity {
     const NAME: &str = "delete_entity";
+    const RISK: Risk = Risk::High;
     type Output = Id;
 
     async fn authorize(&self, draft: &Draft) -> Result<()> {

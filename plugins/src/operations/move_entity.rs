@@ -1,4 +1,6 @@
-use abiline_engine::{Draft, Example, Id, Operation, Result, Right, Words, async_trait, json, register_operation};
+use abiline_engine::{
+    Draft, Example, Id, Operation, Result, Right, Risk, Words, async_trait, json, register_operation,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,6 +19,7 @@ struct MoveEntity {
 #[async_trait]
 impl Operation for MoveEntity {
     const NAME: &str = "move_entity";
+    const RISK: Risk = Risk::High;
     type Output = Id;
 
     async fn authorize(&self, draft: &Draft) -> Result<()> {

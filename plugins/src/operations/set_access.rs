@@ -1,5 +1,6 @@
 use abiline_engine::{
-    Access, Draft, Error, Example, Id, Operation, Result, Right, Sharing, Words, async_trait, json, register_operation,
+    Access, Draft, Error, Example, Id, Operation, Result, Right, Risk, Sharing, Words, async_trait, json,
+    register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -40,6 +41,7 @@ enum Level {
 #[async_trait]
 impl Operation for SetAccess {
     const NAME: &str = "set_access";
+    const RISK: Risk = Risk::High;
     const OFFERED: bool = false;
     type Output = Id;
 

@@ -1,6 +1,6 @@
 use abiline_engine::{
-    Draft, Edit, Error, Example, Filter, Operation, PropertyValue, Query, Result, TypeName, Words, async_trait, json,
-    register_operation,
+    Draft, Edit, Error, Example, Filter, Id, Operation, PropertyValue, Query, Result, Risk, TypeName, Words,
+    async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -32,6 +32,7 @@ impl UpdateEntities {
 #[async_trait]
 impl Operation for UpdateEntities {
     const NAME: &str = "update_entities";
+    const RISK: Risk = Risk::High;
     type Output = ();
 
     /// The right on each match is checked as it is edited.
@@ -48,7 +49,12 @@ impl Operation for UpdateEntities {
                 "The filter matches {count} entities, and the limit is {MAX_ENTITIES}; narrow it"
             )));
         }
-        let values = PropertyValue::summary(&self.properties, draft).await?;
+        let (values, mut filter) = (PropertyValue::summary(&self.properties, draft).await?, filter.to_string());
+        for id in filter.clone().split('"').filter_map(|text| text.parse::<Id>().ok()) {
+            if let Ok(entity) = draft.entity(id).await {
+                filter = filter.replace(&id.to_string(), &entity.name());
+            }
+        }
         Ok(Words::new(
             format!("Update every {entity_type} with {filter} ({count} in all): {values}"),
             format!("Muuda kõiki objekte tüübiga \"{entity_type}\", millel {filter} (kokku {count}): {values}"),

@@ -12,7 +12,8 @@ use tokio::net::TcpListener;
 
 use super::Interrupts;
 use super::chat::Terminal;
-use crate::http::{self, App};
+use crate::app::App;
+use crate::http;
 use crate::runtime::{Runtime, Unready};
 use crate::settings::{HttpSettings, ModelSettings};
 use crate::token::{DEFAULT_HOURS, Signer};
@@ -46,7 +47,7 @@ impl Serve {
             .with_context(|| format!("cannot listen on {listen}; set ABILINE_LISTEN"))?;
         let signer = Signer::load(&runtime.storage)?;
         let (store, unready) = runtime.store_and_assistant(&self.model).await?;
-        Ok((listener, App { store, assistant: Arc::clone(&unready.assistant), signer, settings: self.http }, unready))
+        Ok((listener, App::new(store, Arc::clone(&unready.assistant), signer, self.http), unready))
     }
 
     pub async fn run(self, runtime: &mut Runtime, interrupts: Interrupts) -> Result<()> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use abiline_engine::host::{Caller, Host, is_protected, parse_datetime};
 use abiline_engine::{Id, Kind, Query, Result, Value, View};
+use abiline_query::Table;
 use abiline_store::Database;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
@@ -107,6 +108,22 @@ impl Expectation {
             .iter()
             .find(|pattern| pattern.is_in(reply))
             .map_or(Ok(()), |found| Err(format!("the reply has {}", found.part)))
+    }
+
+    /// The result must have a row for each expected one and no more. Their order and further columns do not count.
+    pub fn check_rows(&self, result: Option<&Table>) -> Result<(), String> {
+        let Some(wanted) = &self.rows else { return Ok(()) };
+        let mut rows: Vec<&Vec<Json>> = result.ok_or("no statement was run")?.rows.iter().collect();
+        let is_same = |a: &Json, b: &Json| match (a.as_f64(), b.as_f64()) {
+            (Some(a), Some(b)) => (a - b).abs() < 0.01,
+            _ => Table::text(a) == Table::text(b),
+        };
+        for row in wanted {
+            let place =
+                rows.iter().position(|found| row.iter().all(|cell| found.iter().any(|other| is_same(cell, other))));
+            rows.remove(place.ok_or_else(|| format!("the result lacks {}", Json::from(&row[..])))?);
+        }
+        rows.first().map_or(Ok(()), |extra| Err(format!("the result also has {}", Json::from(&extra[..]))))
     }
 
     fn check_new(&self, before: &State, after: &State) -> Result<(), String> {

@@ -7,7 +7,7 @@ mod suite;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use abiline_assistant::{Assistant, Conversation, Meter};
+use abiline_assistant::{Assistant, Conversation, Meter, Reply, Routing};
 use abiline_engine::host::Plan;
 use abiline_store::{ExecuteOptions, Scratch};
 use anyhow::{Context, Result, ensure};
@@ -59,6 +59,10 @@ impl Eval {
             let mut scratch = store.scratch().await?;
             let ran = interrupts.guard(async {
                 let member = suite.fill(&mut scratch).await?;
+                for entry in suite.vocabulary() {
+                    let sql = unready.assistant.sql(TimeZone::UTC, Default::default());
+                    crate::semantics::save(&member, &sql, entry.clone(), None).await?;
+                }
                 let before = State::read(&member.database).await?;
                 for case in &suite.cases {
                     let trial =
@@ -101,14 +105,13 @@ struct Trial<'a> {
 impl Trial<'_> {
     async fn run(self, suite: &Suite, case: &Case) -> Result<Outcome> {
         let Self { assistant, member, scratch, before } = self;
-        let conversation = Conversation { messages: case.messages.clone(), zone: TimeZone::UTC };
+        let conversation =
+            Conversation { messages: case.messages.clone(), zone: TimeZone::UTC, routing: Routing::Everything };
         let (meter, started) = (Meter::default(), Instant::now());
         let answered = assistant.reply(member, &conversation, &meter).await;
-        let (seconds, usage) = (started.elapsed().as_secs_f64(), meter.read());
-        let (reply, operations, mut miss) = match answered {
-            Ok(reply) => (reply.message, reply.operations, None),
-            Err(failure) => (String::new(), Vec::new(), Some(failure.to_string())),
-        };
+        let (seconds, usage) = (started.elapsed().as_secs_f64(), meter.read().usage);
+        let mut miss = answered.as_ref().err().map(ToString::to_string);
+        let Reply { message: reply, operations, result } = answered.unwrap_or_default();
         let (proposed, mut failed, mut after) = (!operations.is_empty(), false, None);
         if proposed {
             let plan = Plan::check(&json!(operations))?;
@@ -125,7 +128,8 @@ impl Trial<'_> {
             request: case.messages.last().map(|message| message.content.clone()).unwrap_or_default(),
             miss: miss
                 .or_else(wants_no_proposal)
-                .or_else(|| case.expect.check(&reply, before, after.as_ref().unwrap_or(before)).err()),
+                .or_else(|| case.expect.check(&reply, before, after.as_ref().unwrap_or(before)).err())
+                .or_else(|| case.expect.check_rows(result.as_ref()).err()),
             reply,
             proposed,
             failed,

@@ -6,6 +6,7 @@ use std::path::Path;
 use abiline_assistant::{Message, Workspace};
 use abiline_engine::host::{Caller, Host, Plan};
 use abiline_engine::{Id, Kind};
+use abiline_query::Entry;
 use abiline_store::{ExecuteOptions, Scratch};
 use anyhow::{Context, Result, bail, ensure};
 use fancy_regex::Regex;
@@ -44,10 +45,11 @@ enum Data {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected an operation, or an entity with `type` and `values`")]
+#[serde(untagged, expecting = "expected an operation, an entity with `type` and `values`, or a semantic entry")]
 enum Seed {
     Operation { op: String, params: Json },
     Entity(Creation),
+    Semantic(Entry),
 }
 
 #[derive(Deserialize)]
@@ -67,6 +69,7 @@ pub struct Expectation {
     pub types: Vec<NewType>,
     pub answer: Vec<Pattern>,
     pub without: Vec<Pattern>,
+    pub rows: Option<Vec<Vec<Json>>>,
 }
 
 pub type Values = BTreeMap<String, Vec<Json>>;
@@ -161,6 +164,11 @@ impl Suite {
         Ok(Self { name: name.to_owned(), cases: lines(&cases).context("in the cases")?, data })
     }
 
+    pub fn vocabulary(&self) -> impl Iterator<Item = &Entry> {
+        let seeds = if let Data::Seeded(seeds) = &self.data { &seeds[..] } else { &[] };
+        seeds.iter().filter_map(|seed| if let Seed::Semantic(entry) = seed { Some(entry) } else { None })
+    }
+
     /// Fills the database, and returns the administrator who makes the requests.
     pub async fn fill(&self, scratch: &mut Scratch) -> Result<Member> {
         let database = scratch.database.clone();
@@ -186,6 +194,7 @@ impl Seed {
     async fn plant(&self, member: &Member, named: &mut HashMap<String, Id>) -> Result<()> {
         let operation = match self {
             Self::Operation { op, params } => json!({"op": op, "params": params}),
+            Self::Semantic(_) => return Ok(()),
             Self::Entity(creation) => {
                 json!({"op": "create_entity", "params": creation.params(&member.reader().await?, named)?})
             }

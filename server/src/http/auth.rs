@@ -3,6 +3,7 @@
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
+use abiline_assistant::Workspace;
 use abiline_engine::ErrorKind;
 use abiline_store::DatabaseName;
 use axum::extract::{ConnectInfo, FromRequestParts};
@@ -65,6 +66,21 @@ impl FromRequestParts<Arc<App>> for Member {
             false => Ok(Self { database, person }),
             true if database.exists().await? => Err(refuse("person_not_found", "The token's person does not exist")),
             true => Err(missing(format!("Database {name} not found"))),
+        }
+    }
+}
+
+/// A member who is one of the database's administrators.
+pub struct Administrator(pub Member);
+
+impl FromRequestParts<Arc<App>> for Administrator {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
+        let member = Member::from_request_parts(parts, app).await?;
+        match member.reader().await?.is_administrator() {
+            true => Ok(Self(member)),
+            false => Err(refuse("forbidden", "This is for the database's administrators")),
         }
     }
 }

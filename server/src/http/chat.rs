@@ -1,65 +1,58 @@
 use std::sync::Arc;
 
-use abiline_assistant::{Conversation, Message, Meter, Workspace};
+use abiline_assistant::{Conversation, Message, Meter, Reply, Routing};
+use abiline_engine::Scenario;
 use abiline_engine::host::Proposed;
-use abiline_store::Database;
+use abiline_store::Via;
 use axum::Json;
 use axum::extract::State;
-use axum::http::{Method, StatusCode};
-use jiff::tz::TimeZone;
+use axum::http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::error::{ApiError, ApiResult};
 use super::extract::Body;
 use super::{App, Route};
+use crate::desk::Desk;
 use crate::member::Member;
+use crate::turn::{self, Usage};
 
 const MAX_MESSAGES: usize = 40;
 const MAX_CHARACTERS: usize = 8_000;
 const MAX_TOTAL: usize = 100_000;
 
 pub fn routes() -> Vec<Route> {
-    vec![
-        Route::new(Method::POST, "/api/{db}/ai/chat", chat, "Ask in plain language. Nothing is stored or applied")
-            .body::<ChatRequest>()
-            .fails(402, "The month's tokens are used up")
-            .fails(502, "The model service failed, timed out or cannot be reached")
-            .fails(503, "The database is unavailable, or too many requests wait for the model"),
-    ]
+    let summary = "Ask in plain language. Nothing is stored or applied";
+    vec![Route::new(Method::POST, "/api/{db}/ai/chat", chat, summary).body::<ChatRequest>().asks_model()]
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct ChatRequest {
+pub struct ChatRequest {
     /// Newest last, and at most 100,000 characters in all.
     #[schemars(length(min = 1, max = MAX_MESSAGES))]
-    messages: Vec<Message>,
+    pub messages: Vec<Message>,
     /// The person's IANA time zone, such as Europe/Tallinn.
-    time_zone: Option<String>,
+    pub time_zone: Option<String>,
+    /// Offer only this kind of work.
+    pub scenario: Option<Scenario>,
 }
 
 #[derive(Serialize, JsonSchema)]
 struct ChatReply {
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    proposal: Option<Proposal>,
+    proposal: Option<ChatProposal>,
     usage: Usage,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Proposal {
+struct ChatProposal {
     operations: Vec<Proposed>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Usage {
-    total: u32,
-    cached: u32,
-}
-
 impl ChatRequest {
-    fn into_conversation(self, default_zone: &TimeZone) -> Result<Conversation, ApiError> {
+    fn check(&self) -> Result<(), ApiError> {
         if !(1..=MAX_MESSAGES).contains(&self.messages.len()) {
             return Err(ApiError::at(
                 "/messages",
@@ -69,12 +62,9 @@ impl ChatRequest {
         }
         let lengths: Vec<usize> = self.messages.iter().map(|message| message.content.chars().count()).collect();
         if let Some(index) = lengths.iter().position(|length| !(1..=MAX_CHARACTERS).contains(length)) {
-            let hint = format!("send 1 to {MAX_CHARACTERS} characters");
-            return Err(ApiError::at(
-                format!("/messages/{index}/content"),
-                format!("Message {index} is empty or too long"),
-                hint,
-            ));
+            let (message, hint) =
+                (format!("Message {index} is empty or too long"), format!("send 1 to {MAX_CHARACTERS} characters"));
+            return Err(ApiError::at(format!("/messages/{index}/content"), message, hint));
         }
         if lengths.iter().sum::<usize>() > MAX_TOTAL {
             return Err(ApiError::at(
@@ -83,51 +73,25 @@ impl ChatRequest {
                 "leave out the oldest",
             ));
         }
-        let zone = self.time_zone.map_or_else(|| Ok(default_zone.clone()), |name| TimeZone::get(name.trim()));
-        let zone = zone.map_err(|_| {
-            ApiError::at("/timeZone", "The time zone is not known", "give a name such as Europe/Tallinn")
-        })?;
-        Ok(Conversation { messages: self.messages, zone })
+        Ok(())
     }
-}
 
-/// Counts a turn's tokens exactly once, also when the client leaves before the reply.
-struct Bill {
-    database: Option<Database>,
-    meter: Meter,
-}
-
-impl Bill {
-    fn settle(&mut self) -> Option<tokio::task::JoinHandle<()>> {
-        let usage = self.meter.read();
-        let database = self.database.take().filter(|_| usage.calls > 0)?;
-        // A failure is logged by the store, and is no reason to withhold the reply.
-        Some(tokio::spawn(async move { drop(database.record_usage(usage.prompt, usage.completion).await) }))
-    }
-}
-
-impl Drop for Bill {
-    fn drop(&mut self) {
-        self.settle();
+    /// One turn, of which nothing but its entries in the log is kept.
+    pub async fn answer(self, app: &Arc<App>, member: Member, via: Via) -> Result<(Reply, Usage), ApiError> {
+        self.check()?;
+        let zone = app.zone(&member.database, self.time_zone.as_deref()).await?;
+        let (desk, meter) = (Desk::new(app, member, zone.clone()), Meter::default());
+        let conversation = Conversation {
+            messages: self.messages,
+            zone,
+            routing: self.scenario.map_or(Routing::Everything, Routing::Only),
+        };
+        let call = turn::admit(app, &desk, &conversation, via, None).await?;
+        Ok((turn::run(app, &desk, &conversation, call, &meter).await?, Usage::from(&meter.read())))
     }
 }
 
 async fn chat(State(app): State<Arc<App>>, member: Member, Body(request): Body<ChatRequest>) -> ApiResult<ChatReply> {
-    let conversation = request.into_conversation(&app.settings.time_zone)?;
-    if let Some(limit) = member.reader().await?.token_limit().or(app.settings.token_limit)
-        && member.database.tokens_this_month().await? >= limit
-    {
-        return Err(ApiError::new(StatusCode::PAYMENT_REQUIRED, "token_limit", "This month's tokens are used up"));
-    }
-    let mut bill = Bill { database: Some(member.database.clone()), meter: Meter::default() };
-    let reply = app.assistant.reply(&member, &conversation, &bill.meter).await;
-    if let Some(recording) = bill.settle() {
-        recording.await.map_err(ApiError::internal)?;
-    }
-    let (reply, usage) = (reply?, bill.meter.read());
-    Ok(Json(ChatReply {
-        message: reply.message,
-        proposal: (!reply.operations.is_empty()).then_some(Proposal { operations: reply.operations }),
-        usage: Usage { total: usage.prompt.saturating_add(usage.completion), cached: usage.cached },
-    }))
+    let (Reply { message, operations, .. }, usage) = request.answer(&app, member, Via::Chat).await?;
+    Ok(Json(ChatReply { message, proposal: (!operations.is_empty()).then_some(ChatProposal { operations }), usage }))
 }

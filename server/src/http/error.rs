@@ -1,7 +1,7 @@
 //! The one shape of every error.
 
 use abiline_assistant::Failure;
-use abiline_engine::{Error, ErrorKind, Problem};
+use abiline_engine::{Error, Problem};
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -10,7 +10,18 @@ use serde::Serialize;
 
 pub type ApiResult<T> = Result<Json<T>, ApiError>;
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
+pub struct Deleted {
+    deleted: bool,
+}
+
+impl Deleted {
+    pub fn reply() -> ApiResult<Self> {
+        Ok(Json(Self { deleted: true }))
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Error")]
 pub struct ApiError {
@@ -39,6 +50,12 @@ impl ApiError {
         Error::from(problem).into()
     }
 
+    /// The class of the failure in the call log, where a statement's has a finer one.
+    pub fn reason(&self) -> String {
+        let codes = self.problems.iter().map(|problem| &*problem.code);
+        codes.filter(|code| code.starts_with("sql_")).chain([self.code]).take(1).collect()
+    }
+
     /// Places the problems of an operation that failed as it ran.
     pub fn in_operation(mut self, index: usize) -> Self {
         for problem in &mut self.problems {
@@ -52,18 +69,10 @@ impl ApiError {
 
 impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
-        let code = match error.kind() {
-            ErrorKind::Invalid => "invalid",
-            ErrorKind::Forbidden => "forbidden",
-            ErrorKind::NotFound => "not_found",
-            ErrorKind::Conflict => "conflict",
-            ErrorKind::Fault => "plugin_failed",
-            _ => "database_unavailable",
-        };
         Self {
             status_code: error.status(),
             status_message: error.to_string(),
-            code,
+            code: error.code(),
             problems: error.problems().to_vec(),
         }
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use abiline_engine::host::{Failure, MAX_OPERATIONS, Plan, Proposed, Registry};
-use abiline_engine::{Error, Problem};
-use abiline_store::ExecuteOptions;
+use abiline_engine::{Error, Problem, Risk, Scenario};
+use abiline_store::{Call, CallKind, ExecuteOptions, Via};
 use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, Method};
@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::error::{ApiError, ApiResult};
 use super::extract::{Body, Preferred};
 use super::{App, Route};
+use crate::calls::logged_if_failed;
 use crate::member::Member;
 
 const MAX_KEY: usize = 200;
@@ -62,7 +63,7 @@ impl From<Failure> for OperationError {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Executed {
+pub struct Executed {
     results: Vec<OperationResult>,
     /// What an undo names. Absent when nothing was applied.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,24 +84,43 @@ struct OperationResult {
     warnings: Vec<Problem>,
 }
 
+impl Executed {
+    pub async fn run(member: &Member, plan: Plan, mut options: ExecuteOptions) -> Result<Self, ApiError> {
+        let names: Vec<_> = plan.steps.iter().map(|step| (step.temp_id.clone(), step.plugin.name)).collect();
+        let mut distinct: Vec<&str> = names.iter().map(|(_, name)| *name).collect();
+        distinct.dedup();
+        let call = Call {
+            name: Some(distinct.join(", ")),
+            scenario: Some(plan.steps[0].plugin.scenario),
+            ..options.call.unwrap_or_default()
+        };
+        options.call = Some(call.clone());
+        let executed = member.database.execute(member.person, plan, options).await.map_err(ApiError::from);
+        let executed = logged_if_failed(&member.database, call, executed).await?;
+        let results = names.into_iter().zip(executed.run.applied).map(|((temp_id, op), applied)| OperationResult {
+            temp_id,
+            id: applied.receipt.entity.map(|id| id.to_string()),
+            op,
+            warnings: applied.warnings,
+        });
+        let (execution_id, error) = (executed.id.map(|id| id.to_string()), executed.run.failure.map(Into::into));
+        Ok(Self { results: results.collect(), execution_id, error })
+    }
+}
+
 async fn execute(member: Member, headers: HeaderMap, Body(request): Body<Operations>) -> ApiResult<Executed> {
-    let plan = Plan::check(&request.operations)?;
+    let call = Call::begin(member.person, CallKind::Execution, Via::Rest, None);
+    let plan =
+        logged_if_failed(&member.database, call.clone(), Plan::check(&request.operations).map_err(ApiError::from))
+            .await?;
     let key = headers.get("idempotency-key").map(|key| {
         let key = key.to_str().ok().filter(|key| (1..=MAX_KEY).contains(&key.len()));
         key.map(str::to_owned)
             .ok_or_else(|| Error::invalid(format!("An Idempotency-Key is 1 to {MAX_KEY} ASCII characters")))
     });
-    let names: Vec<_> = plan.steps.iter().map(|step| (step.temp_id.clone(), step.plugin.name)).collect();
-    let options = ExecuteOptions { atomic: request.atomic.unwrap_or(false), idempotency_key: key.transpose()? };
-    let executed = member.database.execute(member.person, plan, options).await?;
-    let results = names.into_iter().zip(executed.run.applied).map(|((temp_id, op), applied)| OperationResult {
-        temp_id,
-        id: applied.receipt.entity.map(|id| id.to_string()),
-        op,
-        warnings: applied.warnings,
-    });
-    let (execution_id, error) = (executed.id.map(|id| id.to_string()), executed.run.failure.map(Into::into));
-    Ok(Json(Executed { results: results.collect(), execution_id, error }))
+    let options =
+        ExecuteOptions { atomic: request.atomic.unwrap_or(false), idempotency_key: key.transpose()?, call: Some(call) };
+    Executed::run(&member, plan, options).await.map(Json)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -129,6 +149,8 @@ struct Registered {
     description: &'static str,
     /// Whether the model may propose it.
     offered: bool,
+    scenario: Scenario,
+    risk: Risk,
     /// The JSON Schema of `params`.
     schema: &'static serde_json::Value,
 }
@@ -138,6 +160,8 @@ async fn list(State(app): State<Arc<App>>, _: Member) -> ApiResult<OperationList
         name: plugin.name,
         description: plugin.description(),
         offered: app.assistant.offers(plugin.name),
+        scenario: plugin.scenario,
+        risk: plugin.risk,
         schema: &plugin.schema,
     });
     Ok(Json(OperationList { operations: operations.collect() }))

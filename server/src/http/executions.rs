@@ -1,6 +1,8 @@
 //! A person's executions, and undoing them.
 
+use abiline_engine::Scenario;
 use abiline_engine::host::{Bulk, Change, Diff};
+use abiline_store::{Call, CallKind, Via};
 use axum::Json;
 use axum::http::Method;
 use schemars::JsonSchema;
@@ -9,6 +11,7 @@ use serde::Serialize;
 use super::Route;
 use super::error::ApiResult;
 use super::extract::{Ids, Paging, Params, Preferred};
+use crate::calls::logged_if_failed;
 use crate::member::Member;
 
 pub fn routes() -> Vec<Route> {
@@ -83,7 +86,10 @@ struct Undone {
 }
 
 async fn undo(member: Member, Ids([id]): Ids<1>) -> ApiResult<Undone> {
-    let undone = member.database.undo(member.person, id).await?;
+    let call =
+        Call { scenario: Some(Scenario::DataEditing), ..Call::begin(member.person, CallKind::Undo, Via::Rest, None) };
+    let undone = member.database.undo(member.person, id, call.clone()).await.map_err(Into::into);
+    let undone = logged_if_failed(&member.database, call, undone).await?;
     let Diff { changes, bulk, effects } = undone.diff;
     Ok(Json(Undone { execution_id: undone.id.to_string(), changes, bulk, effects }))
 }

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::auth::{bearer, refuse};
-use super::error::{ApiError, ApiResult};
+use super::error::{ApiError, ApiResult, Deleted};
 use super::extract::Ids;
 use super::{App, Route};
 use crate::member::Member;
@@ -96,12 +96,7 @@ async fn issue(member: Member, Ids([person]): Ids<1>) -> ApiResult<IssuedKey> {
     Ok(Json(IssuedKey { id: issued.id.to_string(), key: issued.key }))
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Revoked {
-    deleted: bool,
-}
-
-async fn revoke(member: Member, Ids([person, key]): Ids<2>) -> ApiResult<Revoked> {
+async fn revoke(member: Member, Ids([person, key]): Ids<2>) -> ApiResult<Deleted> {
     member.database.revoke_key(member.caller(), person, key).await?;
-    Ok(Json(Revoked { deleted: true }))
+    Deleted::reply()
 }

@@ -1,6 +1,8 @@
 //! The REST API. Handlers are thin: they read a request, call the store or the assistant, and shape the reply.
 
 mod auth;
+mod calls;
+mod cards;
 mod chat;
 mod entities;
 mod error;
@@ -9,15 +11,16 @@ mod executions;
 mod extract;
 mod keys;
 mod openapi;
+mod query;
 mod route;
+mod semantics;
 mod service;
+mod sessions;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use abiline_assistant::Assistant;
-use abiline_store::Store;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::{HeaderName, Method, StatusCode, header};
@@ -29,28 +32,24 @@ use tower_http::cors::CorsLayer;
 
 pub use openapi::document as openapi;
 
-use crate::settings::HttpSettings;
-use crate::token::Signer;
-use error::ApiError;
+pub use error::ApiError;
+pub use execute::Executed;
+pub use query::Answer;
+
+use crate::app::App;
 use route::Route;
 
-pub struct App {
-    pub store: Store,
-    pub assistant: Arc<Assistant>,
-    pub signer: Signer,
-    pub settings: HttpSettings,
-}
-
 fn routes() -> impl Iterator<Item = Route> {
-    [chat::routes(), execute::routes(), executions::routes(), entities::routes(), keys::routes(), service::routes()]
-        .into_iter()
-        .flatten()
+    let assistant =
+        [chat::routes(), query::routes(), sessions::routes(), cards::routes(), execute::routes(), executions::routes()];
+    let others = [entities::routes(), keys::routes(), semantics::routes(), calls::routes(), service::routes()];
+    assistant.into_iter().chain(others).flatten()
 }
 
-fn router(app: App) -> Router {
+fn router(app: Arc<App>) -> Router {
     let cors = CorsLayer::new()
         .allow_origin(app.settings.cors_origins.clone())
-        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, HeaderName::from_static("idempotency-key")])
         .max_age(Duration::from_secs(3600));
     routes()
@@ -65,7 +64,7 @@ fn router(app: App) -> Router {
         .layer(CatchPanicLayer::custom(|_| ApiError::internal("a handler panicked").into_response()))
         .layer(cors)
         .layer(from_fn(log))
-        .with_state(Arc::new(app))
+        .with_state(app)
 }
 
 /// Only the path is logged: a query string holds what people search for.
@@ -78,15 +77,17 @@ async fn log(request: Request, next: Next) -> Response {
     response
 }
 
-/// Serves, with the refresh worker beside it, until `stop` resolves and the requests under way have finished.
+/// Serves, with the workers beside it, until `stop` resolves and the requests under way have finished.
 pub async fn serve(
     listener: TcpListener,
     app: App,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> std::io::Result<()> {
-    let worker = tokio::spawn(app.store.clone().work());
-    let service = router(app).into_make_service_with_connect_info::<SocketAddr>();
+    let (app, mut workers) = (Arc::new(app), tokio::task::JoinSet::new());
+    workers.spawn(app.store.clone().work());
+    workers.spawn(crate::calls::forget(app.store.clone(), app.settings.log_days));
+    let service = router(Arc::clone(&app)).into_make_service_with_connect_info::<SocketAddr>();
     let served = axum::serve(listener, service).with_graceful_shutdown(stop).await;
-    worker.abort();
+    app.finish_tasks().await;
     served
 }

@@ -65,11 +65,11 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
         errors.extend([(400, "The request is malformed"), (404, "Missing, or hidden from the caller")]);
     }
     if let Some(body) = route.body {
-        described["requestBody"] = json!({"required": true, "content": content(body(requests))});
+        described["requestBody"] = json!({"required": route.needs_body, "content": content(body(requests))});
         errors.extend([(413, "The body is over 16 MiB"), (415, "The body is not JSON")]);
     }
     errors.extend(route.errors.iter().copied());
-    described["responses"]["200"] = json!({"description": "Success", "content": content((route.response)(replies))});
+    described["responses"]["200"] = json!({"description": "Success", "content": (route.response)(replies)});
     for (status, when) in errors {
         described["responses"][status.to_string()] =
             json!({"description": when, "content": content(replies.subschema_for::<ApiError>())});

@@ -6,9 +6,10 @@ use axum::handler::Handler;
 use axum::http::Method;
 use axum::routing::{MethodFilter, MethodRouter, on};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde_json::{Value as Json, json};
 
 use super::App;
-use super::error::ApiResult;
+use super::error::ApiError;
 
 pub type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
 
@@ -17,17 +18,29 @@ pub struct Route {
     pub path: &'static str,
     pub summary: &'static str,
     pub handler: MethodRouter<Arc<App>>,
-    pub response: SchemaOf,
+    pub response: fn(&mut SchemaGenerator) -> Json,
     pub body: Option<SchemaOf>,
+    pub needs_body: bool,
     pub query: Option<SchemaOf>,
     pub headers: Vec<(&'static str, &'static str)>,
     /// Beyond those that every route of its kind has.
     pub errors: Vec<(u16, &'static str)>,
 }
 
+/// A body, as OpenAPI describes it under `content`.
+pub trait Content {
+    fn describe(generator: &mut SchemaGenerator) -> Json;
+}
+
+impl<T: JsonSchema> Content for axum::Json<T> {
+    fn describe(generator: &mut SchemaGenerator) -> Json {
+        json!({"application/json": {"schema": generator.subschema_for::<T>()}})
+    }
+}
+
 /// A handler's reply, read off its signature so that the document cannot disagree with it.
 pub trait Replies<Arguments> {
-    type Reply: JsonSchema;
+    type Reply: Content;
 }
 
 macro_rules! replies {
@@ -35,8 +48,8 @@ macro_rules! replies {
         impl<F, Fut, R, $($argument),*> Replies<($($argument,)*)> for F
         where
             F: Fn($($argument),*) -> Fut,
-            Fut: Future<Output = ApiResult<R>>,
-            R: JsonSchema,
+            Fut: Future<Output = Result<R, ApiError>>,
+            R: Content,
         {
             type Reply = R;
         }
@@ -47,6 +60,8 @@ replies!();
 replies!(A);
 replies!(A, B);
 replies!(A, B, C);
+replies!(A, B, C, D);
+replies!(A, B, C, D, E);
 
 impl Route {
     pub fn new<H, T, A>(method: Method, path: &'static str, handler: H, summary: &'static str) -> Self
@@ -55,7 +70,7 @@ impl Route {
         T: 'static,
     {
         let handler = on(MethodFilter::try_from(method.clone()).expect("a standard method"), handler);
-        let response = SchemaGenerator::subschema_for::<H::Reply>;
+        let response = H::Reply::describe;
         Self {
             method,
             path,
@@ -63,6 +78,7 @@ impl Route {
             handler,
             response,
             body: None,
+            needs_body: true,
             query: None,
             headers: Vec::new(),
             errors: Vec::new(),
@@ -71,6 +87,10 @@ impl Route {
 
     pub fn body<T: JsonSchema>(self) -> Self {
         Self { body: Some(SchemaGenerator::subschema_for::<T>), ..self }
+    }
+
+    pub fn optional_body<T: JsonSchema>(self) -> Self {
+        Self { needs_body: false, ..self.body::<T>() }
     }
 
     pub fn query<T: JsonSchema>(self) -> Self {
@@ -84,6 +104,12 @@ impl Route {
 
     pub fn translated(self) -> Self {
         self.header("Accept-Language", "`et` for descriptions in Estonian")
+    }
+
+    pub fn asks_model(self) -> Self {
+        self.fails(402, "The month's tokens are used up")
+            .fails(502, "The model service failed, timed out or cannot be reached")
+            .fails(503, "The database is unavailable, or too many requests wait for the model")
     }
 
     pub fn fails(mut self, status: u16, when: &'static str) -> Self {

@@ -118,6 +118,41 @@ impl Client {
         self.post("ai/chat", json!({"messages": messages})).await
     }
 
+    pub async fn put(&self, path: &str, body: Json) -> Reply {
+        Reply::of(self.request(Method::PUT, path).json(&body)).await
+    }
+
+    pub async fn delete(&self, path: &str) -> Reply {
+        Reply::of(self.request(Method::DELETE, path)).await
+    }
+
+    pub async fn sql(&self, sql: &str) -> Reply {
+        self.post("ai/query", json!({"sql": sql})).await
+    }
+
+    pub async fn rows(&self, sql: &str) -> Json {
+        self.sql(sql).await.ok()["rows"].take()
+    }
+
+    /// Starts a conversation, and returns its path.
+    pub async fn converse(&self) -> String {
+        format!(
+            "ai/sessions/{}",
+            Reply::of(self.request(Method::POST, "ai/sessions")).await.ok()["_id"].as_str().unwrap()
+        )
+    }
+
+    /// The events of one turn, each with its name.
+    pub async fn say(&self, session: &str, body: Json) -> Vec<(String, Json)> {
+        let response = self.posting(&format!("{session}/messages"), body).await.send().await.unwrap();
+        assert_eq!(response.headers()["content-type"], "text/event-stream");
+        let event = |block: &str| {
+            let (name, data) = block.strip_prefix("event: ")?.split_once("\ndata: ")?;
+            Some((name.to_owned(), data.parse().unwrap()))
+        };
+        response.text().await.unwrap().split("\n\n").filter_map(event).collect()
+    }
+
     /// The sorted names of what a query finds.
     pub async fn names(&self, query: &str) -> Vec<String> {
         let found = self.get(&format!("entity?{query}")).await.ok();

@@ -145,6 +145,13 @@ impl App {
         Client::new(&self.server.url, token, self.data.clone())
     }
 
+    /// Makes the database `other`, and returns its administrator.
+    pub async fn other_database(&self) -> Client {
+        let made = self.command().args(["init", "other", "--owner", "Other Owner"]).output().await.unwrap();
+        let person = String::from_utf8(made.stdout).unwrap();
+        self.owner().holding(&sign(json!({"accounts": {"other": person.trim()}, "exp": 9_999_999_999_u64})))
+    }
+
     pub fn owner(&self) -> Client {
         self.client("owner")
     }

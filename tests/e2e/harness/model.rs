@@ -89,13 +89,25 @@ impl Drop for Held<'_> {
     }
 }
 
+/// The first alternative of each group, and none of a repeated one.
+fn first_match(pattern: &str) -> String {
+    let group = regex::Regex::new(r"\(([^()|]*)[^()]*\)(\{0,\d\}|\?)?").unwrap();
+    let mut text = pattern.trim_matches(['^', '$']).to_owned();
+    while group.is_match(&text) {
+        text = group
+            .replace_all(&text, |found: &regex::Captures| found.get(2).map_or(found[1].to_owned(), |_| String::new()))
+            .into();
+    }
+    text
+}
+
 fn sample(schema: &Json) -> Json {
     match (schema["type"].as_str(), schema["properties"].as_object()) {
         (None, _) => schema["enum"][0].clone(),
         (_, Some(fields)) => fields.iter().map(|(name, field)| (name.clone(), sample(field))).collect(),
         (Some("array"), _) => json!([sample(&schema["items"])]),
         (Some("boolean"), _) => true.into(),
-        _ => "text".into(),
+        _ => schema["pattern"].as_str().map_or("text".to_owned(), first_match).into(),
     }
 }
 

@@ -1,36 +1,45 @@
 //! Sentences: whether one asks, and where one request ends and the next begins.
 
-use super::lexicon::{AND, AUXILIARY, COMMAND, Class, FILLER, PRONOUN, QUESTION};
+use abiline_engine::Kind;
+
+use super::lexicon::{AND, AUXILIARY, COMMAND, Class, FILLER, PRONOUN, PROPERTY_NOUN, QUESTION, TELLING};
 use super::{Facts, Span};
 
 const MAX_CLAUSES: usize = 8;
 const MODAL: Class = Class("can could would will", "saad saaksid voiksid void");
-const TELLING: Class = Class("tell show list find give know check", "oelda naidata");
+const ASKER: Class = Class("you we i u", "sa");
+
+fn within(span: &Span, part: &Span) -> bool {
+    part.start <= span.start && span.end <= part.end
+}
 
 impl Facts<'_> {
-    /// Whether the sentence has the form of a question. "Could you add ...?" has that of a request.
+    /// Whether a sentence has the form of a question, and none that of a request, as "Could you add ...?" has.
     pub fn is_question(&self) -> bool {
-        let mut words = self
-            .words
-            .iter()
-            .skip_while(|word| word.is(FILLER) || word.is(AND) || word.folded == "kas" && self.has(MODAL))
-            .peekable();
-        let Some(first) = words.next() else { return false };
-        if first.is(MODAL) && words.peek().is_some_and(|second| second.is(PRONOUN))
-            || first.is(PRONOUN) && self.has(MODAL)
-        {
-            return self.has(TELLING);
+        let starts: Vec<usize> = (0..self.words.len()).filter(|&index| self.words[index].starts_sentence).collect();
+        let (mut asks, mut requests) = (false, false);
+        for (&start, &end) in starts.iter().zip(starts.iter().skip(1).chain([&self.words.len()])) {
+            let is_lead = |index: &usize| self.words[*index].is(FILLER) || self.words[*index].is(AND);
+            let Some(at) = (start..end).find(|index| !is_lead(index)) else { continue };
+            let is_first = |class| self.is_open(at) && self.words[at].is(class);
+            let has = |class| (start..end).any(|index| self.is_open(index) && self.words[index].is(class));
+            let next = self.words.get(end).map_or(self.text.len(), |word| word.bytes.start);
+            let has_mark = self.text[self.words[end - 1].bytes.end..next].contains('?')
+                && self.words[end - 1].quote.is_none()
+                || end == self.words.len() && self.text.trim_end().ends_with('?');
+            let is_polite = self.words[start..end]
+                .windows(2)
+                .any(|pair| pair[0].is(MODAL) && pair[1].is(ASKER) || pair[0].folded == "sa" && pair[1].is(MODAL));
+            let is_wh = is_first(QUESTION) && !(self.words[at].folded == "kas" && has(MODAL));
+            let wants_to_know = has(TELLING) || has(QUESTION) && !is_first(QUESTION) && !has(PROPERTY_NOUN);
+            if !is_wh && (is_polite || is_first(MODAL) && has(PROPERTY_NOUN) || is_first(COMMAND)) {
+                requests |= !(is_first(TELLING) || has_mark && wants_to_know);
+                asks |= is_polite && wants_to_know;
+            } else {
+                asks |= has_mark || is_wh || at == start && is_first(AUXILIARY) && !is_first(Class("have on", ""));
+            }
         }
-        let is_inverted = first.is(AUXILIARY) && first.folded != "have" && self.is_open(0);
-        (self.text.trim_end().ends_with('?') && !first.is(COMMAND))
-            || (first.is(QUESTION) && self.is_open(0))
-            || is_inverted
-    }
-
-    fn anchors(&self, span: &Span) -> impl Iterator<Item = &Span> {
-        let spans =
-            self.entities.iter().map(|mention| &mention.span).chain(self.types.iter().map(|mention| &mention.span));
-        spans.filter(|anchor| span.start <= anchor.start && anchor.end <= span.end)
+        asks && !requests
     }
 
     /// The separate requests in the message. One that has no verb of its own gets the opening of the one before.
@@ -38,21 +47,15 @@ impl Facts<'_> {
         let end = self.words.len();
         let mut parts: Vec<Span> = Vec::new();
         let mut start = 0;
-        for index in (1..end).filter(|&index| self.words[index].quote.is_none()) {
+        for index in (1..end).filter(|&index| self.words[index].quote.is_none() && !self.is_question()) {
             let word = &self.words[index];
-            let is_inside_name =
-                self.entities.iter().any(|mention| mention.span.start < index && index < mention.span.end);
+            let is_inside_name = self.entities.iter().any(|m| m.span.start < index && index < m.span.end);
             let is_joint =
                 (word.is(AND) && word.is_grammatical) || word.break_before.is_some_and(|mark| ".;!?,\n".contains(mark));
-            let next =
-                index + self.words[index..].iter().take_while(|word| word.is(AND) || word.folded == "please").count();
-            if is_joint
-                && !is_inside_name
-                && index > start
-                && next < end
-                && parts.len() < MAX_CLAUSES
-                && self.starts_request(start..index, next)
-            {
+            let is_lead = |word: &&super::Word| word.is_grammatical && (word.is(AND) || word.folded == "please");
+            let next = index + self.words[index..].iter().take_while(is_lead).count();
+            let is_possible = is_joint && !is_inside_name && index > start && next < end && parts.len() < MAX_CLAUSES;
+            if is_possible && self.starts_request(start..index, next) {
                 parts.push(start..index);
                 start = next;
             }
@@ -64,44 +67,62 @@ impl Facts<'_> {
         let mut opening = "";
         let clause = |part: &Span| {
             let first = self.words[part.start].bytes.start;
-            let lead = self.text[..first]
-                .chars()
-                .last()
-                .filter(|_| self.words[part.start].quote.is_some())
-                .map_or(0, char::len_utf8);
-            let text =
-                &self.text[first - lead..self.words.get(part.end).map_or(self.text.len(), |next| next.bytes.start)];
-            match self.anchors(part).map(|anchor| anchor.start).min() {
-                Some(anchor) if anchor == part.start && self.entities.iter().any(|m| m.span.start == anchor) => {
-                    return format!("{opening}{text}");
-                }
-                Some(anchor) => opening = &self.text[first..self.words[anchor].bytes.start],
-                None => {}
+            let mark = self.text[..first].chars().last().filter(|_| self.words[part.start].quote.is_some());
+            let last = self.words.get(part.end).map_or(self.text.len(), |next| next.bytes.start);
+            let text = &self.text[first - mark.map_or(0, char::len_utf8)..last];
+            match self.entities.iter().find(|mention| within(&mention.span, part)).map(|mention| mention.span.start) {
+                Some(subject) if subject == part.start => return format!("{opening}{text}"),
+                Some(subject) => opening = &self.text[first..self.words[subject].bytes.start],
+                None => opening = "",
             }
             text.to_owned()
         };
         parts.iter().map(clause).collect()
     }
 
+    /// Whether the words hold something that a property could be set to.
+    fn has_value(&self, part: &Span) -> bool {
+        let is_flag = |entity_type| {
+            let flags = self.properties(entity_type).iter().filter(|mention| mention.what.kind == Kind::Boolean);
+            let choices = self.choices(entity_type).iter().map(|mention| &mention.span);
+            flags.map(|mention| &mention.span).chain(choices).any(|span| within(span, part))
+        };
+        self.literals.iter().any(|mention| within(&mention.span, part))
+            || self.entities.iter().filter_map(|mention| self.type_of(&mention.what[0])).any(is_flag)
+    }
+
     /// Whether a second request starts at word `next`, after a first one that is whole.
     fn starts_request(&self, first: Span, next: usize) -> bool {
         let rest = next..self.words.len();
-        let Some(last_anchor) = self.anchors(&first).map(|anchor| anchor.end).max() else { return false };
-        let word = &self.words[next];
-        let refers_back =
-            self.words.get(next + 1).is_some_and(|word| matches!(word.folded.as_str(), "it" | "its" | "his" | "her"));
-        if word.is(COMMAND) && word.is_grammatical {
-            return refers_back
-                || self.anchors(&rest).next().is_some()
-                || self.data_types().any(|t| self.properties(t).iter().any(|m| m.span.start > next));
+        let entity = |part: &Span| self.entities.iter().find(|m| within(&m.span, part) && !self.is_weak(m));
+        let named_type = |part: &Span| self.types.iter().find(|mention| within(&mention.span, part));
+        let is_command = |index: usize| self.words[index].is(COMMAND) && self.words[index].is_grammatical;
+        let is_order = first.clone().any(is_command) && (entity(&first).is_some() || named_type(&first).is_some());
+        // "X is done" says something of X itself, and "X gave us 5" does not.
+        let is_about_itself = |part: &Span| {
+            let own = entity(part).and_then(|mention| self.type_of(&mention.what[0]));
+            own.is_some_and(|own| self.spans_of_parts(own).any(|span| within(span, part)))
+        };
+        if is_command(next) {
+            let is_new = named_type(&first)
+                .is_some_and(|named| entity(&first).is_none_or(|m| m.what[0].type_name() != named.what.name));
+            let refers_back = self.words[next..].iter().take(3).any(|word| word.is(PRONOUN));
+            let brings_more = match refers_back {
+                true => !is_new && (self.has_value(&rest) || entity(&rest).is_some()),
+                false => entity(&rest).is_some() || named_type(&rest).is_some(),
+            };
+            return brings_more && (is_order || self.has_value(&first) && (is_about_itself(&first) || !refers_back));
         }
         // "A to 5 and B to 6" is two requests, and "A and B to 5" one.
-        let subject = |span: &Span| self.entities.iter().find(|mention| span.contains(&mention.span.start));
-        let (Some(left), Some(right)) = (subject(&first), subject(&rest)) else { return false };
-        let says_more = last_anchor < first.end || left.span.end < last_anchor;
-        says_more
+        let (Some(left), Some(right)) = (entity(&first), entity(&rest)) else { return false };
+        let is_alike = left.what[0].type_name() == right.what[0].type_name();
+        let is_statement = is_about_itself(&first) && is_about_itself(&rest) && self.has_value(&first);
+        left.span.end < first.end
             && right.span.end < rest.end
             && right.span.start <= next + 4
-            && left.what[0].type_name() == right.what[0].type_name()
+            && (next + 1..=right.span.start).all(|index| !self.words[index].starts_sentence)
+            && (is_alike && (left.span.start <= first.start + 5 || self.has_value(&first)) || is_statement)
+            && left.what != right.what
+            && named_type(&first).is_none_or(|named| named.what.name == left.what[0].type_name())
     }
 }

@@ -65,17 +65,29 @@ impl<'a> Facts<'a> {
             }
         }
         let spans: Vec<Span> = mentions.iter().map(|(mention, _)| mention.span.clone()).collect();
-        let has_whole = mentions.iter().any(|(_, (is_whole, _))| *is_whole);
         mentions.retain(|(mention, (is_whole, _))| {
             let is_marked = self.words[mention.span.clone()].iter().any(|word| word.is_capitalised || word.has_digit());
             // In a message that capitalises its names, a lower-case word is not a part of one.
-            let is_likely = *is_whole || is_marked || !(has_whole || self.words.iter().any(|word| word.is_proper));
-            is_likely
+            let follows_article = mention.span.start > 0 && self.words[mention.span.start - 1].folded == "the";
+            let is_uncased = !self.words.iter().any(|word| word.is_proper);
+            (*is_whole || is_marked || is_uncased || follows_article)
                 && !self.continues(&mention.span, &spans)
                 && (is_marked && mention.span.start > 0 || !self.is_schema_word(&mention.span))
         });
         mentions.sort_by_key(|(mention, _)| mention.span.start);
         Ok(mentions.into_iter().map(|(mention, _)| mention).collect())
+    }
+
+    /// Whether it is only a part of a name, in lower case, and so may be an ordinary word.
+    pub fn is_weak(&self, mention: &Mention<Vec<View>>) -> bool {
+        let name = name_words(&mention.what[0].name());
+        let is_marked = |word: &Word| word.is_proper || word.has_digit() || word.quote.is_some();
+        let words = &self.words[mention.span.clone()];
+        let is_first_name = words.first().is_some_and(|word| word.is_capitalised)
+            && mention.what[0].name().split(' ').all(|word| word.starts_with(char::is_uppercase));
+        words.len() < name.iter().filter(|word| !ARTICLE.has(word)).count()
+            && !words.iter().any(is_marked)
+            && !is_first_name
     }
 
     fn lookups(&self) -> Result<Vec<Query>> {
@@ -130,17 +142,20 @@ impl<'a> Facts<'a> {
         Ok(queries)
     }
 
-    /// The places where an entity's name, a part of it, or its counter stands in the message.
+    /// The places where an entity's name, a part of it, or a code of its own stands in the message.
     fn hits(&self, entity: &View) -> Vec<Hit> {
         let entity_type = self.type_of(entity);
         let definitions = || entity_type.into_iter().flat_map(|entity_type| &entity_type.definitions);
-        let counters =
-            definitions().filter(|definition| definition.kind == Kind::Counter).flat_map(|d| entity.values(&d.name));
+        let is_code = |value: &&abiline_engine::Value| {
+            value.string.as_ref().is_some_and(|text| text.contains(char::is_numeric) && !text.contains([' ', '@']))
+        };
+        let coded = definitions().filter(|d| d.kind == Kind::Counter || d.search && d.name != "name");
+        let codes = coded.flat_map(|definition| entity.values(&definition.name)).filter(is_code);
         // A name that a formula joins from other entities' names would match wherever they do.
         let is_borrowed = definitions()
             .any(|d| d.name == "name" && d.formula.as_ref().is_some_and(|formula| formula.matches('.').count() >= 2));
         let mut hits = Vec::new();
-        for name in entity.values("name").iter().chain(counters).filter_map(|value| value.string.as_deref()) {
+        for name in entity.values("name").iter().chain(codes).filter_map(|value| value.string.as_deref()) {
             let name = name_words(&format!("{name:.200}"));
             let core = usize::from(name.len() > 1 && ARTICLE.has(&name[0]));
             for (start, from) in (0..self.words.len()).flat_map(|start| (0..name.len()).map(move |from| (start, from)))

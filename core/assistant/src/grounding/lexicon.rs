@@ -16,7 +16,8 @@ impl Class {
 pub(crate) const ARTICLE: Class = Class("a an the", "");
 pub(crate) const AND: Class = Class("and or plus also then", "ja ning voi siis");
 pub(crate) const PREPOSITION: Class = Class(
-    "to of for from in into on onto at by with without as under until till about per via than like inside within",
+    "to of for from in into on onto at by with without as under until till about per via than like inside within against \
+     after before over between during since off out because but while whether if",
     "kuni alla sisse juurde jaoks kohta koos kui",
 );
 /// What stands between a property and its new value.
@@ -27,24 +28,25 @@ pub(crate) const AUXILIARY: Class = Class(
     "on oli olid olen oleme olema peab peaks voiks saab olgu",
 );
 pub(crate) const PRONOUN: Class = Class(
-    "i we you he she it they me us him her them my our your his its their this that these those there i'd i'm we'd let let's",
+    "i we you he she it they me us him her them my our your his its their this that these those there let one ones",
     "ma mina me meie meil mul mulle meile sa see selle sellele seda need nende ta tema oma",
 );
 pub(crate) const QUESTION: Class = Class(
-    "what which who whom whose when where why how",
+    "what whats which who whom whose when where why how",
     "mis mida mille millised milline milliseid millal kes kelle kellele kus miks kuidas mitu kas palju",
 );
 pub(crate) const NEGATION: Class =
     Class("not no never false isn't aren't wasn't hasn't haven't doesn't don't didn't", "ei pole mitte");
 pub(crate) const FILLER: Class = Class(
     "please just now new another more too well so some any all every each both many much yes ok okay actually instead longer \
-     anymore again still yet only currently true thanks",
-    "palun nuud uus uue uued ka veel koik koigi iga enam kokku",
+     anymore again still yet only currently true thanks pls already really just hi hello hey",
+    "palun nuud uus uue uued ka veel koik koigi iga enam kokku ainult",
 );
 /// Verbs that any request to any database may have.
 pub(crate) const COMMAND: Class = Class(
     "add create make set change update edit correct fix rename mark put move remove delete clear drop erase register record \
-     enter insert save store give need needs want wants keep track start show list find tell get got up manage define",
+     enter insert save store give need needs want wants keep track start show list find tell get got up manage define \
+     log assign reassign raise increase decrease reduce take",
     "lisa loo tee maara muuda paranda margi pane tosta eemalda kustuta registreeri salvesta naita otsi leia tahan vaja hallata",
 );
 /// Words for the parts of a database, which are never the name of one.
@@ -59,8 +61,47 @@ pub(crate) const TYPE_NOUN: Class = Class(
 /// A value is to join a list, and not to replace it.
 pub(crate) const ADDITIVE: Class = Class("add also too another additional second append", "lisa ka veel");
 
-pub(crate) const GRAMMATICAL: [Class; 11] =
-    [ARTICLE, AND, PREPOSITION, AUXILIARY, PRONOUN, QUESTION, NEGATION, FILLER, COMMAND, PROPERTY_NOUN, TYPE_NOUN];
+pub(crate) const ALL: Class = Class("all every each", "koik koigi iga");
+pub(crate) const NAMING: Class = Class("called named titled", "nimega");
+pub(crate) const TELLING: Class = Class("tell show list find know check", "oelda naidata naita otsi leia");
+/// These stand before a person's name, and are no part of it.
+pub(crate) const TITLE: Class = Class("dr mr mrs ms prof", "hr pr");
+
+pub(crate) const GRAMMATICAL: [Class; 12] = [
+    ARTICLE,
+    AND,
+    PREPOSITION,
+    AUXILIARY,
+    PRONOUN,
+    QUESTION,
+    NEGATION,
+    FILLER,
+    COMMAND,
+    PROPERTY_NOUN,
+    TYPE_NOUN,
+    NAMING,
+];
+
+/// Estonian words in English, for a model that reads little else.
+pub(crate) const GLOSSES: [Class; 17] = [
+    Class("add", "lisa registreeri salvesta"),
+    Class("create", "loo tee"),
+    Class("set", "maara pane"),
+    Class("change", "muuda paranda"),
+    Class("mark", "margi"),
+    Class("move", "tosta"),
+    Class("remove", "eemalda"),
+    Class("delete", "kustuta"),
+    Class("show", "naita otsi leia"),
+    Class("new", "uus uue uued"),
+    Class("is", "on"),
+    Class("now", "nuud"),
+    Class("and", "ja ning"),
+    Class("please", "palun"),
+    Class("called", "nimega"),
+    Class("column", PROPERTY_NOUN.1),
+    Class("table", TYPE_NOUN.1),
+];
 
 /// Phrases beside a number or a date, and the filter's comparison that each means. Longer ones come first.
 pub(crate) const COMPARISONS: [(&str, Class); 4] = [
@@ -69,7 +110,7 @@ pub(crate) const COMPARISONS: [(&str, Class); 4] = [
     (
         "gt",
         Class(
-            "more over above after greater higher larger bigger later longer newer heavier exceeds",
+            "more over above after greater higher larger bigger later longer newer heavier exceeds exceed exceeding",
             "ule rohkem parast suurem kallim",
         ),
     ),
@@ -82,11 +123,11 @@ pub(crate) const COMPARISONS: [(&str, Class); 4] = [
     ),
 ];
 
-pub(crate) const SUM: Class = Class("sum sums total totals altogether combined", "summa kokku");
+pub(crate) const SUM: Class = Class("sum sums total totals altogether combined overall", "summa kokku");
 pub(crate) const AVERAGE: Class = Class("average mean", "keskmine keskmiselt");
 pub(crate) const COUNT: Class = Class("count counts counting many", "mitu arv loendab");
 pub(crate) const GREATEST: Class = Class(
-    "most highest largest biggest greatest maximum max top latest newest longest",
+    "most highest largest biggest greatest maximum max top latest newest longest best",
     "suurim korgeim uusim kalleim",
 );
 pub(crate) const LEAST: Class =
@@ -104,8 +145,8 @@ pub(crate) const ARITHMETIC: [(&str, Class); 4] = [
 pub(crate) const KINDS: [(&str, Class); 6] = [
     ("boolean", Class("whether if boolean checkbox flag yes/no true/false", "kas")),
     ("datetime", Class("datetime timestamp", "")),
-    ("date", Class("date", "kuupaev")),
+    ("date", Class("date", "kuupaev kuupaeva")),
     ("string", Class("text string", "tekst")),
-    ("number", Class("numeric integer decimal", "")),
+    ("number", Class("numeric integer decimal", "aasta")),
     ("counter", Class("counter", "loendur")),
 ];

@@ -1,6 +1,6 @@
 //! Numbers, dates and times, as people type them.
 
-use abiline_engine::host::{DateError, Language, month, parse_date, parse_number};
+use abiline_engine::host::{DateError, Language, day_in_words, month, parse_date, parse_number};
 use jiff::Span as Length;
 use jiff::civil::{Date, Time};
 
@@ -11,8 +11,12 @@ use super::words::Word;
 pub(crate) enum Literal {
     Number(f64),
     Day(Date, Option<Time>),
-    /// It could be read in two ways, or in none. This is the question to ask.
-    Doubt(String),
+    /// From the first day, and before the second.
+    Period(Date, Date),
+    /// An address or a phone number, with words that the name of a property for it would have.
+    Contact(&'static [&'static str]),
+    /// It could be read in two ways, or in none: the question to ask, and the days that it could be.
+    Doubt(String, Vec<Date>),
 }
 
 const NUMBER_WORDS: [[&str; 2]; 10] = [
@@ -45,7 +49,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn word(&self, index: usize) -> &str {
+    pub(super) fn word(&self, index: usize) -> &str {
         self.words.get(index).map_or("", |word| &word.folded)
     }
 
@@ -58,7 +62,8 @@ impl Reader<'_> {
         let (mut found, mut index) = (Vec::new(), 0);
         while index < self.words.len() {
             let is_open = self.words[index].quote.is_none() && is_free(index);
-            let read = is_open.then(|| self.day(index).or_else(|| self.number(index))).flatten();
+            let ways = [Self::day, Self::period, Self::contact, Self::number];
+            let read = ways.iter().filter(|_| is_open).find_map(|way| way(self, index));
             let Some((mut length, mut literal)) = read else {
                 index += 1;
                 continue;
@@ -79,19 +84,22 @@ impl Reader<'_> {
             let names_month = (start..start + length).any(|index| {
                 self.words.get(index).is_some_and(|w| month(&self.text[w.bytes.clone()].to_lowercase()).is_some())
             });
-            let doubt = match self.typed(start, length).filter(|_| length == 1 || names_month).map(parse_date) {
-                Some(Ok(date)) => return day(length, date),
-                Some(Err(DateError::Ambiguous(text, [one, other]))) => self.language.pick(
-                    format!("Does {text} mean {one} or {other}?"),
-                    format!("Kas {text} tähendab {one} või {other}?"),
-                ),
-                Some(Err(DateError::Unreal(text))) => self.language.pick(
-                    format!("{text} is not a real date. Which day do you mean?"),
-                    format!("Kuupäeva {text} ei ole olemas. Millist päeva sa mõtled?"),
-                ),
-                _ => continue,
-            };
-            return Some((length, Literal::Doubt(doubt)));
+            let (question, days) =
+                match self.typed(start, length).filter(|_| length == 1 || names_month).map(parse_date) {
+                    Some(Ok(date)) => return day(length, date),
+                    Some(Err(DateError::Ambiguous(text, days))) => {
+                        let [one, other] = days.map(|day| day_in_words(day, self.language));
+                        let english = format!("Does {text} mean {one} or {other}?");
+                        (self.language.pick(english, format!("Kas {text} tähendab {one} või {other}?")), days.to_vec())
+                    }
+                    Some(Err(DateError::Unreal(text))) => {
+                        let english = format!("{text} is not a real date. Which day do you mean?");
+                        let estonian = format!("Kuupäeva {text} ei ole olemas. Millist päeva sa mõtled?");
+                        (self.language.pick(english, estonian), Vec::new())
+                    }
+                    _ => continue,
+                };
+            return Some((length, Literal::Doubt(question, days)));
         }
         // A day and a month alone mean the nearest such day.
         for length in [3, 2] {
@@ -113,7 +121,8 @@ impl Reader<'_> {
 
     fn relative(&self, start: usize) -> Option<(usize, Length)> {
         let days = |length, days: i64| Some((length, Length::new().days(days)));
-        let word = self.word(start);
+        let is_slip = |known: &&str| strsim::osa_distance(self.word(start), known) <= 1 + known.len() / 9;
+        let word = ["tomorrow", "yesterday"].into_iter().find(is_slip).unwrap_or(self.word(start));
         let weekday =
             |word: &str| WEEKDAYS.iter().position(|[english, estonian]| word == *english || word.starts_with(estonian));
         let until =
@@ -147,6 +156,27 @@ impl Reader<'_> {
         Some((lead + 2 + trail, offset.ok()?))
     }
 
+    fn contact(&self, start: usize) -> Option<(usize, Literal)> {
+        let first = self.word(start);
+        let is_group = |(place, word): &(usize, &Word)| {
+            let digits = word.folded.strip_prefix('+').filter(|_| *place == 0).unwrap_or(&word.folded);
+            digits.bytes().all(|b| b.is_ascii_digit() || b == b'-') && (*place == 0 || word.break_before.is_none())
+        };
+        let groups: Vec<&str> =
+            self.words[start..].iter().enumerate().take_while(is_group).map(|(_, word)| &*word.folded).collect();
+        let is_number = !first.starts_with(['+', '0'])
+            && !first.contains('-')
+            && (groups.len() == 1 || first.len() <= 3 && groups.iter().skip(1).all(|group| group.len() == 3));
+        match () {
+            _ if first.contains('@') => Some((1, Literal::Contact(&["mail"]))),
+            _ if first.contains("://") => Some((1, Literal::Contact(&["web", "url", "link", "site", "page"]))),
+            _ if (7..=15).contains(&groups.concat().len()) && !is_number && !first.starts_with('-') => {
+                Some((groups.len(), Literal::Contact(&["phone", "tel", "mobile"])))
+            }
+            _ => None,
+        }
+    }
+
     fn time(&self, start: usize) -> Option<(usize, Time)> {
         let lead = usize::from(matches!(self.word(start), "at" | "kell"));
         let (word, next) = (self.word(start + lead), self.word(start + lead + 1));
@@ -161,12 +191,14 @@ impl Reader<'_> {
         Some((lead + 1 + usize::from(half == Some(next)), Time::new(hour, minute.parse().ok()?, 0, 0).ok()?))
     }
 
-    fn number(&self, start: usize) -> Option<(usize, Literal)> {
+    pub(super) fn number(&self, start: usize) -> Option<(usize, Literal)> {
         let word = self.words.get(start)?;
         if let Some(place) =
             NUMBER_WORDS.iter().position(|names| names.contains(&word.folded.as_str())).filter(|_| !word.is_proper)
         {
-            return Some((1, Literal::Number(place as f64 + 1.0)));
+            // "one" is more often a pronoun.
+            let is_amount = place > 0 || start == 0 || matches!(self.word(start - 1), "to" | "is" | "by" | "in" | "it");
+            return is_amount.then_some((1, Literal::Number(place as f64 + 1.0)));
         }
         // A short unit in lower case may be joined to it, as in "5kg". A leading zero or plus makes it a code.
         let typed = &self.text[word.bytes.clone()];
@@ -205,7 +237,7 @@ impl Reader<'_> {
                     format!("Does {joined} mean {whole}{fraction} or {whole}.{fraction}?"),
                     format!("Kas {joined} tähendab {whole}{fraction} või {whole}.{fraction}?"),
                 );
-                Some((1, Literal::Doubt(question)))
+                Some((1, Literal::Doubt(question, Vec::new())))
             }
         }
     }
@@ -228,7 +260,8 @@ mod tests {
     fn numbers_are_read_as_people_type_them() {
         let numbers = [19.9, 1200.0, 1200.5, 1200.5, -3.0, 5.0, 3.0].map(Literal::Number);
         assert_eq!(read("19,90 or 1 200 or 1,200.50 or 1.200,50 or -3 or 5kg or three, but not 007 or A4"), numbers);
-        assert_eq!(read("1,200"), [Literal::Doubt("Does 1,200 mean 1200 or 1.200?".into())]);
+        assert_eq!(read("1,200"), [Literal::Doubt("Does 1,200 mean 1200 or 1.200?".into(), Vec::new())]);
+        assert!(matches!(read("+372 5550 9061 or 555 0190")[..], [Literal::Contact(_), Literal::Contact(_)]));
     }
 
     #[test]
@@ -246,6 +279,24 @@ mod tests {
             assert_eq!(read(text), [Literal::Day(day, None)], "{text}");
         }
         assert_eq!(read("tomorrow at 3pm"), [Literal::Day(date(2026, 12, 26), Some(time(15, 0, 0, 0)))]);
-        assert_eq!(read("03/04/2026"), [Literal::Doubt("Does 03/04/2026 mean 2026-04-03 or 2026-03-04?".into())]);
+        let question = "Does 03/04/2026 mean 3 April 2026 or 4 March 2026?";
+        assert_eq!(read("03/04/2026"), [Literal::Doubt(question.into(), vec![date(2026, 4, 3), date(2026, 3, 4)])]);
+    }
+
+    #[test]
+    fn periods_end_before_their_second_day() {
+        for (text, from, to) in [
+            ("last year", date(2025, 1, 1), date(2026, 1, 1)),
+            ("this week", date(2026, 12, 21), date(2026, 12, 28)),
+            ("last quarter", date(2026, 7, 1), date(2026, 10, 1)),
+            ("Q1 2025", date(2025, 1, 1), date(2025, 4, 1)),
+            ("in March 2026", date(2026, 3, 1), date(2026, 4, 1)),
+            ("in February", date(2027, 2, 1), date(2027, 3, 1)),
+            ("the past 7 days", date(2026, 12, 19), date(2026, 12, 26)),
+            ("eelmisel kuul", date(2026, 11, 1), date(2026, 12, 1)),
+        ] {
+            assert_eq!(read(text), [Literal::Period(from, to)], "{text}");
+        }
+        assert_eq!(read("we may go"), []);
     }
 }

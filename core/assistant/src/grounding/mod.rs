@@ -5,18 +5,19 @@ mod clauses;
 mod entities;
 pub(crate) mod lexicon;
 mod literals;
+mod periods;
 mod phrases;
+mod schema;
 mod words;
 
-use std::cmp::Reverse;
+use std::collections::HashMap;
 
-use abiline_engine::host::{Language, Translation};
-use abiline_engine::{Catalogue, Definition, Draft, EntityType, Result, View};
+use abiline_engine::host::Language;
+use abiline_engine::{Catalogue, Draft, EntityType, Id, Result, View};
 use jiff::civil::Date;
 
 pub(crate) use literals::Literal;
-use words::{Likeness, Word};
-pub(crate) use words::{Span, detect_language, fold, name_words, singular};
+pub(crate) use words::{Span, Word, detect_language, fold, name_words, singular};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Mention<T> {
@@ -44,26 +45,19 @@ pub(crate) struct Facts<'a> {
     pub entities: Vec<Mention<Vec<View>>>,
     pub literals: Vec<Mention<Literal>>,
     pub types: Vec<Mention<&'a EntityType>>,
-}
-
-fn texts<'t>(name: &'t str, labels: impl IntoIterator<Item = &'t Translation>) -> impl Iterator<Item = &'t str> {
-    [name].into_iter().chain(labels.into_iter().map(|label| label.string.as_str()))
-}
-
-/// The types that hold a person's own data, those that `text` mentions first.
-pub(crate) fn relevant_types<'a>(catalogue: &'a Catalogue, text: &str) -> Vec<&'a EntityType> {
-    let facts = Facts::of_schema(catalogue, text, detect_language(text).unwrap_or_default());
-    let mut types: Vec<_> = facts.data_types().collect();
-    types.sort_by_key(|entity_type| !facts.mentions_type(entity_type));
-    types
+    parts: HashMap<Id, schema::Parts<'a>>,
 }
 
 impl<'a> Facts<'a> {
-    fn of_schema(catalogue: &'a Catalogue, text: &str, language: Language) -> Self {
+    pub fn of_words(catalogue: &'a Catalogue, text: &str, language: Language) -> Self {
         let (words, text) = (words::split(text), text.to_owned());
-        let mut facts =
-            Self { catalogue, language, text, words, entities: Vec::new(), literals: Vec::new(), types: Vec::new() };
-        facts.types = facts.find_types();
+        let (entities, literals, types, parts) = Default::default();
+        Self { catalogue, language, text, words, entities, literals, types, parts }
+    }
+
+    pub fn of_schema(catalogue: &'a Catalogue, text: &str, language: Language) -> Self {
+        let mut facts = Self::of_words(catalogue, text, language);
+        facts.find_schema();
         facts
     }
 
@@ -74,9 +68,25 @@ impl<'a> Facts<'a> {
         facts.literals = literals.read(|index| facts.entities.iter().all(|mention| !mention.span.contains(&index)));
         // "3 May" is a day, whoever is called May.
         facts.entities.retain(|mention| facts.literals.iter().all(|literal| !literal.overlaps(&mention.span)));
-        facts.types = facts.find_types();
+        facts.find_schema();
         facts.settle_doubts();
         Ok(facts)
+    }
+
+    /// Keeps only some of the entities. The words of the others may then name something else.
+    pub fn keep_entities(&mut self, is_kept: impl Fn(&Self, &Mention<Vec<View>>) -> bool) {
+        self.entities = self.entities.iter().filter(|mention| is_kept(self, mention)).cloned().collect();
+        self.find_schema();
+    }
+
+    /// Ends the message before a word.
+    fn cut(&mut self, end: usize) {
+        self.text.truncate(self.words[end].bytes.start);
+        self.text.truncate(self.text.trim_end_matches([' ', ':']).len());
+        self.words.truncate(end);
+        self.entities.retain(|mention| mention.span.end <= end);
+        self.literals.retain(|mention| mention.span.end <= end);
+        self.find_schema();
     }
 
     /// A doubt is over once the message, or the answer to a question about it, says which was meant.
@@ -100,18 +110,39 @@ impl<'a> Facts<'a> {
                 }
             }
         }
-        let last = self
-            .literals
-            .last()
-            .filter(|last| last.span.end == self.words.len() && !matches!(last.what, Literal::Doubt(_)));
-        if let Some(answer) = last.cloned()
-            && let Some(doubt) = self.literals.iter_mut().find(|literal| matches!(literal.what, Literal::Doubt(_)))
-            && self.words[answer.span.start].break_before == Some(':')
-        {
-            doubt.what = answer.what;
-            self.literals.pop();
-            self.words.truncate(answer.span.start);
+        // What follows the last colon is such an answer, and has done its work if it only picked one.
+        let Some(answer) = self.words.iter().rposition(|word| word.break_before == Some(':')) else { return };
+        let (asked, given): (Vec<_>, Vec<_>) = self.entities.iter().partition(|mention| mention.span.start < answer);
+        if given.iter().any(|given| asked.iter().any(|asked| asked.what == given.what)) {
+            return self.cut(answer);
         }
+        let given = self.literals.last().filter(|last| last.span.start >= answer).map(|last| last.what.clone());
+        let doubt = self.literals.iter_mut().find(|m| matches!(m.what, Literal::Doubt(..)) && m.span.start < answer);
+        if let (Some(given), Some(Mention { what, .. })) = (given, doubt) {
+            let meant = match (&*what, &given) {
+                (Literal::Doubt(_, days), Literal::Day(day, _) | Literal::Period(day, _)) => {
+                    days.iter().find(|known| known.month() == day.month()).map(|&day| Literal::Day(day, None))
+                }
+                _ => None,
+            };
+            *what = meant.unwrap_or(given);
+            self.cut(answer);
+        }
+    }
+
+    /// The word before `index`, unless punctuation lies between.
+    pub fn before(&self, index: usize) -> Option<&Word> {
+        self.words.get(index.checked_sub(1)?).filter(|_| self.words.get(index).is_none_or(|w| w.break_before.is_none()))
+    }
+
+    /// Whether one of the `reach` words before `index`, with no punctuation between, is of the class.
+    pub fn follows(&self, index: usize, reach: usize, class: lexicon::Class) -> bool {
+        (0..=index).rev().take(reach).map_while(|index| self.before(index)).any(|word| word.is(class))
+    }
+
+    /// Where the first word of a class stands, outside names.
+    pub fn find(&self, class: lexicon::Class) -> Option<usize> {
+        (0..self.words.len()).find(|&index| self.is_open(index) && self.words[index].is(class))
     }
 
     pub fn typed(&self, span: &Span) -> &str {
@@ -119,7 +150,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn has(&self, class: lexicon::Class) -> bool {
-        (0..self.words.len()).any(|index| self.is_open(index) && self.words[index].is(class))
+        self.find(class).is_some()
     }
 
     /// Whether a word is outside every entity's name, literal and quotation.
@@ -142,94 +173,26 @@ impl<'a> Facts<'a> {
         self.types.iter().any(|mention| mention.what.id == entity_type.id)
     }
 
-    fn types_in(&self, span: &Span) -> impl Iterator<Item = &'a EntityType> {
+    pub fn types_in(&self, span: &Span) -> impl Iterator<Item = &'a EntityType> {
         self.types.iter().filter(|mention| mention.overlaps(span)).map(|mention| mention.what)
     }
 
-    /// Whether the words are the name of a type or of some property.
-    fn is_schema_word(&self, span: &Span) -> bool {
-        let covers = |other: &Span| other.start <= span.start && span.end <= other.end;
-        self.types.iter().any(|mention| covers(&mention.span))
-            || self.data_types().any(|entity_type| {
-                self.properties(entity_type).iter().any(|m| covers(&m.span))
-                    || self.choices(entity_type).iter().any(|m| covers(&m.span))
-            })
-    }
-
-    /// The places where things are called by one of their names, the longest and closest match at each. A name of
-    /// several words also answers to one of them, if `allow_part`, where nothing else does.
-    pub fn locate<'n, T: Clone>(
-        &self,
-        things: impl Iterator<Item = (T, Vec<&'n str>)>,
-        allow_part: bool,
-    ) -> Vec<Mention<T>> {
-        let open: Vec<bool> = (0..self.words.len()).map(|index| self.is_open(index)).collect();
-        let mut hits = Vec::new();
-        for (thing, names) in things {
-            for name in names.into_iter().map(name_words).filter(|name| !name.is_empty()) {
-                let parts = name
-                    .iter()
-                    .filter(|part| allow_part && name.len() > 1 && part.len() > 2)
-                    .map(|part| (vec![part.clone()], false));
-                for (form, is_whole) in
-                    [(name.clone(), true), (vec![name.concat().replace('-', "")], true)].into_iter().chain(parts)
-                {
-                    for (start, words) in self.words.windows(form.len()).enumerate() {
-                        let alike =
-                            words.iter().zip(&form).map(|(word, known)| words::likeness(word, known, self.language));
-                        let span = start..start + form.len();
-                        // A grammatical word is a name only as itself, and a capitalised one only if it is close.
-                        let is_loose = |likeness: &Likeness| words[0].is_proper && *likeness < Likeness::Inflected;
-                        let is_plain = words.iter().all(|word| word.is_grammatical)
-                            && (!is_whole || start == 0 || words[0].is(lexicon::PREPOSITION));
-                        if let Some(likeness) =
-                            alike.min().flatten().filter(|likeness| !is_loose(likeness) && !is_plain)
-                            && open[span.clone()].iter().all(|&is_open| is_open)
-                        {
-                            hits.push(((span.len(), is_whole, likeness), Mention { span, what: thing.clone() }));
-                        }
-                    }
-                }
+    /// The message as a model gets it. Estonian is glossed word by word, as far as the database and the lexicon go.
+    pub fn for_model(&self) -> String {
+        if self.language == Language::English {
+            return self.text.clone();
+        }
+        let (mut text, mut done) = (String::new(), 0);
+        for (index, word) in self.words.iter().enumerate().filter(|&(index, _)| self.is_open(index)) {
+            let span = index..index + 1;
+            let of_type = || self.types_in(&span).next().map(|named| named.name.as_str());
+            let property = || self.data_types().flat_map(|t| self.properties(t)).find(|m| m.overlaps(&span));
+            let gloss = lexicon::GLOSSES.iter().find(|gloss| word.is(**gloss)).map(|gloss| gloss.0);
+            if let Some(gloss) = gloss.or_else(of_type).or_else(|| property().map(|m| m.what.name.as_str())) {
+                text.extend([&self.text[done..word.bytes.start], gloss]);
+                done = word.bytes.end;
             }
         }
-        hits.sort_by_key(|(quality, _)| Reverse(*quality));
-        let mut mentions: Vec<Mention<T>> = Vec::new();
-        for (_, hit) in hits {
-            if mentions.iter().all(|other| !other.overlaps(&hit.span)) {
-                mentions.push(hit);
-            }
-        }
-        mentions.sort_by_key(|mention| mention.span.start);
-        mentions
-    }
-
-    fn find_types(&self) -> Vec<Mention<&'a EntityType>> {
-        self.locate(self.data_types().map(|t| (t, texts(&t.name, t.labels.iter().chain(&t.plurals)).collect())), true)
-    }
-
-    /// The properties of `entity_type` that are named.
-    pub fn properties(&self, entity_type: &'a EntityType) -> Vec<Mention<&'a Definition>> {
-        let mut mentions =
-            self.locate(entity_type.definitions.iter().map(|d| (d, texts(&d.name, &d.labels).collect())), true);
-        // "books" names the type, and not a folder's `book_count`, and "lent" a status and not `lending_count`.
-        let choices = self.choices(entity_type);
-        mentions.retain(|mention| {
-            let is_own_type =
-                self.types_in(&mention.span).any(|named| named.id == entity_type.id || mention.what.formula.is_some());
-            !is_own_type
-                && !choices
-                    .iter()
-                    .any(|choice| choice.overlaps(&mention.span) && choice.span.len() >= mention.span.len())
-        });
-        mentions
-    }
-
-    /// The allowed values of `entity_type`'s properties that are named.
-    pub fn choices(&self, entity_type: &'a EntityType) -> Vec<Mention<(&'a Definition, &'a str)>> {
-        let choices = entity_type
-            .definitions
-            .iter()
-            .flat_map(|d| d.set.iter().map(move |choice| ((d, choice.as_str()), vec![choice.as_str()])));
-        self.locate(choices, false)
+        text + &self.text[done..]
     }
 }

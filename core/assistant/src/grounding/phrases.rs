@@ -1,7 +1,7 @@
 //! The words that name nothing in the database, grouped into what could be a name or a value.
 
 use super::lexicon::{AND, ARTICLE, ASSIGNING, COMPARISONS, Class, NEGATION};
-use super::{Facts, Span, overlap};
+use super::{Facts, Span, Word, overlap};
 
 /// Small words that a name has between its capitalised ones, as in "Atlas of the Sea".
 const WITHIN_NAME: Class = Class("of the de van von der da la in on and", "ja");
@@ -12,7 +12,7 @@ impl Facts<'_> {
         let first = &self.words[span.start];
         let starts_name =
             first.is_capitalised && self.words[span.clone()].get(1).is_some_and(|second| second.is_proper);
-        first.quote.is_some() || first.is_proper || starts_name || first.has_digit() || first.folded.contains('@')
+        first.quote.is_some() || first.is_proper || starts_name || first.has_digit()
     }
 
     /// The phrases outside `taken`. With `and_splits`, "Red and Blue" is two of them.
@@ -35,10 +35,9 @@ impl Facts<'_> {
                 let is_linked = between.clone().all(is_link)
                     && !matches!(&self.words[between.clone()], [only] if matches!(only.folded.as_str(), "in" | "on"));
                 let is_same_style = word.is_proper == last.is_capitalised
-                    || (!word.is_proper && !last.is_proper)
+                    || (!word.is_proper && !last.is_proper && between.is_empty())
                     || word.has_digit() && between.is_empty();
-                let is_address = word.folded.contains('@') || last.folded.contains('@');
-                is_unbroken && is_linked && is_same_style && !is_address
+                is_unbroken && is_linked && is_same_style
             });
             match phrases.last_mut() {
                 Some(phrase) if joins => phrase.end = index + 1,
@@ -59,57 +58,71 @@ impl Facts<'_> {
                 .all(|word| word.is(AND) || word.is(ARTICLE) || word.folded == "their" || word.folded == "its")
     }
 
-    /// What follows "to", "as" or a colon after word `from`, up to `end` or the next of `stops` that a list brings in.
+    /// What follows "to", "as" or a colon after word `from`: a quotation, or all up to the next of `stops` that a list
+    /// brings in.
     pub fn assigned_after(&self, from: usize, stops: &[Span]) -> Option<Span> {
-        let mut start = from;
-        while self.words.get(start).is_some_and(|word| {
-            !matches!(word.break_before, Some(':' | '=')) && word.is_grammatical && !word.is(ASSIGNING)
-        }) {
-            start += 1;
+        let is_colon = |word: &Word| matches!(word.break_before, Some(':' | '='));
+        let rest = self.words.get(from..)?;
+        let skipped =
+            rest.iter().take_while(|word| !is_colon(word) && word.is_grammatical && !word.is(ASSIGNING)).count();
+        let is_lead = |word: &&Word| word.is(ASSIGNING) && word.is_plain() && !is_colon(word);
+        let leads = rest[skipped..].iter().take_while(is_lead).count();
+        let start = from + skipped + leads;
+        let first = self.words.get(start).filter(|first| leads > 0 || is_colon(first))?;
+        if first.quote.is_some() {
+            return Some(
+                start..start + self.words[start..].iter().take_while(|word| word.quote == first.quote).count(),
+            );
         }
-        let leads = self.words[start.min(self.words.len())..]
-            .iter()
-            .take_while(|word| word.is(ASSIGNING) && !word.is_proper)
-            .count();
-        if leads == 0 && !matches!(self.words.get(start)?.break_before, Some(':' | '=')) {
-            return None;
-        }
-        start += leads;
-        let quote = self.words.get(start)?.quote;
-        let mut end =
-            start + self.words[start..].iter().take_while(|word| quote.is_none() || word.quote == quote).count();
-        for stop in stops.iter().filter(|stop| stop.start > start && quote.is_none()) {
+        let mut end = self.words.len();
+        for stop in stops.iter().filter(|stop| stop.start > start) {
             let lead_in = self.words[start..stop.start].iter().rev().take_while(|word| word.is_grammatical).count();
             let first = stop.start - lead_in;
             if self.words[first..=stop.start].iter().any(|word| word.is(AND) || word.break_before.is_some()) {
                 end = end.min(first);
             }
         }
-        while end > start + 1
-            && matches!(self.words[end - 1].folded.as_str(), "please" | "now" | "instead")
-            && quote.is_none()
-        {
+        while end > start + 1 && self.words[end - 1].is(Class("please now instead thanks", "palun")) {
             end -= 1;
         }
         Some(start..end).filter(|span| !span.is_empty())
     }
 
-    /// Whether one of the few words before `span`, or the one that is assigned to it, says no.
-    pub fn is_negated(&self, span: &Span) -> bool {
-        let before = self.words[..span.start].iter().rev().take(4).take_while(|word| !word.is(AND));
-        let after = self.assigned_after(span.end, &[]).map(|value| &self.words[value.start]);
-        before
-            .chain(after)
-            .chain(self.words.get(span.end).filter(|word| word.folded == "false"))
-            .any(|word| word.is(NEGATION))
+    /// A quotation whole, with its own punctuation, and any other phrase from its first word to its last.
+    pub fn text_of(&self, span: &Span) -> String {
+        let (text, first) = (&self.text, &self.words[span.start]);
+        let (start, end) = (first.bytes.start, self.words[span.end - 1].bytes.end);
+        let is_mark = |c: char| "\"“”„«»'‘’".contains(c);
+        let next = self.words.get(span.end).map_or(text.len(), |word| word.bytes.start);
+        let is_whole = first.quote.is_some() && self.words.get(span.end).is_none_or(|word| word.quote != first.quote);
+        match (text[..start].rmatch_indices(is_mark).next(), text[end..next].rfind(is_mark)) {
+            (Some((open, mark)), Some(_)) if is_whole => {
+                let tail = &text[end..next];
+                let possessive = ["'s", "’s"].iter().find(|ending| tail.starts_with(**ending)).map_or(0, |e| e.len());
+                let close = tail[possessive..].find(is_mark).map_or(0, |close| possessive + close);
+                text[open + mark.len()..end + close].to_owned()
+            }
+            _ => text[start..end].to_owned(),
+        }
+    }
+
+    /// Whether one of the few words before `span`, or the one that is assigned to it, says no. `name` is what the words
+    /// name, which tells "unpaid" from "undecided".
+    pub fn is_negated(&self, span: &Span, name: &str) -> bool {
+        let before = (0..=span.start).rev().take(4).map_while(|index| self.before(index)).take_while(|w| !w.is(AND));
+        let assigned = self.assigned_after(span.end, &[]).map(|value| &self.words[value.start]);
+        let after = self.words.get(span.end).filter(|word| word.break_before != Some(','));
+        let is_prefixed = self.words[span.start].folded.starts_with("un") && !name.starts_with("un");
+        is_prefixed || before.chain(assigned).chain(after).any(|word| word.is(NEGATION) || word.folded == "without")
     }
 
     /// The comparison that the words around a value make, with those words.
     pub fn comparison(&self, value: &Span) -> Option<(&'static str, Span)> {
         let is_before = |span: &Span| {
-            span.end <= value.start && self.words[span.end..value.start].iter().all(|word| !word.has_digit())
+            span.end <= value.start
+                && self.words[span.end..value.start].iter().all(|word| !word.has_digit() && !word.is(AND))
         };
-        let around = (value.start.saturating_sub(3)..self.words.len().min(value.end + 3)).rev();
+        let around = (value.start.saturating_sub(4)..self.words.len().min(value.end + 3)).rev();
         let spans: Vec<Span> = around
             .flat_map(|start| [start..start + 2, start..start + 1])
             .filter(|span| span.end <= self.words.len())

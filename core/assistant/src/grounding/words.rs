@@ -8,7 +8,7 @@ use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::lexicon::{Class, GRAMMATICAL};
+use super::lexicon::{Class, GRAMMATICAL, TITLE};
 
 /// A run of a message's words.
 pub(crate) type Span = Range<usize>;
@@ -16,11 +16,12 @@ pub(crate) type Span = Range<usize>;
 #[derive(Debug, Clone)]
 pub(crate) struct Word {
     pub bytes: Range<usize>,
-    /// In lower case, without accents and without a possessive `'s`.
+    /// In lower case, without accents and without an ending such as `'s` or `'ve`.
     pub folded: String,
     /// Written with a capital that the start of a sentence does not explain.
     pub is_proper: bool,
     pub is_capitalised: bool,
+    pub starts_sentence: bool,
     /// The first punctuation mark between it and the word before.
     pub break_before: Option<char>,
     /// Which quotation it is in.
@@ -31,6 +32,11 @@ pub(crate) struct Word {
 impl Word {
     pub fn is(&self, class: Class) -> bool {
         self.quote.is_none() && class.has(&self.folded)
+    }
+
+    /// A word that is neither a name nor a quotation.
+    pub fn is_plain(&self) -> bool {
+        !self.is_proper && self.quote.is_none()
     }
 
     pub fn has_digit(&self) -> bool {
@@ -55,22 +61,28 @@ pub(crate) fn split(text: &str) -> Vec<Word> {
     for found in WORD.find_iter(text) {
         let gap = &text[previous_end..found.start()];
         // The full stop of an initial or a title, as in "J. R." or "Dr.", ends no sentence.
-        let after_initial =
-            gap.trim() == "." && words.last().is_some_and(|word| word.is_capitalised && word.folded.len() <= 2);
-        let break_before = gap.chars().find(|&c| ",.;:!?()\n=–—".contains(c)).filter(|_| !after_initial);
+        let after_initial = gap.trim() == "."
+            && words.last().is_some_and(|word| word.is(TITLE) || word.is_capitalised && word.folded.len() == 1);
+        let mark = gap.chars().find(|&c| ",.;:!?()\n=–—".contains(c));
+        let break_before = mark.or(gap.contains(" - ").then_some('–')).filter(|_| !after_initial);
         let whole = found.as_str();
-        let bare = ["'s", "’s"].iter().find_map(|ending| whole.strip_suffix(ending)).unwrap_or(whole);
+        let contraction =
+            whole.rsplit_once(['\'', '’']).filter(|(_, end)| ["s", "ve", "re", "ll", "d", "m"].contains(end));
+        let bare = contraction.map_or(whole, |(bare, _)| bare);
         let (folded, is_capitalised) = (fold(bare), bare.starts_with(char::is_uppercase));
         let quote = quotations.iter().position(|quotation| quotation.contains(&found.start()));
         let starts_sentence = words.is_empty() || break_before.is_some_and(|mark| ".!?\n".contains(mark));
-        let is_proper = is_capitalised && !starts_sentence && bare != "I";
-        let is_grammatical = quote.is_none() && !is_proper && GRAMMATICAL.iter().any(|class| class.has(&folded));
+        let is_title = quote.is_none() && TITLE.has(&folded);
+        let is_proper = is_capitalised && !starts_sentence && bare != "I" && !is_title;
+        let is_grammatical =
+            is_title || quote.is_none() && !is_proper && GRAMMATICAL.iter().any(|class| class.has(&folded));
         previous_end = found.end();
         words.push(Word {
             bytes: found.start()..found.start() + bare.len(),
             folded,
             is_proper,
             is_capitalised,
+            starts_sentence,
             break_before,
             quote,
             is_grammatical,
@@ -110,11 +122,10 @@ pub(crate) fn singular(word: &str) -> String {
 
 /// What `borrower`, `borrows` and `borrowed` share.
 fn stem(word: &str) -> String {
-    let word = singular(word);
-    let stem = ["ing", "ed", "er", "ee", "al", "e"]
+    let word = singular(word).replace("ght", "gh");
+    let stem = ["ation", "ated", "ate", "ing", "ied", "ier", "ed", "er", "ee", "al", "e", "y"]
         .iter()
-        .find_map(|ending| word.strip_suffix(ending))
-        .filter(|stem| stem.len() >= 3);
+        .find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() >= 3));
     let mut letters: Vec<char> = stem.unwrap_or(&word).chars().collect();
     letters.dedup();
     letters.into_iter().collect()
@@ -147,7 +158,7 @@ pub(crate) fn likeness(word: &Word, known: &str, language: Language) -> Option<L
     if singular(typed) == singular(known) || is_case_form {
         return Some(Likeness::Inflected);
     }
-    if length >= 4 && stem(typed) == stem(known) {
+    if length >= 4 && (stem(typed) == stem(known) || typed.strip_prefix("un") == Some(known)) {
         return Some(Likeness::Related);
     }
     let allowed = match length.max(typed_length) {

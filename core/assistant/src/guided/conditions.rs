@@ -1,157 +1,132 @@
-//! Filters, for a question and for a change to many entities.
+//! What a message says of the entities that it is about, for a question and for a change to many.
 
-use abiline_engine::host::Mark;
-use abiline_engine::{EntityType, Kind, Value};
-use serde_json::{Map, Value as Json, json};
+use abiline_engine::{Definition, EntityType, Kind, Value};
+use jiff::civil::Date;
 
-use super::edit::parameter;
-use super::shape::Shape;
-use super::values::Given;
-use super::{Call, Guide, Step, Stop};
+use super::values::{Clue, Given};
+use super::{Guide, Step};
 use crate::grounding::lexicon::Class;
-use crate::grounding::{Span, overlap};
+use crate::grounding::{Literal, Mention, Span, overlap};
 
-const LACKING: Class = Class("without no missing lack lacks", "ilma puudub pole");
+pub(super) const LACKING: Class = Class("without no missing lack lacks never", "ilma puudub pole");
 
+#[derive(Clone, PartialEq)]
+pub(super) enum Test {
+    /// By a filter's word for it, such as `gte`.
+    Compare(&'static str, Value),
+    Contains(String),
+    Missing,
+}
+
+#[derive(Clone)]
 pub(super) struct Condition<'a> {
     pub span: Span,
-    property: &'a str,
-    comparison: &'static str,
-    value: Value,
-    /// It could also be a value to set.
-    pub as_given: Option<Given<'a>>,
+    pub definition: &'a Definition,
+    pub test: Test,
 }
 
-impl Condition<'_> {
-    pub fn property(&self) -> &str {
-        self.property
-    }
-}
-
-/// The conditions as the search tool and a bulk change take them.
-pub(super) fn filter(conditions: &[Condition<'_>]) -> Json {
-    let mut filter = Map::new();
-    for Condition { property, comparison, value, .. } in conditions {
-        let field = value.field().unwrap_or("string");
-        let operand = value.day().map_or_else(|| json!(value)[field].take(), |day| day.to_string().into());
-        let (field, comparison, operand) = match (*comparison, value.boolean) {
-            ("exists", _) => ("_id", "exists", operand),
-            // A yes-or-no property that was never set is not a yes.
-            ("eq", Some(false)) => (field, "ne", true.into()),
-            (comparison, _) => (field, comparison, operand),
-        };
-        let tests = filter.entry(format!("{property}.{field}")).or_insert_with(|| json!({}));
-        match (comparison, tests.as_object_mut().and_then(|tests| tests.remove("eq").filter(|_| comparison == "eq"))) {
-            ("eq", Some(first)) => tests["in"] = json!([first, operand]),
-            _ => tests[comparison] = operand,
-        }
-    }
-    filter.into()
+pub(super) fn is_ordered(definition: &Definition) -> bool {
+    matches!(definition.kind, Kind::Number | Kind::Date | Kind::Datetime)
 }
 
 impl<'a> Guide<'a, '_> {
-    /// Fails with a question if a name in the message is nowhere in the type's entities.
-    pub(super) async fn conditions(&mut self, entity_type: &'a EntityType) -> Step<Vec<Condition<'a>>> {
+    /// The conditions on the type's own properties, from the words outside `used`.
+    pub(super) async fn conditions(&mut self, entity_type: &'a EntityType, used: &[Span]) -> Step<Vec<Condition<'a>>> {
+        let is_free = |span: &Span| !used.iter().any(|other| overlap(other, span));
+        let mut clues = self.clues(entity_type, false);
+        self.read_years(entity_type, &mut clues);
+        clues.retain(|clue| is_free(&clue.span));
         let mut given = Vec::new();
-        self.assign(entity_type, self.clues(entity_type, false), &mut given).await?;
-        self.check_references(&given)?;
-        let facts = &self.facts;
-        let mut conditions: Vec<Condition> = Vec::new();
-        for mut given in given {
-            let is_ordered = matches!(given.definition.kind, Kind::Number | Kind::Date | Kind::Datetime);
-            let before = |span: &Span| span.start.checked_sub(1).map_or("", |index| facts.words[index].folded.as_str());
-            let ends_range = conditions
-                .last()
-                .filter(|first| before(&first.span) == "between" && first.span.end + 1 == given.span.start);
-            if let Some(first) = ends_range.and_then(|first| entity_type.definition(first.property)) {
-                given.definition = first;
-            }
-            let comparison = match facts.comparison(&given.span).filter(|_| is_ordered) {
-                _ if ends_range.is_some() => "lte",
+        self.assign(entity_type, None, clues, &mut given).await?;
+
+        let (facts, mut conditions) = (&self.facts, Vec::new());
+        for (place, value) in given.iter().enumerate() {
+            let starts_range = |first: &Given, second: &Given| {
+                is_ordered(first.definition)
+                    && first.span.end + 1 == second.span.start
+                    && facts.follows(first.span.start, 1, Class("between from", "vahemikus"))
+            };
+            let first = place.checked_sub(1).map(|place| &given[place]).filter(|first| starts_range(first, value));
+            let comparison = match facts.comparison(&value.span).filter(|_| is_ordered(value.definition)) {
+                _ if first.is_some() => "lte",
+                _ if given.get(place + 1).is_some_and(|second| starts_range(value, second)) => "gte",
                 Some((comparison, _)) => comparison,
-                None if before(&given.span) == "between" => "gte",
-                None if given.value.boolean.is_none() && facts.is_negated(&given.span) => "ne",
+                None if value.value.boolean.is_none() && facts.is_negated(&value.span, "") => "ne",
                 None => "eq",
             };
-            let as_given = (comparison == "eq" && given.definition.is_writable()).then(|| given.clone());
-            conditions.push(Condition {
-                span: given.span,
-                property: &given.definition.name,
-                comparison,
-                value: given.value,
-                as_given,
-            });
+            let definition = first.map_or(value.definition, |first| first.definition);
+            let tests = self.tests(definition, comparison, value);
+            conditions.extend(tests.into_iter().map(|test| Condition { span: value.span.clone(), definition, test }));
         }
-        let plain = |span: &Span, property, comparison, value| Condition {
-            span: span.clone(),
-            property,
-            comparison,
-            value,
-            as_given: None,
-        };
-        for mention in &facts.entities {
-            if !conditions.iter().any(|condition| mention.overlaps(&condition.span)) {
-                let entity = self.only(mention)?;
-                let known = self.known_as(entity_type, &mention.span, true).await?;
-                conditions.push(match known {
-                    Some((definition, stored)) => plain(&mention.span, &definition.name, "eq", stored.into()),
-                    None => plain(&mention.span, "_parent", "eq", Value::from(entity.id())),
-                });
+        for Mention { span, what } in facts.properties(entity_type).iter().filter(|m| m.what.kind != Kind::Boolean) {
+            if is_free(span) && facts.follows(span.start, 2, LACKING) {
+                conditions.push(Condition { span: span.clone(), definition: what, test: Test::Missing });
             }
         }
-        for mention in facts.properties(entity_type).into_iter().filter(|mention| mention.what.kind != Kind::Boolean) {
-            if facts.words[..mention.span.start].iter().rev().take(2).any(|word| word.is(LACKING)) {
-                conditions.push(plain(&mention.span, &mention.what.name, "exists", false.into()));
+        let entities =
+            facts.entities.iter().filter(|m| m.what[0].type_name() != entity_type.name).map(|m| m.span.clone());
+        for span in self.leftovers(Some(entity_type)).into_iter().chain(entities).filter(is_free) {
+            if conditions.iter().any(|condition| overlap(&condition.span, &span)) {
+                continue;
             }
-        }
-        for span in self.leftovers(Some(entity_type)).into_iter().filter(|span| span.start > 0) {
-            let is_marked = facts.is_marked(&span);
-            let known = match self.known_as(entity_type, &span, true).await? {
-                None => self.known_as(entity_type, &span, false).await?.filter(|(definition, _)| {
-                    is_marked || definition.kind == Kind::String && definition.name != "name"
-                }),
-                whole => whole,
-            };
-            match known {
-                Some((definition, text)) => conditions.push(plain(
-                    &span,
-                    &definition.name,
-                    if text.starts_with('/') { "regex" } else { "eq" },
-                    text.into(),
+            let is_short = |d: &Definition| facts.is_marked(&span) || d.kind == Kind::String && d.name != "name";
+            let is_entity = facts.entities.iter().any(|mention| mention.span == span);
+            let found = match self.known_as(entity_type, &span).await? {
+                Some((definition, text)) => Some((
+                    definition,
+                    Test::Compare(if facts.is_negated(&span, "") { "ne" } else { "eq" }, text.into()),
                 )),
-                None if is_marked && !self.is_assigned(entity_type, &span) => return self.not_found(),
-                None => {}
-            }
+                None if is_entity || facts.words[span.start].starts_sentence => None,
+                None => self
+                    .known_within(entity_type, &span)
+                    .await?
+                    .filter(|(d, _)| is_short(d))
+                    .map(|(d, text)| (d, Test::Contains(text))),
+            };
+            conditions.extend(found.map(|(definition, test)| Condition { span, definition, test }));
         }
         conditions.sort_by_key(|condition| condition.span.start);
         Ok(conditions)
     }
 
-    fn is_assigned(&self, entity_type: &'a EntityType, span: &Span) -> bool {
-        !self.facts.is_question()
-            && self.named_texts(entity_type, &[], false).iter().any(|text| overlap(&text.span, span))
+    /// In "issued in 2026" the number is a period, unless the type has a property for years.
+    fn read_years(&self, entity_type: &'a EntityType, clues: &mut Vec<Clue<'a>>) {
+        let has_year = entity_type.definitions.iter().any(|d| d.kind == Kind::Number && d.name.contains("year"));
+        for span in self.facts.literals.iter().map(|mention| &mention.span) {
+            let is_led =
+                self.facts.follows(span.start, 1, Class("in during for from since before after of only and", ""));
+            let Some((from, _)) = self.year(span).filter(|_| is_led && !has_year) else { continue };
+            let options: Vec<_> =
+                entity_type.definitions.iter().filter_map(|d| Some((d, self.moment(d, from, None)?))).collect();
+            if !options.is_empty() {
+                clues.retain(|clue| clue.span != *span);
+                clues.push(Clue { span: span.clone(), options });
+            }
+        }
     }
 
-    pub(super) async fn change_many(&mut self, shape: &Shape) -> Step<Vec<Call>> {
-        let entity_type = self.facts.types.first().ok_or(Stop::Lost)?.what;
-        let mut conditions = self.conditions(entity_type).await?;
-        // The new value is the one after "to" or "as", and otherwise the last that compares nothing.
-        let is_assigned =
-            |span: &Span| span.start > 0 && matches!(self.facts.words[span.start - 1].folded.as_str(), "to" | "as");
-        let candidates = || conditions.iter().enumerate().filter(|(_, condition)| condition.as_given.is_some());
-        let place = candidates()
-            .find(|(_, condition)| is_assigned(&condition.span))
-            .or(candidates().next_back())
-            .map(|(place, _)| place);
-        let given = place.and_then(|place| conditions.remove(place).as_given);
-        let (Some(given), false) = (given, conditions.is_empty()) else {
-            return self.say("Which of them should change, and to what?", "Milliseid neist tuleks muuta ja milleks?");
+    fn year(&self, span: &Span) -> Option<(Date, Date)> {
+        let year = self.facts.typed(span).parse().ok().filter(|year| (1900..2200).contains(year))?;
+        Some((Date::new(year, 1, 1).ok()?, Date::new(year + 1, 1, 1).ok()?))
+    }
+
+    /// A period, and a day of a datetime, is two bounds, of which a comparison keeps one.
+    fn tests(&self, definition: &Definition, comparison: &'static str, given: &Given) -> Vec<Test> {
+        let period = match self.facts.literals.iter().find(|literal| literal.span == given.span).map(|m| &m.what) {
+            Some(&Literal::Period(from, to)) => Some((from, to)),
+            Some(&Literal::Day(day, None)) if definition.kind == Kind::Datetime => {
+                day.tomorrow().ok().map(|next| (day, next))
+            }
+            _ => self.year(&given.span),
         };
-        let values = json!([parameter(given.definition, &given.value, self.facts.language)]);
-        Ok(vec![shape.call([
-            (Mark::Type, json!(entity_type.name)),
-            (Mark::Filter, filter(&conditions)),
-            (Mark::PropertyValue, values),
-        ])])
+        let bounds =
+            period.and_then(|(from, to)| self.moment(definition, from, None).zip(self.moment(definition, to, None)));
+        let Some((from, to)) = bounds else { return vec![Test::Compare(comparison, given.value.clone())] };
+        match comparison {
+            "gte" | "lt" => vec![Test::Compare(comparison, from)],
+            "gt" => vec![Test::Compare("gte", to)],
+            "lte" => vec![Test::Compare("lt", to)],
+            _ => vec![Test::Compare("gte", from), Test::Compare("lt", to)],
+        }
     }
 }

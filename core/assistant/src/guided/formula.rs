@@ -3,42 +3,31 @@
 use abiline_engine::host::{Language, number_text};
 use abiline_engine::{Definition, EntityType, Kind};
 
-use super::define::NewProperty;
-use super::subject::target_type;
 use super::values::called;
 use super::{Guide, Step};
 use crate::grounding::lexicon::{ARITHMETIC, AVERAGE, COUNT, SUM};
-use crate::grounding::{Literal, Span, overlap};
+use crate::grounding::{Literal, Mention, Span, overlap};
 
 impl<'a> Guide<'a, '_> {
-    /// The formula that the message describes, if any, under a name made from it. Its words leave `names`.
+    /// The formula that the message describes, if any, and a name made from it.
     pub(super) async fn formula(
         &mut self,
-        entity_type: &'a EntityType,
-        other: Option<(Span, &'a EntityType)>,
-        names: &mut Vec<Span>,
-    ) -> Step<Option<NewProperty>> {
-        let found = match other {
-            Some((span, related)) => self.aggregate(entity_type, span, related).await?,
-            None => self.arithmetic(entity_type),
+        owner: &'a EntityType,
+        other: Option<&Mention<&'a EntityType>>,
+    ) -> Step<Option<(String, String)>> {
+        let aggregate = match other {
+            Some(related) => self.aggregate(owner, related.what).await?,
+            None => None,
         };
-        let Some((label, formula, used)) = found else { return Ok(None) };
-        names.retain(|name| {
-            !name
-                .clone()
-                .all(|index| self.facts.words[index].is_grammatical || used.iter().any(|span| span.contains(&index)))
-        });
-        Ok(Some(NewProperty { label, kind: Kind::Number, target: None, formula: Some(formula) }))
+        let operand =
+            other.zip(aggregate.as_ref()).map(|(related, (formula, _))| (related.span.clone(), formula.clone()));
+        Ok(self.arithmetic(owner, operand).or(aggregate))
     }
 
-    async fn aggregate(
-        &mut self,
-        owner: &EntityType,
-        span: Span,
-        related: &'a EntityType,
-    ) -> Step<Option<(String, String, Vec<Span>)>> {
-        let facts = self.facts.clone();
-        let refers = related.definitions.iter().any(|definition| target_type(definition).as_ref() == Some(&owner.name));
+    async fn aggregate(&mut self, owner: &EntityType, related: &'a EntityType) -> Step<Option<(String, String)>> {
+        let facts = &self.facts;
+        let refers =
+            related.definitions.iter().any(|definition| definition.target_type().as_ref() == Some(&owner.name));
         let source = format!("{}.{}", if refers { "_referrer" } else { "_child" }, related.name);
         let is_number_of = |index: usize| {
             facts.words[index].folded == "number" && facts.words.get(index + 1).is_some_and(|next| next.folded == "of")
@@ -46,40 +35,30 @@ impl<'a> Guide<'a, '_> {
         let operator = (0..facts.words.len()).find_map(|index| match &facts.words[index] {
             word if word.is(COUNT) || is_number_of(index) => Some((index, "COUNT")),
             word if word.is(AVERAGE) => Some((index, "AVERAGE")),
-            word if word.is(SUM) => Some((index, "SUM")),
+            word if word.is(SUM) && !is_number_of((index + 1).min(facts.words.len() - 1)) => Some((index, "SUM")),
+            word if word.folded == "adds" => Some((index, "SUM")),
             _ => None,
         });
         let Some((at, operator)) = operator else { return Ok(None) };
-        let mut used = vec![span, at..at + 1];
         if operator == "COUNT" {
-            return Ok(Some((
-                format!("{} count", related.name.replace('_', " ")),
-                format!("{source}._id COUNT"),
-                used,
-            )));
+            return Ok(Some((format!("{source}._id COUNT"), format!("{} count", related.name.replace('_', " ")))));
         }
-        let named: Vec<_> =
-            facts.properties(related).into_iter().filter(|mention| mention.what.kind == Kind::Number).collect();
-        let mut options: Vec<&Definition> =
-            named.iter().filter(|mention| mention.span.start != at).map(|mention| mention.what).collect();
-        if options.is_empty() {
-            options.extend(related.definitions.iter().filter(|definition| definition.kind == Kind::Number));
-        }
-        let input = self
-            .dialogue
-            .choose("Which field is added up?", &options, |definition| called(definition, Language::English))
-            .await?;
-        used.extend(named.into_iter().map(|mention| mention.span));
-        let label = format!("{} {}", if operator == "SUM" { "total" } else { "average" }, input.name.replace('_', " "));
-        Ok(Some((label, format!("{source}.{} {operator}", input.name), used)))
+        let mut options: Vec<&Definition> = related.definitions.iter().filter(|d| d.kind == Kind::Number).collect();
+        let named = facts.properties(related);
+        super::values::prefer(&mut options, |d| named.iter().any(|m| m.what.name == d.name && m.span.start != at));
+        let sum = |definition: &&Definition| format!("SELECT SUM({})", definition.name);
+        let input = self.dialogue.choose(&facts.for_model(), &options, sum).await?;
+        let name =
+            format!("{} {}", if operator == "SUM" { "total" } else { "average" }, called(input, Language::English));
+        Ok(Some((format!("{source}.{} {operator}", input.name), name)))
     }
 
     /// Operands are taken from left to right, with no precedence.
-    fn arithmetic(&self, entity_type: &'a EntityType) -> Option<(String, String, Vec<Span>)> {
+    fn arithmetic(&self, entity_type: &'a EntityType, aggregate: Option<(Span, String)>) -> Option<(String, String)> {
         let facts = &self.facts;
-        let properties = facts.properties(entity_type).into_iter().filter(|mention| mention.what.kind == Kind::Number);
+        let properties = facts.properties(entity_type).iter().filter(|mention| mention.what.kind == Kind::Number);
         let mut operands: Vec<(Span, String)> =
-            properties.map(|mention| (mention.span, mention.what.name.clone())).collect();
+            properties.map(|mention| (mention.span.clone(), mention.what.name.clone())).chain(aggregate).collect();
         operands.extend(facts.literals.iter().filter_map(|mention| match mention.what {
             Literal::Number(number) => Some((mention.span.clone(), number_text(number))),
             _ => None,
@@ -94,7 +73,7 @@ impl<'a> Guide<'a, '_> {
                 .find(|(_, class)| between.iter().any(|word| word.is(*class)))
                 .map(|(operator, _)| *operator))
         };
-        let (mut formula, mut used): (Vec<&str>, Vec<Span>) = (Vec::new(), Vec::new());
+        let mut formula: Vec<&str> = Vec::new();
         for [(left, first), (right, second)] in
             operands.array_windows().filter(|[(left, _), (right, _)]| !overlap(left, right))
         {
@@ -102,9 +81,8 @@ impl<'a> Guide<'a, '_> {
                 formula.extend(
                     formula.is_empty().then_some(first.as_str()).into_iter().chain([second.as_str(), operator]),
                 );
-                used.push(left.start..right.end);
             }
         }
-        Some((format!("calculated {}", formula.first()?.replace('_', " ")), formula.join(" "), used))
+        Some((formula.join(" "), format!("{} result", formula.first()?.replace('_', " "))))
     }
 }

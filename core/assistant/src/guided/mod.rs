@@ -1,19 +1,28 @@
 //! Guided mode: code finds what a message mentions and what could be meant, and the model chooses, in short
 //! steps under a JSON Schema. Every sentence of the reply is written by code, so stored text cannot steer it.
 
-mod answer;
+mod bulk;
+mod clear;
 mod conditions;
-mod define;
+mod create;
 mod dialogue;
-mod edit;
+mod feasible;
 mod formula;
 mod other;
+mod primer;
+mod property;
+mod question;
+mod service;
 mod shape;
 mod subject;
+mod texts;
+mod types;
+mod update;
 mod values;
 
 use abiline_engine::host::OperationPlugin;
-use abiline_engine::{Draft, Error, ErrorKind};
+use abiline_engine::{Draft, Error, ErrorKind, Scenario};
+use abiline_query::Entry;
 use jiff::tz::TimeZone;
 use serde_json::{Value as Json, json};
 
@@ -21,9 +30,11 @@ use crate::conversation::{Conversation, Role};
 use crate::error::{Failure, Result};
 use crate::grounding::lexicon::COMMAND;
 use crate::grounding::{Facts, Literal};
-use crate::model::{Meter, Model};
+use crate::meter::Meter;
+use crate::model::Model;
 use crate::tools::Toolbox;
-use dialogue::{CHAT, Dialogue, LOOK_UP, label, opening};
+use dialogue::Dialogue;
+use primer::{CHAT, LOOK_UP, opening};
 use shape::Shape;
 
 /// A longer message is no request that short steps can follow, and grounding it would be slow.
@@ -61,15 +72,16 @@ struct Guide<'a, 'd> {
     reader: &'a Draft,
     facts: Facts<'a>,
     /// What was said before, newest first. It stands in for "it".
-    earlier: &'d [Facts<'a>],
+    earlier: &'d [(Role, Facts<'a>)],
+    vocabulary: &'a [Entry],
     shapes: &'d [Shape],
     zone: &'a TimeZone,
     label_languages: &'a [String],
 }
 
-pub(crate) async fn warm_up(model: &Model, operations: &[&OperationPlugin]) -> Result<()> {
-    let meter = Meter::default();
-    match Dialogue::new(model, &meter, opening(operations)).ask("Hello", &json!({"enum": [CHAT]}), 1).await {
+pub(crate) async fn warm_up(model: &Model, operations: &[&'static OperationPlugin]) -> Result<()> {
+    let (meter, shapes) = (Meter::default(), Shape::all(operations));
+    match Dialogue::new(model, &meter, opening(&shapes)).ask("Hello", &json!({"enum": [CHAT]}), 1).await {
         Err(Stop::Failed(failure)) => Err(failure),
         _ => Ok(()),
     }
@@ -77,7 +89,6 @@ pub(crate) async fn warm_up(model: &Model, operations: &[&OperationPlugin]) -> R
 
 pub(crate) async fn converse(
     model: &Model,
-    meter: &Meter,
     toolbox: &mut Toolbox<'_>,
     conversation: &Conversation,
     label_languages: &[String],
@@ -90,22 +101,20 @@ pub(crate) async fn converse(
     let (request, before) = with_what_it_answers(reader, conversation).await?;
     let mut earlier = Vec::new();
     let recent: Vec<_> =
-        conversation.messages[..before].iter().rev().filter(|m| !m.is_outcome_note()).take(4).collect();
-    for message in recent {
+        conversation.messages[..before].iter().rev().filter(|m| !m.is_outcome_note()).take(8).collect();
+    // Of the replies, only the last can be what "it" means.
+    for (_, message) in recent.iter().enumerate().filter(|(age, message)| *age == 0 || message.role == Role::User) {
         earlier.extend(gather(reader, conversation, &message.content).await.ok().map(|facts| (message.role, facts)));
     }
-    // What the person wrote counts for more than a reply, which may list many things.
-    earlier.sort_by_key(|(role, _)| *role == Role::Assistant);
-    let mut earlier: Vec<Facts> = earlier.into_iter().map(|(_, facts)| facts).collect();
 
-    let shapes: Vec<Shape> = toolbox.operations.iter().map(|plugin| Shape::of(plugin)).collect();
-    let mut dialogue = Dialogue::new(model, meter, opening(toolbox.operations));
+    let (shapes, vocabulary) = (&Shape::all(toolbox.operations), &toolbox.vocabulary(reader).await?);
+    let mut dialogue = Dialogue::new(model, toolbox.meter, opening(shapes));
     let mut remarks: Vec<String> = Vec::new();
     for clause in request.clauses() {
         let facts =
             if clause == request.text { request.clone() } else { gather(reader, conversation, &clause).await? };
         let (dialogue, zone) = (&mut dialogue, &conversation.zone);
-        let mut guide = Guide { dialogue, reader, facts, earlier: &earlier, shapes: &shapes, zone, label_languages };
+        let mut guide = Guide { dialogue, reader, facts, earlier: &earlier, vocabulary, shapes, zone, label_languages };
         let remark = match guide.handle(toolbox).await {
             Ok(()) => None,
             Err(Stop::Say(text)) => Some(text),
@@ -114,7 +123,7 @@ pub(crate) async fn converse(
         };
         let facts = guide.facts;
         remarks.extend(remark.filter(|remark| !remarks.contains(remark)));
-        earlier.insert(0, facts);
+        earlier.insert(0, (Role::User, facts));
     }
     Ok(remarks.join("\n\n"))
 }
@@ -146,7 +155,12 @@ async fn with_what_it_answers<'a>(reader: &'a Draft, conversation: &Conversation
     Ok((facts, first))
 }
 
-impl Guide<'_, '_> {
+impl<'a> Guide<'a, '_> {
+    /// What the person has written before, newest first.
+    fn requests(&self) -> impl Iterator<Item = &Facts<'a>> {
+        self.earlier.iter().filter(|(role, _)| *role == Role::User).map(|(_, facts)| facts)
+    }
+
     fn say<T>(&self, english: impl Into<String>, estonian: impl Into<String>) -> Step<T> {
         Err(Stop::Say(self.facts.language.pick(english.into(), estonian.into())))
     }
@@ -162,29 +176,36 @@ impl Guide<'_, '_> {
 
     /// Adds the request's operations to the proposal, or stops with what to say instead.
     async fn handle(&mut self, toolbox: &mut Toolbox<'_>) -> Step<()> {
-        let mut feasible = Vec::new();
-        // A question gets no proposal, whatever a model would make of it.
-        if !self.facts.is_question() {
-            for shape in self.shapes {
-                if self.is_feasible(shape).await? {
-                    feasible.push(shape);
-                }
-            }
+        self.dialogue.refusal = None;
+        let services = self.named_services(toolbox);
+        let (mut feasible, mut labels) = self.possibilities(toolbox).await?;
+        if !services.is_empty()
+            && (toolbox.scenario.is_some() || self.facts.types.is_empty() && self.facts.entities.is_empty())
+        {
+            labels.clear();
         }
-        let mut labels: Vec<&str> = feasible.iter().map(|shape| label(shape.plugin)).collect();
-        labels.push(LOOK_UP);
-        if !self.is_about_data() {
-            labels.push(CHAT);
-        }
-        let chosen = self.dialogue.classify(&self.annotated(), &labels).await?;
-        if let Some(Literal::Doubt(question)) =
-            self.facts.literals.iter().map(|m| &m.what).find(|l| matches!(l, Literal::Doubt(_)))
+        labels.extend(services.iter().map(|service| service.label));
+        let label = self.dialogue.choose(&self.facts.for_model(), &labels, |label| (*label).to_owned()).await?;
+        if let Some(Literal::Doubt(question, _)) =
+            self.facts.literals.iter().map(|m| &m.what).find(|literal| matches!(literal, Literal::Doubt(..)))
         {
             return Err(Stop::Say(question.clone()));
         }
-        let Some(shape) = feasible.get(chosen) else {
-            return Err(if labels[chosen] == LOOK_UP { Stop::Say(self.answer().await?) } else { Stop::Lost });
-        };
+        if let Some(service) = services.iter().find(|service| service.label == label) {
+            return Err(Stop::Say(self.serve(service, toolbox).await?));
+        }
+        match label {
+            CHAT => return Err(Stop::Lost),
+            LOOK_UP => {
+                toolbox.meter.enter(Scenario::DataQuery);
+                return Err(Stop::Say(self.answer(toolbox).await?));
+            }
+            _ => feasible.retain(|shape| shape.label() == label),
+        }
+        let shape =
+            self.dialogue.choose(&self.facts.for_model(), &feasible, |shape| shape.summary().to_owned()).await?;
+        toolbox.meter.enter(shape.plugin.scenario);
+        let facts = self.facts.clone();
         loop {
             let steps = self.dialogue.steps;
             let calls = self.fill(shape, toolbox).await?;
@@ -194,12 +215,7 @@ impl Guide<'_, '_> {
                 return self
                     .say(format!("I cannot propose that. {refusal}."), format!("Seda ma pakkuda ei saa. {refusal}."));
             }
-            self.dialogue.refusal = Some(refusal.to_string());
+            (self.facts, self.dialogue.refusal) = (facts.clone(), Some(refusal.to_string()));
         }
-    }
-
-    /// The request with what its words name, which a small model cannot know.
-    fn annotated(&self) -> String {
-        self.facts.text.clone()
     }
 }

@@ -15,7 +15,11 @@ impl Guide<'_, '_> {
             return Ok(vec![shape.call([])]);
         }
         let (subjects, bystanders) = self.certain_subjects().await?;
-        let others = bystanders.iter().map(|mention| self.only(mention)).collect::<Step<Vec<View>>>()?;
+        let others = bystanders
+            .iter()
+            .filter(|m| !self.facts.is_weak(m) || bystanders.len() == 1)
+            .map(|mention| self.only(mention))
+            .collect::<Step<Vec<View>>>()?;
         let call = |subject: &View| {
             shape.call([subject].into_iter().chain(&others).map(|entity| (Mark::Entity, json!(entity.id()))))
         };
@@ -124,7 +128,7 @@ impl Guide<'_, '_> {
                 let tails = facts.entities.last().and_then(|mention| facts.assigned_after(mention.span.end, &[]));
                 let phrases: Vec<Span> =
                     tails.into_iter().chain(self.leftovers(None).into_iter().filter(|span| span.start > 0)).collect();
-                one_of(phrases.iter().map(|span| json!(self.text_of(span))).collect())
+                one_of(phrases.iter().map(|span| json!(self.facts.text_of(span))).collect())
             }
         }
     }

@@ -1,11 +1,9 @@
-//! What an operation takes, read from the marks in its schema, and whether a message could mean it.
+//! What an operation takes, read from the marks in its schema.
 
 use abiline_engine::host::{Mark, OperationPlugin};
 use serde_json::Value as Json;
 
 use super::{Call, Guide, Step};
-use crate::grounding::Literal;
-use crate::grounding::lexicon::{PROPERTY_NOUN, TYPE_NOUN};
 use crate::tools::Toolbox;
 
 pub(super) struct Field {
@@ -38,7 +36,32 @@ pub(super) enum Form {
 }
 
 impl Shape {
-    pub fn of(plugin: &'static OperationPlugin) -> Self {
+    pub fn all(plugins: &[&'static OperationPlugin]) -> Vec<Self> {
+        plugins.iter().map(|plugin| Self::of(plugin)).collect()
+    }
+
+    /// The first line of the operation's description.
+    pub fn summary(&self) -> &'static str {
+        self.plugin.description().lines().next().unwrap_or(self.plugin.name)
+    }
+
+    /// What a model calls it.
+    pub fn label(&self) -> &'static str {
+        match self.form() {
+            Form::NewType => "CREATE TABLE",
+            Form::NewProperty => "ALTER TABLE",
+            Form::Create => "INSERT INTO",
+            Form::Update | Form::Bulk => "UPDATE",
+            Form::StoredValue => "REMOVE",
+            Form::Other => self.summary(),
+        }
+    }
+
+    pub fn has(&self, field: &str) -> bool {
+        self.fields.iter().any(|known| known.name == field)
+    }
+
+    fn of(plugin: &'static OperationPlugin) -> Self {
         let fields = plugin.schema["properties"].as_object().into_iter().flatten().map(|(name, schema)| Field {
             name,
             schema,
@@ -83,71 +106,10 @@ impl Shape {
 }
 
 impl Guide<'_, '_> {
-    pub(super) fn is_about_data(&self) -> bool {
-        let facts = &self.facts;
-        let names_property = facts.data_types().any(|entity_type| !facts.properties(entity_type).is_empty());
-        !facts.entities.is_empty()
-            || !facts.types.is_empty()
-            || names_property
-            || facts.has(PROPERTY_NOUN)
-            || facts.has(TYPE_NOUN)
-    }
-
-    /// Whether the operation has a use for all that the message mentions. One that lacks its entity stays on offer,
-    /// so that the answer is a question and not the next best change.
-    pub(super) async fn is_feasible(&self, shape: &Shape) -> Step<bool> {
-        let facts = &self.facts;
-        let subjects = self.subjects().await?;
-        let subject = subjects.first().map(|mention| &mention.what[0]);
-        let subject_type = subject.and_then(|subject| facts.type_of(subject));
-        let has_day = facts.literals.iter().any(|literal| matches!(literal.what, Literal::Day(..)));
-        let is_schema_talk = facts.has(PROPERTY_NOUN) && subject.is_none();
-        let has_name = self.leftovers(None).iter().any(|phrase| facts.is_marked(phrase) && phrase.start > 0);
-        // With a type and nothing that could name one of its entities, no single entity is meant.
-        let may_lack_subject = !is_schema_talk && (has_name || facts.types.is_empty() || !self.names_many());
-        Ok(match shape.form() {
-            Form::NewType => facts.entities.is_empty() && facts.literals.is_empty() && !self.new_names().is_empty(),
-            Form::NewProperty => {
-                facts.entities.is_empty()
-                    && !has_day
-                    && (is_schema_talk || !facts.types.is_empty() && !self.new_names().is_empty())
-            }
-            Form::Bulk => {
-                self.names_many()
-                    && !is_schema_talk
-                    && facts
-                        .types
-                        .iter()
-                        .any(|mention| self.clues(mention.what, false).len() + usize::from(has_name) >= 2)
-            }
-            Form::Create => !is_schema_talk && !self.creatable().await?.is_empty(),
-            Form::Update => match subject {
-                Some(subject) => self.says_something_new(subject),
-                None => may_lack_subject && self.is_about_data() || !facts.literals.is_empty(),
-            },
-            Form::StoredValue => match subject {
-                Some(subject) => !self.stored_values(subject).is_empty(),
-                None => may_lack_subject && facts.literals.is_empty() && self.is_about_data(),
-            },
-            Form::Other => {
-                let (wanted, takes_more) =
-                    (shape.required(Mark::Entity), shape.fields.iter().any(|field| field.mark != Some(Mark::Entity)));
-                let has_values = subject_type
-                    .is_some_and(|t| !facts.properties(t).is_empty() || !facts.choices(t).is_empty())
-                    || !facts.literals.is_empty();
-                let others = self.bystanders(&subjects).len();
-                let has_entities = match (wanted, subject) {
-                    (0, _) => true,
-                    (1, None) => may_lack_subject,
-                    (_, None) => false,
-                    (_, Some(_)) => subjects.len() + others >= wanted && (takes_more || others < wanted),
-                };
-                has_entities && (takes_more || !has_values)
-            }
-        })
-    }
-
     pub(super) async fn fill(&mut self, shape: &Shape, toolbox: &Toolbox<'_>) -> Step<Vec<Call>> {
+        if matches!(shape.form(), Form::NewType | Form::NewProperty) {
+            self.facts.keep_entities(|_, _| false);
+        }
         let mut calls = match shape.form() {
             Form::NewType => self.define_types(shape, toolbox).await?,
             Form::NewProperty => self.define_properties(shape).await?,

@@ -3,65 +3,88 @@
 use abiline_engine::{Definition, EntityType, Kind, Query, View};
 
 use super::{Guide, Step};
-use crate::grounding::lexicon::Class;
-use crate::grounding::{Mention, Span, singular};
+use crate::grounding::lexicon::{ALL, Class};
+use crate::grounding::{Mention, Span, fold, singular};
 
-const ALL: Class = Class("all every each", "koik koigi iga");
+const IT: Class = Class("it its he his him she her that", "see selle seda ta tema");
 const MAX_CHOICES: usize = 8;
 
 pub(super) type Named = Mention<Vec<View>>;
 
-/// The type that a reference is limited to, if it is.
-pub(super) fn target_type(definition: &Definition) -> Option<String> {
-    Query::parse(definition.reference_query.as_deref()?).ok()?.type_name().map(str::to_owned)
-}
-
 pub(super) fn can_refer(definition: &Definition, entity: &View) -> bool {
     definition.kind == Kind::Reference
         && definition.formula.is_none()
-        && target_type(definition).is_none_or(|name| name == entity.type_name())
+        && definition.target_type().is_none_or(|name| name == entity.type_name())
+}
+
+/// A query that asks only whether there is such an entity.
+pub(super) fn any(query: Query) -> Query {
+    let mut query = query.limit(1);
+    query.sample = true;
+    query
 }
 
 impl<'a> Guide<'a, '_> {
+    pub(super) fn is_plural(&self, mention: &Mention<&EntityType>) -> bool {
+        let last = &self.facts.words[mention.span.end - 1].folded;
+        let is_label = mention.what.plurals.iter().any(|label| fold(&label.string) == *last);
+        is_label || (singular(last) != *last && !mention.what.name.ends_with(last.as_str()))
+    }
+
     /// Whether a type is named in the plural, or with "all".
     pub(super) fn names_many(&self) -> bool {
-        let is_plural = |span: &Span, entity_type: &EntityType| {
-            let last = &self.facts.words[span.end - 1].folded;
-            let is_label = entity_type.plurals.iter().any(|label| crate::grounding::fold(&label.string) == *last);
-            is_label || (singular(last) != *last && !entity_type.name.ends_with(last.as_str()) && span.start > 0)
+        self.facts.has(ALL) && !self.facts.types.is_empty() || self.facts.types.iter().any(|m| self.is_plural(m))
+    }
+
+    /// Whether a type or an allowed value only says what the entity beside it is, as in "the book Emma".
+    pub(super) fn describes_entity(&self, span: &Span) -> bool {
+        let facts = &self.facts;
+        let is_beside = |m: &&Named| {
+            m.span.start == span.end && facts.words[span.end].break_before.is_none()
+                || m.span.end == span.start && facts.before(span.start).is_some()
         };
-        self.facts.has(ALL) && !self.facts.types.is_empty()
-            || self.facts.types.iter().any(|mention| is_plural(&mention.span, mention.what))
+        let is_what_it_is = |entity: &View| {
+            let is_held = |own| {
+                let mut choices = facts.choices(own).iter().filter(|choice| choice.span == *span);
+                choices
+                    .any(|Mention { what: (definition, choice), .. }| entity.string(&definition.name) == Some(choice))
+            };
+            facts.types_in(span).any(|named| named.name == entity.type_name())
+                || facts.type_of(entity).is_some_and(is_held)
+        };
+        facts.entities.iter().filter(is_beside).any(|mention| mention.what.iter().any(is_what_it_is))
+    }
+
+    /// How much of the message would be a property or a value of such an entity.
+    fn explains(&self, entity_type: &EntityType) -> usize {
+        let facts = &self.facts;
+        let parts = facts.spans_of_parts(entity_type).filter(|span| facts.types_in(span).next().is_none());
+        let is_value = |mention: &&Named| {
+            let limited = entity_type.definitions.iter().filter(|definition| definition.reference_query.is_some());
+            mention.what[0].type_name() != entity_type.name && limited.clone().any(|d| can_refer(d, &mention.what[0]))
+        };
+        2 * parts.count() + facts.entities.iter().filter(is_value).count().min(1)
     }
 
     /// The entities to act on: those that are named, one that is described by them ("Ann's loan of the drill"), or
     /// the one that was spoken of before.
     pub(super) async fn subjects(&self) -> Step<Vec<Named>> {
         let facts = &self.facts;
-        if facts.entities.is_empty() {
-            let names_another =
-                self.leftovers(None).iter().any(|phrase| facts.is_marked(phrase) && !self.refers_back());
-            let last = self.earlier.iter().find_map(|earlier| earlier.entities.first());
-            let is_follow_up = !names_another && (facts.types.is_empty() || self.refers_back());
-            return Ok(last
-                .filter(|_| is_follow_up)
-                .map(|last| Mention { span: 0..0, what: last.what.clone() })
-                .into_iter()
-                .collect());
-        }
-        let named_types: Vec<&EntityType> =
-            facts.entities.iter().flat_map(|m| &m.what).filter_map(|entity| facts.type_of(entity)).collect();
-        let explains = |entity_type: &&'a EntityType| {
-            let own = facts
-                .properties(entity_type)
-                .into_iter()
-                .filter(|property| !facts.types.iter().any(|m| m.overlaps(&property.span)));
-            own.count() + facts.choices(entity_type).len()
+        let last = self.requests().find_map(|earlier| earlier.entities.first());
+        let last = || last.map(|last| Mention { span: 0..0, what: last.what.clone() }).into_iter().collect::<Vec<_>>();
+        let Some(first) = facts.entities.first() else {
+            let is_follow_up = facts.has(IT) || facts.types.is_empty() && !self.has_name(None);
+            return Ok(if is_follow_up { last() } else { Vec::new() });
         };
-        let best = named_types.iter().map(explains).max().unwrap_or(0);
-        for other in facts.data_types().filter(|other| named_types.iter().all(|named| named.id != other.id)) {
-            let is_noun = facts.types.iter().any(|mention| mention.what.id == other.id && mention.span.start > 0);
-            if (is_noun && explains(&other) >= best && !self.names_many()) || explains(&other) > best {
+        if facts.find(IT).is_some_and(|index| index < first.span.start) && !last().is_empty() {
+            return Ok(last());
+        }
+        let own_types = || facts.entities.iter().flat_map(|m| &m.what).filter_map(|entity| facts.type_of(entity));
+        let best = own_types().map(|own| self.explains(own)).max().unwrap_or(0);
+        for other in facts.data_types().filter(|other| own_types().all(|own| own.id != other.id)) {
+            let is_noun = facts.types.iter().any(|m| m.what.id == other.id && m.span.start > 0 && !self.is_plural(m));
+            let explained = self.explains(other);
+            if is_noun && explained >= best || explained > best + 1 {
                 let found = self.related(other).await?;
                 if !found.is_empty() {
                     return Ok(vec![Mention { span: 0..facts.words.len(), what: found }]);
@@ -70,16 +93,11 @@ impl<'a> Guide<'a, '_> {
         }
         let mut fitting: Vec<Named> = facts.entities.clone();
         for mention in &mut fitting {
-            mention
-                .what
-                .retain(|entity| facts.type_of(entity).is_none_or(|entity_type| explains(&entity_type) == best));
+            mention.what.retain(|entity| facts.type_of(entity).is_none_or(|own| self.explains(own) == best));
         }
         fitting.retain(|mention| !mention.what.is_empty());
-        if let Some(last) =
-            self.earlier.iter().find_map(|earlier| earlier.entities.first()).filter(|_| self.refers_back())
-            && facts.words[..facts.entities[0].span.start].iter().any(|word| word.is(Self::IT))
-        {
-            return Ok(vec![Mention { span: 0..0, what: last.what.clone() }]);
+        if fitting.iter().any(|mention| !facts.is_weak(mention)) {
+            fitting.retain(|mention| !facts.is_weak(mention));
         }
         // "A and B" are both subjects. Any other entity is a value or a place.
         let listed = fitting.windows(2).take_while(|pair| facts.are_listed(&pair[0].span, &pair[1].span)).count();
@@ -87,51 +105,36 @@ impl<'a> Guide<'a, '_> {
         Ok(fitting)
     }
 
-    const IT: Class = Class("it its he his him she her", "see selle seda ta tema");
-
-    fn refers_back(&self) -> bool {
-        self.facts.has(Self::IT)
-    }
-
     /// The named entities that are not subjects, and do not serve to pick one out.
     pub(super) fn bystanders(&self, subjects: &[Named]) -> Vec<Named> {
-        let describes = |named: &Named, subject: &Named| {
-            let is_link = |entity: &View| {
-                subject.what[0].properties().any(|(name, values)| {
-                    matches!(name, "_parent" | "_reference")
-                        && values.iter().any(|value| value.reference == Some(entity.id()))
-                })
-            };
-            named.what == subject.what || (named.overlaps(&subject.span) && named.what.iter().any(is_link))
+        let is_part_of = |named: &Named, subject: &Named| {
+            let links = ["_parent", "_reference"].into_iter().flat_map(|name| subject.what[0].values(name));
+            let is_linked = links.filter_map(|value| value.reference).any(|id| named.what.iter().any(|e| e.id() == id));
+            // "Ann's loan", and the place that it is taken "from".
+            let picks_out = named.overlaps(&subject.span)
+                || self.facts.text[self.facts.words[named.span.end - 1].bytes.end..].starts_with(['\'', '’'])
+                || self.facts.follows(named.span.start, 3, Class("from", ""));
+            named.what == subject.what || named.span == subject.span || is_linked && picks_out
         };
-        self.facts
-            .entities
-            .iter()
-            .filter(|named| !subjects.iter().any(|subject| describes(named, subject)))
-            .cloned()
-            .collect()
+        let others =
+            self.facts.entities.iter().filter(|named| !subjects.iter().any(|subject| is_part_of(named, subject)));
+        others.cloned().collect()
     }
 
     /// The entities of a type that refer to, or are under, every named one.
     async fn related(&self, entity_type: &'a EntityType) -> Step<Vec<View>> {
         let mut query = Query::of_type(&entity_type.name).limit(MAX_CHOICES);
-        for mention in &self.facts.entities {
-            query = query.filter_any(
-                &format!("{}.reference.in", self.link(entity_type, &mention.what[0])),
-                &ids(&mention.what).iter().map(String::as_str).collect::<Vec<_>>(),
-            )?;
+        for mention in
+            self.facts.entities.iter().filter(|mention| !self.facts.is_weak(mention) || self.facts.entities.len() == 1)
+        {
+            let mentioned = self.facts.properties(entity_type).iter().map(|mention| mention.what);
+            let limited = entity_type.definitions.iter().filter(|definition| definition.reference_query.is_some());
+            let link = mentioned.chain(limited).find(|definition| can_refer(definition, &mention.what[0]));
+            let ids: Vec<String> = mention.what.iter().map(|entity| entity.id().to_string()).collect();
+            let key = format!("{}.reference.in", link.map_or("_parent", |definition| &definition.name));
+            query = query.filter_any(&key, &ids.iter().map(String::as_str).collect::<Vec<_>>())?;
         }
-        Ok(self.reader.find(&query).await?.entities)
-    }
-
-    /// The property by which entities of a type are tied to `entity`.
-    pub(super) fn link(&self, entity_type: &'a EntityType, entity: &View) -> &'a str {
-        let mentioned = self.facts.properties(entity_type).into_iter().map(|mention| mention.what);
-        let limited = entity_type.definitions.iter().filter(|definition| definition.reference_query.is_some());
-        mentioned
-            .chain(limited)
-            .find(|definition| can_refer(definition, entity))
-            .map_or("_parent", |definition| &definition.name)
+        Ok(if query.conditions.len() > 1 { self.reader.find(&query).await?.entities } else { Vec::new() })
     }
 
     /// The one entity that a mention stands for. If it fits several, the person is asked.
@@ -162,43 +165,38 @@ impl<'a> Guide<'a, '_> {
     }
 
     pub(super) fn not_found<T>(&self) -> Step<T> {
-        match self
-            .leftovers(None)
-            .iter()
-            .find(|phrase| self.facts.is_marked(phrase))
-            .map(|phrase| self.facts.typed(phrase))
-        {
-            Some(name) => self.say(
-                format!("I found nothing called \"{name}\". Which entity do you mean?"),
-                format!("Ma ei leidnud midagi nimega \"{name}\". Millist objekti sa mõtled?"),
-            ),
+        match self.leftovers(None).iter().find(|phrase| self.facts.is_marked(phrase)) {
+            Some(phrase) => self.not_found_at(phrase),
             None => self.say("Which entity do you mean?", "Millist objekti sa mõtled?"),
         }
     }
 
-    /// The phrases that are no entity, literal or type, and no property or allowed value of the type, or of any.
-    pub(super) fn leftovers(&self, entity_type: Option<&'a EntityType>) -> Vec<Span> {
-        let facts = &self.facts;
-        let mut taken: Vec<Span> = facts
-            .entities
-            .iter()
-            .map(|m| m.span.clone())
-            .chain(facts.literals.iter().map(|m| m.span.clone()))
-            .collect();
-        taken.extend(facts.types.iter().map(|mention| mention.span.clone()));
-        for each in facts.data_types().filter(|each| entity_type.is_none_or(|only| only.id == each.id)) {
-            taken.extend(
-                facts
-                    .properties(each)
-                    .into_iter()
-                    .map(|m| m.span)
-                    .chain(facts.choices(each).into_iter().map(|m| m.span)),
-            );
-        }
-        facts.phrases(&taken, true)
+    pub(super) fn not_found_at<T>(&self, span: &Span) -> Step<T> {
+        let name = self.facts.typed(span);
+        self.say(
+            format!("I found nothing called \"{name}\". Which entity do you mean?"),
+            format!("Ma ei leidnud midagi nimega \"{name}\". Millist objekti sa mõtled?"),
+        )
     }
-}
 
-fn ids(entities: &[View]) -> Vec<String> {
-    entities.iter().map(|entity| entity.id().to_string()).collect()
+    /// The phrases that are no entity, literal or type, and no property or allowed value of the type, or of any.
+    pub(super) fn leftovers(&self, entity_type: Option<&EntityType>) -> Vec<Span> {
+        let facts = &self.facts;
+        let types = facts.data_types().filter(|each| entity_type.is_none_or(|only| only.id == each.id));
+        let taken = (facts.entities.iter().map(|m| &m.span))
+            .chain(facts.literals.iter().map(|m| &m.span))
+            .chain(facts.types.iter().map(|m| &m.span))
+            .chain(types.flat_map(|each| facts.spans_of_parts(each)));
+        facts.phrases(&taken.cloned().collect::<Vec<_>>(), true)
+    }
+
+    /// Whether something is written as a name, and is nothing that the database has.
+    pub(super) fn has_name(&self, entity_type: Option<&EntityType>) -> bool {
+        self.leftovers(entity_type).iter().any(|phrase| self.facts.is_marked(phrase))
+    }
+
+    pub(super) fn spans_of(&self, entity: &View) -> Vec<Span> {
+        let mentions = self.facts.entities.iter().filter(|mention| mention.what.contains(entity));
+        mentions.map(|mention| mention.span.clone()).collect()
+    }
 }

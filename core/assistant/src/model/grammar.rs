@@ -7,12 +7,21 @@ use serde_json::{Map, Value as Json, json};
 
 const MAX_BOUND: u64 = 200;
 
+/// Anchored, and made of words, groups, alternatives and repeats alone.
+fn is_plain(pattern: &str) -> bool {
+    let inner = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('$'));
+    inner.is_some_and(|inner| {
+        !inner.contains("(?") && inner.chars().all(|c| c.is_ascii_alphanumeric() || " _,()|{}?".contains(c))
+    })
+}
+
 pub(super) fn restrict(schema: &Json) -> Json {
     let mut safe = Map::new();
     for (keyword, value) in schema.as_object().into_iter().flatten() {
         let kept = match (keyword.as_str(), value) {
             ("type" | "const" | "required", _) | ("additionalProperties", Json::Bool(false)) => value.clone(),
             ("enum", Json::Array(choices)) if !choices.is_empty() => value.clone(),
+            ("pattern", Json::String(pattern)) if is_plain(pattern) => value.clone(),
             ("items", _) => restrict(value),
             ("properties", Json::Object(fields)) => {
                 fields.iter().map(|(name, field)| (name.clone(), restrict(field))).collect()

@@ -5,13 +5,14 @@ mod ollama;
 mod openai;
 
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reqwest::StatusCode;
 use serde_json::{Value as Json, json};
 
 use crate::assistant::Settings;
 use crate::error::{Failure, Result};
+use crate::meter::{Meter, Tokens, Trace, TraceKind};
 
 const MAX_REPLY_BYTES: usize = 8 << 20;
 const RETRIES: u32 = 4;
@@ -20,44 +21,6 @@ const RETRIES: u32 = 4;
 pub enum Provider {
     Ollama,
     OpenAi,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Usage {
-    pub prompt: u32,
-    pub completion: u32,
-    /// The part of `prompt` that the service says it had cached.
-    pub cached: u32,
-    pub largest_prompt: u32,
-    pub calls: u32,
-}
-
-/// Adds up a turn's tokens, also when the turn fails or is cancelled.
-#[derive(Debug, Default)]
-pub struct Meter(Mutex<Usage>);
-
-impl Meter {
-    pub fn read(&self) -> Usage {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn add(&self, Tokens { prompt, completion, cached }: Tokens) {
-        let mut usage = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        *usage = Usage {
-            prompt: usage.prompt.saturating_add(prompt),
-            completion: usage.completion.saturating_add(completion),
-            cached: usage.cached.saturating_add(cached),
-            largest_prompt: usage.largest_prompt.max(prompt),
-            calls: usage.calls + 1,
-        };
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Tokens {
-    prompt: u32,
-    completion: u32,
-    cached: u32,
 }
 
 #[derive(Debug, Clone)]
@@ -172,20 +135,28 @@ impl Model {
         if !self.fits(request) {
             return Err(Failure::TooLong);
         }
-        let name = self.name();
-        let completion = match self.settings.provider {
-            Provider::Ollama => {
-                ollama::read(&self.post("api/chat", &ollama::body(&name, self.context(), request)).await?)?
+        let (name, started) = (self.name(), Instant::now());
+        let completion = async {
+            match self.settings.provider {
+                Provider::Ollama => {
+                    ollama::read(&self.post("api/chat", &ollama::body(&name, self.context(), request)).await?)
+                }
+                Provider::OpenAi => openai::read(&self.post("chat/completions", &openai::body(&name, request)).await?),
             }
-            Provider::OpenAi => openai::read(&self.post("chat/completions", &openai::body(&name, request)).await?)?,
         };
-        // A service that reports no usage must not make the monthly limit void.
-        meter.add(completion.tokens.unwrap_or_else(|| Tokens {
-            prompt: request.prompt_tokens() as u32,
-            completion: Turn::Assistant(completion.text.clone(), completion.calls.clone()).tokens() as u32,
-            cached: 0,
-        }));
-        Ok(completion)
+        let completion = completion.await;
+        let summary = completion.as_ref().map_err(ToString::to_string).map(|completion| {
+            // A service that reports no usage must not make the monthly limit void.
+            let tokens = completion.tokens.unwrap_or_else(|| Tokens {
+                prompt: request.prompt_tokens() as u32,
+                completion: Turn::Assistant(completion.text.clone(), completion.calls.clone()).tokens() as u32,
+                cached: 0,
+            });
+            meter.add(tokens);
+            format!("{} tokens read, {} written", tokens.prompt, tokens.completion)
+        });
+        meter.record(Trace::new(TraceKind::Model, &name, started, summary));
+        completion
     }
 
     /// The whole body, decoded only once it is complete, so that no character is split between chunks.

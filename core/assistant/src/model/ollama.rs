@@ -6,8 +6,9 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{Completion, Constraint, Request, Tokens, ToolCall, grammar, service_error, unreadable};
+use super::{Completion, Constraint, Request, ToolCall, grammar, service_error, unreadable};
 use crate::error::Result;
+use crate::meter::Tokens;
 
 pub(super) fn body(model: &str, context: usize, request: &Request<'_>) -> Json {
     let arguments = |text: &str| serde_json::from_str(text).ok().filter(Json::is_object).unwrap_or_else(|| json!({}));

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
-use super::{Completion, Constraint, Request, Tokens, ToolCall, grammar, service_error, unreadable};
+use super::{Completion, Constraint, Request, ToolCall, grammar, service_error, unreadable};
 use crate::error::Result;
+use crate::meter::Tokens;
 
 pub(super) fn body(model: &str, request: &Request<'_>) -> Json {
     // Some services parse the history's arguments, and fail on those that the model got wrong.

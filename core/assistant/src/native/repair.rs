@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::model::ToolCall;
-use crate::tools::Tool;
+use crate::tools::{RUN_QUERY, Tool};
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
@@ -53,6 +53,14 @@ pub(super) fn calls_in_prose(text: &str, tools: &[Tool]) -> (String, Vec<ToolCal
     } else {
         (WRAPPING.replace_all(&(prose + rest), "").trim().to_owned(), calls)
     }
+}
+
+/// A statement that was given as the reply, bare or in a code block, as the call that it should have been.
+pub(super) fn statement_in_prose(text: &str) -> Option<ToolCall> {
+    static STATEMENT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?s)```(?i:sql)\s+(.+?)```|\A((?:SELECT|WITH|select) .*(?i:from) .+)\z"));
+    let sql = STATEMENT.captures(text)?.iter().skip(1).flatten().next()?.as_str().trim();
+    Some(ToolCall { id: String::new(), name: RUN_QUERY.to_owned(), arguments: json!({"sql": sql}).to_string() })
 }
 
 /// Decodes what was sent as JSON text where the schema wants something else, and drops nulls. A real string is

@@ -2,17 +2,54 @@
 
 mod read;
 
+use std::time::Instant;
+
 use abiline_engine::host::{Host, Language, MARK, MAX_OPERATIONS, OperationPlugin, Plan, Proposed, Run};
-use abiline_engine::{Error, async_trait};
+use abiline_engine::{Draft, Error, Scenario, async_trait};
+use abiline_query::{Entry, Sql, Table};
 use serde_json::{Value as Json, json};
 
 use crate::error::Result;
+use crate::meter::{Meter, Trace};
+
+pub(crate) use read::RUN_QUERY;
+
+/// How many of a result's rows a model is shown.
+const SHOWN_ROWS: usize = 40;
 
 /// One person's access to one database. Nothing that it returns holds a snapshot or a turn.
 #[async_trait]
 pub trait Workspace: Send + Sync {
     async fn reader(&self) -> abiline_engine::Result<Host>;
     async fn preview(&self, plan: &Plan) -> abiline_engine::Result<Run>;
+    /// The database's semantic layer.
+    async fn vocabulary(&self) -> abiline_engine::Result<Vec<Entry>>;
+
+    /// What the person may ask of the server itself.
+    fn services(&self) -> Vec<Service> {
+        Vec::new()
+    }
+
+    /// Runs one of the services. `text` in its result is that result in the person's language.
+    async fn serve(&self, name: &str, _arguments: Json, _language: Language) -> abiline_engine::Result<Json> {
+        Err(Error::not_found(format!("There is no tool `{name}`")))
+    }
+}
+
+/// A tool that is about the server and not about entities.
+#[derive(Clone)]
+pub struct Service {
+    pub name: &'static str,
+    pub scenario: Scenario,
+    pub schema: Json,
+    /// What people call the things that it is about, separated by spaces. Guided mode offers it when one is named.
+    pub words: &'static str,
+    /// What a small model calls it.
+    pub label: &'static str,
+}
+
+fn count(result: &Json) -> usize {
+    result["count"].as_u64().unwrap_or(1) as usize
 }
 
 /// A tool's answer. A refusal is something that the model or the person can correct.
@@ -62,24 +99,105 @@ pub(crate) struct Toolbox<'a> {
     pub workspace: &'a dyn Workspace,
     pub operations: &'a [&'static OperationPlugin],
     pub language: Language,
+    /// With none, every kind of work is offered.
+    pub scenario: Option<Scenario>,
+    pub meter: &'a Meter,
+    /// Of the last statement that ran.
+    pub result: Option<Table>,
+    sql: Sql,
     proposal: Vec<Proposed>,
 }
 
 impl<'a> Toolbox<'a> {
-    pub fn new(workspace: &'a dyn Workspace, operations: &'a [&'static OperationPlugin], language: Language) -> Self {
-        Self { workspace, operations, language, proposal: Vec::new() }
+    pub fn new(
+        workspace: &'a dyn Workspace,
+        operations: &'a [&'static OperationPlugin],
+        sql: Sql,
+        meter: &'a Meter,
+    ) -> Self {
+        Self {
+            workspace,
+            operations,
+            language: sql.language,
+            scenario: None,
+            meter,
+            result: None,
+            sql,
+            proposal: Vec::new(),
+        }
+    }
+
+    pub fn narrow_to(&mut self, scenario: Option<Scenario>) {
+        self.scenario = scenario;
+        scenario.into_iter().for_each(|scenario| self.meter.enter(scenario));
+    }
+
+    pub fn offers(&self, plugin: &OperationPlugin) -> bool {
+        self.scenario.is_none_or(|scenario| scenario == plugin.scenario)
     }
 
     pub fn tools(&self) -> Vec<Tool> {
-        let writes = self.operations.iter().map(|plugin| Tool { name: plugin.name, schema: plugin.schema.clone() });
-        read::tools().into_iter().chain(writes).collect()
+        let writes = self.operations.iter().filter(|plugin| self.offers(plugin));
+        let writes = writes.map(|plugin| Tool { name: plugin.name, schema: plugin.schema.clone() });
+        let is_offered = |tool: &Tool| match self.scenario {
+            Some(Scenario::Operations) => false,
+            Some(Scenario::SchemaDesign) => tool.name != RUN_QUERY,
+            _ => true,
+        };
+        let services = self.services().into_iter().map(|service| Tool { name: service.name, schema: service.schema });
+        read::tools().into_iter().filter(is_offered).chain(writes).chain(services).collect()
+    }
+
+    pub fn services(&self) -> Vec<Service> {
+        let mut services = self.workspace.services();
+        services.retain(|service| self.scenario.is_none_or(|scenario| scenario == service.scenario));
+        services
+    }
+
+    /// The entries that the person could run: one on a type that is hidden from them would give its name away.
+    pub async fn vocabulary(&self, reader: &Draft) -> Result<Vec<Entry>> {
+        let mut entries = self.workspace.vocabulary().await?;
+        entries.retain(|entry| entry.entity_type().is_none_or(|name| reader.entity_type(name).is_ok()));
+        Ok(entries)
+    }
+
+    pub async fn query(&mut self, sql: &str) -> Result<Outcome<&mut Table>> {
+        let started = Instant::now();
+        let table = self.sql.run(&self.workspace.reader().await?, sql).await;
+        self.meter.record(Trace::of_call(
+            RUN_QUERY,
+            sql,
+            started,
+            table.as_ref().map(|table| table.rows.len()),
+            "rows",
+        ));
+        self.meter.enter(Scenario::DataQuery);
+        Ok(outcome(table)?.map(|table| self.result.insert(table)))
     }
 
     pub async fn call(&mut self, name: &str, arguments: Json) -> Result<Outcome<Json>> {
+        if name == RUN_QUERY {
+            let table = match read::parse::<read::RunQuery>(arguments) {
+                Ok(arguments) => self.query(&arguments.sql).await?,
+                Err(error) => Err(error),
+            };
+            return Ok(table.map(|table| {
+                let Table { columns, rows, truncated, .. } = table.clone().cut(SHOWN_ROWS);
+                json!({"count": table.rows.len(), "columns": columns, "rows": rows, "truncated": truncated})
+            }));
+        }
         let Some(plugin) = self.operations.iter().find(|plugin| plugin.name == name) else {
-            let reader = self.workspace.reader().await?;
-            return outcome(read::call(&reader, name, arguments).await);
+            let (started, input) = (Instant::now(), arguments.to_string());
+            let service = self.services().into_iter().find(|service| service.name == name);
+            let result = match &service {
+                Some(_) => self.workspace.serve(name, arguments, self.language).await,
+                None => read::call(&*self.workspace.reader().await?, name, arguments).await,
+            };
+            self.meter.record(Trace::of_call(name, &input, started, result.as_ref().map(count), "found"));
+            self.meter.enter(service.map_or(Scenario::DataQuery, |service| service.scenario));
+            return outcome(result);
         };
+        self.meter.enter(plugin.scenario);
         Ok(self.propose(vec![(plugin.name, arguments)]).await?.map(|proposed| {
             let Proposed { temp_id, description, warnings, .. } = &proposed[0];
             let mut result = json!({"status": "proposed, and not applied until the user confirms", "tempId": temp_id, "description": description});
@@ -103,6 +221,8 @@ impl<'a> Toolbox<'a> {
                 "A proposal has at most {MAX_OPERATIONS} operations; ask for the rest afterwards"
             ))));
         }
+        let (started, name) = (Instant::now(), operations.first().map_or("", |(name, _)| name));
+        let input = operations.iter().map(|(_, params)| params.to_string()).collect::<Vec<_>>().join("\n");
         let earlier = self.proposal.iter().map(|proposed| (proposed.op.as_str(), proposed.params.clone()));
         let requests: Json =
             earlier.chain(operations).map(|(op, params)| json!({"op": op, "params": params})).collect();
@@ -111,7 +231,10 @@ impl<'a> Toolbox<'a> {
             let mut run = self.workspace.preview(&plan).await?;
             run.failure.take().map_or_else(|| Ok(plan.proposal(run, self.language)), |failure| Err(failure.error))
         };
-        Ok(outcome(previewed.await)?.map(|proposal| {
+        let previewed = previewed.await;
+        let added = previewed.as_ref().map(|proposal| proposal.len() - known);
+        self.meter.record(Trace::of_call(name, &input, started, added, "operations proposed"));
+        Ok(outcome(previewed)?.map(|proposal| {
             self.proposal = proposal;
             &self.proposal[known..]
         }))

@@ -9,6 +9,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::Tool;
 
+pub(crate) const RUN_QUERY: &str = "run_query";
 const MAX_RESULTS: usize = 20;
 const MAX_TEXT: usize = 1_000;
 
@@ -42,15 +43,23 @@ struct SearchEntities {
     skip: Option<u32>,
 }
 
-pub(super) fn tools() -> [Tool; 3] {
+/// Runs one read-only SQLite SELECT, for counts, totals and groups. Each type is a table with `_id`, `_parent` and its
+/// properties. A reference holds an `_id`, a date is ISO text, a boolean is 0 or 1, and a list is a JSON array.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RunQuery {
+    pub sql: String,
+}
+
+pub(super) fn tools() -> [Tool; 4] {
     [
         Tool { name: "get_entity_type", schema: schema_of::<GetEntityType>() },
         Tool { name: "get_entity", schema: schema_of::<GetEntity>() },
         Tool { name: "search_entities", schema: schema_of::<SearchEntities>() },
+        Tool { name: RUN_QUERY, schema: schema_of::<RunQuery>() },
     ]
 }
 
-fn parse<T: JsonSchema + DeserializeOwned>(arguments: Json) -> Result<T> {
+pub(super) fn parse<T: JsonSchema + DeserializeOwned>(arguments: Json) -> Result<T> {
     let schema = schema_of::<T>();
     let validator = jsonschema::validator_for(&schema).map_err(|error| Error::invalid(error.to_string()))?;
     match schema_problems(&validator, &schema, &arguments) {

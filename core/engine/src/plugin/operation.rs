@@ -20,6 +20,10 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     const NAME: &str;
     /// Whether a model is offered it without the operator asking.
     const OFFERED: bool = true;
+    /// The kind of work in which a model is offered it.
+    const SCENARIO: Scenario = Scenario::DataEditing;
+    /// How loudly a confirmation card warns.
+    const RISK: Risk = Risk::Normal;
     /// `Id` for an operation that affects one entity, which later operations can then name by tempId, or `()`.
     type Output: Output;
 
@@ -34,6 +38,30 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
 
     /// Run as tests, by [`testing::run_examples`](crate::testing::run_examples).
     fn examples() -> Vec<Example>;
+}
+
+/// A kind of work, with its own set of tools.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Scenario {
+    DataQuery,
+    DataEditing,
+    SchemaDesign,
+    /// Administrators' questions about the call log and usage.
+    Operations,
+    /// Administrators' work on published APIs.
+    ApiDevelopment,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Risk {
+    #[default]
+    Normal,
+    /// It deletes an entity, changes many, or changes who may see them.
+    High,
 }
 
 pub trait Output: Send {
@@ -112,6 +140,8 @@ impl<T: Operation> Prepared for T {
 pub struct OperationEntry {
     pub name: &'static str,
     pub offered: bool,
+    pub scenario: Scenario,
+    pub risk: Risk,
     pub yields_entity: bool,
     pub examples: fn() -> Vec<Example>,
     pub(crate) schema: fn() -> Json,
@@ -123,6 +153,8 @@ impl OperationEntry {
         Self {
             name: T::NAME,
             offered: T::OFFERED,
+            scenario: T::SCENARIO,
+            risk: T::RISK,
             yields_entity: T::Output::IS_ENTITY,
             examples: T::examples,
             schema: schema_of::<T>,

@@ -1,0 +1,170 @@
+//! Finding the types, properties and allowed values that a message names.
+
+use std::cmp::Reverse;
+
+use abiline_engine::host::Translation;
+use abiline_engine::{Definition, EntityType};
+use abiline_query::Entry;
+
+use super::lexicon::{AUXILIARY, PREPOSITION, QUESTION};
+use super::words::{Likeness, fold, likeness, name_words, singular};
+use super::{Facts, Mention, Span};
+
+/// What is named of one type.
+#[derive(Clone)]
+pub(super) struct Parts<'a> {
+    properties: Vec<Mention<&'a Definition>>,
+    choices: Vec<Mention<(&'a Definition, &'a str)>>,
+}
+
+fn texts<'t>(name: &'t str, labels: impl IntoIterator<Item = &'t Translation>) -> Vec<&'t str> {
+    [name].into_iter().chain(labels.into_iter().map(|label| label.string.as_str())).collect()
+}
+
+impl<'a> Facts<'a> {
+    /// The properties of `entity_type` that are named.
+    pub fn properties(&self, entity_type: &EntityType) -> &[Mention<&'a Definition>] {
+        self.parts.get(&entity_type.id).map_or(&[], |parts| &parts.properties)
+    }
+
+    /// The allowed values of `entity_type`'s properties that are named.
+    pub fn choices(&self, entity_type: &EntityType) -> &[Mention<(&'a Definition, &'a str)>] {
+        self.parts.get(&entity_type.id).map_or(&[], |parts| &parts.choices)
+    }
+
+    /// Where the type's properties and allowed values are named.
+    pub fn spans_of_parts(&self, entity_type: &EntityType) -> impl Iterator<Item = &Span> {
+        let properties = self.properties(entity_type).iter().map(|mention| &mention.span);
+        properties.chain(self.choices(entity_type).iter().map(|mention| &mention.span))
+    }
+
+    /// Counts a property as named, in no place.
+    pub fn imply(&mut self, entity_type: &EntityType, definition: &'a Definition) {
+        self.parts
+            .entry(entity_type.id)
+            .and_modify(|parts| parts.properties.push(Mention { span: 0..0, what: definition }));
+    }
+
+    /// Forgets all but the entities that come before the last sentence, if that is a question of its own.
+    pub fn skip_preamble(&mut self) {
+        let start = self.words.iter().rposition(|word| word.starts_sentence).unwrap_or(0);
+        let is_asking = self.words.get(start).is_some_and(|word| word.is(QUESTION) || word.is(AUXILIARY));
+        if is_asking && start > 0 && !self.text[..self.words[start].bytes.start].contains('?') {
+            for parts in self.parts.values_mut() {
+                parts.properties.retain(|mention| mention.span.start >= start);
+                parts.choices.retain(|mention| mention.span.start >= start);
+            }
+            self.literals.retain(|mention| mention.span.start >= start);
+            if self.types.iter().any(|mention| mention.span.start >= start) {
+                self.types.retain(|mention| mention.span.start >= start);
+            }
+            self.words[..start].iter_mut().for_each(|word| word.is_grammatical = true);
+        }
+    }
+
+    /// The terms and metrics that are named.
+    pub fn terms<'v>(&self, vocabulary: &'v [Entry]) -> Vec<Mention<&'v Entry>> {
+        self.locate(
+            vocabulary.iter().filter(|entry| entry.entity_type().is_some()).map(|entry| (entry, entry.names())),
+            false,
+        )
+    }
+
+    /// Whether the words are the name of a type, a property or an allowed value.
+    pub(super) fn is_schema_word(&self, span: &Span) -> bool {
+        let parts = self.data_types().flat_map(|entity_type| self.spans_of_parts(entity_type));
+        let mut all = self.types.iter().map(|mention| &mention.span).chain(parts);
+        all.any(|other| other.start <= span.start && span.end <= other.end)
+    }
+
+    pub(super) fn find_schema(&mut self) {
+        let types = self.data_types().map(|each| (each, texts(&each.name, each.labels.iter().chain(&each.plurals))));
+        self.types = self.locate(types, true);
+        self.parts = self.data_types().map(|entity_type| (entity_type.id, self.find_parts(entity_type))).collect();
+        // In "waiting for parts" and "parts used", the type's name is a piece of a longer one.
+        let longer = |span: &Span| {
+            let entered = self.data_types().flat_map(|each| self.properties(each)).filter(|m| m.what.formula.is_none());
+            let choices = self.data_types().flat_map(|each| self.choices(each)).map(|mention| &mention.span);
+            entered
+                .map(|mention| &mention.span)
+                .chain(choices)
+                .any(|other| other.contains(&span.start) && other.len() > span.len())
+        };
+        self.types = self.types.iter().filter(|mention| !longer(&mention.span)).cloned().collect();
+    }
+
+    fn find_parts(&self, entity_type: &'a EntityType) -> Parts<'a> {
+        let definitions = || entity_type.definitions.iter();
+        let allowed = definitions().flat_map(|d| d.set.iter().map(move |choice| ((d, &**choice), vec![&**choice])));
+        let mut choices = self.locate(allowed, false);
+        let mut properties = self.locate(definitions().map(|d| (d, texts(&d.name, &d.labels))), true);
+        // "adopter" is the property, although it is related to the status "adopted".
+        choices.retain(|Mention { span, what: (_, choice) }| {
+            let said = singular(&self.words[span.start].folded);
+            let is_closer = |name: &str| singular(name) == said && singular(&fold(choice)) != said;
+            !properties.iter().any(|m| m.overlaps(span) && (m.span.len() > span.len() || is_closer(&m.what.name)))
+        });
+        // "books" names the type, and not a folder's `book_count`, and "lent" a status and not `lending_count`.
+        properties.retain(|Mention { span, what }| {
+            let is_type = |named: &Mention<&EntityType>| {
+                let is_namesake = what.name == named.what.name || what.target_type().as_ref() == Some(&named.what.name);
+                named.overlaps(span)
+                    && named.span.len() >= span.len()
+                    && (named.what.id == entity_type.id || !is_namesake)
+            };
+            !self.types.iter().any(is_type) && !choices.iter().any(|choice| choice.overlaps(span))
+        });
+        Parts { properties, choices }
+    }
+
+    /// The places where things are called by one of their names, the longest and closest match at each. A name of
+    /// several words also answers to one of them, if `allow_part`, where nothing else does.
+    pub fn locate<'n, T: Clone>(
+        &self,
+        things: impl Iterator<Item = (T, Vec<&'n str>)>,
+        allow_part: bool,
+    ) -> Vec<Mention<T>> {
+        let open: Vec<bool> = (0..self.words.len()).map(|index| self.is_open(index)).collect();
+        let mut hits = Vec::new();
+        for (thing, names) in things {
+            for name in names.into_iter().map(name_words).filter(|name| !name.is_empty()) {
+                let parts = name.iter().filter(|part| allow_part && name.len() > 1 && part.len() > 1);
+                let whole = [name.clone(), vec![name.concat().replace('-', "")]].map(|form| (form, true));
+                for (form, is_whole) in whole.into_iter().chain(parts.map(|part| (vec![part.clone()], false))) {
+                    for span in (form.len()..=self.words.len()).map(|end| end - form.len()..end) {
+                        if let Some(fit) = self.fit(&span, &form, is_whole, &open) {
+                            hits.push(((span.len(), is_whole, fit), Mention { span, what: thing.clone() }));
+                        }
+                    }
+                }
+            }
+        }
+        hits.sort_by_key(|(quality, _)| Reverse(*quality));
+        let mut mentions: Vec<Mention<T>> = Vec::new();
+        for (_, hit) in hits {
+            if mentions.iter().all(|other| !other.overlaps(&hit.span)) {
+                mentions.push(hit);
+            }
+        }
+        mentions.sort_by_key(|mention| mention.span.start);
+        mentions
+    }
+
+    fn fit(&self, span: &Span, form: &[String], is_whole: bool, open: &[bool]) -> Option<Likeness> {
+        let words = &self.words[span.clone()];
+        let fit = words.iter().zip(form).map(|(word, known)| likeness(word, known, self.language)).min()??;
+        // A grammatical word is a name only as itself, and a capitalised one only if it is close and stands alone.
+        let is_plain = words.iter().all(|word| word.is_grammatical)
+            && (!is_whole || words[0].starts_sentence || words[0].is(PREPOSITION));
+        let joins = |index: usize| {
+            index > 0
+                && index < open.len()
+                && open[index - 1]
+                && open[index]
+                && self.words[index].is_proper
+                && self.before(index).is_some_and(|word| word.is_proper)
+        };
+        let is_name = words[0].is_proper && (fit < Likeness::Inflected || joins(span.start) || joins(span.end));
+        (!is_plain && !is_name && open[span.clone()].iter().all(|&is_open| is_open)).then_some(fit)
+    }
+}

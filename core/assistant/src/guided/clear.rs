@@ -1,0 +1,64 @@
+//! Filling in an operation that takes one stored value.
+
+use abiline_engine::host::{Mark, is_protected};
+use abiline_engine::{Kind, Value, View};
+use serde_json::json;
+
+use super::shape::Shape;
+use super::{Call, Guide, Step};
+
+impl Guide<'_, '_> {
+    /// The entered values of the entity, of those properties that are named if any is.
+    fn candidates<'v>(&self, subject: &'v View) -> Vec<&'v Value> {
+        let named = self.facts.type_of(subject).map_or(&[][..], |own| self.facts.properties(own));
+        let is_meant = |name: &str| {
+            !is_protected(name)
+                && if named.is_empty() { name != "name" } else { named.iter().any(|m| m.what.name == name) }
+        };
+        let values = subject.properties().filter(|(name, _)| is_meant(name)).flat_map(|(_, values)| values);
+        values.filter(|value| value.id.is_some()).collect()
+    }
+
+    /// The stored values that the message spells out.
+    pub(super) fn spelt_values<'v>(&self, subject: &'v View) -> Vec<&'v Value> {
+        let facts = &self.facts;
+        let is_named = |value: &Value| {
+            let others = facts
+                .entities
+                .iter()
+                .filter(|m| !facts.text[facts.words[m.span.end - 1].bytes.end..].starts_with(['\'', '’']));
+            others.flat_map(|mention| &mention.what).any(|entity| Some(entity.id()) == value.reference)
+        };
+        let is_spelt = |text: &String| {
+            let found = facts.locate([((), vec![text.as_str()])].into_iter().filter(|_| text.len() < 200), false);
+            found.iter().any(|mention| !self.describes_entity(&mention.span))
+                || facts
+                    .phrases(&[], true)
+                    .iter()
+                    .any(|phrase| facts.text_of(phrase).to_lowercase() == text.to_lowercase())
+        };
+        let mut values = self.candidates(subject);
+        values.retain(|value| {
+            is_named(value) || value.reference.is_none() && value.string.as_ref().is_some_and(is_spelt)
+        });
+        values
+    }
+
+    /// The values that the message points at, by spelling them out or by naming their property.
+    pub(super) fn stored_values<'v>(&self, subject: &'v View) -> Vec<&'v Value> {
+        let named = self.facts.type_of(subject).map_or(&[][..], |own| self.facts.properties(own));
+        let is_only_flag = !named.is_empty() && named.iter().all(|mention| mention.what.kind == Kind::Boolean);
+        match self.spelt_values(subject) {
+            // A message that brings a value of its own is not about taking one away.
+            _ if self.brings_value(subject) || is_only_flag => Vec::new(),
+            spelt if spelt.is_empty() && !named.is_empty() => self.candidates(subject),
+            spelt => spelt,
+        }
+    }
+
+    pub(super) async fn pick_stored_values(&mut self, shape: &Shape) -> Step<Vec<Call>> {
+        let (subjects, _) = self.certain_subjects().await?;
+        let ids = subjects.iter().flat_map(|subject| self.stored_values(subject)).map(|value| value.id);
+        Ok(ids.map(|id| shape.call([(Mark::Value, json!(id))])).collect())
+    }
+}

@@ -1,0 +1,169 @@
+//! Values that are free text, and so have no form that shows where they start and end.
+
+use abiline_engine::{Definition, EntityType, Formula, Kind, Query, View};
+
+use super::subject::any;
+use super::values::{Given, is_text};
+use super::{Guide, Step};
+use crate::grounding::lexicon::{ARTICLE, PREPOSITION};
+use crate::grounding::{Literal, Mention, Span, overlap, singular};
+
+/// The properties that an entity's name goes into: `name`, or those that its formula joins.
+pub(super) fn name_parts(entity_type: &EntityType) -> Vec<&Definition> {
+    let writable =
+        |name: &str| entity_type.definition(name).filter(|definition| definition.is_writable() && is_text(definition));
+    match entity_type.definition("name").map(|name| name.formula.as_deref().map(Formula::parse)) {
+        Some(Some(formula)) => {
+            formula.iter().flat_map(Formula::fields).filter_map(|field| writable(field.own_property()?)).collect()
+        }
+        Some(None) => writable("name").into_iter().collect(),
+        None => entity_type.definitions.iter().filter_map(|definition| writable(&definition.name)).take(1).collect(),
+    }
+}
+
+impl<'a> Guide<'a, '_> {
+    /// A name as the values of its parts: the last word of a person's is the surname.
+    pub(super) fn as_name(&self, entity_type: &'a EntityType, span: &Span) -> Vec<Given<'a>> {
+        let (parts, text) = (name_parts(entity_type), self.facts.text_of(span));
+        let words: Vec<&str> = text.rsplitn(parts.len(), ' ').collect();
+        let given = |(definition, word): (_, &&str)| Given { span: span.clone(), definition, value: (*word).into() };
+        parts.into_iter().zip(words.iter().rev()).map(given).collect()
+    }
+
+    /// The text that goes with each text property that is named: after "to" or a colon, or else the nearest phrase.
+    pub(super) fn named_texts(&self, entity_type: &'a EntityType, subject: Option<&View>) -> Vec<Given<'a>> {
+        let facts = &self.facts;
+        let subjects = subject.map(|subject| self.spans_of(subject)).unwrap_or_default();
+        let named = facts.properties(entity_type);
+        let clues = self.clues(entity_type, true);
+        let mut stops: Vec<Span> = facts.spans_of_parts(entity_type).cloned().collect();
+        stops.extend(clues.iter().filter(|_| subject.is_none()).map(|clue| clue.span.clone()));
+        let mut given: Vec<Given> = Vec::new();
+        for Mention { span: at, what: definition } in named.iter().filter(|mention| is_text(mention.what)) {
+            let is_contact = |clue: &super::values::Clue| {
+                clue.options.iter().any(|(d, _)| d.name == definition.name)
+                    && definition.kind == Kind::String
+                    && facts.literals.iter().any(|m| m.span == clue.span && matches!(m.what, Literal::Contact(_)))
+            };
+            if given.iter().any(|other| overlap(&other.span, at) || other.definition.name == definition.name)
+                || clues.iter().any(is_contact)
+            {
+                continue;
+            }
+            // The subject and what picks it out may stand between the property and its value.
+            let is_lead = |index: usize| {
+                let span = index..index + 1;
+                facts.words[index].is_grammatical
+                    || facts.types_in(&span).next().is_some()
+                    || facts.entities.iter().any(|mention| mention.overlaps(&span))
+            };
+            let mut from = subjects.iter().fold(at.end, |from, subject| {
+                if subject.start >= from && (from..subject.start).all(is_lead) { subject.end } else { from }
+            });
+            from = facts.types.iter().find(|m| m.span.start == from && from > at.end).map_or(from, |m| m.span.end);
+            let mut taken: Vec<Span> = stops.iter().chain(given.iter().map(|other| &other.span)).cloned().collect();
+            taken.retain(|span| span.start != from || facts.literals.iter().all(|literal| literal.span != *span));
+            taken.extend(subjects.iter().chain(facts.types.iter().map(|mention| &mention.span)).cloned());
+            let phrases = facts.phrases(&taken, definition.list);
+            let is_next = |p: &Span| {
+                p.start == from || p.start == from + 1 && facts.follows(p.start, 1, PREPOSITION) && definition.list
+            };
+            let is_entity = |p: &Span| facts.entities.iter().any(|mention| mention.overlaps(p));
+            let follows =
+                phrases.iter().find(|p| is_next(p) && (subject.is_none() || facts.is_marked(p) || definition.list));
+            // A word in lower case is a list's new item or a quotation's neighbour, and seldom a value on its own.
+            let may_be_value = |phrase: &&Span| {
+                facts.is_marked(phrase) || definition.list && !facts.words[phrase.start].starts_sentence
+            };
+            let nearest = phrases.iter().filter(may_be_value);
+            let nearest = nearest
+                .min_by_key(|phrase| (!facts.is_marked(phrase), is_entity(phrase), phrase.start.abs_diff(at.start)));
+            let assigned =
+                facts.assigned_after(from, &stops).filter(|span| !subjects.iter().any(|s| s.start == span.start));
+            let assigned = assigned.map(|span| self.trim(span, definition, &subjects));
+            let Some(span) = assigned.or(follows.cloned()).or(nearest.cloned()) else { continue };
+            let mut spans = vec![span.clone()];
+            if definition.list {
+                spans = phrases.iter().filter(|phrase| overlap(phrase, &span)).cloned().collect();
+                let is_next = |p: &Span, s: &Span| {
+                    if p.start > s.start { facts.are_listed(s, p) } else { facts.are_listed(p, s) }
+                };
+                while let Some(next) = phrases.iter().find(|p| {
+                    !spans.contains(p)
+                        && facts.is_marked(p) == facts.is_marked(&span)
+                        && spans.iter().any(|s| is_next(p, s))
+                }) {
+                    spans.push(next.clone());
+                }
+                spans.sort_by_key(|span| span.start);
+            }
+            given.extend(spans.into_iter().map(|span| Given { value: facts.text_of(&span).into(), span, definition }));
+        }
+        given
+    }
+
+    /// A value ends before "for" and its subject. A short one also ends with its sentence, or where a remark starts.
+    pub(super) fn trim(&self, span: Span, definition: &Definition, subjects: &[Span]) -> Span {
+        let words = &self.facts.words;
+        if words[span.start].quote.is_some() {
+            return span;
+        }
+        let is_short = definition.kind == Kind::String && !definition.name.contains("note");
+        let ends_before = |index: &usize| {
+            let word = &words[*index];
+            let is_remark = word.break_before.is_some() && word.is_grammatical || word.folded == "because";
+            let leads_to = |subject: &Span| {
+                subject.start > *index && words[*index..subject.start].iter().all(|word| word.is_grammatical)
+            };
+            is_short && (word.starts_sentence || is_remark) || word.is(PREPOSITION) && subjects.iter().any(leads_to)
+        };
+        span.start..(span.start + 1..span.end).find(ends_before).unwrap_or(span.end)
+    }
+
+    /// A text property in which other entities of the type already have this phrase, with the stored spelling.
+    pub(super) async fn known_as(
+        &self,
+        entity_type: &'a EntityType,
+        span: &Span,
+    ) -> Step<Option<(&'a Definition, String)>> {
+        let phrase = self.facts.text_of(span);
+        // An Estonian case ending, or an English plural, is no part of the value.
+        let stem = phrase.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&phrase);
+        let found = self.holder(entity_type, &format!("/^{}(e?s)?$/i", regex::escape(stem))).await?;
+        Ok(found.and_then(|(definition, entity)| {
+            let mut stored = entity.values(&definition.name).iter().filter_map(|value| value.string.clone());
+            Some((definition, stored.find(|text| text.to_lowercase().starts_with(&stem.to_lowercase()))?))
+        }))
+    }
+
+    /// A text property in which some entity has this phrase among other words.
+    pub(super) async fn known_within(
+        &self,
+        entity_type: &'a EntityType,
+        span: &Span,
+    ) -> Step<Option<(&'a Definition, String)>> {
+        let stem = singular(&self.facts.text_of(span));
+        let found = self.holder(entity_type, &format!("/\\b{}(e?s)?\\b/i", regex::escape(&stem))).await?;
+        Ok(found.map(|(definition, _)| (definition, stem)))
+    }
+
+    async fn holder(&self, entity_type: &'a EntityType, pattern: &str) -> Step<Option<(&'a Definition, View)>> {
+        const PROPERTIES: usize = 8;
+        let texts = entity_type.definitions.iter().filter(|definition| is_text(definition) && pattern.len() < 100);
+        for definition in texts.take(PROPERTIES) {
+            let query =
+                Query::of_type(&entity_type.name).filter(&format!("{}.string.regex", definition.name), pattern)?;
+            if let Some(entity) = self.reader.find(&any(query)).await?.entities.pop() {
+                return Ok(Some((definition, entity)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a phrase in lower case stands where a value would: after a comma or an article, and at a clause's end.
+    pub(super) fn stands_alone(&self, span: &Span) -> bool {
+        let words = &self.facts.words;
+        let opens = words[span.start].break_before == Some(',') || self.facts.follows(span.start, 1, ARTICLE);
+        opens && span.len() <= 2 && words.get(span.end).is_none_or(|next| next.break_before.is_some())
+    }
+}

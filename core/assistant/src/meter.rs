@@ -1,0 +1,131 @@
+//! What a turn has done and used so far. It is kept outside the turn, so that a failure or a cancellation loses none of it.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use abiline_engine::{Error, Scenario};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Usage {
+    pub prompt: u32,
+    pub completion: u32,
+    /// The part of `prompt` that the service says it had cached.
+    pub cached: u32,
+    pub largest_prompt: u32,
+    pub calls: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Tokens {
+    pub prompt: u32,
+    pub completion: u32,
+    pub cached: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TraceKind {
+    /// The turn has begun, and waits for the model.
+    Start,
+    Model,
+    Tool,
+    Sql,
+}
+
+/// One step of a turn.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Trace {
+    pub kind: TraceKind,
+    /// The model's or the tool's.
+    pub name: String,
+    pub latency_ms: u32,
+    pub success: bool,
+    /// Counts, or why it failed.
+    pub summary: String,
+    /// A tool's arguments, or the statement.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    /// How many rows, entities or operations came of it.
+    #[serde(skip)]
+    pub count: usize,
+    #[serde(skip)]
+    pub refusal: Option<Error>,
+}
+
+impl Trace {
+    pub fn new(kind: TraceKind, name: &str, started: Instant, outcome: Result<String, String>) -> Self {
+        let (success, latency_ms) = (outcome.is_ok(), started.elapsed().as_millis() as u32);
+        let summary = format!("{:.300}", outcome.unwrap_or_else(|cause| cause));
+        Self { kind, name: format!("{name:.100}"), latency_ms, success, summary, input: None, count: 0, refusal: None }
+    }
+
+    /// A call's outcome is a count of `things`.
+    pub(crate) fn of_call(
+        name: &str,
+        input: &str,
+        started: Instant,
+        outcome: Result<usize, &Error>,
+        things: &str,
+    ) -> Self {
+        let kind = if name == crate::tools::RUN_QUERY { TraceKind::Sql } else { TraceKind::Tool };
+        let summary = outcome.map(|count| format!("{things}: {count}")).map_err(Error::to_string);
+        let (input, count, refusal) = (Some(format!("{input:.4000}")), outcome.unwrap_or(0), outcome.err().cloned());
+        Self { input, count, refusal, ..Self::new(kind, name, started, summary) }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Reading {
+    pub usage: Usage,
+    /// The kind of work that the turn was routed to, or turned out to be.
+    pub scenario: Option<Scenario>,
+    pub traces: Vec<Trace>,
+}
+
+type Listener = Box<dyn Fn(&Trace) + Send + Sync>;
+
+#[derive(Default)]
+pub struct Meter {
+    reading: Mutex<Reading>,
+    listener: Option<Listener>,
+}
+
+impl Meter {
+    /// One that also tells of each step as it ends.
+    pub fn telling(listener: impl Fn(&Trace) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Box::new(listener)), ..Self::default() }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Reading> {
+        self.reading.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn read(&self) -> Reading {
+        self.lock().clone()
+    }
+
+    pub fn record(&self, trace: Trace) {
+        self.listener.iter().for_each(|listener| listener(&trace));
+        self.lock().traces.push(trace);
+    }
+
+    /// A turn that reads and then writes counts as the writing.
+    pub fn enter(&self, scenario: Scenario) {
+        let known = &mut self.lock().scenario;
+        *known = known.filter(|&known| known != Scenario::DataQuery).or(Some(scenario));
+    }
+
+    pub(crate) fn add(&self, Tokens { prompt, completion, cached }: Tokens) {
+        let usage = &mut self.lock().usage;
+        *usage = Usage {
+            prompt: usage.prompt.saturating_add(prompt),
+            completion: usage.completion.saturating_add(completion),
+            cached: usage.cached.saturating_add(cached),
+            largest_prompt: usage.largest_prompt.max(prompt),
+            calls: usage.calls + 1,
+        };
+    }
+}

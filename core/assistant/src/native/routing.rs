@@ -1,0 +1,41 @@
+//! Choosing a turn's scenario, so that the model is then offered a few tools and not all. Guided mode needs no such step:
+//! its first one chooses the very operation.
+
+use abiline_engine::Scenario;
+use serde_json::json;
+
+use super::without_reasoning;
+use crate::conversation::Conversation;
+use crate::model::{Constraint, Model, Request, Turn};
+use crate::tools::Toolbox;
+
+const MEANINGS: [(Scenario, &str); 5] = [
+    (Scenario::DataQuery, "a question about the data"),
+    (Scenario::DataEditing, "adding, changing or deleting records"),
+    (Scenario::SchemaDesign, "new types or properties, with no records"),
+    (Scenario::Operations, "a question about the assistant's own log, failures or token use"),
+    (Scenario::ApiDevelopment, "listing published APIs, or publishing a query as one"),
+];
+
+/// `None` if the model is unsure, or its answer is of no use.
+pub(super) async fn route(model: &Model, toolbox: &Toolbox<'_>, conversation: &Conversation) -> Option<Scenario> {
+    let is_open = |(scenario, _): &(Scenario, &str)| {
+        *scenario == Scenario::DataQuery
+            || toolbox.operations.iter().any(|plugin| plugin.scenario == *scenario)
+            || toolbox.services().iter().any(|service| service.scenario == *scenario)
+    };
+    let open: Vec<_> = MEANINGS.into_iter().filter(is_open).collect();
+    let lines: String = open.iter().map(|(scenario, meaning)| format!("\n{}: {meaning}", json!(scenario))).collect();
+    let system =
+        format!("Say which kind of work the last request asks for.{lines}\n\"unsure\": several of these, or none");
+    let mut recent: Vec<String> = conversation.requests().take(2).map(|text| format!("{text:.1000}")).collect();
+    recent.reverse();
+    let choices: Vec<_> = open.iter().map(|(scenario, _)| json!(scenario)).chain([json!("unsure")]).collect();
+    let schema = json!({"type": "object", "properties": {"scenario": {"enum": choices}}, "required": ["scenario"], "additionalProperties": false});
+    let turns = [Turn::System(system), Turn::User(json!({"requests": recent}).to_string())];
+    let request = Request { turns: &turns, constraint: Constraint::Schema(&schema), max_tokens: 40 };
+    let answer = without_reasoning(&model.complete(&request, toolbox.meter).await.ok()?.text);
+    let mut named =
+        open.into_iter().map(|(scenario, _)| scenario).filter(|scenario| answer.contains(&json!(scenario).to_string()));
+    named.next().filter(|_| named.next().is_none())
+}

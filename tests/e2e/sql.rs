@@ -1,0 +1,166 @@
+//! Read-only SQL on the caller's view.
+
+use std::collections::BTreeMap;
+
+use bson::doc;
+
+use crate::harness::*;
+
+#[tokio::test]
+async fn each_reader_gets_the_figures_of_the_entities_that_rest_gives_them() {
+    let app = App::start().await;
+    app.data.shelve(240, "Fiction").await;
+    assert_eq!(app.owner().rows("SELECT count(*) FROM book;").await, json!([[250]]));
+    for role in ROLES {
+        let client = app.client(role);
+        let books = client.get("entity?_type.string=book&limit=1000").await.ok()["entities"].take();
+        let mut expected: BTreeMap<Option<String>, (u32, f64)> = BTreeMap::new();
+        for book in books.as_array().unwrap() {
+            let group = expected.entry(book["status"][0]["string"].as_str().map(str::to_owned)).or_default();
+            *group = (group.0 + 1, group.1 + book["price"][0]["number"].as_f64().unwrap_or(0.0));
+        }
+        let found = client.rows("SELECT status, count(*), total(price) FROM book GROUP BY 1 ORDER BY 1").await;
+        let found: Vec<(Option<String>, u32, f64)> = serde_json::from_value(found).unwrap();
+        assert_eq!(found.len(), expected.len(), "{role}");
+        for (status, count, total) in found {
+            assert!(expected[&status].0 == count && (expected[&status].1 - total).abs() < 1e-6, "{role}: {status:?}");
+        }
+    }
+    let hidden = format!("SELECT name FROM book WHERE _id = '{}'", app.data.id("Atlas of Lost Islands").await);
+    assert_eq!(
+        (app.owner().rows(&hidden).await, app.client("viewer").rows(&hidden).await),
+        (json!([["Atlas of Lost Islands"]]), json!([]))
+    );
+}
+
+#[tokio::test]
+async fn references_join_and_a_list_is_one_cell() {
+    let app = App::start().await;
+    let owner = app.owner();
+    let authors =
+        "SELECT author, (SELECT count(*) FROM json_each(author)) FROM book WHERE name = 'Graphs for Gardeners'";
+    assert_eq!(owner.rows(authors).await, json!([["[\"Ada Root\",\"Ben Leaf\"]", 2]]));
+    let unequal = "SELECT i.name FROM invoice i JOIN invoice_row r ON r._parent = i._id GROUP BY i._id HAVING abs(sum(r.total) - i.total) > 0.001";
+    assert_eq!(owner.rows(unequal).await, json!([]));
+    let lent = owner.rows("SELECT count(*) FROM lending JOIN book ON book._id = lending.book").await;
+    assert_eq!(lent, json!([[owner.count("_type.string=lending").await]]));
+}
+
+#[tokio::test]
+async fn a_filter_that_mongodb_applies_changes_no_result() {
+    let app = App::start().await;
+    let (mut random, columns) = (fastrand::Rng::with_seed(6), ["price", "year", "status", "name"]);
+    for _ in 0..60 {
+        let mut test = |table: &str| {
+            let constant = ["20", "1990", "30.5", "'lent'", "'Small Tides'", "'20'"][random.usize(..6)];
+            format!(
+                "@{table}.{} {} {constant}",
+                columns[random.usize(..4)],
+                ["=", "<", ">=", "!=", "IS"][random.usize(..5)]
+            )
+        };
+        let (on, first, second) = (test("b"), test("a"), test("b"));
+        let joint = ["AND", "OR"][random.usize(..2)];
+        let sql = format!(
+            "SELECT a.name, b.name FROM @A a LEFT JOIN @A b ON {on} WHERE {first} {joint} {second} ORDER BY 1, 2"
+        );
+        let plain = sql.replace("@A", "book").replace('@', "");
+        let unfiltered = format!(
+            "WITH whole AS MATERIALIZED (SELECT * FROM book LIMIT 1000) {}",
+            sql.replace("@A", "whole").replace('@', "")
+        );
+        let client = app.client(ROLES[random.usize(..4)]);
+        assert_eq!(client.rows(&plain).await, client.rows(&unfiltered).await, "{plain}");
+    }
+}
+
+#[tokio::test]
+async fn only_the_rows_and_columns_that_a_statement_uses_are_fetched() {
+    let app = App::start().await;
+    app.owner().rows("SELECT 1").await;
+    app.data.database.run_command(doc! {"profile": 2}).await.unwrap();
+    app.owner().rows("SELECT name FROM book WHERE status = 'lent'").await;
+    let scans = app.data.find("system.profile", doc! {"command.projection.access": true}).await;
+    let projection = scans[0]["command"]["projection"].to_string();
+    assert!(scans.len() == 1 && projection.contains("private.name") && !projection.contains("price"));
+    assert_eq!(scans[0]["nreturned"], app.owner().count("_type.string=book&status.string=lent").await);
+}
+
+#[tokio::test]
+async fn all_but_one_select_is_refused_with_its_reason() {
+    let app = App::with(&[("SQL_TIMEOUT", "2")]).await;
+    let (owner, before) = (app.owner(), app.data.state().await);
+    let endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
+    for (sql, reason) in [
+        ("/* select */ dElEtE FROM book", "a write"),
+        ("WITH x AS (SELECT 1) UPDATE book SET price = 0 RETURNING name", "a write"),
+        ("CREATE TABLE t (a)", "schema"),
+        ("DROP TABLE book", "schema"),
+        ("ATTACH ':memory:' AS other", "ATTACH"),
+        ("PRAGMA table_info(book)", "PRAGMA"),
+        ("SELECT * FROM sqlite_master", "own tables"),
+        ("VACUUM", "read-only"),
+        ("SELECT 1; SELECT 2", "second statement"),
+        ("SELECT pirce FROM book", "did you mean `price`"),
+        ("SELECT entu_api_key FROM person", "no such column"),
+        (" ", "empty"),
+        ("SELECT zeroblob(1000000000)", "MiB"),
+        (&format!("{endless} SELECT count(*) FROM n"), "over 2 s"),
+    ] {
+        owner.sql(sql).await.refused(400, reason);
+    }
+    assert_eq!(owner.rows("SELECT 'drop table; delete' -- update").await, json!([["drop table; delete"]]));
+    let cut = owner.sql(&format!("{endless} SELECT i FROM n")).await.ok();
+    assert_eq!((&cut["truncated"], cut["rows"].as_array().unwrap().len()), (&json!(true), 10_000));
+    assert_eq!(app.data.state().await, before);
+}
+
+#[tokio::test]
+async fn months_follow_the_zone_of_the_request_or_the_database() {
+    let app = App::start().await;
+    let owner = app.owner();
+    let at = json!({"_id": "@Small Tides", "properties": [{"type": "seen", "datetime": "2026-03-31T21:30:00Z"}]});
+    owner
+        .apply([
+            op("add_property_definition", json!({"entityType": "book", "name": "seen", "type": "datetime"})),
+            op("update_entity", at),
+        ])
+        .await;
+    let sql = "SELECT strftime('%Y-%m', seen, 'localtime') FROM book WHERE seen >= '2026-03-31'";
+    let month = async |zone: Json| {
+        owner.post("ai/query", json!({"sql": sql, "timeZone": zone})).await.ok()["rows"][0][0].take()
+    };
+    assert_eq!([month(json!(null)).await, month(json!("europe/tallinn")).await], ["2026-03", "2026-04"]);
+    app.client("viewer")
+        .put("admin/settings", json!({"timeZone": "Europe/Tallinn"}))
+        .await
+        .refused(403, "administrators");
+    owner.put("admin/settings", json!({"timeZone": "Mars/Olympus"})).await.refused(400, "time zone");
+    owner.put("admin/settings", json!({"timeZone": "Europe/Tallinn"})).await.ok();
+    assert_eq!([month(json!(null)).await, month(json!("UTC")).await], ["2026-04", "2026-03"]);
+}
+
+#[tokio::test]
+async fn a_chart_suits_the_result_and_text_stays_text_in_it_and_in_csv() {
+    let app = App::start().await;
+    let owner = app.owner();
+    owner
+        .apply(
+            ["=1+1", "<script>&\"x\""].map(|name| create("book", Some("Fiction"), json!({"name": name, "price": -1}))),
+        )
+        .await;
+    let chart = async |sql: &str| owner.post("ai/query", json!({"sql": sql, "chart": true})).await.ok()["chart"].take();
+    for (sql, kind) in [
+        ("SELECT count(*) FROM book", "figure"),
+        ("SELECT substr(issued, 1, 7), sum(total) FROM invoice GROUP BY 1", "line"),
+        ("SELECT name, status FROM book", "table"),
+    ] {
+        let chart = chart(sql).await;
+        assert_eq!((&chart["kind"], chart["svg"].is_string()), (&json!(kind), kind != "table"), "{sql}");
+    }
+    let sql = "SELECT name, price FROM book WHERE price < 0 ORDER BY 1";
+    let bars = chart(sql).await;
+    assert!(bars["kind"] == "bar" && bars["svg"].as_str().unwrap().contains("&lt;script&gt;&amp;"));
+    let csv = owner.posting("ai/query", json!({"sql": sql})).await.header("accept", "text/csv").send().await.unwrap();
+    assert_eq!(csv.bytes().await.unwrap(), "\u{FEFF}\"name\",\"price\"\n\"<script>&\"\"x\"\"\",-1\n\"'=1+1\",-1\n");
+}
