@@ -33,7 +33,7 @@ impl Desk {
     }
 
     pub async fn with_services(self) -> Result<Self> {
-        Ok(Self { is_administrator: self.member.reader().await?.is_administrator(), ..self })
+        Ok(Self { is_administrator: self.member.host().await?.is_administrator(), ..self })
     }
 
     pub fn has_publication(&self) -> bool {

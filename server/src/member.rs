@@ -17,12 +17,16 @@ impl Member {
     pub fn caller(&self) -> Caller {
         Caller::Person(self.person)
     }
+
+    pub async fn host(&self) -> abiline_engine::Result<Host> {
+        Host::open(self.database.latest(), self.caller()).await
+    }
 }
 
 #[async_trait]
 impl Workspace for Member {
     async fn reader(&self) -> abiline_engine::Result<Host> {
-        Host::open(self.database.latest(), self.caller()).await
+        self.host().await?.with_evident_properties().await
     }
 
     async fn preview(&self, plan: &Plan) -> abiline_engine::Result<Run> {

@@ -88,7 +88,7 @@ impl Drop for Account<'_> {
 
 /// The database's monthly limit of tokens, or else the server's.
 pub async fn token_limit(app: &App, desk: &Desk) -> abiline_engine::Result<Option<u64>> {
-    Ok(desk.reader().await?.token_limit().or(app.settings.token_limit))
+    Ok(desk.member.host().await?.token_limit().or(app.settings.token_limit))
 }
 
 /// Refuses a turn that may not begin, and logs that. Otherwise it returns the log's entry for the turn.

@@ -11,7 +11,7 @@ async fn guided() -> App {
 async fn code_finds_the_entity_and_replaces_its_value() {
     let app = guided().await;
     app.model.will([Choose("change")]);
-    let reply = app.owner().ask("set the price of smal tides to 19,90").await.ok();
+    let reply = app.client("editor").ask("set the price of smal tides to 19,90").await.ok();
     let mut expected = replace("Small Tides", "price", 19.9);
     app.data.fill_in(&mut expected).await;
     assert_eq!(reply["proposal"]["operations"][0]["params"], expected["params"]);

@@ -33,7 +33,7 @@ async fn a_typed_query_gives_what_its_sql_by_hand_gives() {
         (&["How many books?", "Ten.", "only those from before 2000"], "SELECT count(*) FROM book WHERE year < 2000"),
         (
             &["Which books have no lendings?"],
-            "SELECT name FROM book WHERE _id NOT IN (SELECT book FROM lending) ORDER BY 1",
+            "SELECT name FROM book WHERE _id NOT IN (SELECT book FROM lending WHERE book NOT NULL) ORDER BY 1",
         ),
     ] {
         let answer = question(&owner, texts).await;

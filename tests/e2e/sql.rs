@@ -11,7 +11,8 @@ async fn each_reader_gets_the_figures_of_the_entities_that_rest_gives_them() {
     let app = App::start().await;
     app.data.shelve(240, "Fiction").await;
     assert_eq!(app.owner().rows("SELECT count(*) FROM book;").await, json!([[250]]));
-    for role in ROLES {
+    app.client("outsider").sql("SELECT price FROM book").await.refused(400, "no such column");
+    for role in ["owner", "editor", "viewer"] {
         let client = app.client(role);
         let books = client.get("entity?_type.string=book&limit=1000").await.ok()["entities"].take();
         let mut expected: BTreeMap<Option<String>, (u32, f64)> = BTreeMap::new();
@@ -43,7 +44,7 @@ async fn references_join_and_a_list_is_one_cell() {
     let unequal = "SELECT i.name FROM invoice i JOIN invoice_row r ON r._parent = i._id GROUP BY i._id HAVING abs(sum(r.total) - i.total) > 0.001";
     assert_eq!(owner.rows(unequal).await, json!([]));
     let lent = owner.rows("SELECT count(*) FROM lending JOIN book ON book._id = lending.book").await;
-    assert_eq!(lent, json!([[owner.count("_type.string=lending").await]]));
+    assert_eq!(lent, json!([[owner.count("_type.string=lending&book.reference.exists=true").await]]));
 }
 
 #[tokio::test]
@@ -69,7 +70,7 @@ async fn a_filter_that_mongodb_applies_changes_no_result() {
             "WITH whole AS MATERIALIZED (SELECT * FROM book LIMIT 1000) {}",
             sql.replace("@A", "whole").replace('@', "")
         );
-        let client = app.client(ROLES[random.usize(..4)]);
+        let client = app.client(ROLES[random.usize(..3)]);
         assert_eq!(client.rows(&plain).await, client.rows(&unfiltered).await, "{plain}");
     }
 }
@@ -152,7 +153,7 @@ async fn a_chart_suits_the_result_and_text_stays_text_in_it_and_in_csv() {
     let chart = async |sql: &str| owner.post("ai/query", json!({"sql": sql, "chart": true})).await.ok()["chart"].take();
     for (sql, kind) in [
         ("SELECT count(*) FROM book", "figure"),
-        ("SELECT substr(issued, 1, 7), sum(total) FROM invoice GROUP BY 1", "line"),
+        ("SELECT year, count(*) FROM book GROUP BY 1", "line"),
         ("SELECT name, status FROM book", "table"),
     ] {
         let chart = chart(sql).await;

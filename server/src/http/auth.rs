@@ -3,7 +3,6 @@
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
-use abiline_assistant::Workspace;
 use abiline_engine::ErrorKind;
 use abiline_store::DatabaseName;
 use axum::extract::{ConnectInfo, FromRequestParts};
@@ -78,7 +77,7 @@ impl FromRequestParts<Arc<App>> for Administrator {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
         let member = Member::from_request_parts(parts, app).await?;
-        match member.reader().await?.is_administrator() {
+        match member.host().await?.is_administrator() {
             true => Ok(Self(member)),
             false => Err(refuse("forbidden", "This is for the database's administrators")),
         }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use abiline_assistant::Workspace;
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
@@ -33,6 +32,6 @@ async fn report(
     Administrator(member): Administrator,
     Params(period): Params<Period>,
 ) -> ApiResult<Report> {
-    let limit = member.reader().await?.token_limit().or(app.settings.token_limit);
+    let limit = member.host().await?.token_limit().or(app.settings.token_limit);
     Ok(Json(calls::report(&member.database, period, &app.zone(&member.database, None).await?, limit).await?))
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use abiline_assistant::Workspace;
 use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, Method};
@@ -78,7 +77,7 @@ struct Key {
 }
 
 async fn list(member: Member, Ids([person]): Ids<1>) -> ApiResult<Keys> {
-    let keys = member.reader().await?.api_keys(person).await?.into_iter();
+    let keys = member.host().await?.api_keys(person).await?.into_iter();
     Ok(Json(Keys {
         keys: keys.map(|(id, at)| Key { id: id.to_string(), created: at.map(|at| format!("{at:.3}")) }).collect(),
     }))

@@ -42,6 +42,15 @@ impl Facts<'_> {
         asks && !requests
     }
 
+    /// Whether it starts by forbidding, as in "Don't delete ...", and has no order after that.
+    pub fn is_prohibition(&self) -> bool {
+        let forbids = self.words.iter().take(3).any(|word| word.is(Class("don't dont", "ara arge")))
+            && self.words[0].is(Class("don't dont please", "ara arge palun"))
+            || self.text.to_lowercase().trim_start_matches("please ").starts_with("do not ");
+        let is_order = |index: usize| self.words[index].is(COMMAND) && self.before(index).is_none_or(|word| word.is(Class("just only but", "")));
+        forbids && !self.has(Class("forget", "unusta")) && !(1..self.words.len()).any(is_order)
+    }
+
     /// The separate requests in the message. One that has no verb of its own gets the opening of the one before.
     pub fn clauses(&self) -> Vec<String> {
         let end = self.words.len();
@@ -103,6 +112,15 @@ impl Facts<'_> {
             let own = entity(part).and_then(|mention| self.type_of(&mention.what[0]));
             own.is_some_and(|own| self.spans_of_parts(own).any(|span| within(span, part)))
         };
+        // "Add a supplier Acme and a part Bolt from it" makes two things.
+        let is_indefinite = |m: &&super::Mention<&abiline_engine::EntityType>| self.follows(m.span.start, 2, Class("a an new", "uus"));
+        if let (Some(one), Some(other)) = (named_type(&first).filter(is_indefinite), named_type(&rest).filter(is_indefinite)) {
+            let has_name = |part: &Span| self.words[part.clone()].iter().any(|word| !word.is_plain());
+            let is_next = other.span.start <= next + 3 && (is_command(next) || self.words[next].is(Class("a an", "")));
+            if is_next && is_order && has_name(&first) && has_name(&rest) && one.span.end < first.end {
+                return true;
+            }
+        }
         if is_command(next) {
             let is_new = named_type(&first)
                 .is_some_and(|named| entity(&first).is_none_or(|m| m.what[0].type_name() != named.what.name));

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use abiline_engine::{Draft, EntityType, Id, Kind, Query, Result, View};
+use abiline_engine::{Definition, Draft, EntityType, Id, Kind, Query, Result, View};
 use futures_util::future::try_join_all;
 
 use super::lexicon::ARTICLE;
@@ -22,6 +22,12 @@ fn sample(mut query: Query, limit: usize) -> Query {
 
 fn capitalise(word: &str) -> String {
     word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+}
+
+/// Whether people may call an entity by this property's value.
+fn holds_codes(definition: &Definition) -> bool {
+    let is_code = |word: &str| ["code", "sku", "serial", "plate", "isbn", "registration", "no", "ref", "barcode"].contains(&word);
+    definition.kind == Kind::Counter || definition.kind == Kind::String && definition.name.split('_').any(is_code)
 }
 
 /// How well a name fits: whether the whole of it is there, and how closely it is spelt.
@@ -85,7 +91,7 @@ impl<'a> Facts<'a> {
         let words = &self.words[mention.span.clone()];
         let is_first_name = words.first().is_some_and(|word| word.is_capitalised)
             && mention.what[0].name().split(' ').all(|word| word.starts_with(char::is_uppercase));
-        words.len() < name.iter().filter(|word| !ARTICLE.has(word)).count()
+        !mention.span.is_empty() && words.len() < name.iter().filter(|word| !ARTICLE.has(word)).count()
             && !words.iter().any(is_marked)
             && !is_first_name
     }
@@ -121,23 +127,25 @@ impl<'a> Facts<'a> {
                     ]);
                 }
             }
-            codes.extend(self.words[index].has_digit().then(|| typed(&self.words[index]).to_uppercase()));
+            let is_code = |span: &Span| {
+                let text = self.typed(span);
+                text.contains(char::is_numeric) && (text.contains(char::is_uppercase) || span.len() == 1 && text.parse::<f64>().is_err())
+            };
+            let spans = [index..index + 1, index..index + 2].into_iter().filter(|span| span.end <= self.words.len() && is_code(span));
+            codes.extend(spans.map(|span| self.typed(&span).to_uppercase()));
         }
-        let mut queries = Vec::new();
+let mut queries = Vec::new();
         for words in searches {
             queries.push(sample(Query::default().search(&words)?, PER_LOOKUP));
         }
-        let counters: BTreeSet<&str> = (self.catalogue.types().flat_map(|entity_type| &entity_type.definitions))
-            .filter(|definition| definition.kind == Kind::Counter)
-            .map(|definition| definition.name.as_str())
-            .collect();
-        codes.retain(|code| code.parse::<f64>().is_err());
-        let exact = [("name", Vec::from_iter(names))]
-            .into_iter()
-            .chain(counters.into_iter().take(4).map(|name| (name, codes.clone())));
-        for (property, texts) in exact.filter(|(_, texts)| !texts.is_empty()) {
-            let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-            queries.push(sample(Query::default().filter_any(&format!("{property}.string.in"), &texts)?, 50));
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        if !names.is_empty() {
+            queries.push(sample(Query::default().filter_any("name.string.in", &names)?, 50));
+        }
+        let codes: Vec<&str> = codes.iter().map(String::as_str).collect();
+        let all = self.data_types().flat_map(|each| each.definitions.iter().map(move |definition| (each, definition)));
+        for (each, definition) in all.filter(|(_, definition)| holds_codes(definition) && !codes.is_empty()).take(6) {
+            queries.push(sample(Query::of_type(&each.name).filter_any(&format!("{}.string.in", definition.name), &codes)?, 12));
         }
         Ok(queries)
     }
@@ -146,16 +154,13 @@ impl<'a> Facts<'a> {
     fn hits(&self, entity: &View) -> Vec<Hit> {
         let entity_type = self.type_of(entity);
         let definitions = || entity_type.into_iter().flat_map(|entity_type| &entity_type.definitions);
-        let is_code = |value: &&abiline_engine::Value| {
-            value.string.as_ref().is_some_and(|text| text.contains(char::is_numeric) && !text.contains([' ', '@']))
-        };
-        let coded = definitions().filter(|d| d.kind == Kind::Counter || d.search && d.name != "name");
-        let codes = coded.flat_map(|definition| entity.values(&definition.name)).filter(is_code);
+        let codes = definitions().filter(|definition| holds_codes(definition)).flat_map(|d| entity.values(&d.name));
         // A name that a formula joins from other entities' names would match wherever they do.
         let is_borrowed = definitions()
             .any(|d| d.name == "name" && d.formula.as_ref().is_some_and(|formula| formula.matches('.').count() >= 2));
         let mut hits = Vec::new();
-        for name in entity.values("name").iter().chain(codes).filter_map(|value| value.string.as_deref()) {
+        let names = entity.values("name").iter().map(|name| (name, is_borrowed)).chain(codes.map(|code| (code, true)));
+        for (name, must_be_whole) in names.filter_map(|(value, whole)| Some((value.string.as_deref()?, whole))) {
             let name = name_words(&format!("{name:.200}"));
             let core = usize::from(name.len() > 1 && ARTICLE.has(&name[0]));
             for (start, from) in (0..self.words.len()).flat_map(|start| (0..name.len()).map(move |from| (start, from)))
@@ -184,7 +189,7 @@ impl<'a> Facts<'a> {
                     [word] => is_whole || (word.folded.len() >= 3 && !self.is_schema_word(&span)),
                     _ => is_whole || !words[0].is_grammatical,
                 };
-                if is_telling && (is_whole || !is_borrowed) {
+                if is_telling && (is_whole || !must_be_whole) {
                     hits.push(Hit { span, quality: (is_whole, least), entity: entity.clone() });
                 }
             }

@@ -142,11 +142,12 @@ pub(crate) const ARITHMETIC: [(&str, Class); 4] = [
 ];
 
 /// Words for what a property holds, and the kind that each means.
-pub(crate) const KINDS: [(&str, Class); 6] = [
+pub(crate) const KINDS: [(&str, Class); 7] = [
+    ("file", Class("photo photos image picture attachment attach upload file pdf", "foto pilt fail")),
     ("boolean", Class("whether if boolean checkbox flag yes/no true/false", "kas")),
     ("datetime", Class("datetime timestamp", "")),
     ("date", Class("date", "kuupaev kuupaeva")),
     ("string", Class("text string", "tekst")),
-    ("number", Class("numeric integer decimal", "aasta")),
+    ("number", Class("numeric integer decimal amount", "aasta")),
     ("counter", Class("counter", "loendur")),
 ];

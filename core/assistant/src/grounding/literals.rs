@@ -62,7 +62,7 @@ impl Reader<'_> {
         let (mut found, mut index) = (Vec::new(), 0);
         while index < self.words.len() {
             let is_open = self.words[index].quote.is_none() && is_free(index);
-            let ways = [Self::day, Self::period, Self::contact, Self::number];
+            let ways = [Self::day, Self::first_day, Self::period, Self::contact, Self::number];
             let read = ways.iter().filter(|_| is_open).find_map(|way| way(self, index));
             let Some((mut length, mut literal)) = read else {
                 index += 1;
@@ -117,6 +117,18 @@ impl Reader<'_> {
         }
         let (length, offset) = self.relative(start)?;
         day(length, self.today.checked_add(offset).ok()?)
+    }
+
+    /// The 5 of "5 to 9 April".
+    fn first_day(&self, start: usize) -> Option<(usize, Literal)> {
+        let number = self.word(start).trim_end_matches(char::is_alphabetic).parse().ok()?;
+        let is_range = matches!(self.word(start + 1), "to" | "until" | "till" | "and" | "kuni") && start + 3 < self.words.len();
+        match is_range.then(|| self.day(start + 2))?? {
+            (2.., Literal::Day(last, _)) if number < last.day() && self.words[start + 2].has_digit() => {
+                Some((1, Literal::Day(Date::new(last.year(), last.month(), number).ok()?, None)))
+            }
+            _ => None,
+        }
     }
 
     fn relative(&self, start: usize) -> Option<(usize, Length)> {
@@ -197,7 +209,8 @@ impl Reader<'_> {
             NUMBER_WORDS.iter().position(|names| names.contains(&word.folded.as_str())).filter(|_| !word.is_proper)
         {
             // "one" is more often a pronoun.
-            let is_amount = place > 0 || start == 0 || matches!(self.word(start - 1), "to" | "is" | "by" | "in" | "it");
+            let counts = self.words.get(start + 1).is_some_and(|next| !next.is_grammatical && next.break_before.is_none());
+            let is_amount = place > 0 || start == 0 || counts || matches!(self.word(start - 1), "to" | "is" | "by" | "in" | "it");
             return is_amount.then_some((1, Literal::Number(place as f64 + 1.0)));
         }
         // A short unit in lower case may be joined to it, as in "5kg". A leading zero or plus makes it a code.

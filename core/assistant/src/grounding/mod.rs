@@ -50,7 +50,8 @@ pub(crate) struct Facts<'a> {
 
 impl<'a> Facts<'a> {
     pub fn of_words(catalogue: &'a Catalogue, text: &str, language: Language) -> Self {
-        let (words, text) = (words::split(text), text.to_owned());
+        let (mut words, text) = (words::split(text), text.to_owned());
+        words.iter_mut().for_each(|word| word.is_english = language == Language::English);
         let (entities, literals, types, parts) = Default::default();
         Self { catalogue, language, text, words, entities, literals, types, parts }
     }
@@ -112,6 +113,17 @@ impl<'a> Facts<'a> {
         }
         // What follows the last colon is such an answer, and has done its work if it only picked one.
         let Some(answer) = self.words.iter().rposition(|word| word.break_before == Some(':')) else { return };
+        let ordinals = ["first", "second", "third", "fourth"];
+        if let Some(place) = self.words[answer..].iter().find_map(|word| ordinals.iter().position(|known| *known == word.folded)) {
+            let entities = self.entities.iter_mut().find(|mention| mention.what.len() > place.max(1));
+            let day = |mention: &Mention<Literal>| if let Literal::Doubt(_, days) = &mention.what { days.get(place).copied() } else { None };
+            match (entities, self.literals.iter_mut().find_map(|mention| Some((day(mention)?, mention)))) {
+                (_, Some((day, mention))) => mention.what = Literal::Day(day, None),
+                (Some(mention), None) => mention.what = vec![mention.what.remove(place)],
+                (None, None) => return,
+            }
+            return self.cut(answer);
+        }
         let (asked, given): (Vec<_>, Vec<_>) = self.entities.iter().partition(|mention| mention.span.start < answer);
         if given.iter().any(|given| asked.iter().any(|asked| asked.what == given.what)) {
             return self.cut(answer);
@@ -138,6 +150,11 @@ impl<'a> Facts<'a> {
     /// Whether one of the `reach` words before `index`, with no punctuation between, is of the class.
     pub fn follows(&self, index: usize, reach: usize, class: lexicon::Class) -> bool {
         (0..=index).rev().take(reach).map_while(|index| self.before(index)).any(|word| word.is(class))
+    }
+
+    /// Whether the words end in a possessive.
+    pub fn is_owner(&self, span: &Span) -> bool {
+        !span.is_empty() && self.words[span.end - 1].quote.is_none() && self.text[self.words[span.end - 1].bytes.end..].starts_with(['\'', '’'])
     }
 
     /// Where the first word of a class stands, outside names.

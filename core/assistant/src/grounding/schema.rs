@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use abiline_engine::host::Translation;
-use abiline_engine::{Definition, EntityType};
+use abiline_engine::{Definition, EntityType, Kind};
 use abiline_query::Entry;
 
 use super::lexicon::{AUXILIARY, PREPOSITION, QUESTION};
@@ -112,7 +112,11 @@ impl<'a> Facts<'a> {
                     && named.span.len() >= span.len()
                     && (named.what.id == entity_type.id || !is_namesake)
             };
-            !self.types.iter().any(is_type) && !choices.iter().any(|choice| choice.overlaps(span))
+            // Naming a flag sets it, so a word that is only related to a part of its name is too little.
+            let said = singular(&self.words[span.start].folded);
+            let names = || texts(&what.name, &what.labels).into_iter().map(name_words);
+            let is_far = what.kind == Kind::Boolean && span.len() == 1 && names().all(|name| name.len() > 1 && !name.iter().any(|word| singular(word) == said));
+            !is_far && !self.types.iter().any(is_type) && !choices.iter().any(|choice| choice.overlaps(span))
         });
         Parts { properties, choices }
     }

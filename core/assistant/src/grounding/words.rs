@@ -27,11 +27,13 @@ pub(crate) struct Word {
     /// Which quotation it is in.
     pub quote: Option<usize>,
     pub is_grammatical: bool,
+    /// Its message is in English, where "on" and "see" are not the Estonian words.
+    pub is_english: bool,
 }
 
 impl Word {
     pub fn is(&self, class: Class) -> bool {
-        self.quote.is_none() && class.has(&self.folded)
+        self.quote.is_none() && Class(class.0, if self.is_english { "" } else { class.1 }).has(&self.folded)
     }
 
     /// A word that is neither a name nor a quotation.
@@ -86,6 +88,7 @@ pub(crate) fn split(text: &str) -> Vec<Word> {
             break_before,
             quote,
             is_grammatical,
+            is_english: false,
         });
     }
     // In a message that is all capitals, or has one on every word, they mark nothing.
@@ -131,6 +134,11 @@ fn stem(word: &str) -> String {
     letters.into_iter().collect()
 }
 
+fn is_related(typed: &str, known: &str) -> bool {
+    let root = stem(typed);
+    root == known || root == stem(known) && (root.len() >= 4 || typed.starts_with(known))
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Likeness {
     Misspelt,
@@ -158,10 +166,10 @@ pub(crate) fn likeness(word: &Word, known: &str, language: Language) -> Option<L
     if singular(typed) == singular(known) || is_case_form {
         return Some(Likeness::Inflected);
     }
-    if length >= 4 && (stem(typed) == stem(known) || typed.strip_prefix("un") == Some(known)) {
+    if length >= 4 && (is_related(typed, known) || typed.strip_prefix("un") == Some(known)) {
         return Some(Likeness::Related);
     }
-    let allowed = match length.max(typed_length) {
+    let allowed = match length {
         ..5 => 0,
         5..9 => 1,
         _ => 2,

@@ -8,40 +8,32 @@ use super::shape::Shape;
 use super::{Call, Guide, Step};
 
 impl Guide<'_, '_> {
-    /// The entered values of the entity, of those properties that are named if any is.
-    fn candidates<'v>(&self, subject: &'v View) -> Vec<&'v Value> {
+    /// The values that somebody has entered, of the properties that are named or of all.
+    fn entered<'v>(&self, subject: &'v View, only_named: bool) -> impl Iterator<Item = &'v Value> {
         let named = self.facts.type_of(subject).map_or(&[][..], |own| self.facts.properties(own));
-        let is_meant = |name: &str| {
-            !is_protected(name)
-                && if named.is_empty() { name != "name" } else { named.iter().any(|m| m.what.name == name) }
+        let is_meant = move |name: &str| {
+            !is_protected(name) && if only_named { named.iter().any(|m| m.what.name == name) } else { name != "name" }
         };
-        let values = subject.properties().filter(|(name, _)| is_meant(name)).flat_map(|(_, values)| values);
-        values.filter(|value| value.id.is_some()).collect()
+        subject.properties().filter(move |(name, _)| is_meant(name)).flat_map(|(_, values)| values).filter(|value| value.id.is_some())
     }
 
     /// The stored values that the message spells out.
     pub(super) fn spelt_values<'v>(&self, subject: &'v View) -> Vec<&'v Value> {
         let facts = &self.facts;
         let is_named = |value: &Value| {
-            let others = facts
-                .entities
-                .iter()
-                .filter(|m| !facts.text[facts.words[m.span.end - 1].bytes.end..].starts_with(['\'', '’']));
+            let others = facts.entities.iter().filter(|m| !facts.is_owner(&m.span) && !self.describes_entity(&m.span));
             others.flat_map(|mention| &mention.what).any(|entity| Some(entity.id()) == value.reference)
         };
         let is_spelt = |text: &String| {
             let found = facts.locate([((), vec![text.as_str()])].into_iter().filter(|_| text.len() < 200), false);
             found.iter().any(|mention| !self.describes_entity(&mention.span))
-                || facts
-                    .phrases(&[], true)
-                    .iter()
-                    .any(|phrase| facts.text_of(phrase).to_lowercase() == text.to_lowercase())
+                || facts.phrases(&[], true).iter().any(|phrase| facts.is_marked(phrase) && facts.text_of(phrase) == *text)
         };
-        let mut values = self.candidates(subject);
-        values.retain(|value| {
-            is_named(value) || value.reference.is_none() && value.string.as_ref().is_some_and(is_spelt)
-        });
-        values
+        let is_meant = |value: &&Value| is_named(value) || value.reference.is_none() && value.string.as_ref().is_some_and(is_spelt);
+        let of_named: Vec<&Value> = self.entered(subject, true).filter(is_meant).collect();
+        // "child seat" is a value, although "seats" is a property.
+        let is_longer = |value: &&Value| self.entered(subject, true).next().is_none() || value.reference.is_none() && value.to_string().contains(' ');
+        if of_named.is_empty() { self.entered(subject, false).filter(is_meant).filter(is_longer).collect() } else { of_named }
     }
 
     /// The values that the message points at, by spelling them out or by naming their property.
@@ -51,7 +43,7 @@ impl Guide<'_, '_> {
         match self.spelt_values(subject) {
             // A message that brings a value of its own is not about taking one away.
             _ if self.brings_value(subject) || is_only_flag => Vec::new(),
-            spelt if spelt.is_empty() && !named.is_empty() => self.candidates(subject),
+            spelt if spelt.is_empty() && !named.is_empty() => self.entered(subject, true).collect(),
             spelt => spelt,
         }
     }

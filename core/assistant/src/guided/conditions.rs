@@ -8,7 +8,7 @@ use super::{Guide, Step};
 use crate::grounding::lexicon::Class;
 use crate::grounding::{Literal, Mention, Span, overlap};
 
-pub(super) const LACKING: Class = Class("without no missing lack lacks never", "ilma puudub pole");
+pub(super) const LACKING: Class = Class("without no missing lack lacks never nobody", "ilma puudub pole");
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Test {
@@ -35,7 +35,9 @@ impl<'a> Guide<'a, '_> {
         let is_free = |span: &Span| !used.iter().any(|other| overlap(other, span));
         let mut clues = self.clues(entity_type, false);
         self.read_years(entity_type, &mut clues);
-        clues.retain(|clue| is_free(&clue.span));
+        // "cancelled ones included" narrows nothing.
+        let including = self.facts.find(Class("including included include even", "kaasa"));
+        clues.retain(|clue| is_free(&clue.span) && including.is_none_or(|at| at.abs_diff(clue.span.start) > 2));
         let mut given = Vec::new();
         self.assign(entity_type, None, clues, &mut given).await?;
 

@@ -1,6 +1,6 @@
 //! Filling in an operation that gives values to a new entity.
 
-use abiline_engine::host::Mark;
+use abiline_engine::host::{Action, Mark};
 use abiline_engine::{Definition, EntityType, Kind, Query, View};
 use serde_json::{Value as Json, json};
 
@@ -9,8 +9,9 @@ use super::subject::{Named, any, can_refer};
 use super::texts::name_parts;
 use super::values::{Given, is_text, parameter, prefer};
 use super::{Call, Guide, Step};
-use crate::grounding::lexicon::{AND, ARTICLE, Class, NAMING, PRONOUN};
-use crate::grounding::{Literal, Span, overlap};
+use crate::tools::Toolbox;
+use crate::grounding::lexicon::{AND, ARTICLE, COMMAND, Class, NAMING, PRONOUN};
+use crate::grounding::{Literal, Mention, Span, overlap};
 
 fn refers_to(entity_type: &EntityType, mention: &Named) -> bool {
     mention.what.iter().any(|entity| entity_type.definitions.iter().any(|d| d.is_writable() && can_refer(d, entity)))
@@ -29,12 +30,14 @@ impl<'a> Guide<'a, '_> {
     /// ("a customer" is a person), or by a value that only they have ("a cat" is an animal).
     fn introduced_at(&self, entity_type: &'a EntityType) -> Option<usize> {
         let facts = &self.facts;
-        let is_owned = |span: &Span| {
-            let owner = facts.entities.iter().find(|mention| mention.span.end == span.start);
-            owner.is_some_and(|m| facts.text[facts.words[m.span.end - 1].bytes.end..].starts_with(['\'', '’']))
+        let is_described = |span: &Span| self.description().is_some_and(|(_, noun)| noun.span == *span);
+        let is_new = |span: &&Span| !self.describes_entity(span) && !is_described(span);
+        let has_names = self.has_name(Some(entity_type));
+        let is_meant = |m: &&Mention<&EntityType>| match self.is_plural(m) {
+            true => has_names || facts.literals.iter().any(|count| count.span.end == m.span.start) && facts.has(COMMAND),
+            false => has_names || facts.has(COMMAND) || facts.has(Class("new a an", "uus")) || !facts.entities.is_empty(),
         };
-        let is_new = |span: &&Span| !self.describes_entity(span) && !is_owned(span);
-        let by_name = facts.types.iter().filter(|mention| mention.what.id == entity_type.id).map(|m| &m.span);
+        let by_name = facts.types.iter().filter(|m| m.what.id == entity_type.id).filter(is_meant).map(|m| &m.span);
         let roles = facts.data_types().flat_map(|other| facts.properties(other));
         let roles =
             roles.filter(|m| m.what.target_type().as_ref() == Some(&entity_type.name) && facts.entities.is_empty());
@@ -71,7 +74,7 @@ impl<'a> Guide<'a, '_> {
                     m.what[0].type_name() == entity_type.name
                         && (!facts.is_weak(m) || m.span.len() > 1 || facts.entities.len() == 1)
                 });
-            let is_implied = is_complete && !is_about_another && if needs_name { has_name } else { entities.len() > 1 };
+            let is_implied = is_complete && !is_about_another && self.description().is_none() && if needs_name { has_name } else { facts.entities.iter().filter(|m| refers_to(entity_type, m)).count() > 1 };
             if introduced.is_none() && !is_implied {
                 continue;
             }
@@ -91,14 +94,25 @@ impl<'a> Guide<'a, '_> {
         Ok(ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, entity_type)| entity_type).collect())
     }
 
-    pub(super) async fn create(&mut self, shape: &Shape) -> Step<Vec<Call>> {
+    /// The tempId and the type of the entity that this same message has just made, if "it" or its name stands here.
+    fn just_made<'t>(&mut self, toolbox: &'t Toolbox<'_>) -> Option<(&'t str, &'t str)> {
+        let made = toolbox.proposal().last()?;
+        let change = made.changes.iter().flatten().find(|change| change.action == Action::Create)?;
+        let named = self.facts.locate([((), Vec::from_iter(change.name.as_deref()))].into_iter(), false).pop();
+        let at = named.map(|mention| mention.span).or(self.facts.find(Class("it him her them", "")).map(|at| at..at + 1))?;
+        self.facts.words[at].iter_mut().for_each(|word| word.is_grammatical = true);
+        Some((made.temp_id.as_deref()?, made.params["type"].as_str()?))
+    }
+
+    pub(super) async fn create(&mut self, shape: &Shape, toolbox: &Toolbox<'_>) -> Step<Vec<Call>> {
+        let made = self.just_made(toolbox);
         let types = self.creatable().await?;
         let entity_type =
             self.dialogue.choose(&self.facts.for_model(), &types, |t| format!("INSERT INTO {}", t.name)).await?;
         // "under it" is under what was spoken of last.
         let facts = &self.facts;
         let it = facts.find(Class("it him her", "")).filter(|&at| facts.follows(at, 1, Class("under in to for", "")));
-        let last = self.requests().find_map(|earlier| earlier.entities.first()).filter(|_| facts.entities.is_empty());
+        let last = self.requests().find_map(|earlier| earlier.entities.first()).filter(|_| facts.entities.is_empty() && made.is_none());
         let recalled = it.zip(last).map(|(at, last)| Named { span: at..at + 1, what: last.what.clone() });
         self.facts.entities.extend(recalled);
         let mut places = Vec::new();
@@ -123,6 +137,10 @@ impl<'a> Guide<'a, '_> {
             self.facts.entities.iter().find(|mention| !given.iter().any(|value| mention.overlaps(&value.span)));
         let parent = parent.map(|mention| self.only(mention)).transpose()?.map(|parent| parent.id());
 
+        let is_link = |d: &&Definition| d.target_type().as_deref() == made.map(|(_, kind)| kind) && given.iter().all(|v| v.definition.name != d.name);
+        let link = made.and_then(|_| entity_type.definitions.iter().filter(is_link).max_by_key(|d| d.mandatory));
+        let parent = parent.map(|id| id.to_string()).or(made.filter(|_| link.is_none()).map(|(id, _)| id.to_owned()));
+
         // Each name starts an entity. A value belongs to the name before it, and to all if it is before or after a bare list.
         let is_bare_list = names.windows(2).all(|pair| self.facts.are_listed(&pair[0], &pair[1]));
         let owner = |at: usize| {
@@ -137,7 +155,7 @@ impl<'a> Guide<'a, '_> {
                 own.extend((!own.iter().any(is_repeat)).then_some(value));
             }
             let is_missing = |d: &&Definition| {
-                d.is_writable() && d.default.is_none() && own.iter().all(|value| value.definition.name != d.name)
+                d.is_writable() && d.default.is_none() && link.is_none_or(|link| link.name != d.name) && own.iter().all(|value| value.definition.name != d.name)
             };
             let is_vague = self.facts.literals.iter().any(|literal| matches!(literal.what, Literal::Period(..)));
             let named = self.facts.properties(entity_type).iter().map(|mention| mention.what);
@@ -156,7 +174,7 @@ impl<'a> Guide<'a, '_> {
             calls.push(shape.call([
                 (Mark::Type, json!(entity_type.name)),
                 (Mark::Entity, json!(parent)),
-                (Mark::PropertyValue, values.collect::<Json>()),
+                (Mark::PropertyValue, values.chain(link.zip(made).map(|(d, (id, _))| json!({"type": d.name, "reference": id}))).collect::<Json>()),
             ]));
         }
         Ok(calls)
@@ -256,7 +274,17 @@ impl<'a> Guide<'a, '_> {
         let is_part = |definition: &Definition| parts.iter().any(|part| part.name == definition.name);
         let is_cased = names.iter().any(|name| facts.words[name.start].is_capitalised || facts.is_marked(name));
         let mut previous: Option<(Span, &Definition)> = None;
-        for span in facts.phrases(&self.taken(entity_type, given), true) {
+        let mut phrases: Vec<Span> = Vec::new();
+        for phrase in facts.phrases(&self.taken(entity_type, given), true) {
+            // What stands between two commas or in brackets is one value, as "Sorbus aucuparia" is.
+            let is_closed = facts.before(phrase.end).is_none() || phrase.end == facts.words.len();
+            let goes_on = |last: &&mut Span| last.end == phrase.start && facts.before(last.start).is_none() && facts.before(phrase.start).is_some();
+            match phrases.last_mut().filter(goes_on).filter(|last| is_closed && facts.words[last.start].is_proper) {
+                Some(last) => last.end = phrase.end,
+                None => phrases.push(phrase),
+            }
+        }
+        for span in phrases {
             let (text, is_marked) = (facts.text_of(&span), facts.is_marked(&span));
             let known = self.known_as(entity_type, &span).await?.filter(|(d, _)| !is_part(d) && d.is_writable());
             let listed = previous.clone().filter(|(last, d)| d.list && facts.are_listed(last, &span));
@@ -269,7 +297,8 @@ impl<'a> Guide<'a, '_> {
             prefer(&mut options, |(definition, ())| definition.kind == Kind::String || span.len() > 3);
             // A word in lower case beside a number is its unit or its verb.
             let is_unit =
-                facts.literals.iter().any(|m| m.span.end == span.start || m.span.start == span.end && is_cased);
+                facts.literals.iter().any(|m| m.span.end == span.start || m.span.start == span.end && is_cased
+ || m.span.end + 1 == span.start && facts.before(m.span.end).is_some() && facts.before(span.start).is_some());
             let may_be_value = is_marked
                 || !is_unit
                     && (self.stands_alone(&span) && !names.is_empty() && span.start > names[0].start

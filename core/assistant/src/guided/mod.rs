@@ -195,6 +195,7 @@ impl<'a> Guide<'a, '_> {
             return Err(Stop::Say(self.serve(service, toolbox).await?));
         }
         match label {
+            CHAT if self.facts.is_prohibition() => return self.say("Nothing has been changed.", "Midagi ei ole muudetud."),
             CHAT => return Err(Stop::Lost),
             LOOK_UP => {
                 toolbox.meter.enter(Scenario::DataQuery);

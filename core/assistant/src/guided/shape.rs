@@ -114,7 +114,7 @@ impl Guide<'_, '_> {
             Form::NewType => self.define_types(shape, toolbox).await?,
             Form::NewProperty => self.define_properties(shape).await?,
             Form::Bulk => self.change_many(shape).await?,
-            Form::Create => self.create(shape).await?,
+            Form::Create => self.create(shape, toolbox).await?,
             Form::Update => self.update(shape).await?,
             Form::StoredValue => self.pick_stored_values(shape).await?,
             Form::Other => self.name_entities(shape).await?,

@@ -4,7 +4,7 @@ use abiline_engine::{Definition, EntityType, Kind, Query, View};
 
 use super::{Guide, Step};
 use crate::grounding::lexicon::{ALL, Class};
-use crate::grounding::{Mention, Span, fold, singular};
+use crate::grounding::{Mention, Span, fold, overlap, singular};
 
 const IT: Class = Class("it its he his him she her that", "see selle seda ta tema");
 const MAX_CHOICES: usize = 8;
@@ -53,6 +53,22 @@ impl<'a> Guide<'a, '_> {
                 || facts.type_of(entity).is_some_and(is_held)
         };
         facts.entities.iter().filter(is_beside).any(|mention| mention.what.iter().any(is_what_it_is))
+            || facts.types_in(span).next().is_none() && self.description().is_some_and(|(words, _)| overlap(&words, span))
+    }
+
+    /// An entity that is picked out by others, as in "Ann's overdue drill loan": the words before the type, and the type.
+    pub(super) fn description(&self) -> Option<(Span, &Mention<&'a EntityType>)> {
+        let facts = &self.facts;
+        facts.types.iter().filter(|noun| !self.is_plural(noun)).find_map(|noun| {
+            let (mut start, mut has_entity, mut is_owned) = (noun.span.start, false, false);
+            let choices = facts.choices(noun.what).iter().map(|m| (&m.span, false));
+            let entities = facts.entities.iter().filter(|m| m.what[0].type_name() != noun.what.name).map(|m| (&m.span, true));
+            let parts: Vec<_> = choices.chain(entities).collect();
+            while let Some((span, is_entity)) = parts.iter().find(|(span, _)| span.end == start && !span.is_empty() && facts.before(start).is_some()) {
+                (start, has_entity, is_owned) = (span.start, has_entity || *is_entity, is_owned || facts.is_owner(span));
+            }
+            (has_entity && (is_owned || facts.follows(start, 1, Class("the that", "")))).then_some((start..noun.span.start, noun))
+        })
     }
 
     /// How much of the message would be a property or a value of such an entity.
@@ -71,6 +87,11 @@ impl<'a> Guide<'a, '_> {
     pub(super) async fn subjects(&self) -> Step<Vec<Named>> {
         let facts = &self.facts;
         let last = self.requests().find_map(|earlier| earlier.entities.first());
+        // What was asked for by its type is what the reply has named.
+        let noun = self.requests().next().and_then(|earlier| earlier.types.first());
+        let replied = self.earlier.iter().take(1).flat_map(|(_, reply)| &reply.entities);
+        let replied: Vec<&Named> = replied.filter(|m| noun.is_some_and(|noun| noun.what.name == m.what[0].type_name())).collect();
+        let last = if let [only] = replied[..] { Some(only) } else { last };
         let last = || last.map(|last| Mention { span: 0..0, what: last.what.clone() }).into_iter().collect::<Vec<_>>();
         let Some(first) = facts.entities.first() else {
             let is_follow_up = facts.has(IT) || facts.types.is_empty() && !self.has_name(None);
@@ -79,13 +100,24 @@ impl<'a> Guide<'a, '_> {
         if facts.find(IT).is_some_and(|index| index < first.span.start) && !last().is_empty() {
             return Ok(last());
         }
+        if let Some((words, noun)) = self.description() {
+            let mut found = self.related(noun.what, facts.entities.iter().filter(|mention| mention.overlaps(&words))).await?;
+            for Mention { what: (definition, choice), .. } in facts.choices(noun.what).iter().filter(|m| m.overlaps(&words)) {
+                found.retain(|entity| entity.string(&definition.name) == Some(choice));
+            }
+            return Ok(Vec::from_iter((!found.is_empty()).then_some(Mention { span: words.start..noun.span.end, what: found })));
+        }
         let own_types = || facts.entities.iter().flat_map(|m| &m.what).filter_map(|entity| facts.type_of(entity));
         let best = own_types().map(|own| self.explains(own)).max().unwrap_or(0);
         for other in facts.data_types().filter(|other| own_types().all(|own| own.id != other.id)) {
             let is_noun = facts.types.iter().any(|m| m.what.id == other.id && m.span.start > 0 && !self.is_plural(m));
             let explained = self.explains(other);
             if is_noun && explained >= best || explained > best + 1 {
-                let found = self.related(other).await?;
+                let mut found = self.related(other, facts.entities.iter()).await?;
+                if found.is_empty() {
+                    let is_value = |m: &&Named| facts.is_weak(m) || facts.follows(m.span.start, 2, Class("to", ""));
+                    found = self.related(other, facts.entities.iter().filter(|m| !is_value(m))).await?;
+                }
                 if !found.is_empty() {
                     return Ok(vec![Mention { span: 0..facts.words.len(), what: found }]);
                 }
@@ -112,7 +144,7 @@ impl<'a> Guide<'a, '_> {
             let is_linked = links.filter_map(|value| value.reference).any(|id| named.what.iter().any(|e| e.id() == id));
             // "Ann's loan", and the place that it is taken "from".
             let picks_out = named.overlaps(&subject.span)
-                || self.facts.text[self.facts.words[named.span.end - 1].bytes.end..].starts_with(['\'', '’'])
+                || self.facts.is_owner(&named.span)
                 || self.facts.follows(named.span.start, 3, Class("from", ""));
             named.what == subject.what || named.span == subject.span || is_linked && picks_out
         };
@@ -122,14 +154,14 @@ impl<'a> Guide<'a, '_> {
     }
 
     /// The entities of a type that refer to, or are under, every named one.
-    async fn related(&self, entity_type: &'a EntityType) -> Step<Vec<View>> {
+    async fn related(&self, entity_type: &'a EntityType, named: impl Iterator<Item = &Named>) -> Step<Vec<View>> {
         let mut query = Query::of_type(&entity_type.name).limit(MAX_CHOICES);
-        for mention in
-            self.facts.entities.iter().filter(|mention| !self.facts.is_weak(mention) || self.facts.entities.len() == 1)
-        {
+        for mention in named {
             let mentioned = self.facts.properties(entity_type).iter().map(|mention| mention.what);
             let limited = entity_type.definitions.iter().filter(|definition| definition.reference_query.is_some());
-            let link = mentioned.chain(limited).find(|definition| can_refer(definition, &mention.what[0]));
+            let mut links: Vec<_> = limited.chain(mentioned).filter(|definition| can_refer(definition, &mention.what[0])).collect();
+            super::values::prefer(&mut links, |definition| definition.mandatory);
+            let link = links.first();
             let ids: Vec<String> = mention.what.iter().map(|entity| entity.id().to_string()).collect();
             let key = format!("{}.reference.in", link.map_or("_parent", |definition| &definition.name));
             query = query.filter_any(&key, &ids.iter().map(String::as_str).collect::<Vec<_>>())?;
@@ -197,6 +229,7 @@ impl<'a> Guide<'a, '_> {
 
     pub(super) fn spans_of(&self, entity: &View) -> Vec<Span> {
         let mentions = self.facts.entities.iter().filter(|mention| mention.what.contains(entity));
-        mentions.map(|mention| mention.span.clone()).collect()
+        let described = self.description().filter(|(_, noun)| noun.what.name == entity.type_name());
+        mentions.map(|mention| mention.span.clone()).chain(described.map(|(words, noun)| words.start..noun.span.end)).collect()
     }
 }

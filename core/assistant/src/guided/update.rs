@@ -9,7 +9,7 @@ use super::subject::Named;
 use super::texts::name_parts;
 use super::values::{Clue, Given, is_same, is_text, parameter, prefer};
 use super::{Call, Guide, Step, Stop};
-use crate::grounding::lexicon::{ADDITIVE, Class};
+use crate::grounding::lexicon::{ADDITIVE, ASSIGNING, Class};
 use crate::grounding::{Literal, Span, overlap};
 
 const RENAMING: Class = Class("rename renamed retitle called named titled", "nimeta nimega");
@@ -58,6 +58,19 @@ impl<'a> Guide<'a, '_> {
         assigned.filter(|span| is_new(span) && (facts.is_marked(span) || span.len() <= 3)).or(marked)
     }
 
+    /// A phrase that other entities of the type have as a value, and this one does not.
+    pub(super) async fn known_value(&self, subject: &View) -> Step<Option<Given<'a>>> {
+        let Some(entity_type) = self.facts.type_of(subject) else { return Ok(None) };
+        for span in self.leftovers(Some(entity_type)).into_iter().filter(|span| span.len() <= 3).take(4) {
+            if let Some((definition, stored)) = self.known_as(entity_type, &span).await?.filter(|(d, _)| d.name != "name" && d.is_writable()) {
+                let value = Value::from(stored);
+                let is_new = !subject.values(&definition.name).iter().any(|stored| is_same(stored, &value));
+                return Ok(is_new.then_some(Given { span, definition, value }));
+            }
+        }
+        Ok(None)
+    }
+
     /// Whether the message has a value for the entity that it does not have yet.
     pub(super) fn brings_value(&self, subject: &View) -> bool {
         let Some(entity_type) = self.facts.type_of(subject) else { return false };
@@ -101,6 +114,9 @@ impl<'a> Guide<'a, '_> {
             given = self.as_name(entity_type, &name);
         }
         self.assign(entity_type, Some(last), clues, &mut given).await?;
+        if given.is_empty() && self.facts.properties(entity_type).is_empty() {
+            given.extend(self.known_value(last).await?);
+        }
         if given.is_empty() {
             match (self.facts.properties(entity_type).first(), loose) {
                 (Some(named), Some(span)) if named.what.kind == Kind::Reference => return self.not_found_at(&span),
@@ -128,11 +144,9 @@ impl<'a> Guide<'a, '_> {
         span: Span,
         subjects: &[Span],
     ) -> Step<Given<'a>> {
-        let known = self.known_as(entity_type, &span).await?.filter(|(definition, _)| definition.name != "name");
         let may_hold =
             |d: &&Definition| d.is_writable() && (is_text(d) || d.kind == Kind::Reference) && !d.name.contains("mail");
-        let mut options: Vec<_> = entity_type.definitions.iter().filter(may_hold).map(|d| (d, ())).collect();
-        prefer(&mut options, |(d, ())| known.as_ref().is_some_and(|(known, _)| known.name == d.name));
+        let options: Vec<_> = entity_type.definitions.iter().filter(may_hold).map(|d| (d, ())).collect();
         let (definition, ()) = self.which_property(entity_type, &span, &options).await?;
         let span = self.trim(span, definition, subjects);
         match definition.kind {
@@ -143,7 +157,12 @@ impl<'a> Guide<'a, '_> {
 
     /// Whether a number is how much a value changes by.
     fn is_relative(&self, span: &Span) -> bool {
-        self.facts.follows(span.start, 1, Class("by", "")) || self.is_increase(span)
+        let facts = &self.facts;
+        // "We sold 3 drills".
+        let counts_subject = facts.entities.iter().any(|m| m.span.start == span.end && facts.before(span.end).is_some())
+            && !facts.has(Class("have has are left counted now", "on"));
+        let is_set = facts.follows(span.start, 1, ASSIGNING);
+        facts.follows(span.start, 1, Class("by", "")) || self.is_increase(span) || !is_set && (counts_subject || facts.has(Class("off", "")))
     }
 
     fn is_increase(&self, span: &Span) -> bool {
@@ -155,9 +174,10 @@ impl<'a> Guide<'a, '_> {
 
     async fn moved(&mut self, current: f64, amount: f64, span: &Span) -> Step<Value> {
         let is_percent = self.facts.text[self.facts.words[span.end - 1].bytes.end..].trim_start().starts_with('%');
-        let signs = &[("increase", 1.0), ("decrease", -1.0)][..if self.is_increase(span) { 1 } else { 2 }];
+        let mut signs = vec![("increase", 1.0), ("decrease", -1.0)];
+        prefer(&mut signs, |(_, sign)| if *sign < 0.0 { self.facts.has(Class("off", "")) } else { self.is_increase(span) });
         let question = format!("\"{:.300}\"\nIs that an increase or a decrease?", self.facts.for_model());
-        let (_, sign) = self.dialogue.choose(&question, signs, |(word, _)| (*word).to_owned()).await?;
+        let (_, sign) = self.dialogue.choose(&question, &signs, |(word, _)| (*word).to_owned()).await?;
         let moved = current + sign * if is_percent { current * amount / 100.0 } else { amount };
         Ok(Value::from((moved * 1e6).round() / 1e6))
     }
@@ -184,7 +204,10 @@ impl<'a> Guide<'a, '_> {
             let is_kept = |stored: &Value| definition.list && given.iter().any(|other| is_same(stored, &other.value));
             let spelt = self.spelt_values(subject);
             let mut old: Vec<&Value> = stored.iter().copied().filter(|stored| spelt.contains(stored)).collect();
-            if definition.list && self.facts.has(ADDITIVE) {
+            // A list is replaced only where the message says what it is to be.
+            let first = given.iter().find(|other| other.definition.name == definition.name).map_or(span, |first| &first.span);
+            let replaces = self.facts.follows(first.start, 1, ASSIGNING) || self.facts.has(Class("instead replace not only over set change", "asemel"));
+            if definition.list && (self.facts.has(ADDITIVE) || !replaces) {
                 old.clear();
             } else if old.is_empty() {
                 old = stored.into_iter().filter(|stored| !is_kept(stored)).collect();

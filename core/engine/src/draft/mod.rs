@@ -100,7 +100,7 @@ impl Draft {
 
     /// The types and definitions that the caller can read.
     pub fn catalogue(&self) -> &Catalogue {
-        self.state.readable_catalogue.get_or_init(|| self.state.catalogue.seen_by(self.caller))
+        self.state.readable_catalogue.get_or_init(|| self.state.catalogue.seen_by(self.caller, &[]))
     }
 
     pub(crate) fn whole_catalogue(&self) -> &Catalogue {

@@ -1,10 +1,13 @@
-//! Reading more entities than a page holds.
+//! Reading for questions, which span more entities than a page holds.
 
+use std::sync::Arc;
 use std::time::Duration;
+
+use futures_util::future::try_join_all;
 
 use super::Host;
 use crate::error::Result;
-use crate::model::{Caller, View};
+use crate::model::{Caller, EntityType, View};
 use crate::query::Query;
 use crate::snapshot::Batches;
 
@@ -20,7 +23,36 @@ impl Scan {
     }
 }
 
+/// How many hidden definitions are looked into.
+const MAX_HIDDEN: usize = 64;
+
 impl Host {
+    /// A private definition is hidden, yet whoever has a right on an entity sees its values. This adds the name and the
+    /// kind of each such property to the caller's catalogue, so that they can ask about what they see.
+    pub async fn with_evident_properties(mut self) -> Result<Self> {
+        let (whole, caller) = (self.whole_catalogue(), self.caller);
+        let readable = whole.types().filter(|each| self.catalogue().get(each.id).is_some());
+        let all = readable.flat_map(|each| each.definitions.iter().map(move |definition| (each, definition)));
+        let hidden = all.filter(|(each, definition)| !EntityType::is_reserved(&each.name) && !definition.is_readable_by(caller));
+        let probes = hidden.take(MAX_HIDDEN).map(async |(each, definition)| {
+            let part = definition.formula.as_ref().map_or("_id", |_| definition.kind.field().unwrap_or("string"));
+            let Ok(mut query) = Query::of_type(&each.name).limit(1).filter(&format!("{}.{part}.exists", definition.name), "true") else {
+                return Ok(None);
+            };
+            query.sample = true;
+            match self.find(&query).await {
+                Err(error) if error.is_storage() => Err(error),
+                found => Ok(found.is_ok_and(|page| page.count > 0).then(|| (each.id, definition.id()))),
+            }
+        });
+        let probes: Vec<_> = probes.collect();
+        let evident: Vec<_> = try_join_all(probes).await?.into_iter().flatten().collect();
+        if !evident.is_empty() {
+            self.0.state.readable_catalogue = Arc::new(whole.seen_by(caller, &evident).into());
+        }
+        Ok(self)
+    }
+
     /// Every stored entity that one of the queries finds. Only `paths`, such as `price.number`, need be in its view.
     pub fn scan(&self, queries: &[Query], paths: &[String], time_limit: Duration) -> Scan {
         Scan { batches: self.base.snapshot.scan(queries, self.caller, paths, time_limit), caller: self.caller }

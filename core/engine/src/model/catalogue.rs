@@ -167,11 +167,15 @@ impl Catalogue {
         &self.sources
     }
 
-    /// The part that `caller` can read.
-    pub(crate) fn seen_by(&self, caller: Caller) -> Self {
+    /// The part that `caller` can read, and the outlines of the `evident` definitions of those types.
+    pub(crate) fn seen_by(&self, caller: Caller, evident: &[(Id, Option<Id>)]) -> Self {
         let readable = self.types.values().filter(|entity_type| entity_type.source.is_readable_by(caller));
         let types = readable.cloned().map(|mut entity_type| {
-            entity_type.definitions.retain(|definition| definition.is_readable_by(caller));
+            let seen = |definition: Definition| match definition.is_readable_by(caller) {
+                true => Some(definition),
+                false => evident.contains(&(entity_type.id, definition.id())).then(|| definition.outline()),
+            };
+            entity_type.definitions = entity_type.definitions.drain(..).filter_map(seen).collect();
             entity_type.formula_order = formula_order(&entity_type.definitions);
             (entity_type.id, entity_type)
         });

@@ -142,6 +142,14 @@ impl Definition {
         })
     }
 
+    /// As much of it as its values show.
+    pub(super) fn outline(&self) -> Self {
+        let Self { multilingual, list, .. } = *self;
+        let reference_query = self.target_type().map(|name| format!("_type.string={name}"));
+        let formula = self.formula.as_ref().map(|_| String::new());
+        Self { multilingual, list, formula, reference_query, ..Self::built_in(&self.name, self.kind) }
+    }
+
     /// The entity that holds this definition.
     pub fn id(&self) -> Option<Id> {
         self.source.as_ref().map(|entity| entity.id)

@@ -1,7 +1,7 @@
 //! What a question wants of its rows: a list or a figure, in groups or not, and in which order.
 
 use abiline_engine::host::{Language, is_protected};
-use abiline_engine::{Definition, Kind};
+use abiline_engine::{Definition, EntityType, Kind};
 use abiline_query::{Entry, holds_list, identifier};
 
 use super::filters::is_free;
@@ -90,6 +90,8 @@ impl<'a> Guide<'a, '_> {
             || facts.follows(span.start, 2, PER) && facts.before(span.start).is_some_and(|w| w.is_grammatical))
             && !facts.follows(span.start, 3, SORTED)
             && self.pivot().is_none_or(|pivot| span.start < pivot);
+        // "each plant category".
+        let is_led = is_led || facts.types.iter().any(|m| m.span.end == span.start && facts.before(span.start).is_some() && facts.follows(m.span.start, 1, PER));
         let is_value = facts.data_types().any(|each| {
             facts.choices(each).iter().any(|m| m.span == *span)
                 || facts
@@ -132,7 +134,9 @@ impl<'a> Guide<'a, '_> {
     pub(super) async fn group(&mut self, typed: &mut Typed<'a>, used: &mut Vec<Span>) -> Step<()> {
         let (facts, table) = (self.facts.clone(), typed.table);
         let is_bucket = |index: usize| {
-            let is_meant = self.is_grouper(&(index..index + 1)) || facts.words[index].folded.ends_with("ly");
+            let is_in_name = facts.properties(table).iter().any(|m| m.span.contains(&index) && m.what.kind == Kind::Number && m.what.name != facts.words[index].folded);
+            let is_meant = (self.is_grouper(&(index..index + 1)) || facts.words[index].folded.ends_with("ly"))
+                && !is_in_name && (self.extreme().is_none() || self.pivot().is_some());
             BUCKETS
                 .iter()
                 .find(|(class, _)| facts.is_open(index) && facts.words[index].is(*class) && is_meant)
@@ -269,10 +273,19 @@ impl<'a> Guide<'a, '_> {
         if !asked.is_empty() && typed.has_focus() {
             typed.shown.clear();
         }
+        let is_whole = shown.len() > asked.len() + 2 && typed.has_focus();
+        let people = table.definitions.iter().filter(|d| d.target_type().as_deref() == Some("person"));
+        shown.extend(people.filter(|_| asked.is_empty() && typed.order.is_none() && facts.has(Class("who whom", "kes"))));
+        let own = facts.entities.iter().map(|mention| &mention.what[0]).find(|entity| entity.type_name() == table.name);
+        let holder = own.and_then(|entity| facts.catalogue.named(entity.values("_parent").first()?.entity_type.as_deref()?));
+        let holder = holder.filter(|holder| is_whole && !EntityType::is_reserved(&holder.name) && holder.definition("name").is_some());
         for definition in shown {
             let cell = self.cell(table, definition).await?;
             typed.shown.extend((!typed.shown.contains(&cell)).then_some(cell));
         }
+        let place = holder.map(|holder| Output { sql: looked_up(holder, "name", &qualified(table, "_parent")), name: holder.name.clone() });
+        let place = place.filter(|place| !typed.shown.contains(place));
+        typed.shown.extend(place);
         Ok(())
     }
 

@@ -11,6 +11,7 @@ mod wording;
 use abiline_engine::EntityType;
 use abiline_query::{Entry, Table};
 
+use super::conditions::is_ordered;
 use super::{Guide, Step, Stop};
 use crate::grounding::lexicon::{Class, PROPERTY_NOUN, QUESTION, TELLING, TYPE_NOUN};
 use crate::grounding::{Facts, Mention, Span, singular};
@@ -70,6 +71,10 @@ impl<'a> Guide<'a, '_> {
             Some(earlier) => earlier,
             None => Typed::of(self.choose_table().await?),
         };
+        // "And in December?" is about the same day as the question before.
+        for definition in typed.table.definitions.iter().filter(|d| is_ordered(d) && typed.filters.iter().any(|f| f.key == d.name)) {
+            self.facts.imply(typed.table, definition);
+        }
         let mut used: Vec<Span> = Vec::new();
         self.limit(&mut typed, &mut used);
         self.group(&mut typed, &mut used).await?;
@@ -106,6 +111,9 @@ impl<'a> Guide<'a, '_> {
                 && !facts.follows(m.span.start, 2, Class("per by each for of in from with", ""))
         };
         if facts.types.first().is_some_and(|mention| is_other(mention) && !self.describes_entity(&mention.span)) {
+            return false;
+        }
+        if facts.has(Class("he his him she her", "")) && !earlier.has_focus() {
             return false;
         }
         !earlier.has_focus() || !properties.any(|mention| is_elsewhere(&mention.span))

@@ -37,7 +37,10 @@ impl<'a> Guide<'a, '_> {
             + usize::from(facts.mentions_type(each))
             + parts.iter().sum::<usize>()
             + terms.map(|term| if matches!(term.what, abiline_query::Entry::Metric(_)) { 40 } else { 6 }).sum::<usize>()
-            + facts.entities.iter().find(is_own).map_or(0, |mention| if facts.is_weak(mention) { 2 } else { 3 })
+            + facts.entities.iter().find(is_own).map_or(0, |mention| match facts.words[mention.span.start].is(Class("he his him she her", "")) {
+ true => 7,
+ false => 3 - usize::from(facts.is_weak(mention)),
+})
             + usize::from(!parts.is_empty() && facts.entities.iter().any(is_value))
     }
 
@@ -96,7 +99,8 @@ impl<'a> Guide<'a, '_> {
             facts.type_of(&m.what[0]).is_some_and(|own| facts.spans_of_parts(own).next().is_some())
         };
         let asked = self.requests().find_map(|earlier| earlier.entities.first());
-        let meant = spoken_of().find(fits).or(asked).map(|mention| mention.what.clone());
+        let person = spoken_of().find(|m| m.what[0].type_name() == "person" && facts.has(Class("he his him she her", "")));
+        let meant = spoken_of().find(|m| fits(m) && m.what[0].type_name() == "person").or(asked.filter(fits)).or(person).or(spoken_of().find(fits)).or(asked).map(|mention| mention.what.clone());
         self.facts.entities.extend(meant.map(|what| Mention { span: at..at + 1, what }));
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn definition(definition: &Definition, language: Language) -> String 
     notes.extend(definition.target_type().map(|target| format!("→ {target}")));
     notes.extend(definition.mandatory.then(|| language.pick("mandatory", "kohustuslik").to_owned()));
     notes.extend((!definition.set.is_empty()).then(|| definition.set.join(" / ")));
-    notes.extend(definition.formula.as_ref().map(|formula| format!("= {formula}")));
+    notes.extend(definition.formula.iter().filter(|formula| !formula.is_empty()).map(|formula| format!("= {formula}")));
     format!("{} ({})", definition.name, notes.join(", "))
 }
 
