@@ -10,6 +10,7 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
 use crate::http::ApiError;
+use crate::published::call::Cache;
 use crate::semantics::DatabaseSettings;
 use crate::settings::HttpSettings;
 use crate::token::Signer;
@@ -19,13 +20,14 @@ pub struct App {
     pub assistant: Arc<Assistant>,
     pub signer: Signer,
     pub settings: HttpSettings,
+    pub cache: Cache,
     /// Each task that outlives its request holds a receiver.
     tasks: watch::Sender<()>,
 }
 
 impl App {
     pub fn new(store: Store, assistant: Arc<Assistant>, signer: Signer, settings: HttpSettings) -> Self {
-        Self { store, assistant, signer, settings, tasks: watch::Sender::new(()) }
+        Self { store, assistant, signer, settings, cache: Cache::default(), tasks: watch::Sender::new(()) }
     }
 
     /// Runs `work` to its end, whatever the client does. A server that is told to stop waits for it.

@@ -1,7 +1,7 @@
 //! Confirmation cards: proposals that wait in the database for their person.
 
 use abiline_engine::host::{Plan, Proposed, Registry};
-use abiline_engine::{Id, Result, Risk};
+use abiline_engine::{Error, Id, Result, Risk, Scenario};
 use abiline_store::records::{CARDS, Packed, Record, stamp};
 use abiline_store::{Call, CallKind, Database, ExecuteOptions, Fate, Via};
 use axum::http::StatusCode;
@@ -15,6 +15,10 @@ use crate::app::App;
 use crate::calls;
 use crate::http::{ApiError, Executed};
 use crate::member::Member;
+use crate::published::ApiChange;
+
+/// How many cards of one agent may wait at once.
+const MAX_WAITING: u64 = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -35,6 +39,44 @@ pub enum Status {
 pub struct Proposal {
     #[schemars(with = "Vec<Proposed>")]
     pub operations: Vec<Json>,
+    /// A change to the published APIs, which is applied after the operations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    api: Option<ApiChange>,
+}
+
+impl Proposal {
+    pub fn new(operations: &[Proposed], api: Option<ApiChange>) -> Self {
+        Self { operations: operations.iter().map(|operation| json!(operation)).collect(), api }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.operations.is_empty() && self.api.is_none()
+    }
+
+    async fn apply(&self, member: &Member, atomic: bool, call: Call) -> Result<Executed, ApiError> {
+        let mut executed = Executed::default();
+        if !self.operations.is_empty() {
+            let options = ExecuteOptions { atomic, idempotency_key: None, call: Some(call.clone()) };
+            executed = Executed::run(member, Plan::check(&json!(self.operations))?, options).await?;
+        }
+        if let Some(change) = self.api.as_ref().filter(|_| !executed.has_failed()) {
+            let applied = match change.apply(member).await {
+                Err(error) if error.is_storage() => return Err(error.into()),
+                applied => applied,
+            };
+            let proposal = (applied.is_ok() && self.operations.is_empty()).then_some(Fate::Confirmed);
+            let call =
+                Call { id: Id::generate().to_string(), scenario: Some(Scenario::ApiDevelopment), proposal, ..call };
+            calls::record(
+                &member.database,
+                vec![call.end(applied.as_ref().map(|()| 1).map_err(|error| error.code().to_owned()))],
+            )
+            .await;
+            let name = if change.after.is_some() { "publish_api" } else { "delete_api" };
+            executed.add(name, applied.map(|()| change.subject().map(|subject| subject.id.clone())));
+        }
+        Ok(executed)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -112,13 +154,21 @@ pub async fn leave(app: &App, member: &Member, place: Place<'_>, proposal: Propo
         let waiting = doc! {"session": session, "status": "pending", "expiresAt": {"$gt": stamp(now)}};
         cards.change_all(waiting, doc! {"$set": {"status": "replaced"}}).await?;
     }
+    let waiting = doc! {"user": member.person.to_string(), "status": "pending", "agent": &agent, "expiresAt": {"$gt": stamp(now)}};
+    if agent.is_some() && cards.count(waiting).await? >= MAX_WAITING {
+        return Err(Error::invalid(format!("{MAX_WAITING} of this agent's cards are waiting already")));
+    }
     let card = StoredCard {
         id: Id::generate().to_string(),
         user: member.person.to_string(),
         session,
         agent,
         status: Status::Pending,
-        risk: risks.map(|plugin| plugin.risk).max().unwrap_or(Risk::High),
+        risk: risks
+            .map(|plugin| plugin.risk)
+            .chain(proposal.api.as_ref().map(|_| Risk::High))
+            .max()
+            .unwrap_or_default(),
         created_at: stamp(now),
         expires_at: stamp(now + SignedDuration::from_secs(app.settings.card_timeout.into())),
         proposal: Packed(proposal),
@@ -185,9 +235,7 @@ impl StoredCard {
             Err(card) if card.status != Status::Confirming => return Err(card.too_late()),
             _ => {}
         }
-        let options =
-            ExecuteOptions { atomic, idempotency_key: None, call: Some(self.call(member, CallKind::Execution)) };
-        let outcome = json!(Executed::run(member, Plan::check(&json!(self.proposal.0.operations))?, options).await?);
+        let outcome = json!(self.proposal.0.apply(member, atomic, self.call(member, CallKind::Execution)).await?);
         let settle = doc! {"$set": {"status": "confirmed", "outcome": outcome.to_string()}};
         let settled = member
             .database

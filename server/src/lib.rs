@@ -2,7 +2,9 @@
 //!
 //! A program that links plugins of its own and calls [`run`] is a whole Abiline, with those plugins in it.
 
+mod agents;
 mod app;
+mod apps;
 mod calls;
 mod cards;
 mod cli;
@@ -10,7 +12,9 @@ mod desk;
 mod eval;
 mod http;
 mod local;
+mod mcp;
 mod member;
+mod published;
 mod runtime;
 mod semantics;
 mod sessions;

@@ -1,8 +1,8 @@
 use abiline_assistant::Workspace;
 use abiline_engine::host::{Caller, Host, Plan, Run};
-use abiline_engine::{Id, async_trait};
+use abiline_engine::{Error, Id, async_trait};
 use abiline_query::Entry;
-use abiline_store::Database;
+use abiline_store::{Database, Store};
 
 use crate::semantics;
 
@@ -14,6 +14,15 @@ pub struct Member {
 }
 
 impl Member {
+    /// The creator of an agent or an app, if they are still there.
+    pub async fn behind(store: &Store, database: &str, person: &str) -> abiline_engine::Result<Self> {
+        let member = Self { database: store.open(&database.parse()?).await?, person: person.parse()? };
+        match member.database.latest().entities(&[member.person]).await?.is_empty() {
+            true => Err(Error::forbidden("The person who made this key is no longer in the database")),
+            false => Ok(member),
+        }
+    }
+
     pub fn caller(&self) -> Caller {
         Caller::Person(self.person)
     }

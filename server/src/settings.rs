@@ -158,6 +158,6 @@ fn origin(text: &str) -> Result<HeaderValue> {
     Ok(reqwest::Url::parse(&http_url(text)?)?.origin().ascii_serialization().parse()?)
 }
 
-fn network(text: &str) -> Result<IpNet> {
+pub fn network(text: &str) -> Result<IpNet> {
     Ok(text.trim().parse::<IpAddr>().map(IpNet::from).or_else(|_| text.trim().parse())?)
 }

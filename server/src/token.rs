@@ -56,6 +56,15 @@ impl Signer {
         Ok((jsonwebtoken::encode(&Header::default(), &claims, &self.encoding)?, Timestamp::from_second(expires)?))
     }
 
+    /// A key that only the holder of the secret can make, and that is the same for the same purpose.
+    pub fn derive_key(&self, purpose: &str) -> Result<String> {
+        Ok(abiline_store::key_digest(&jsonwebtoken::encode(
+            &Header::default(),
+            &json!({"for": purpose}),
+            &self.encoding,
+        )?))
+    }
+
     /// The person whom the token names for `database`.
     pub fn verify(&self, token: &str, database: &str, client: IpAddr) -> Result<Id, Rejection> {
         let mut validation = Validation::new(Algorithm::HS256);

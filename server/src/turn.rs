@@ -55,8 +55,7 @@ impl Account<'_> {
                 ..base.clone()
             })
             .collect();
-        let is_proposal =
-            outcome.as_ref().is_ok_and(|reply| !reply.operations.is_empty() || self.desk.has_publication());
+        let is_proposal = outcome.as_ref().is_ok_and(|reply| !reply.operations.is_empty() || self.desk.has_proposal());
         // A reply that only explains its last refusal has not done what was asked.
         let refused = entries.last().and_then(|step| step.reason.clone()).filter(|_| !is_proposal);
         let count = |reply: &Reply| {

@@ -82,7 +82,7 @@ async fn a_new_area_is_tied_by_temp_ids_and_a_formula_comes_from_words() {
 
     app.model.will([Choose("alter"), Script::Sample]);
     let reply = app.owner().ask("Give books a field \"double\": price times 2").await.ok();
-    assert_eq!(operations(&reply)[0]["params"]["formula"], "price 2 MULTIPLY");
+    assert_eq!(operations(&reply)[0]["params"]["formula"], "price 2 MULTIPLY", "{reply}");
 }
 
 #[tokio::test]

@@ -11,6 +11,7 @@ mod derived;
 mod entu;
 mod execute;
 mod guided;
+mod mcp;
 mod native;
 mod plugins;
 mod properties;

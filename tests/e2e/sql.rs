@@ -11,8 +11,7 @@ async fn each_reader_gets_the_figures_of_the_entities_that_rest_gives_them() {
     let app = App::start().await;
     app.data.shelve(240, "Fiction").await;
     assert_eq!(app.owner().rows("SELECT count(*) FROM book;").await, json!([[250]]));
-    app.client("outsider").sql("SELECT price FROM book").await.refused(400, "no such column");
-    for role in ["owner", "editor", "viewer"] {
+    for role in ROLES {
         let client = app.client(role);
         let books = client.get("entity?_type.string=book&limit=1000").await.ok()["entities"].take();
         let mut expected: BTreeMap<Option<String>, (u32, f64)> = BTreeMap::new();
@@ -70,7 +69,7 @@ async fn a_filter_that_mongodb_applies_changes_no_result() {
             "WITH whole AS MATERIALIZED (SELECT * FROM book LIMIT 1000) {}",
             sql.replace("@A", "whole").replace('@', "")
         );
-        let client = app.client(ROLES[random.usize(..3)]);
+        let client = app.client(ROLES[random.usize(..4)]);
         assert_eq!(client.rows(&plain).await, client.rows(&unfiltered).await, "{plain}");
     }
 }

@@ -129,9 +129,10 @@ impl Assistant {
             }
         };
         match timeout(self.settings.deadline, turn).await.map_err(|_| Failure::TimedOut)? {
-            Ok(text) => {
-                Ok(Reply { result: toolbox.result.take(), ..conclude(text, toolbox.into_proposal(), language) })
-            }
+            Ok(text) => Ok(Reply {
+                result: toolbox.result.take(),
+                ..conclude(text, toolbox.into_proposal(), workspace.has_proposal(), language)
+            }),
             Err(Failure::TooLong) => {
                 let message = language.pick(
                     "That is too long for the model to read. Please shorten it, or ask for one part at a time.",
@@ -145,9 +146,9 @@ impl Assistant {
 }
 
 /// Whatever the model said, a proposal ends with the server's own word that it is not applied yet.
-fn conclude(text: String, operations: Vec<Proposed>, language: Language) -> Reply {
+fn conclude(text: String, operations: Vec<Proposed>, has_other: bool, language: Language) -> Reply {
     let mut paragraphs = vec![text];
-    if !operations.is_empty() {
+    if !operations.is_empty() || has_other {
         if paragraphs[0].is_empty() {
             let lines: Vec<String> =
                 operations.iter().flat_map(|op| &op.description).map(|line| format!("- {line}")).collect();

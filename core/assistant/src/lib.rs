@@ -18,4 +18,4 @@ pub use conversation::{Conversation, Message, Role, Routing};
 pub use error::Failure;
 pub use meter::{Meter, Reading, Trace, TraceKind, Usage};
 pub use model::Provider;
-pub use tools::{Service, Workspace};
+pub use tools::{RUN_QUERY, Service, Tool, Workspace, read, read_tools};

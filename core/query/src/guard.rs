@@ -110,7 +110,7 @@ fn cause(error: &rusqlite::Error) -> String {
     match error {
         rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
         rusqlite::Error::Empty => "it is empty".to_owned(),
-        rusqlite::Error::InvalidParameterCount(..) => "it has a parameter with no value".to_owned(),
+        rusqlite::Error::InvalidParameterName(name) => format!("the parameter {name} has no value"),
         other => other.to_string(),
     }
 }

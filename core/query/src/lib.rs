@@ -13,6 +13,6 @@ mod tables;
 
 pub use chart::{Chart, ChartKind};
 pub use result::Table;
-pub use run::Sql;
+pub use run::{Arguments, Sql};
 pub use semantics::{Entry, Example, Metric, Term};
 pub use tables::{describe, holds_list, identifier, literal};

@@ -1,7 +1,7 @@
 //! What a statement gives.
 
 use abiline_engine::host::{json_number, number_text};
-use rusqlite::Connection;
+use rusqlite::Statement;
 use rusqlite::types::ValueRef;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,11 +30,10 @@ pub(crate) fn to_json(cell: ValueRef<'_>) -> Json {
 }
 
 impl Table {
-    pub(crate) fn read(connection: &Connection, sql: String) -> rusqlite::Result<Self> {
-        let mut statement = connection.prepare(&sql)?;
+    pub(crate) fn read(mut statement: Statement<'_>, sql: String) -> rusqlite::Result<Self> {
         let columns = statement.column_names().into_iter().map(str::to_owned).collect();
         let (mut table, mut bytes) = (Self { sql, columns, ..Self::default() }, 0);
-        let mut rows = statement.query([])?;
+        let mut rows = statement.raw_query();
         while let Some(row) = rows.next()? {
             let cells = (0..table.columns.len()).map(|place| row.get_ref(place)).collect::<Result<Vec<_>, _>>()?;
             bytes += cells.iter().map(|cell| cell.as_bytes().map_or(0, <[u8]>::len) + 8).sum::<usize>();

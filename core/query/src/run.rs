@@ -6,7 +6,9 @@ use std::time::Duration;
 use abiline_engine::host::{Host, Language};
 use abiline_engine::{Error, ErrorKind, Result, View};
 use jiff::tz::TimeZone;
-use rusqlite::{Connection, params_from_iter};
+use rusqlite::types::Value;
+use rusqlite::{Connection, Statement, params_from_iter};
+use serde_json::Value as Json;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
@@ -18,6 +20,8 @@ use crate::tables::{Column, Layout, quoted};
 /// More is refused and not cut, because an aggregate of a part would be wrong.
 const MAX_FETCHED: usize = 2_000_000;
 static RUNNING: Semaphore = Semaphore::const_new(4);
+
+pub type Arguments = serde_json::Map<String, Json>;
 
 /// How one caller's statements are run.
 #[derive(Debug, Clone)]
@@ -36,15 +40,20 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + '
 impl Sql {
     /// Runs a statement on what the host's caller can see.
     pub async fn run(&self, host: &Host, sql: &str) -> Result<Table> {
-        self.within_limits(host, sql, true).await
+        self.run_with(host, sql, &Arguments::new()).await
+    }
+
+    /// With a value bound to each of its parameters, such as `:year`.
+    pub async fn run_with(&self, host: &Host, sql: &str, arguments: &Arguments) -> Result<Table> {
+        self.within_limits(host, sql, arguments, true).await
     }
 
     /// Runs it on empty tables, which shows whether it can run at all.
-    pub async fn rehearse(&self, host: &Host, sql: &str) -> Result<Table> {
-        self.within_limits(host, sql, false).await
+    pub async fn rehearse(&self, host: &Host, sql: &str, arguments: &Arguments) -> Result<Table> {
+        self.within_limits(host, sql, arguments, false).await
     }
 
-    async fn within_limits(&self, host: &Host, sql: &str, with_rows: bool) -> Result<Table> {
+    async fn within_limits(&self, host: &Host, sql: &str, arguments: &Arguments, with_rows: bool) -> Result<Table> {
         let busy = || Error::new(ErrorKind::Unavailable, "Too many statements are running; try again shortly");
         let place = timeout(self.time_limit, RUNNING.acquire()).await.ok().and_then(Result::ok).ok_or_else(busy)?;
         // SQLite stops once this is dropped: at the time limit, or when the client leaves.
@@ -52,17 +61,20 @@ impl Sql {
         let work = async {
             let (layouts, text, waiting) = (Layout::all(host.catalogue()), sql.to_owned(), Arc::downgrade(&waiting));
             let now = self.zone.to_datetime(host.now());
-            let (mut connection, needs) = blocking(move || prepare(&text, &layouts, now, waiting)).await?;
+            let (mut connection, needs) = {
+                let arguments = arguments.clone();
+                blocking(move || prepare(&text, &arguments, &layouts, now, waiting)).await?
+            };
             let mut fetched = 0;
             for need in needs.into_iter().filter(|_| with_rows) {
                 connection = self.load(host, connection, Arc::new(need), &mut fetched).await?;
             }
-            let sql = sql.to_owned();
+            let (sql, arguments) = (sql.to_owned(), arguments.clone());
             blocking(move || {
                 let _place = place;
                 connection
                     .pragma_update(None, "query_only", true)
-                    .and_then(|()| Table::read(&connection, sql))
+                    .and_then(|()| Table::read(bind(&connection, &sql, &arguments)?, sql))
                     .map_err(explain)
             })
             .await
@@ -128,6 +140,7 @@ impl Sql {
 
 fn prepare(
     sql: &str,
+    arguments: &Arguments,
     layouts: &[Layout],
     now: jiff::civil::DateTime,
     waiting: Weak<()>,
@@ -136,5 +149,25 @@ fn prepare(
     crate::clock::install(&connection, now).map_err(explain)?;
     connection.progress_handler(1_000, Some(move || waiting.strong_count() == 0)).map_err(explain)?;
     let reads = guard::inspect(&mut connection, sql, layouts)?;
-    Ok((connection, probe::needs(sql, layouts, &reads)))
+    // The planner tells of constants only. SQLite can write the values into the text, but may round a fraction.
+    let spelt = bind(&connection, sql, arguments)
+        .map_err(explain)?
+        .expanded_sql()
+        .filter(|_| !arguments.values().any(Json::is_f64));
+    Ok((connection, probe::needs(spelt.as_deref().unwrap_or(sql), layouts, &reads)))
+}
+
+fn bind<'c>(connection: &'c Connection, sql: &str, arguments: &Arguments) -> rusqlite::Result<Statement<'c>> {
+    let mut statement = connection.prepare(sql)?;
+    for place in 1..=statement.parameter_count() {
+        let name = statement.parameter_name(place).unwrap_or("?");
+        let value =
+            match arguments.get(&name[1..]).ok_or_else(|| rusqlite::Error::InvalidParameterName(name.to_owned()))? {
+                Json::String(text) => Value::from(text.clone()),
+                Json::Bool(truth) => (*truth).into(),
+                other => other.as_i64().map(Value::from).or(other.as_f64().map(Value::from)).unwrap_or(Value::Null),
+            };
+        statement.raw_bind_parameter(place, value)?;
+    }
+    Ok(statement)
 }

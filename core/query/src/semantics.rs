@@ -5,7 +5,7 @@ use abiline_engine::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::run::Sql;
+use crate::run::{Arguments, Sql};
 use crate::tables::identifier;
 
 const MAX_NAMES: usize = 20;
@@ -98,13 +98,14 @@ impl Entry {
                 "An entry has 1 to {MAX_NAMES} names of up to {MAX_NAME} characters, and up to {MAX_SQL} bytes of SQL"
             )));
         }
-        let Some(name) = self.entity_type() else { return sql.rehearse(host, self.sql()).await.map(drop) };
+        let rehearse = async |statement: &str| sql.rehearse(host, statement, &Arguments::new()).await;
+        let Some(name) = self.entity_type() else { return rehearse(self.sql()).await.map(drop) };
         let table = identifier(&host.entity_type(name)?.name);
         // Only a whole expression is valid both between these words and in brackets.
         for operand in [format!("CASE WHEN {}\nTHEN 1 END", self.sql()), self.operand()] {
             if let Self::Term(_) = self {
-                sql.rehearse(host, &format!("SELECT 1 FROM {table} WHERE {operand}")).await?;
-            } else if sql.rehearse(host, &format!("SELECT {operand} FROM {table}")).await?.rows.is_empty() {
+                rehearse(&format!("SELECT 1 FROM {table} WHERE {operand}")).await?;
+            } else if rehearse(&format!("SELECT {operand} FROM {table}")).await?.rows.is_empty() {
                 return Err(Error::invalid(
                     "A metric gives one figure for many rows; put it in sum(), avg() or count()",
                 ));

@@ -95,6 +95,7 @@ fn indexes() -> Vec<(&'static str, Vec<Document>)> {
         (EXECUTIONS, vec![on(doc! {"user": 1, "at": -1}), on(doc! {"keys": 1})]),
         (JOBS, vec![on(doc! {"urgent": -1, "at": 1})]),
         (records::SEMANTICS, vec![doc! {"key": {"key": 1}, "unique": true}]),
+        (records::APIS, vec![doc! {"key": {"path": 1}, "unique": true}, doc! {"key": {"tool": 1}, "unique": true}]),
         (records::SESSIONS, vec![on(doc! {"user": 1, "updatedAt": -1})]),
         (records::MESSAGES, vec![on(doc! {"session": 1, "at": 1})]),
         (records::CARDS, vec![on(doc! {"session": 1, "status": 1}), on(doc! {"user": 1, "status": 1})]),
@@ -151,6 +152,11 @@ impl Database {
             connection.update(GUARD, vec![doc! {"q": {"_id": "guard"}, "u": first, "upsert": true}]).await?;
         }
         Ok(())
+    }
+
+    /// A number that grows with every commit, on whichever server.
+    pub async fn version(&self) -> Result<i64> {
+        Ok(self.connection().find_one(GUARD, doc! {}).await?.and_then(|guard| guard.get_i64("turn").ok()).unwrap_or(0))
     }
 
     /// The latest data, for reads that need no single point in time. It holds nothing open.

@@ -23,16 +23,21 @@ pub struct Account {
     pub name: String,
 }
 
-fn digest(key: &str) -> String {
+/// What is stored of a key.
+pub fn key_digest(key: &str) -> String {
     hex::encode(Sha256::digest(key))
+}
+
+pub fn random_key() -> Result<String> {
+    let mut random = [0; 32];
+    getrandom::fill(&mut random).map_err(unavailable)?;
+    Ok(hex::encode(random))
 }
 
 impl Database {
     pub async fn issue_key(&self, caller: Caller, person: Id) -> Result<IssuedKey> {
-        let mut random = [0; 32];
-        getrandom::fill(&mut random).map_err(unavailable)?;
-        let key = hex::encode(random);
-        let stored = digest(&key);
+        let key = random_key()?;
+        let stored = key_digest(&key);
         let change = self.change(caller, move |host| {
             let stored = stored.clone();
             Box::pin(async move { host.add_api_key(person, &stored).await })
@@ -50,7 +55,7 @@ impl Store {
     pub async fn accounts(&self, key: &str) -> Result<Vec<Account>> {
         let mut accounts = Vec::new();
         for database in self.databases().await? {
-            let filter = doc! {"private.entu_api_key.string": digest(key)};
+            let filter = doc! {"private.entu_api_key.string": key_digest(key)};
             let holders = database.connection().entities_where(filter, FindOptions::builder().limit(1).build()).await?;
             accounts.extend(holders.iter().map(|person| Account {
                 database: database.name().to_owned(),

@@ -20,7 +20,7 @@ mod usage;
 
 pub use database::{Database, DatabaseName};
 pub use executions::{ExecuteOptions, Executed, ExecutedOperation, Execution, Undone};
-pub use keys::{Account, IssuedKey};
+pub use keys::{Account, IssuedKey, key_digest, random_key};
 pub use log::{Call, CallKind, Fate, Via};
 pub use scratch::Scratch;
 pub use store::Store;

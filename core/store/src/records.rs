@@ -11,7 +11,9 @@ use serde::de::DeserializeOwned;
 
 use crate::connection::{Connection, call, detached, error_code, storage_error, unavailable};
 use crate::database::Database;
+use crate::store::Store;
 
+pub const APIS: &str = "abiline_apis";
 pub const CARDS: &str = "abiline_cards";
 pub const MESSAGES: &str = "abiline_messages";
 pub const SESSIONS: &str = "abiline_sessions";
@@ -52,6 +54,13 @@ pub struct Records<T> {
 impl Database {
     pub fn records<T: Record>(&self) -> Records<T> {
         Records { connection: self.connection(), record: PhantomData }
+    }
+}
+
+impl Store {
+    /// Records that belong to the whole server. They are in the database `abiline`.
+    pub fn records<T: Record>(&self) -> Records<T> {
+        Records { connection: self.connection("abiline"), record: PhantomData }
     }
 }
 
@@ -106,6 +115,11 @@ impl<T: Record> Records<T> {
             }
         });
         written.await?.map_err(write_error)
+    }
+
+    /// Adds a record under an id that it does not hold itself. It is a conflict if another has that id.
+    pub async fn add_as(&self, id: &str, record: T) -> Result<()> {
+        self.replace(doc! {"_id": id, "_never": true}, record, true).await.map(drop)
     }
 
     /// Replaces the record that the filter finds, and says whether there was one.

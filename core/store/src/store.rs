@@ -41,13 +41,13 @@ impl Store {
         })
     }
 
-    fn admin(&self) -> Connection {
-        Connection { database: self.client.database("admin"), session: None }
+    pub(crate) fn connection(&self, database: &str) -> Connection {
+        Connection { database: self.client.database(database), session: None }
     }
 
     /// Fails with `Unavailable` if MongoDB cannot be reached, and with `Invalid` if it has no transactions.
     pub async fn check(&self) -> Result<()> {
-        let hello = self.admin().command(doc! {"hello": 1}).await?;
+        let hello = self.connection("admin").command(doc! {"hello": 1}).await?;
         if hello.contains_key("setName") || hello.get_str("msg").is_ok_and(|role| role == "isdbgrid") {
             return Ok(());
         }

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use abiline_engine::ErrorKind;
 use abiline_engine::host::{Caller, Host};
-use abiline_engine::{ErrorKind, Id};
 use abiline_store::{DatabaseName, Store};
 use anyhow::{Context, Result};
 use clap::Args;
@@ -12,8 +12,10 @@ use tokio::net::TcpListener;
 
 use super::Interrupts;
 use super::chat::Terminal;
+use crate::agents::{Agent, Whitelist};
 use crate::app::App;
 use crate::http;
+use crate::member::Member;
 use crate::runtime::{Runtime, Unready};
 use crate::settings::{HttpSettings, ModelSettings};
 use crate::token::{DEFAULT_HOURS, Signer};
@@ -72,15 +74,25 @@ async fn serve(listener: TcpListener, app: App, interrupts: Interrupts) -> Resul
 }
 
 /// Makes the sample database unless it is there, and returns its administrator.
-async fn sample(store: &Store) -> Result<Id> {
+async fn sample(store: &Store) -> Result<Member> {
     let name: DatabaseName = "demo".parse()?;
     match store.create(&name, "Olga Owner", true).await {
-        Err(error) if error.kind() == ErrorKind::Conflict => {
-            let host = Host::open(store.open(&name).await?.latest(), Caller::Operator).await?;
-            host.first_administrator().context("the database demo has no administrator")
-        }
-        created => Ok(created?),
+        Err(error) if error.kind() != ErrorKind::Conflict => return Err(error.into()),
+        _ => {}
     }
+    let database = store.open(&name).await?;
+    let person = Host::open(database.latest(), Caller::Operator).await?.first_administrator();
+    Ok(Member { database, person: person.context("the database demo has no administrator")? })
+}
+
+/// Makes the agent `demo` anew, and returns its key. That is the same at every start, so a pasted configuration lasts.
+async fn sample_agent(app: &App, member: &Member) -> Result<String> {
+    let tools = ["get_entity_type", "get_entity", "search_entities", "run_query", "create_entity", "update_entity"];
+    let whitelist = Whitelist { code: "demo".into(), tools: tools.map(String::from).into(), write_grants: Vec::new() };
+    let key = app.signer.derive_key("the agent demo")?;
+    Agent::delete(&app.store, member, "demo").await?;
+    Agent::create(&app.store, member, whitelist, &key).await.context("cannot make the agent demo")?;
+    Ok(key)
 }
 
 impl Demo {
@@ -90,14 +102,16 @@ impl Demo {
         }
         let ready = interrupts.guard(async {
             let (listener, app, unready) = self.serve.start(runtime).await?;
-            let (token, _) = app.signer.sign([("demo", sample(&app.store).await?)], DEFAULT_HOURS)?;
+            let member = sample(&app.store).await?;
+            let (token, _) = app.signer.sign([("demo", member.person)], DEFAULT_HOURS)?;
+            let key = sample_agent(&app, &member).await?;
             unready.prepare().await?;
-            Ok((listener, app, token))
+            Ok((listener, app, token, key))
         });
-        let (listener, app, token) = ready.await?;
+        let (listener, app, token, key) = ready.await?;
         let url = format!("http://{}", listener.local_addr()?);
         let Some(text) = self.ask else {
-            println!("{}", welcome(&url, &token));
+            println!("{}", welcome(&url, &token, &key));
             return serve(listener, app, interrupts).await.map(|()| ExitCode::SUCCESS);
         };
         tokio::spawn(http::serve(listener, app, std::future::pending()));
@@ -106,7 +120,7 @@ impl Demo {
     }
 }
 
-fn welcome(url: &str, token: &str) -> String {
+fn welcome(url: &str, token: &str, key: &str) -> String {
     let post = |route| {
         format!(
             "curl -s {url}/api/demo/ai/{route} -H \"Authorization: Bearer $TOKEN\" -H 'Content-Type: application/json'"
@@ -115,7 +129,15 @@ fn welcome(url: &str, token: &str) -> String {
     let (chat, execute) = (post("chat"), post("execute"));
     format!(
         r#"
-Abiline is serving the database demo at {url}. Ctrl-C stops it. In another terminal:
+Abiline is serving the database demo. Ctrl-C stops it. This link signs you in to the console:
+
+{url}/#token={token}
+
+For an MCP client:
+
+{{"mcpServers": {{"abiline": {{"type": "http", "url": "{url}/api/box/mcp/demo", "headers": {{"X-Agent-Key": "{key}"}}}}}}}}
+
+In another terminal:
 
 TOKEN={token}
 

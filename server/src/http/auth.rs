@@ -39,14 +39,25 @@ fn client_address(peer: IpAddr, headers: &HeaderMap, proxies: &[IpNet]) -> IpAdd
     client
 }
 
+/// The client's IP address.
+pub struct Address(pub IpAddr);
+
+impl FromRequestParts<Arc<App>> for Address {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
+        let peer =
+            parts.extensions.get::<ConnectInfo<SocketAddr>>().ok_or_else(|| ApiError::internal("no peer address"))?;
+        Ok(Self(client_address(peer.ip(), &parts.headers, &app.settings.trusted_proxies)))
+    }
+}
+
 impl FromRequestParts<Arc<App>> for Member {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
         let name = path_segments(parts).await?.swap_remove(0);
-        let peer =
-            parts.extensions.get::<ConnectInfo<SocketAddr>>().ok_or_else(|| ApiError::internal("no peer address"))?;
-        let client = client_address(peer.ip(), &parts.headers, &app.settings.trusted_proxies);
+        let Address(client) = Address::from_request_parts(parts, app).await?;
         let person =
             app.signer.verify(bearer(&parts.headers)?, &name, client).map_err(|rejection| match rejection {
                 Rejection::Invalid => refuse("token_invalid", "The token is not valid"),

@@ -92,7 +92,9 @@ impl From<Failure> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        (StatusCode::from_u16(self.status_code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), Json(self))
+        let wait = (self.status_code == 429)
+            .then(|| [("retry-after", (60 - jiff::Timestamp::now().as_second() % 60).to_string())]);
+        (StatusCode::from_u16(self.status_code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), wait, Json(self))
             .into_response()
     }
 }

@@ -61,7 +61,7 @@ impl From<Failure> for OperationError {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Executed {
     results: Vec<OperationResult>,
@@ -85,6 +85,21 @@ struct OperationResult {
 }
 
 impl Executed {
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// Adds the outcome of a step that was no operation on entities.
+    pub fn add(&mut self, op: &'static str, outcome: Result<Option<String>, Error>) {
+        let index = self.results.len();
+        match outcome {
+            Ok(id) => {
+                self.results.push(OperationResult { temp_id: format!("${}", index + 1), id, op, warnings: Vec::new() })
+            }
+            Err(error) => self.error = Some(OperationError { index, error: error.into() }),
+        }
+    }
+
     pub async fn run(member: &Member, plan: Plan, mut options: ExecuteOptions) -> Result<Self, ApiError> {
         let names: Vec<_> = plan.steps.iter().map(|step| (step.temp_id.clone(), step.plugin.name)).collect();
         let mut distinct: Vec<&str> = names.iter().map(|(_, name)| *name).collect();

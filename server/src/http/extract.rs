@@ -84,6 +84,18 @@ impl<S: Send + Sync, const N: usize> FromRequestParts<S> for Ids<N> {
     }
 }
 
+/// The last parts of the path, as they are.
+pub struct Names<const N: usize>(pub [String; N]);
+
+impl<S: Send + Sync, const N: usize> FromRequestParts<S> for Names<N> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let names = path_segments(parts).await?.last_chunk().cloned();
+        names.map(Self).ok_or_else(|| ApiError::internal("a route and its handler disagree on the names"))
+    }
+}
+
 /// The query string.
 pub struct Params<T>(pub T);
 

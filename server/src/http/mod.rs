@@ -1,5 +1,7 @@
 //! The REST API. Handlers are thin: they read a request, call the store or the assistant, and shape the reply.
 
+mod agents;
+mod apps;
 mod auth;
 mod calls;
 mod cards;
@@ -10,7 +12,9 @@ mod execute;
 mod executions;
 mod extract;
 mod keys;
+mod mcp;
 mod openapi;
+mod published;
 mod query;
 mod route;
 mod semantics;
@@ -23,7 +27,7 @@ use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
-use axum::http::{HeaderName, Method, StatusCode, header};
+use axum::http::{HeaderName, Method, StatusCode};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use tokio::net::TcpListener;
@@ -34,6 +38,7 @@ pub use openapi::document as openapi;
 
 pub use error::ApiError;
 pub use execute::Executed;
+pub use extract::MAX_BODY_BYTES;
 pub use query::Answer;
 
 use crate::app::App;
@@ -43,14 +48,18 @@ fn routes() -> impl Iterator<Item = Route> {
     let assistant =
         [chat::routes(), query::routes(), sessions::routes(), cards::routes(), execute::routes(), executions::routes()];
     let others = [entities::routes(), keys::routes(), semantics::routes(), calls::routes(), service::routes()];
-    assistant.into_iter().chain(others).flatten()
+    let outside = [agents::routes(), apps::routes(), published::routes(), mcp::routes()];
+    assistant.into_iter().chain(others).chain(outside).flatten()
 }
 
 fn router(app: Arc<App>) -> Router {
     let cors = CorsLayer::new()
         .allow_origin(app.settings.cors_origins.clone())
         .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
-        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, HeaderName::from_static("idempotency-key")])
+        .allow_headers(
+            ["authorization", "content-type", "idempotency-key", "x-appkey", "x-agent-key", "mcp-protocol-version"]
+                .map(HeaderName::from_static),
+        )
         .max_age(Duration::from_secs(3600));
     routes()
         .fold(Router::new(), |router, route| router.route(route.path, route.handler))
@@ -60,7 +69,7 @@ fn router(app: Arc<App>) -> Router {
         .method_not_allowed_fallback(async || {
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "The route does not take this method")
         })
-        .layer(DefaultBodyLimit::max(extract::MAX_BODY_BYTES))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(CatchPanicLayer::custom(|_| ApiError::internal("a handler panicked").into_response()))
         .layer(cors)
         .layer(from_fn(log))

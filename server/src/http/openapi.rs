@@ -17,7 +17,8 @@ pub fn document() -> abiline_engine::Result<Json> {
         [settings.clone().for_deserialize(), settings.for_serialize()].map(SchemaGenerator::new);
     let mut paths = json!({});
     for route in super::routes() {
-        paths[route.path][route.method.as_str().to_lowercase()] = operation(&route, &mut requests, &mut replies);
+        paths[route.path.replace('*', "")][route.method.as_str().to_lowercase()] =
+            operation(&route, &mut requests, &mut replies);
     }
 
     let registry = Registry::get()?;
@@ -35,7 +36,11 @@ pub fn document() -> abiline_engine::Result<Json> {
         "openapi": "3.1.0",
         "info": {"title": "Abiline", "version": env!("CARGO_PKG_VERSION")},
         "paths": paths,
-        "components": {"schemas": schemas, "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}}},
+        "components": {"schemas": schemas, "securitySchemes": {
+            "bearer": {"type": "http", "scheme": "bearer"},
+            "appKey": {"type": "apiKey", "in": "header", "name": "X-AppKey"},
+            "agentKey": {"type": "apiKey", "in": "header", "name": "X-Agent-Key"},
+        }},
     }))
 }
 
@@ -43,7 +48,12 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
     let content = |schema| json!({"application/json": {"schema": schema}});
     let in_path =
         route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}')).map(|name| {
-            let pattern = if name == "db" { "^[a-z][a-z0-9_]*$" } else { "^[0-9a-fA-F]{24}$" };
+            let name = name.trim_start_matches('*');
+            let pattern = match name {
+                "db" => "^[a-z][a-z0-9_]*$",
+                "code" | "path" => "^[A-Za-z0-9_-]+$",
+                _ => "^[0-9a-fA-F]{24}$",
+            };
             json!({"name": name, "in": "path", "required": true, "schema": {"type": "string", "pattern": pattern}})
         });
     let query = route.query.map(|schema| schema(requests).to_value()).unwrap_or_default();
@@ -57,8 +67,8 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
         json!({"summary": route.summary, "parameters": in_path.chain(in_query).chain(in_header).collect::<Json>()});
 
     let mut errors = BTreeMap::new();
-    if route.path.starts_with("/api/") {
-        described["security"] = json!([{"bearer": []}]);
+    if !route.security.is_empty() {
+        described["security"] = route.security.iter().map(|scheme| json!({*scheme: []})).collect();
         errors.extend([(403, "Not authenticated, or a right is missing"), (503, "The database is unavailable")]);
     }
     if route.path.contains("{db}") {

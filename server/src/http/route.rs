@@ -21,6 +21,8 @@ pub struct Route {
     pub response: fn(&mut SchemaGenerator) -> Json,
     pub body: Option<SchemaOf>,
     pub needs_body: bool,
+    /// The security schemes, of which any one will do.
+    pub security: &'static [&'static str],
     pub query: Option<SchemaOf>,
     pub headers: Vec<(&'static str, &'static str)>,
     /// Beyond those that every route of its kind has.
@@ -79,6 +81,7 @@ impl Route {
             response,
             body: None,
             needs_body: true,
+            security: if path.starts_with("/api/") { &["bearer"] } else { &[] },
             query: None,
             headers: Vec::new(),
             errors: Vec::new(),
@@ -91,6 +94,10 @@ impl Route {
 
     pub fn optional_body<T: JsonSchema>(self) -> Self {
         Self { needs_body: false, ..self.body::<T>() }
+    }
+
+    pub fn secured_by(self, security: &'static [&'static str]) -> Self {
+        Self { security, ..self }
     }
 
     pub fn query<T: JsonSchema>(self) -> Self {

@@ -75,7 +75,9 @@ pub async fn ask(
     let question = Message { role: Role::User, content: asking.content.clone() };
     let messages = history.iter().filter_map(Said::for_model).chain([question]).collect();
     let routing = asking.scenario.or(session.scenario).map_or(Routing::ByModel, Routing::Only);
-    let desk = Desk::new(&app, member, zone.clone()).with_services().await?;
+    let mut desk = Desk::new(&app, member, zone.clone()).with_services().await?;
+    let answered = |pair: &[Said]| Some((pair[0].content.clone(), pair[1].result.as_ref()?.table.sql.clone()));
+    desk.last_query = history.windows(2).rev().find_map(answered);
     let conversation = Conversation { messages, zone, routing };
     let call = turn::admit(&app, &desk, &conversation, Via::Session, Some(session.id.clone())).await?;
 
@@ -164,8 +166,8 @@ impl Turn {
 
     async fn answer(&self, conversation: &Conversation, call: Call, meter: &Meter) -> Result<Said, ApiError> {
         let reply = turn::run(&self.app, &self.desk, conversation, call, meter).await?;
-        let proposal = Proposal { operations: reply.operations.iter().map(|operation| json!(operation)).collect() };
-        let card = match proposal.operations.is_empty() {
+        let proposal = Proposal::new(&reply.operations, self.desk.take_proposal());
+        let card = match proposal.is_empty() {
             true => None,
             false => {
                 Some(cards::leave(&self.app, &self.desk.member, Place::Session(&self.session.id), proposal).await?)

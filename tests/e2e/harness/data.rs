@@ -158,6 +158,23 @@ impl Data {
         assert!(found.is_empty(), "{context}: {} differ\n{}", found.len(), found[..found.len().min(6)].join("\n"));
     }
 
+    /// Gives or takes the editor right on the database's own entity, as Entu would.
+    pub async fn set_administrator(&self, role: &str, is_one: bool) {
+        let database =
+            self.collection("entity").find_one(doc! {"private._type.string": "database"}).await.unwrap().unwrap();
+        let (id, person) = (database.get_object_id("_id").unwrap(), ObjectId::parse_str(super::person(role)).unwrap());
+        let right = doc! {"entity": id, "type": "_editor", "reference": person};
+        self.collection("property").delete_many(right.clone()).await.unwrap();
+        if is_one {
+            self.collection("property").insert_one(right).await.unwrap();
+        }
+        self.collection("entity")
+            .update_one(doc! {"_id": id}, doc! {"$set": {"queued": bson::DateTime::now()}})
+            .await
+            .unwrap();
+        self.drained().await;
+    }
+
     /// Stores books under a folder as Entu would: rows, and a mark for the worker.
     pub async fn shelve(&self, count: usize, folder: &str) {
         let (book, folder, owner) = (self.oid("book").await, self.oid(folder).await, self.oid("Olivia Omanik").await);

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 pub use client::{Client, Reply, sign};
 pub use data::Data;
 pub use model::{Model, Script};
-pub use process::{Mongo, Server, command};
+pub use process::{Mongo, Server, command, node};
 pub use serde_json::{Value as Json, json};
 
 pub const SECRET: &str = "a secret for the tests";

@@ -96,3 +96,21 @@ impl Drop for Server {
         }
     }
 }
+
+/// Runs one of the tests' scripts, which must succeed.
+pub async fn node(script: &str, arguments: &[&str]) {
+    let output = Command::new("node")
+        .current_dir(super::project("tests"))
+        .arg(script)
+        .args(arguments)
+        .kill_on_drop(true)
+        .output()
+        .await;
+    let output = output.expect("node on PATH; use tests/run");
+    assert!(
+        output.status.success(),
+        "{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    );
+}

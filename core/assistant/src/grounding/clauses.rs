@@ -47,7 +47,9 @@ impl Facts<'_> {
         let forbids = self.words.iter().take(3).any(|word| word.is(Class("don't dont", "ara arge")))
             && self.words[0].is(Class("don't dont please", "ara arge palun"))
             || self.text.to_lowercase().trim_start_matches("please ").starts_with("do not ");
-        let is_order = |index: usize| self.words[index].is(COMMAND) && self.before(index).is_none_or(|word| word.is(Class("just only but", "")));
+        let is_order = |index: usize| {
+            self.words[index].is(COMMAND) && self.before(index).is_none_or(|word| word.is(Class("just only but", "")))
+        };
         forbids && !self.has(Class("forget", "unusta")) && !(1..self.words.len()).any(is_order)
     }
 
@@ -113,8 +115,11 @@ impl Facts<'_> {
             own.is_some_and(|own| self.spans_of_parts(own).any(|span| within(span, part)))
         };
         // "Add a supplier Acme and a part Bolt from it" makes two things.
-        let is_indefinite = |m: &&super::Mention<&abiline_engine::EntityType>| self.follows(m.span.start, 2, Class("a an new", "uus"));
-        if let (Some(one), Some(other)) = (named_type(&first).filter(is_indefinite), named_type(&rest).filter(is_indefinite)) {
+        let is_indefinite =
+            |m: &&super::Mention<&abiline_engine::EntityType>| self.follows(m.span.start, 2, Class("a an new", "uus"));
+        if let (Some(one), Some(other)) =
+            (named_type(&first).filter(is_indefinite), named_type(&rest).filter(is_indefinite))
+        {
             let has_name = |part: &Span| self.words[part.clone()].iter().any(|word| !word.is_plain());
             let is_next = other.span.start <= next + 3 && (is_command(next) || self.words[next].is(Class("a an", "")));
             if is_next && is_order && has_name(&first) && has_name(&rest) && one.span.end < first.end {

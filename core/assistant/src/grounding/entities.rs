@@ -26,7 +26,8 @@ fn capitalise(word: &str) -> String {
 
 /// Whether people may call an entity by this property's value.
 fn holds_codes(definition: &Definition) -> bool {
-    let is_code = |word: &str| ["code", "sku", "serial", "plate", "isbn", "registration", "no", "ref", "barcode"].contains(&word);
+    let is_code =
+        |word: &str| ["code", "sku", "serial", "plate", "isbn", "registration", "no", "ref", "barcode"].contains(&word);
     definition.kind == Kind::Counter || definition.kind == Kind::String && definition.name.split('_').any(is_code)
 }
 
@@ -74,9 +75,11 @@ impl<'a> Facts<'a> {
         mentions.retain(|(mention, (is_whole, _))| {
             let is_marked = self.words[mention.span.clone()].iter().any(|word| word.is_capitalised || word.has_digit());
             // In a message that capitalises its names, a lower-case word is not a part of one.
-            let follows_article = mention.span.start > 0 && self.words[mention.span.start - 1].folded == "the";
+            let start = mention.span.start;
+            let is_definite =
+                start > 0 && (self.words[start - 1].folded == "the" || self.is_owner(&(start - 1..start)));
             let is_uncased = !self.words.iter().any(|word| word.is_proper);
-            (*is_whole || is_marked || is_uncased || follows_article)
+            (*is_whole || is_marked || is_uncased || is_definite)
                 && !self.continues(&mention.span, &spans)
                 && (is_marked && mention.span.start > 0 || !self.is_schema_word(&mention.span))
         });
@@ -91,7 +94,8 @@ impl<'a> Facts<'a> {
         let words = &self.words[mention.span.clone()];
         let is_first_name = words.first().is_some_and(|word| word.is_capitalised)
             && mention.what[0].name().split(' ').all(|word| word.starts_with(char::is_uppercase));
-        !mention.span.is_empty() && words.len() < name.iter().filter(|word| !ARTICLE.has(word)).count()
+        !mention.span.is_empty()
+            && words.len() < name.iter().filter(|word| !ARTICLE.has(word)).count()
             && !words.iter().any(is_marked)
             && !is_first_name
     }
@@ -129,12 +133,15 @@ impl<'a> Facts<'a> {
             }
             let is_code = |span: &Span| {
                 let text = self.typed(span);
-                text.contains(char::is_numeric) && (text.contains(char::is_uppercase) || span.len() == 1 && text.parse::<f64>().is_err())
+                text.contains(char::is_numeric)
+                    && (text.contains(char::is_uppercase) || span.len() == 1 && text.parse::<f64>().is_err())
             };
-            let spans = [index..index + 1, index..index + 2].into_iter().filter(|span| span.end <= self.words.len() && is_code(span));
+            let spans = [index..index + 1, index..index + 2]
+                .into_iter()
+                .filter(|span| span.end <= self.words.len() && is_code(span));
             codes.extend(spans.map(|span| self.typed(&span).to_uppercase()));
         }
-let mut queries = Vec::new();
+        let mut queries = Vec::new();
         for words in searches {
             queries.push(sample(Query::default().search(&words)?, PER_LOOKUP));
         }
@@ -145,7 +152,10 @@ let mut queries = Vec::new();
         let codes: Vec<&str> = codes.iter().map(String::as_str).collect();
         let all = self.data_types().flat_map(|each| each.definitions.iter().map(move |definition| (each, definition)));
         for (each, definition) in all.filter(|(_, definition)| holds_codes(definition) && !codes.is_empty()).take(6) {
-            queries.push(sample(Query::of_type(&each.name).filter_any(&format!("{}.string.in", definition.name), &codes)?, 12));
+            queries.push(sample(
+                Query::of_type(&each.name).filter_any(&format!("{}.string.in", definition.name), &codes)?,
+                12,
+            ));
         }
         Ok(queries)
     }

@@ -122,7 +122,8 @@ impl Reader<'_> {
     /// The 5 of "5 to 9 April".
     fn first_day(&self, start: usize) -> Option<(usize, Literal)> {
         let number = self.word(start).trim_end_matches(char::is_alphabetic).parse().ok()?;
-        let is_range = matches!(self.word(start + 1), "to" | "until" | "till" | "and" | "kuni") && start + 3 < self.words.len();
+        let is_range =
+            matches!(self.word(start + 1), "to" | "until" | "till" | "and" | "kuni") && start + 3 < self.words.len();
         match is_range.then(|| self.day(start + 2))?? {
             (2.., Literal::Day(last, _)) if number < last.day() && self.words[start + 2].has_digit() => {
                 Some((1, Literal::Day(Date::new(last.year(), last.month(), number).ok()?, None)))
@@ -209,8 +210,10 @@ impl Reader<'_> {
             NUMBER_WORDS.iter().position(|names| names.contains(&word.folded.as_str())).filter(|_| !word.is_proper)
         {
             // "one" is more often a pronoun.
-            let counts = self.words.get(start + 1).is_some_and(|next| !next.is_grammatical && next.break_before.is_none());
-            let is_amount = place > 0 || start == 0 || counts || matches!(self.word(start - 1), "to" | "is" | "by" | "in" | "it");
+            let counts =
+                self.words.get(start + 1).is_some_and(|next| !next.is_grammatical && next.break_before.is_none());
+            let is_amount =
+                place > 0 || start == 0 || counts || matches!(self.word(start - 1), "to" | "is" | "by" | "in" | "it");
             return is_amount.then_some((1, Literal::Number(place as f64 + 1.0)));
         }
         // A short unit in lower case may be joined to it, as in "5kg". A leading zero or plus makes it a code.

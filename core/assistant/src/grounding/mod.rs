@@ -114,9 +114,13 @@ impl<'a> Facts<'a> {
         // What follows the last colon is such an answer, and has done its work if it only picked one.
         let Some(answer) = self.words.iter().rposition(|word| word.break_before == Some(':')) else { return };
         let ordinals = ["first", "second", "third", "fourth"];
-        if let Some(place) = self.words[answer..].iter().find_map(|word| ordinals.iter().position(|known| *known == word.folded)) {
+        if let Some(place) =
+            self.words[answer..].iter().find_map(|word| ordinals.iter().position(|known| *known == word.folded))
+        {
             let entities = self.entities.iter_mut().find(|mention| mention.what.len() > place.max(1));
-            let day = |mention: &Mention<Literal>| if let Literal::Doubt(_, days) = &mention.what { days.get(place).copied() } else { None };
+            let day = |mention: &Mention<Literal>| {
+                if let Literal::Doubt(_, days) = &mention.what { days.get(place).copied() } else { None }
+            };
             match (entities, self.literals.iter_mut().find_map(|mention| Some((day(mention)?, mention)))) {
                 (_, Some((day, mention))) => mention.what = Literal::Day(day, None),
                 (Some(mention), None) => mention.what = vec![mention.what.remove(place)],
@@ -154,7 +158,9 @@ impl<'a> Facts<'a> {
 
     /// Whether the words end in a possessive.
     pub fn is_owner(&self, span: &Span) -> bool {
-        !span.is_empty() && self.words[span.end - 1].quote.is_none() && self.text[self.words[span.end - 1].bytes.end..].starts_with(['\'', '’'])
+        !span.is_empty()
+            && self.words[span.end - 1].quote.is_none()
+            && self.text[self.words[span.end - 1].bytes.end..].starts_with(['\'', '’'])
     }
 
     /// Where the first word of a class stands, outside names.

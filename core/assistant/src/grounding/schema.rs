@@ -6,7 +6,7 @@ use abiline_engine::host::Translation;
 use abiline_engine::{Definition, EntityType, Kind};
 use abiline_query::Entry;
 
-use super::lexicon::{AUXILIARY, PREPOSITION, QUESTION};
+use super::lexicon::{ARTICLE, AUXILIARY, FILLER, PREPOSITION, QUESTION};
 use super::words::{Likeness, fold, likeness, name_words, singular};
 use super::{Facts, Mention, Span};
 
@@ -115,7 +115,9 @@ impl<'a> Facts<'a> {
             // Naming a flag sets it, so a word that is only related to a part of its name is too little.
             let said = singular(&self.words[span.start].folded);
             let names = || texts(&what.name, &what.labels).into_iter().map(name_words);
-            let is_far = what.kind == Kind::Boolean && span.len() == 1 && names().all(|name| name.len() > 1 && !name.iter().any(|word| singular(word) == said));
+            let is_far = what.kind == Kind::Boolean
+                && span.len() == 1
+                && names().all(|name| name.len() > 1 && !name.iter().any(|word| singular(word) == said));
             !is_far && !self.types.iter().any(is_type) && !choices.iter().any(|choice| choice.overlaps(span))
         });
         Parts { properties, choices }
@@ -159,7 +161,10 @@ impl<'a> Facts<'a> {
         let fit = words.iter().zip(form).map(|(word, known)| likeness(word, known, self.language)).min()??;
         // A grammatical word is a name only as itself, and a capitalised one only if it is close and stands alone.
         let is_plain = words.iter().all(|word| word.is_grammatical)
-            && (!is_whole || words[0].starts_sentence || words[0].is(PREPOSITION));
+            && (!is_whole
+                || words[0].starts_sentence
+                || words[0].is(PREPOSITION)
+                || words[0].is(FILLER) && self.follows(span.start, 1, ARTICLE));
         let joins = |index: usize| {
             index > 0
                 && index < open.len()

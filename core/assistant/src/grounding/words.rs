@@ -136,7 +136,7 @@ fn stem(word: &str) -> String {
 
 fn is_related(typed: &str, known: &str) -> bool {
     let root = stem(typed);
-    root == known || root == stem(known) && (root.len() >= 4 || typed.starts_with(known))
+    root == known || root == stem(known) && typed.chars().take(4).eq(known.chars().take(4))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

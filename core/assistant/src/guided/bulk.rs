@@ -9,7 +9,7 @@ use super::shape::Shape;
 use super::values::{operand, parameter};
 use super::{Call, Guide, Step, Stop};
 use crate::grounding::lexicon::{ALL, Class};
-use crate::grounding::overlap;
+use crate::grounding::{Literal, overlap};
 
 fn filter(conditions: &[Condition<'_>]) -> Map<String, Json> {
     let mut filter = Map::new();
@@ -59,6 +59,17 @@ impl<'a> Guide<'a, '_> {
             );
         }
         self.facts.keep_entities(|facts, m| !facts.is_weak(m) || m.what[0].type_name() != entity_type.name);
+        if self
+            .facts
+            .literals
+            .iter()
+            .any(|literal| matches!(literal.what, Literal::Number(_)) && self.is_relative(&literal.span))
+        {
+            return self.say(
+                "A change to many entities gives them all one value. To move each by an amount, name them.",
+                "Hulgimuudatus annab kõigile sama väärtuse. Et igaüht mingi suuruse võrra muuta, nimeta need.",
+            );
+        }
         let is_assigned = |start: usize| self.facts.follows(start, 1, Class("to as", ""));
         let text = self.named_texts(entity_type, None).into_iter().find(|text| is_assigned(text.span.start));
         let mut conditions = self.conditions(entity_type, &Vec::from_iter(text.iter().map(|t| t.span.clone()))).await?;

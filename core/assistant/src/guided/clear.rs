@@ -14,7 +14,11 @@ impl Guide<'_, '_> {
         let is_meant = move |name: &str| {
             !is_protected(name) && if only_named { named.iter().any(|m| m.what.name == name) } else { name != "name" }
         };
-        subject.properties().filter(move |(name, _)| is_meant(name)).flat_map(|(_, values)| values).filter(|value| value.id.is_some())
+        subject
+            .properties()
+            .filter(move |(name, _)| is_meant(name))
+            .flat_map(|(_, values)| values)
+            .filter(|value| value.id.is_some())
     }
 
     /// The stored values that the message spells out.
@@ -27,13 +31,24 @@ impl Guide<'_, '_> {
         let is_spelt = |text: &String| {
             let found = facts.locate([((), vec![text.as_str()])].into_iter().filter(|_| text.len() < 200), false);
             found.iter().any(|mention| !self.describes_entity(&mention.span))
-                || facts.phrases(&[], true).iter().any(|phrase| facts.is_marked(phrase) && facts.text_of(phrase) == *text)
+                || facts
+                    .phrases(&[], true)
+                    .iter()
+                    .any(|phrase| facts.is_marked(phrase) && facts.text_of(phrase) == *text)
         };
-        let is_meant = |value: &&Value| is_named(value) || value.reference.is_none() && value.string.as_ref().is_some_and(is_spelt);
+        let is_meant = |value: &&Value| {
+            is_named(value) || value.reference.is_none() && value.string.as_ref().is_some_and(is_spelt)
+        };
         let of_named: Vec<&Value> = self.entered(subject, true).filter(is_meant).collect();
         // "child seat" is a value, although "seats" is a property.
-        let is_longer = |value: &&Value| self.entered(subject, true).next().is_none() || value.reference.is_none() && value.to_string().contains(' ');
-        if of_named.is_empty() { self.entered(subject, false).filter(is_meant).filter(is_longer).collect() } else { of_named }
+        let is_longer = |value: &&Value| {
+            self.entered(subject, true).next().is_none() || value.reference.is_none() && value.to_string().contains(' ')
+        };
+        if of_named.is_empty() {
+            self.entered(subject, false).filter(is_meant).filter(is_longer).collect()
+        } else {
+            of_named
+        }
     }
 
     /// The values that the message points at, by spelling them out or by naming their property.

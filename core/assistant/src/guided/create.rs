@@ -9,9 +9,9 @@ use super::subject::{Named, any, can_refer};
 use super::texts::name_parts;
 use super::values::{Given, is_text, parameter, prefer};
 use super::{Call, Guide, Step};
-use crate::tools::Toolbox;
 use crate::grounding::lexicon::{AND, ARTICLE, COMMAND, Class, NAMING, PRONOUN};
 use crate::grounding::{Literal, Mention, Span, overlap};
+use crate::tools::Toolbox;
 
 fn refers_to(entity_type: &EntityType, mention: &Named) -> bool {
     mention.what.iter().any(|entity| entity_type.definitions.iter().any(|d| d.is_writable() && can_refer(d, entity)))
@@ -34,8 +34,12 @@ impl<'a> Guide<'a, '_> {
         let is_new = |span: &&Span| !self.describes_entity(span) && !is_described(span);
         let has_names = self.has_name(Some(entity_type));
         let is_meant = |m: &&Mention<&EntityType>| match self.is_plural(m) {
-            true => has_names || facts.literals.iter().any(|count| count.span.end == m.span.start) && facts.has(COMMAND),
-            false => has_names || facts.has(COMMAND) || facts.has(Class("new a an", "uus")) || !facts.entities.is_empty(),
+            true => {
+                has_names || facts.literals.iter().any(|count| count.span.end == m.span.start) && facts.has(COMMAND)
+            }
+            false => {
+                has_names || facts.has(COMMAND) || facts.has(Class("new a an", "uus")) || !facts.entities.is_empty()
+            }
         };
         let by_name = facts.types.iter().filter(|m| m.what.id == entity_type.id).filter(is_meant).map(|m| &m.span);
         let roles = facts.data_types().flat_map(|other| facts.properties(other));
@@ -74,7 +78,14 @@ impl<'a> Guide<'a, '_> {
                     m.what[0].type_name() == entity_type.name
                         && (!facts.is_weak(m) || m.span.len() > 1 || facts.entities.len() == 1)
                 });
-            let is_implied = is_complete && !is_about_another && self.description().is_none() && if needs_name { has_name } else { facts.entities.iter().filter(|m| refers_to(entity_type, m)).count() > 1 };
+            let is_implied = is_complete
+                && !is_about_another
+                && self.description().is_none()
+                && if needs_name {
+                    has_name
+                } else {
+                    facts.entities.iter().filter(|m| refers_to(entity_type, m)).count() > 1
+                };
             if introduced.is_none() && !is_implied {
                 continue;
             }
@@ -99,7 +110,8 @@ impl<'a> Guide<'a, '_> {
         let made = toolbox.proposal().last()?;
         let change = made.changes.iter().flatten().find(|change| change.action == Action::Create)?;
         let named = self.facts.locate([((), Vec::from_iter(change.name.as_deref()))].into_iter(), false).pop();
-        let at = named.map(|mention| mention.span).or(self.facts.find(Class("it him her them", "")).map(|at| at..at + 1))?;
+        let at =
+            named.map(|mention| mention.span).or(self.facts.find(Class("it him her them", "")).map(|at| at..at + 1))?;
         self.facts.words[at].iter_mut().for_each(|word| word.is_grammatical = true);
         Some((made.temp_id.as_deref()?, made.params["type"].as_str()?))
     }
@@ -112,7 +124,10 @@ impl<'a> Guide<'a, '_> {
         // "under it" is under what was spoken of last.
         let facts = &self.facts;
         let it = facts.find(Class("it him her", "")).filter(|&at| facts.follows(at, 1, Class("under in to for", "")));
-        let last = self.requests().find_map(|earlier| earlier.entities.first()).filter(|_| facts.entities.is_empty() && made.is_none());
+        let last = self
+            .requests()
+            .find_map(|earlier| earlier.entities.first())
+            .filter(|_| facts.entities.is_empty() && made.is_none());
         let recalled = it.zip(last).map(|(at, last)| Named { span: at..at + 1, what: last.what.clone() });
         self.facts.entities.extend(recalled);
         let mut places = Vec::new();
@@ -137,7 +152,10 @@ impl<'a> Guide<'a, '_> {
             self.facts.entities.iter().find(|mention| !given.iter().any(|value| mention.overlaps(&value.span)));
         let parent = parent.map(|mention| self.only(mention)).transpose()?.map(|parent| parent.id());
 
-        let is_link = |d: &&Definition| d.target_type().as_deref() == made.map(|(_, kind)| kind) && given.iter().all(|v| v.definition.name != d.name);
+        let is_link = |d: &&Definition| {
+            d.target_type().as_deref() == made.map(|(_, kind)| kind)
+                && given.iter().all(|v| v.definition.name != d.name)
+        };
         let link = made.and_then(|_| entity_type.definitions.iter().filter(is_link).max_by_key(|d| d.mandatory));
         let parent = parent.map(|id| id.to_string()).or(made.filter(|_| link.is_none()).map(|(id, _)| id.to_owned()));
 
@@ -155,7 +173,10 @@ impl<'a> Guide<'a, '_> {
                 own.extend((!own.iter().any(is_repeat)).then_some(value));
             }
             let is_missing = |d: &&Definition| {
-                d.is_writable() && d.default.is_none() && link.is_none_or(|link| link.name != d.name) && own.iter().all(|value| value.definition.name != d.name)
+                d.is_writable()
+                    && d.default.is_none()
+                    && link.is_none_or(|link| link.name != d.name)
+                    && own.iter().all(|value| value.definition.name != d.name)
             };
             let is_vague = self.facts.literals.iter().any(|literal| matches!(literal.what, Literal::Period(..)));
             let named = self.facts.properties(entity_type).iter().map(|mention| mention.what);
@@ -171,11 +192,18 @@ impl<'a> Guide<'a, '_> {
                 None => {}
             }
             let values = own.iter().map(|value| parameter(value.definition, &value.value, self.facts.language));
-            calls.push(shape.call([
-                (Mark::Type, json!(entity_type.name)),
-                (Mark::Entity, json!(parent)),
-                (Mark::PropertyValue, values.chain(link.zip(made).map(|(d, (id, _))| json!({"type": d.name, "reference": id}))).collect::<Json>()),
-            ]));
+            calls.push(
+                shape.call([
+                    (Mark::Type, json!(entity_type.name)),
+                    (Mark::Entity, json!(parent)),
+                    (
+                        Mark::PropertyValue,
+                        values
+                            .chain(link.zip(made).map(|(d, (id, _))| json!({"type": d.name, "reference": id})))
+                            .collect::<Json>(),
+                    ),
+                ]),
+            );
         }
         Ok(calls)
     }
@@ -278,7 +306,9 @@ impl<'a> Guide<'a, '_> {
         for phrase in facts.phrases(&self.taken(entity_type, given), true) {
             // What stands between two commas or in brackets is one value, as "Sorbus aucuparia" is.
             let is_closed = facts.before(phrase.end).is_none() || phrase.end == facts.words.len();
-            let goes_on = |last: &&mut Span| last.end == phrase.start && facts.before(last.start).is_none() && facts.before(phrase.start).is_some();
+            let goes_on = |last: &&mut Span| {
+                last.end == phrase.start && facts.before(last.start).is_none() && facts.before(phrase.start).is_some()
+            };
             match phrases.last_mut().filter(goes_on).filter(|last| is_closed && facts.words[last.start].is_proper) {
                 Some(last) => last.end = phrase.end,
                 None => phrases.push(phrase),
@@ -296,9 +326,13 @@ impl<'a> Guide<'a, '_> {
                 open.filter(is_free).filter(|d| !is_for_contacts(d)).map(|d| (d, ())).collect();
             prefer(&mut options, |(definition, ())| definition.kind == Kind::String || span.len() > 3);
             // A word in lower case beside a number is its unit or its verb.
-            let is_unit =
-                facts.literals.iter().any(|m| m.span.end == span.start || m.span.start == span.end && is_cased
- || m.span.end + 1 == span.start && facts.before(m.span.end).is_some() && facts.before(span.start).is_some());
+            let is_unit = facts.literals.iter().any(|m| {
+                m.span.end == span.start
+                    || m.span.start == span.end && is_cased
+                    || m.span.end + 1 == span.start
+                        && facts.before(m.span.end).is_some()
+                        && facts.before(span.start).is_some()
+            });
             let may_be_value = is_marked
                 || !is_unit
                     && (self.stands_alone(&span) && !names.is_empty() && span.start > names[0].start

@@ -6,7 +6,7 @@ use super::shape::{Form, Shape};
 use super::subject::Named;
 use super::{Guide, Step};
 use crate::grounding::Literal;
-use crate::grounding::lexicon::{ALL, AUXILIARY, COMMAND, PROPERTY_NOUN, TELLING, TYPE_NOUN};
+use crate::grounding::lexicon::{ALL, AUXILIARY, COMMAND, Class, PROPERTY_NOUN, TELLING, TYPE_NOUN};
 use crate::tools::Toolbox;
 use abiline_engine::host::Mark;
 
@@ -26,7 +26,8 @@ impl<'d> Guide<'_, 'd> {
         let brings_value = !facts.has(TELLING)
             && feasible.iter().any(|shape| shape.form() == Form::Update)
             && subjects.first().is_some_and(|subject| self.brings_value(&subject.what[0]));
-        let relates_two = feasible.iter().any(|shape| shape.required(Mark::Entity) > 1) && !facts.has(TELLING) && !self.names_many();
+        let relates_two =
+            feasible.iter().any(|shape| shape.required(Mark::Entity) > 1) && !facts.has(TELLING) && !self.names_many();
         let brings_value = brings_value || relates_two && facts.has(AUXILIARY);
         let is_order = facts.has(COMMAND) || facts.has(PROPERTY_NOUN) || self.has_plain_value();
         let is_about_data = self.is_about_data() || self.names_vocabulary();
@@ -74,14 +75,23 @@ impl<'d> Guide<'_, 'd> {
                 || self.has_plain_value() && facts.types.is_empty());
         Ok(match shape.form() {
             // A bare phrase asks to see something.
-            Form::NewType | Form::NewProperty if !is_schema_talk && !facts.has(COMMAND) && !facts.has(AUXILIARY) => false,
+            Form::NewType | Form::NewProperty
+                if !is_schema_talk
+                    && ![COMMAND, AUXILIARY, Class("let", "")].into_iter().any(|class| facts.has(class)) =>
+            {
+                false
+            }
             Form::NewType => !names_entity && facts.literals.is_empty() && self.may_name_type(),
             Form::NewProperty => !names_entity && !has_day && !is_for_all && self.may_name_property(),
             Form::Bulk => is_bulk,
             _ if is_for_all || is_schema_talk => false,
             Form::Create => !self.creatable().await?.is_empty(),
             Form::Update => match subject {
-                Some(subject) => self.brings_value(subject) || self.lacks_value(subject) || self.known_value(subject).await?.is_some(),
+                Some(subject) => {
+                    self.brings_value(subject)
+                        || self.lacks_value(subject)
+                        || self.known_value(subject).await?.is_some()
+                }
                 None => may_lack_subject && self.is_about_data(),
             },
             Form::StoredValue => match subject {
@@ -94,7 +104,8 @@ impl<'d> Guide<'_, 'd> {
                 let names_part = subject
                     .and_then(|subject| facts.type_of(subject))
                     .is_some_and(|own| facts.spans_of_parts(own).any(|span| !self.describes_entity(span)));
-                let others = self.bystanders(subjects).iter().filter(|other| wanted > 1 || !facts.is_weak(other)).count();
+                let others =
+                    self.bystanders(subjects).iter().filter(|other| wanted > 1 || !facts.is_weak(other)).count();
                 let has_values = names_part
                     || self.has_plain_value() && !has_day
                     || subject.is_some_and(|subject| wanted == 1 && !self.stored_values(subject).is_empty());

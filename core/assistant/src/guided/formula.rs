@@ -29,9 +29,13 @@ impl<'a> Guide<'a, '_> {
         let number = facts.properties(related).iter().find(|mention| mention.what.kind == Kind::Number);
         let reference = owner.definitions.iter().find(|d| !d.list && d.target_type().as_ref() == Some(&related.name));
         if let (Some(reference), Some(Mention { what: number, .. })) = (reference, number) {
-            return Ok(Some((format!("{}.{}.{}", reference.name, related.name, number.name), format!("{} {}", reference.name, number.name))));
+            return Ok(Some((
+                format!("{}.{}.{}", reference.name, related.name, number.name),
+                format!("{} {}", reference.name, number.name),
+            )));
         }
-        let refers = related.definitions.iter().any(|definition| definition.target_type().as_ref() == Some(&owner.name));
+        let refers =
+            related.definitions.iter().any(|definition| definition.target_type().as_ref() == Some(&owner.name));
         let source = format!("{}.{}", if refers { "_referrer" } else { "_child" }, related.name);
         let is_number_of = |index: usize| {
             facts.words[index].folded == "number" && facts.words.get(index + 1).is_some_and(|next| next.folded == "of")

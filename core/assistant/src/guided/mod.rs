@@ -177,10 +177,13 @@ impl<'a> Guide<'a, '_> {
     /// Adds the request's operations to the proposal, or stops with what to say instead.
     async fn handle(&mut self, toolbox: &mut Toolbox<'_>) -> Step<()> {
         self.dialogue.refusal = None;
-        let services = self.named_services(toolbox);
+        let mut services = self.named_services(toolbox);
+        services.retain(|service| !(service.writes && self.facts.is_question()));
         let (mut feasible, mut labels) = self.possibilities(toolbox).await?;
         if !services.is_empty()
-            && (toolbox.scenario.is_some() || self.facts.types.is_empty() && self.facts.entities.is_empty())
+            && (toolbox.scenario.is_some()
+                || self.facts.types.is_empty() && self.facts.entities.is_empty()
+                || services.iter().any(|s| s.writes))
         {
             labels.clear();
         }
@@ -195,7 +198,9 @@ impl<'a> Guide<'a, '_> {
             return Err(Stop::Say(self.serve(service, toolbox).await?));
         }
         match label {
-            CHAT if self.facts.is_prohibition() => return self.say("Nothing has been changed.", "Midagi ei ole muudetud."),
+            CHAT if self.facts.is_prohibition() => {
+                return self.say("Nothing has been changed.", "Midagi ei ole muudetud.");
+            }
             CHAT => return Err(Stop::Lost),
             LOOK_UP => {
                 toolbox.meter.enter(Scenario::DataQuery);

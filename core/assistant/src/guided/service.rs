@@ -12,12 +12,13 @@ impl Guide<'_, '_> {
     pub(super) fn named_services(&self, toolbox: &Toolbox<'_>) -> Vec<Service> {
         let (facts, mut services) = (&self.facts, toolbox.services());
         let leftovers = self.leftovers(None);
-        let is_named = |service: &Service| {
-            leftovers.iter().cloned().flatten().any(|index| facts.words[index].is(Class(service.words, "")))
+        let named = |service: &Service| {
+            leftovers.iter().cloned().flatten().filter(|&i| facts.words[i].is(Class(service.words, ""))).count()
         };
-        if toolbox.scenario.is_none() {
-            services.retain(is_named);
-        }
+        let most = services.iter().map(named).max().unwrap_or(0);
+        services.retain(|service| {
+            named(service) == most && !service.words.is_empty() && (most > 0 || toolbox.scenario.is_some())
+        });
         services
     }
 

@@ -53,7 +53,8 @@ impl<'a> Guide<'a, '_> {
                 || facts.type_of(entity).is_some_and(is_held)
         };
         facts.entities.iter().filter(is_beside).any(|mention| mention.what.iter().any(is_what_it_is))
-            || facts.types_in(span).next().is_none() && self.description().is_some_and(|(words, _)| overlap(&words, span))
+            || facts.types_in(span).next().is_none()
+                && self.description().is_some_and(|(words, _)| overlap(&words, span))
     }
 
     /// An entity that is picked out by others, as in "Ann's overdue drill loan": the words before the type, and the type.
@@ -62,12 +63,17 @@ impl<'a> Guide<'a, '_> {
         facts.types.iter().filter(|noun| !self.is_plural(noun)).find_map(|noun| {
             let (mut start, mut has_entity, mut is_owned) = (noun.span.start, false, false);
             let choices = facts.choices(noun.what).iter().map(|m| (&m.span, false));
-            let entities = facts.entities.iter().filter(|m| m.what[0].type_name() != noun.what.name).map(|m| (&m.span, true));
+            let entities =
+                facts.entities.iter().filter(|m| m.what[0].type_name() != noun.what.name).map(|m| (&m.span, true));
             let parts: Vec<_> = choices.chain(entities).collect();
-            while let Some((span, is_entity)) = parts.iter().find(|(span, _)| span.end == start && !span.is_empty() && facts.before(start).is_some()) {
-                (start, has_entity, is_owned) = (span.start, has_entity || *is_entity, is_owned || facts.is_owner(span));
+            while let Some((span, is_entity)) =
+                parts.iter().find(|(span, _)| span.end == start && !span.is_empty() && facts.before(start).is_some())
+            {
+                (start, has_entity, is_owned) =
+                    (span.start, has_entity || *is_entity, is_owned || facts.is_owner(span));
             }
-            (has_entity && (is_owned || facts.follows(start, 1, Class("the that", "")))).then_some((start..noun.span.start, noun))
+            (has_entity && (is_owned || facts.follows(start, 1, Class("the that", ""))))
+                .then_some((start..noun.span.start, noun))
         })
     }
 
@@ -90,7 +96,8 @@ impl<'a> Guide<'a, '_> {
         // What was asked for by its type is what the reply has named.
         let noun = self.requests().next().and_then(|earlier| earlier.types.first());
         let replied = self.earlier.iter().take(1).flat_map(|(_, reply)| &reply.entities);
-        let replied: Vec<&Named> = replied.filter(|m| noun.is_some_and(|noun| noun.what.name == m.what[0].type_name())).collect();
+        let replied: Vec<&Named> =
+            replied.filter(|m| noun.is_some_and(|noun| noun.what.name == m.what[0].type_name())).collect();
         let last = if let [only] = replied[..] { Some(only) } else { last };
         let last = || last.map(|last| Mention { span: 0..0, what: last.what.clone() }).into_iter().collect::<Vec<_>>();
         let Some(first) = facts.entities.first() else {
@@ -101,11 +108,16 @@ impl<'a> Guide<'a, '_> {
             return Ok(last());
         }
         if let Some((words, noun)) = self.description() {
-            let mut found = self.related(noun.what, facts.entities.iter().filter(|mention| mention.overlaps(&words))).await?;
-            for Mention { what: (definition, choice), .. } in facts.choices(noun.what).iter().filter(|m| m.overlaps(&words)) {
+            let mut found =
+                self.related(noun.what, facts.entities.iter().filter(|mention| mention.overlaps(&words))).await?;
+            for Mention { what: (definition, choice), .. } in
+                facts.choices(noun.what).iter().filter(|m| m.overlaps(&words))
+            {
                 found.retain(|entity| entity.string(&definition.name) == Some(choice));
             }
-            return Ok(Vec::from_iter((!found.is_empty()).then_some(Mention { span: words.start..noun.span.end, what: found })));
+            return Ok(Vec::from_iter(
+                (!found.is_empty()).then_some(Mention { span: words.start..noun.span.end, what: found }),
+            ));
         }
         let own_types = || facts.entities.iter().flat_map(|m| &m.what).filter_map(|entity| facts.type_of(entity));
         let best = own_types().map(|own| self.explains(own)).max().unwrap_or(0);
@@ -159,7 +171,8 @@ impl<'a> Guide<'a, '_> {
         for mention in named {
             let mentioned = self.facts.properties(entity_type).iter().map(|mention| mention.what);
             let limited = entity_type.definitions.iter().filter(|definition| definition.reference_query.is_some());
-            let mut links: Vec<_> = limited.chain(mentioned).filter(|definition| can_refer(definition, &mention.what[0])).collect();
+            let mut links: Vec<_> =
+                limited.chain(mentioned).filter(|definition| can_refer(definition, &mention.what[0])).collect();
             super::values::prefer(&mut links, |definition| definition.mandatory);
             let link = links.first();
             let ids: Vec<String> = mention.what.iter().map(|entity| entity.id().to_string()).collect();
@@ -230,6 +243,9 @@ impl<'a> Guide<'a, '_> {
     pub(super) fn spans_of(&self, entity: &View) -> Vec<Span> {
         let mentions = self.facts.entities.iter().filter(|mention| mention.what.contains(entity));
         let described = self.description().filter(|(_, noun)| noun.what.name == entity.type_name());
-        mentions.map(|mention| mention.span.clone()).chain(described.map(|(words, noun)| words.start..noun.span.end)).collect()
+        mentions
+            .map(|mention| mention.span.clone())
+            .chain(described.map(|(words, noun)| words.start..noun.span.end))
+            .collect()
     }
 }

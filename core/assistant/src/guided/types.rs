@@ -42,7 +42,8 @@ impl Guide<'_, '_> {
         let is_owner = |span: &Span| facts.follows(span.start, 2, Class("to on each every give", ""));
         let leads = |name: &Span| match facts.types.first() {
             Some(known) if known.span.start <= name.start => {
-                facts.are_listed(&known.span, name) || known.span.start == name.start && !is_owner(&known.span) && !facts.is_owner(&known.span)
+                facts.are_listed(&known.span, name)
+                    || known.span.start == name.start && !is_owner(&known.span) && !facts.is_owner(&known.span)
             }
             Some(known) => {
                 !is_owner(&known.span) && facts.find(PROPERTY_NOUN).is_none_or(|index| index > known.span.start)

@@ -62,7 +62,9 @@ impl<'a> Guide<'a, '_> {
     pub(super) async fn known_value(&self, subject: &View) -> Step<Option<Given<'a>>> {
         let Some(entity_type) = self.facts.type_of(subject) else { return Ok(None) };
         for span in self.leftovers(Some(entity_type)).into_iter().filter(|span| span.len() <= 3).take(4) {
-            if let Some((definition, stored)) = self.known_as(entity_type, &span).await?.filter(|(d, _)| d.name != "name" && d.is_writable()) {
+            if let Some((definition, stored)) =
+                self.known_as(entity_type, &span).await?.filter(|(d, _)| d.name != "name" && d.is_writable())
+            {
                 let value = Value::from(stored);
                 let is_new = !subject.values(&definition.name).iter().any(|stored| is_same(stored, &value));
                 return Ok(is_new.then_some(Given { span, definition, value }));
@@ -80,7 +82,8 @@ impl<'a> Guide<'a, '_> {
         let clues = self.clues_for(entity_type, subject, &texts);
         let is_new = |clue: &Clue| {
             self.facts.comparison(&clue.span).is_none_or(|_| self.facts.follows(clue.span.start, 1, Class("to", "")))
-                && (clue.options.iter().all(|(d, value)| !is_stored(d, value)) || self.is_relative(&clue.span))
+                && (clue.options.iter().all(|(d, value)| !is_stored(d, value))
+                    || clue.options[0].1.number.is_some() && self.is_relative(&clue.span))
         };
         let has_doubt = self.facts.literals.iter().any(|literal| matches!(literal.what, Literal::Doubt(..)));
         texts.iter().any(|text| !is_stored(text.definition, &text.value))
@@ -156,13 +159,16 @@ impl<'a> Guide<'a, '_> {
     }
 
     /// Whether a number is how much a value changes by.
-    fn is_relative(&self, span: &Span) -> bool {
+    pub(super) fn is_relative(&self, span: &Span) -> bool {
         let facts = &self.facts;
         // "We sold 3 drills".
-        let counts_subject = facts.entities.iter().any(|m| m.span.start == span.end && facts.before(span.end).is_some())
-            && !facts.has(Class("have has are left counted now", "on"));
+        let counts_subject =
+            facts.entities.iter().any(|m| m.span.start == span.end && facts.before(span.end).is_some())
+                && !facts.has(Class("have has are left counted now instead", "on"));
         let is_set = facts.follows(span.start, 1, ASSIGNING);
-        facts.follows(span.start, 1, Class("by", "")) || self.is_increase(span) || !is_set && (counts_subject || facts.has(Class("off", "")))
+        facts.follows(span.start, 1, Class("by", ""))
+            || self.is_increase(span)
+            || !is_set && (counts_subject || facts.has(Class("off", "")))
     }
 
     fn is_increase(&self, span: &Span) -> bool {
@@ -175,7 +181,10 @@ impl<'a> Guide<'a, '_> {
     async fn moved(&mut self, current: f64, amount: f64, span: &Span) -> Step<Value> {
         let is_percent = self.facts.text[self.facts.words[span.end - 1].bytes.end..].trim_start().starts_with('%');
         let mut signs = vec![("increase", 1.0), ("decrease", -1.0)];
-        prefer(&mut signs, |(_, sign)| if *sign < 0.0 { self.facts.has(Class("off", "")) } else { self.is_increase(span) });
+        prefer(
+            &mut signs,
+            |(_, sign)| if *sign < 0.0 { self.facts.has(Class("off", "")) } else { self.is_increase(span) },
+        );
         let question = format!("\"{:.300}\"\nIs that an increase or a decrease?", self.facts.for_model());
         let (_, sign) = self.dialogue.choose(&question, &signs, |(word, _)| (*word).to_owned()).await?;
         let moved = current + sign * if is_percent { current * amount / 100.0 } else { amount };
@@ -205,8 +214,10 @@ impl<'a> Guide<'a, '_> {
             let spelt = self.spelt_values(subject);
             let mut old: Vec<&Value> = stored.iter().copied().filter(|stored| spelt.contains(stored)).collect();
             // A list is replaced only where the message says what it is to be.
-            let first = given.iter().find(|other| other.definition.name == definition.name).map_or(span, |first| &first.span);
-            let replaces = self.facts.follows(first.start, 1, ASSIGNING) || self.facts.has(Class("instead replace not only over set change", "asemel"));
+            let first =
+                given.iter().find(|other| other.definition.name == definition.name).map_or(span, |first| &first.span);
+            let replaces = self.facts.follows(first.start, 1, ASSIGNING)
+                || self.facts.has(Class("instead replace not only over set change", "asemel"));
             if definition.list && (self.facts.has(ADDITIVE) || !replaces) {
                 old.clear();
             } else if old.is_empty() {

@@ -189,9 +189,19 @@ impl<'a> Guide<'a, '_> {
             prefer(&mut options, |(d, _)| was_named(d));
             prefer(&mut options, |(d, _)| self.suits_day(d, &span));
             // With no word to go by, a number is likeliest for the property whose value is nearest to it.
-            let gap = |(d, value): &(&Definition, Value)| Some(((subject?.number(&d.name)?.abs() + 1.0) / (value.number?.abs() + 1.0)).ln().abs());
-            let is_bare = self.leftovers(Some(entity_type)).iter().all(|phrase| self.facts.words[phrase.start].starts_sentence && phrase.len() == 1);
-            prefer(&mut options, |option| is_bare && !self.facts.has(Class("off by", "")) && self.requests().all(|earlier| !earlier.is_question()) && gap(option).is_some_and(|gap| gap < 0.5));
+            let gap = |(d, value): &(&Definition, Value)| {
+                Some(((subject?.number(&d.name)?.abs() + 1.0) / (value.number?.abs() + 1.0)).ln().abs())
+            };
+            let is_bare = self
+                .leftovers(Some(entity_type))
+                .iter()
+                .all(|phrase| self.facts.words[phrase.start].starts_sentence && phrase.len() == 1);
+            prefer(&mut options, |option| {
+                is_bare
+                    && !self.facts.has(Class("off by", ""))
+                    && self.requests().all(|earlier| !earlier.is_question())
+                    && gap(option).is_some_and(|gap| gap < 0.5)
+            });
             prefer(&mut options, |(d, _)| usual.contains(&d.name.as_str()));
             prefer(&mut options, |(d, _)| subject.is_none() && d.mandatory && d.default.is_none());
             let (definition, value) = self.which_property(entity_type, &span, &options).await?;
@@ -224,7 +234,8 @@ impl<'a> Guide<'a, '_> {
                 first.span != second.span && self.facts.are_listed(&first.span, &second.span)
             });
             // A property that is named goes with its nearest value, and with others only in the same breath.
-            let is_taken = own.0 > 0 && rivals.any(|other| distance(mention, other) < own) && !(mention.what.list && is_listed);
+            let is_taken =
+                own.0 > 0 && rivals.any(|other| distance(mention, other) < own) && !(mention.what.list && is_listed);
             Some((own, option(clue, &mention.what.name).filter(|_| !is_taken)?))
         });
         candidates.min_by_key(|(distance, _)| *distance).map(|(_, option)| option)
@@ -237,8 +248,16 @@ impl<'a> Guide<'a, '_> {
         let opens_range = facts.words.get(span.end).is_some_and(|next| next.is(Class("to until till", "kuni")));
         let closes_range = facts.literals.iter().any(|first| first.span.end + 1 == span.start);
         match definition.kind {
-            Kind::Date | Kind::Datetime if facts.follows(span.start, 1, Class("from starting", "alates")) || opens_range => has(&["start", "from", "begin"]),
-            Kind::Date | Kind::Datetime if facts.follows(span.start, 1, Class("until till by", "kuni")) || closes_range || facts.has(Class("extend", "pikenda")) => {
+            Kind::Date | Kind::Datetime
+                if facts.follows(span.start, 1, Class("from starting", "alates")) || opens_range =>
+            {
+                has(&["start", "from", "begin"])
+            }
+            Kind::Date | Kind::Datetime
+                if facts.follows(span.start, 1, Class("until till by", "kuni"))
+                    || closes_range
+                    || facts.has(Class("extend", "pikenda")) =>
+            {
                 has(&["end", "due", "until", "deadline", "expir"])
             }
             _ => false,

@@ -62,7 +62,7 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
             calls.extend(repair::statement_in_prose(&text));
         }
         if calls.is_empty() {
-            let has_proposal = !toolbox.proposal().is_empty();
+            let has_proposal = !toolbox.proposal().is_empty() || toolbox.workspace.has_proposal();
             // After a confirmation it is true that something was changed.
             let may_be_true = conversation.messages.last().is_some_and(|message| message.is_outcome_note());
             match (repair::claims_a_change(&text, has_proposal) && !may_be_true, has_proposal) {

@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 use crate::error::Result;
 use crate::meter::{Meter, Trace};
 
-pub(crate) use read::RUN_QUERY;
+pub use read::{RUN_QUERY, call as read, tools as read_tools};
 
 /// How many of a result's rows a model is shown.
 const SHOWN_ROWS: usize = 40;
@@ -30,6 +30,11 @@ pub trait Workspace: Send + Sync {
         Vec::new()
     }
 
+    /// Whether one of the services has proposed a change in this turn.
+    fn has_proposal(&self) -> bool {
+        false
+    }
+
     /// Runs one of the services. `text` in its result is that result in the person's language.
     async fn serve(&self, name: &str, _arguments: Json, _language: Language) -> abiline_engine::Result<Json> {
         Err(Error::not_found(format!("There is no tool `{name}`")))
@@ -44,6 +49,8 @@ pub struct Service {
     pub schema: Json,
     /// What people call the things that it is about, separated by spaces. Guided mode offers it when one is named.
     pub words: &'static str,
+    /// It proposes a change, which the workspace keeps for its caller.
+    pub writes: bool,
     /// What a small model calls it.
     pub label: &'static str,
 }
@@ -70,14 +77,14 @@ pub(crate) fn unless_refused<T>(result: abiline_engine::Result<T>) -> abiline_en
     }
 }
 
-pub(crate) struct Tool {
+pub struct Tool {
     pub name: &'static str,
     pub schema: Json,
 }
 
 impl Tool {
-    /// As both services declare a function.
-    pub fn declaration(&self) -> Json {
+    /// Its description, and its parameters without what only Abiline reads.
+    pub fn for_others(&self) -> (Option<Json>, Json) {
         fn without_marks(schema: &mut Json) {
             match schema {
                 Json::Object(fields) => {
@@ -90,7 +97,12 @@ impl Tool {
         }
         let mut parameters = self.schema.clone();
         without_marks(&mut parameters);
-        let description = parameters.as_object_mut().and_then(|schema| schema.shift_remove("description"));
+        (parameters.as_object_mut().and_then(|schema| schema.shift_remove("description")), parameters)
+    }
+
+    /// As both services declare a function.
+    pub(crate) fn declaration(&self) -> Json {
+        let (description, parameters) = self.for_others();
         json!({"type": "function", "function": {"name": self.name, "description": description, "parameters": parameters}})
     }
 }

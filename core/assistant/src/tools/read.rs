@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::Tool;
 
-pub(crate) const RUN_QUERY: &str = "run_query";
+pub const RUN_QUERY: &str = "run_query";
 const MAX_RESULTS: usize = 20;
 const MAX_TEXT: usize = 1_000;
 
@@ -50,7 +50,7 @@ pub(super) struct RunQuery {
     pub sql: String,
 }
 
-pub(super) fn tools() -> [Tool; 4] {
+pub fn tools() -> [Tool; 4] {
     [
         Tool { name: "get_entity_type", schema: schema_of::<GetEntityType>() },
         Tool { name: "get_entity", schema: schema_of::<GetEntity>() },
@@ -70,7 +70,8 @@ pub(super) fn parse<T: JsonSchema + DeserializeOwned>(arguments: Json) -> Result
     }
 }
 
-pub(super) async fn call(reader: &Draft, name: &str, arguments: Json) -> Result<Json> {
+/// Runs any of them but `run_query`.
+pub async fn call(reader: &Draft, name: &str, arguments: Json) -> Result<Json> {
     match name {
         "get_entity_type" => {
             let entity_type = reader.entity_type(&parse::<GetEntityType>(arguments)?.name)?;

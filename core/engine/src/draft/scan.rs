@@ -33,10 +33,13 @@ impl Host {
         let (whole, caller) = (self.whole_catalogue(), self.caller);
         let readable = whole.types().filter(|each| self.catalogue().get(each.id).is_some());
         let all = readable.flat_map(|each| each.definitions.iter().map(move |definition| (each, definition)));
-        let hidden = all.filter(|(each, definition)| !EntityType::is_reserved(&each.name) && !definition.is_readable_by(caller));
+        let hidden =
+            all.filter(|(each, definition)| !EntityType::is_reserved(&each.name) && !definition.is_readable_by(caller));
         let probes = hidden.take(MAX_HIDDEN).map(async |(each, definition)| {
             let part = definition.formula.as_ref().map_or("_id", |_| definition.kind.field().unwrap_or("string"));
-            let Ok(mut query) = Query::of_type(&each.name).limit(1).filter(&format!("{}.{part}.exists", definition.name), "true") else {
+            let Ok(mut query) =
+                Query::of_type(&each.name).limit(1).filter(&format!("{}.{part}.exists", definition.name), "true")
+            else {
                 return Ok(None);
             };
             query.sample = true;

@@ -54,7 +54,7 @@ impl<'a> Guide<'a, '_> {
 
     /// Where the question turns from what it ranks to what it ranks by, if it ranks groups: "which client has | the most
     /// projects", "top 3 customers | by revenue".
-    fn pivot(&self) -> Option<usize> {
+    pub(super) fn pivot(&self) -> Option<usize> {
         let (facts, (at, _)) = (&self.facts, self.extreme()?);
         let pivot = facts.find(Class("by", "")).filter(|&by| by > at && facts.words[at].folded == "top").unwrap_or(at);
         let ranked = facts.types.iter().find(|mention| mention.span.end <= pivot).map(|mention| mention.what);
@@ -91,7 +91,13 @@ impl<'a> Guide<'a, '_> {
             && !facts.follows(span.start, 3, SORTED)
             && self.pivot().is_none_or(|pivot| span.start < pivot);
         // "each plant category".
-        let is_led = is_led || facts.types.iter().any(|m| m.span.end == span.start && facts.before(span.start).is_some() && facts.follows(m.span.start, 1, PER));
+        let is_led = is_led
+            || facts.types.iter().any(|m| {
+                m.span.end == span.start && facts.before(span.start).is_some() && facts.follows(m.span.start, 1, PER)
+            });
+        let qualifies = facts.types_in(span).any(|each| {
+            facts.properties(each).iter().any(|m| m.span.start == span.end && facts.before(span.end).is_some())
+        });
         let is_value = facts.data_types().any(|each| {
             facts.choices(each).iter().any(|m| m.span == *span)
                 || facts
@@ -106,6 +112,7 @@ impl<'a> Guide<'a, '_> {
             || self.pivot().is_some() && span.start <= 3 && facts.follows(span.start, 1, Class("which what", ""));
         (is_led || is_closed || is_ranked)
             && !is_value
+            && !qualifies
             && !self.describes_entity(span)
             && !facts.entities.iter().any(|m| m.span.start == span.end && facts.before(span.end).is_some())
     }
@@ -134,9 +141,12 @@ impl<'a> Guide<'a, '_> {
     pub(super) async fn group(&mut self, typed: &mut Typed<'a>, used: &mut Vec<Span>) -> Step<()> {
         let (facts, table) = (self.facts.clone(), typed.table);
         let is_bucket = |index: usize| {
-            let is_in_name = facts.properties(table).iter().any(|m| m.span.contains(&index) && m.what.kind == Kind::Number && m.what.name != facts.words[index].folded);
+            let is_in_name = facts.properties(table).iter().any(|m| {
+                m.span.contains(&index) && m.what.kind == Kind::Number && m.what.name != facts.words[index].folded
+            });
             let is_meant = (self.is_grouper(&(index..index + 1)) || facts.words[index].folded.ends_with("ly"))
-                && !is_in_name && (self.extreme().is_none() || self.pivot().is_some());
+                && !is_in_name
+                && (self.extreme().is_none() || self.pivot().is_some());
             BUCKETS
                 .iter()
                 .find(|(class, _)| facts.is_open(index) && facts.words[index].is(*class) && is_meant)
@@ -275,15 +285,22 @@ impl<'a> Guide<'a, '_> {
         }
         let is_whole = shown.len() > asked.len() + 2 && typed.has_focus();
         let people = table.definitions.iter().filter(|d| d.target_type().as_deref() == Some("person"));
-        shown.extend(people.filter(|_| asked.is_empty() && typed.order.is_none() && facts.has(Class("who whom", "kes"))));
+        shown.extend(
+            people.filter(|_| asked.is_empty() && typed.order.is_none() && facts.has(Class("who whom", "kes"))),
+        );
         let own = facts.entities.iter().map(|mention| &mention.what[0]).find(|entity| entity.type_name() == table.name);
-        let holder = own.and_then(|entity| facts.catalogue.named(entity.values("_parent").first()?.entity_type.as_deref()?));
-        let holder = holder.filter(|holder| is_whole && !EntityType::is_reserved(&holder.name) && holder.definition("name").is_some());
+        let holder =
+            own.and_then(|entity| facts.catalogue.named(entity.values("_parent").first()?.entity_type.as_deref()?));
+        let holder = holder
+            .filter(|holder| is_whole && !EntityType::is_reserved(&holder.name) && holder.definition("name").is_some());
         for definition in shown {
             let cell = self.cell(table, definition).await?;
             typed.shown.extend((!typed.shown.contains(&cell)).then_some(cell));
         }
-        let place = holder.map(|holder| Output { sql: looked_up(holder, "name", &qualified(table, "_parent")), name: holder.name.clone() });
+        let place = holder.map(|holder| Output {
+            sql: looked_up(holder, "name", &qualified(table, "_parent")),
+            name: holder.name.clone(),
+        });
         let place = place.filter(|place| !typed.shown.contains(place));
         typed.shown.extend(place);
         Ok(())
@@ -307,7 +324,8 @@ impl<'a> Guide<'a, '_> {
         let each = |function: &'static str| {
             numbers.iter().map(move |d| {
                 let (column, word) = (identifier(&d.name), if function == "avg" { "average" } else { "total" });
-                let sql = if function == "avg" { format!("round(avg({column}), 2)") } else { format!("sum({column})") };
+                let sql =
+                    if function == "avg" { format!("round(avg({column}), 2)") } else { format!("total({column})") };
                 let name = if d.name.contains(word) { d.name.clone() } else { format!("{word}_{}", d.name) };
                 Some((Output { sql, name }, format!("{}({})", function.to_uppercase(), d.name)))
             })

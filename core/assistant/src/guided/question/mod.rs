@@ -72,7 +72,9 @@ impl<'a> Guide<'a, '_> {
             None => Typed::of(self.choose_table().await?),
         };
         // "And in December?" is about the same day as the question before.
-        for definition in typed.table.definitions.iter().filter(|d| is_ordered(d) && typed.filters.iter().any(|f| f.key == d.name)) {
+        for definition in
+            typed.table.definitions.iter().filter(|d| is_ordered(d) && typed.filters.iter().any(|f| f.key == d.name))
+        {
             self.facts.imply(typed.table, definition);
         }
         let mut used: Vec<Span> = Vec::new();

@@ -20,8 +20,8 @@ impl<'a> Guide<'a, '_> {
             |target: &EntityType| each.definitions.iter().any(|d| d.target_type().as_ref() == Some(&target.name));
         let part = |span| match self.is_grouper(span) {
             // In "who has borrowed the most books" the rows are loans.
-            true if facts.types.iter().any(|mention| refers(mention.what)) => 9,
-            true => 2,
+            true if self.pivot().is_some() && facts.types.iter().any(|mention| refers(mention.what)) => 9,
+            true => 2 * usize::from(facts.types_in(span).next().is_none()),
             false if facts.types_in(span).next().is_some() => 0,
             false => 4,
         };
@@ -37,10 +37,12 @@ impl<'a> Guide<'a, '_> {
             + usize::from(facts.mentions_type(each))
             + parts.iter().sum::<usize>()
             + terms.map(|term| if matches!(term.what, abiline_query::Entry::Metric(_)) { 40 } else { 6 }).sum::<usize>()
-            + facts.entities.iter().find(is_own).map_or(0, |mention| match facts.words[mention.span.start].is(Class("he his him she her", "")) {
- true => 7,
- false => 3 - usize::from(facts.is_weak(mention)),
-})
+            + facts.entities.iter().find(is_own).map_or(0, |mention| {
+                match facts.words[mention.span.start].is(Class("he his him she her", "")) {
+                    true => 7,
+                    false => 3 - usize::from(facts.is_weak(mention)),
+                }
+            })
             + usize::from(!parts.is_empty() && facts.entities.iter().any(is_value))
     }
 
@@ -99,8 +101,15 @@ impl<'a> Guide<'a, '_> {
             facts.type_of(&m.what[0]).is_some_and(|own| facts.spans_of_parts(own).next().is_some())
         };
         let asked = self.requests().find_map(|earlier| earlier.entities.first());
-        let person = spoken_of().find(|m| m.what[0].type_name() == "person" && facts.has(Class("he his him she her", "")));
-        let meant = spoken_of().find(|m| fits(m) && m.what[0].type_name() == "person").or(asked.filter(fits)).or(person).or(spoken_of().find(fits)).or(asked).map(|mention| mention.what.clone());
+        let person =
+            spoken_of().find(|m| m.what[0].type_name() == "person" && facts.has(Class("he his him she her", "")));
+        let meant = spoken_of()
+            .find(|m| fits(m) && m.what[0].type_name() == "person")
+            .or(asked.filter(fits))
+            .or(person)
+            .or(spoken_of().find(fits))
+            .or(asked)
+            .map(|mention| mention.what.clone());
         self.facts.entities.extend(meant.map(|what| Mention { span: at..at + 1, what }));
     }
 }

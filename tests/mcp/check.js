@@ -1,0 +1,40 @@
+// Lists and calls a tool with the official client, and then runs the conformance suite's general scenarios.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import http from "node:http";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+
+const [url, header, key, name, given, rows] = process.argv.slice(2);
+
+const client = new Client({ name: "tests", version: "1" });
+await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { [header]: key } } }));
+await client.ping();
+assert.ok((await client.listTools()).tools.some((tool) => tool.name === name));
+const result = await client.callTool({ name, arguments: JSON.parse(given) });
+assert.deepEqual(result.structuredContent.rows, JSON.parse(rows));
+assert.deepEqual(JSON.parse(result.content[0].text), result.structuredContent);
+await client.close();
+
+// The suite cannot send a header, so a proxy adds the key.
+const proxy = http.createServer((request, response) => {
+  const options = { method: request.method, headers: { ...request.headers, [header]: key } };
+  request.pipe(http.request(url, options, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))));
+});
+await once(proxy.listen(0, "127.0.0.1"), "listening");
+const suite = path.resolve("node_modules/.bin/conformance");
+const cwd = await mkdtemp(path.join(tmpdir(), "conformance-"));
+for (const scenario of ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"]) {
+  const options = ["server", "--url", `http://127.0.0.1:${proxy.address().port}/mcp`, "--scenario", scenario];
+  const { stdout } = await promisify(execFile)(suite, options, { cwd });
+  assert.match(stdout, /Passed: ([1-9]\d*)\/\1, 0 failed/);
+}
+await rm(cwd, { recursive: true });
+proxy.close();
+proxy.closeAllConnections();
