@@ -7,6 +7,7 @@ mod calls;
 mod chat;
 mod cli;
 mod concurrency;
+mod console;
 mod derived;
 mod entu;
 mod execute;

@@ -6,6 +6,7 @@ mod auth;
 mod calls;
 mod cards;
 mod chat;
+mod console;
 mod entities;
 mod error;
 mod execute;
@@ -14,6 +15,7 @@ mod extract;
 mod keys;
 mod mcp;
 mod openapi;
+mod overview;
 mod published;
 mod query;
 mod route;
@@ -47,7 +49,7 @@ use route::Route;
 fn routes() -> impl Iterator<Item = Route> {
     let assistant =
         [chat::routes(), query::routes(), sessions::routes(), cards::routes(), execute::routes(), executions::routes()];
-    let others = [entities::routes(), keys::routes(), semantics::routes(), calls::routes(), service::routes()];
+    let others = [overview::routes(), entities::routes(), keys::routes(), semantics::routes(), calls::routes(), service::routes()];
     let outside = [agents::routes(), apps::routes(), published::routes(), mcp::routes()];
     assistant.into_iter().chain(others).chain(outside).flatten()
 }
@@ -62,7 +64,7 @@ fn router(app: Arc<App>) -> Router {
         )
         .max_age(Duration::from_secs(3600));
     routes()
-        .fold(Router::new(), |router, route| router.route(route.path, route.handler))
+        .fold(console::add_to(Router::new()), |router, route| router.route(route.path, route.handler))
         .fallback(async || {
             ApiError::new(StatusCode::NOT_FOUND, "no_route", "There is no such route; see /openapi.json")
         })

@@ -1,7 +1,9 @@
 //! Stored conversations.
 
+mod names;
 mod stream;
 
+use std::collections::BTreeMap;
 use abiline_assistant::{Message, Role, Trace};
 use abiline_engine::{Error, Id, Result, Scenario};
 use abiline_store::records::{MESSAGES, Packed, Record, SESSIONS, stamp};
@@ -54,6 +56,9 @@ pub struct Said {
     scenario: Option<Scenario>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     result: Option<Answer>,
+    /// The id of each entity that it names, by that name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    entities: BTreeMap<String, String>,
     /// The id of the card that it brought, or that it is the note of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     card: Option<String>,
@@ -81,7 +86,7 @@ impl Record for StoredMessage {
 impl Said {
     fn new(role: Role, content: String) -> Self {
         let (id, at) = (Id::generate().to_string(), stamp(Timestamp::now()));
-        Self { id, at, role, content, scenario: None, result: None, card: None, trace: Vec::new(), error: None }
+        Self { id, at, role, content, scenario: None, result: None, entities: BTreeMap::new(), card: None, trace: Vec::new(), error: None }
     }
 
     /// As a model reads it. A turn that failed has nothing to say.

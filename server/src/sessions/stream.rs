@@ -1,5 +1,6 @@
 //! One turn of a stored conversation. It runs by itself, and its events go to whoever is still listening.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -44,7 +45,7 @@ pub struct Asking {
 #[serde(tag = "event", content = "data", rename_all = "lowercase", rename_all_fields = "camelCase")]
 pub enum Event {
     Trace(Trace),
-    Text { content: String },
+    Text { content: String, entities: BTreeMap<String, String> },
     Result(Answer),
     Proposal(Card),
     Error(ApiError),
@@ -174,9 +175,11 @@ impl Turn {
             }
         };
         let result = reply.result.filter(|_| card.is_none()).map(|table| Answer::charted(table.cut(KEPT_ROWS)));
-        self.send(Event::Text { content: reply.message.clone() });
+        let entities = super::names::find(&self.desk.member, &reply.message, result.as_ref().map(|result| &result.table)).await;
+        let entities = entities.unwrap_or_default();
+        self.send(Event::Text { content: reply.message.clone(), entities: entities.clone() });
         result.iter().for_each(|result| self.send(Event::Result(result.clone())));
         card.iter().for_each(|card| self.send(Event::Proposal(card.clone())));
-        Ok(Said { result, card: card.map(|card| card.id), ..Said::new(Role::Assistant, reply.message) })
+        Ok(Said { result, entities, card: card.map(|card| card.id), ..Said::new(Role::Assistant, reply.message) })
     }
 }

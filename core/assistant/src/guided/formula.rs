@@ -65,6 +65,7 @@ impl<'a> Guide<'a, '_> {
     fn arithmetic(&self, entity_type: &'a EntityType, aggregate: Option<(Span, String)>) -> Option<(String, String)> {
         let facts = &self.facts;
         let properties = facts.properties(entity_type).iter().filter(|mention| mention.what.kind == Kind::Number);
+        let properties = properties.filter(|m| !ARITHMETIC.iter().any(|(_, class)| m.span.len() == 1 && facts.words[m.span.start].is(*class)));
         let mut operands: Vec<(Span, String)> =
             properties.map(|mention| (mention.span.clone(), mention.what.name.clone())).chain(aggregate).collect();
         operands.extend(facts.literals.iter().filter_map(|mention| match mention.what {

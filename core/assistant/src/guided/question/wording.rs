@@ -76,6 +76,7 @@ impl Guide<'_, '_> {
                 language.pick([", lowest", ", highest"], [", väikseim", ", suurim"])[usize::from(*down)]
             }),
         );
+        heading.extend(first.and(table.columns.last()).map(|name| format!(" {}", name.replace('_', " "))));
         if typed.measure.is_none() && first.is_none() && table.rows.len() > 1 && !table.truncated {
             heading +=
                 &language.pick(format!(", {} in all", table.rows.len()), format!(", kokku {}", table.rows.len()));

@@ -1,0 +1,54 @@
+// An answer: its chart, its table, its SQL and its CSV.
+
+import { request, timeZone } from "./api.js";
+import { action, entityLink, h, table } from "./dom.js";
+import { number, t } from "./words.js";
+
+const SHOWN_ROWS = 200;
+
+/** The statement is run again, because a conversation keeps only the first rows. @param {string} sql */
+async function download(sql) {
+  const file = await (await request("POST", "ai/query", { sql, timeZone }, "text/csv")).blob();
+  const link = h("a", { href: URL.createObjectURL(file), download: "result.csv" });
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+/** @type {(answer: Answer, names?: Names) => HTMLElement} */
+export function result({ sql, columns, rows, truncated, chart }, names = {}) {
+  const cell = (/** @type {Cell} */ value) => {
+    if (typeof value === "number") return number(value);
+    return value !== null && entityLink(Object.hasOwn(names, value) ? names[value] : undefined, value);
+  };
+  const headings = columns.map((name) => name.replaceAll("_", " "));
+  const numeric = columns.map((_, place) => rows.some((row) => typeof row[place] === "number"));
+  const grid =
+    rows.length > 0 &&
+    table(
+      headings,
+      rows.slice(0, SHOWN_ROWS).map((row) => row.map(cell)),
+      numeric,
+    );
+  const alt = `${t("Chart of", "Diagramm:")} ${headings.join(", ")}`;
+  const picture =
+    chart?.svg && h("img", { class: chart.kind, alt, src: `data:image/svg+xml,${encodeURIComponent(chart.svg)}` });
+  const isCut = truncated || rows.length > SHOWN_ROWS;
+  return h(
+    "figure",
+    { class: "result" },
+    picture || grid,
+    isCut &&
+      h(
+        "p",
+        { class: "quiet" },
+        t("These are the first rows. The CSV has up to 10,000.", "Need on esimesed read. CSV-s on kuni 10 000."),
+      ),
+    h(
+      "figcaption",
+      {},
+      picture && h("details", {}, h("summary", {}, t("Table", "Tabel")), grid),
+      h("details", {}, h("summary", {}, "SQL"), h("pre", {}, sql)),
+      action(t("Download CSV", "Laadi CSV alla"), () => download(sql), "plain"),
+    ),
+  );
+}

@@ -1,0 +1,158 @@
+// The parts of the API's replies that the console reads. /openapi.json has the whole of them.
+
+type Child = Node | string | number | false | null | undefined | Child[];
+type Cell = string | number | null;
+/** The id of each entity by its name. */
+type Names = Record<string, string>;
+
+interface Me {
+  _id: string;
+  name: string;
+  administrator: boolean;
+}
+interface Failure {
+  statusCode: number;
+  statusMessage: string;
+  code: string;
+  index?: number;
+}
+interface Value {
+  string?: string;
+  number?: number;
+  boolean?: boolean;
+  reference?: string;
+  date?: string;
+  datetime?: string;
+  filename?: string;
+  language?: string;
+  generated?: boolean;
+}
+type Entity = { _id: string } & Record<string, Value[] | undefined>;
+interface Definition {
+  name: string;
+  label: string;
+  type: string;
+  mandatory: boolean;
+  list: boolean;
+  search: boolean;
+  set: string[];
+  formula: string | null;
+  target: string | null;
+}
+interface EntityType {
+  name: string;
+  label: string;
+  plural: string;
+  properties: Definition[];
+}
+interface Change {
+  entity: string;
+  name?: string;
+  action: "create" | "update" | "delete";
+  property: string;
+  before: Value[];
+  after: Value[];
+}
+interface Operation {
+  description: string;
+  changes?: Change[];
+  effects?: Change[];
+  bulk?: { count: number };
+  warnings?: { message: string; hint: string }[];
+}
+interface PublishedApi {
+  _id: string;
+  path: string;
+  tool: string;
+  sql: string;
+  documentation: string;
+  protocols: string[];
+  authentication: string;
+  environment: string;
+  live: boolean;
+}
+interface Card {
+  _id: string;
+  risk: string;
+  agent?: string;
+  createdAt: string;
+  expiresAt: string;
+  operations: Operation[];
+  status: "pending" | "confirming" | "confirmed" | "rejected" | "replaced" | "expired" | "undone";
+  api?: { before?: PublishedApi; after?: PublishedApi };
+  outcome?: { results: { _id?: string; tempId: string }[]; executionId?: string; error?: Failure };
+}
+interface Answer {
+  sql: string;
+  columns: string[];
+  rows: Cell[][];
+  truncated: boolean;
+  chart?: { kind: string; svg?: string };
+}
+interface Trace {
+  kind: string;
+  name: string;
+  latencyMs: number;
+  success: boolean;
+  summary: string;
+  input?: string;
+}
+interface Said {
+  role: string;
+  content: string;
+  entities?: Names;
+  result?: Answer;
+  card?: string;
+  trace?: Trace[];
+  error?: Failure;
+}
+interface Conversation {
+  _id: string;
+  title: string | null;
+  busy: boolean;
+  messages: Said[];
+  cards: Card[];
+}
+interface Call {
+  at: string;
+  user: string;
+  kind: string;
+  via: string;
+  scenario?: string;
+  name?: string;
+  input?: string;
+  latencyMs: number;
+  tokens: number;
+  success: boolean;
+  reason?: string;
+}
+interface CallReport {
+  from: string;
+  to: string;
+  scenarios: { scenario: string | null; total: number; succeeded: number; successRate: number }[];
+  failures: { scenario: string | null; reason: string; count: number }[];
+  latencyMs: { p50: number; p95: number } | null;
+  tokens: { days: { date: string; tokens: number }[]; thisMonth: number; limit: number | null };
+  proposals: { proposed: number; confirmed: number; rejected: number; undone: number };
+}
+interface SemanticEntry {
+  _id: string;
+  kind: string;
+  name?: string;
+  synonyms?: string[];
+  type?: string;
+  condition?: string;
+  expression?: string;
+  question?: string;
+  sql?: string;
+}
+interface Agent {
+  code: string;
+  tools: string[];
+  writeGrants: string[];
+}
+interface Application {
+  code: string;
+  mcpEnabled: boolean;
+  credentials: { _id: string; apis: string[]; rateLimit: number; createdAt: string }[];
+}
