@@ -41,30 +41,37 @@ impl Runtime {
         }
     }
 
+    pub fn openai(settings: &ModelSettings) -> Result<Arc<Assistant>> {
+        let url = settings.llm_url.clone().context("ABILINE_LLM=openai needs ABILINE_LLM_URL, which ends in /v1")?;
+        let model = settings.model.clone().context("ABILINE_LLM=openai needs ABILINE_MODEL")?;
+        Ok(Arc::new(Assistant::new(settings.for_assistant(url, model))?))
+    }
+
+    /// The URL of the Ollama that is configured, that is running, or that is started now.
+    pub async fn ollama(&mut self, settings: &ModelSettings) -> Result<String> {
+        let folder = self.storage.data_dir()?;
+        match &settings.llm_url {
+            Some(url) => Ok(url.clone()),
+            None if let Some(url) = local::running_ollama(&folder).await => Ok(url),
+            None => local::ollama(&folder, &mut self.processes).await,
+        }
+    }
+
     /// Both services. What is missing for either is reported in one message, before anything starts.
     pub async fn store_and_assistant(&mut self, settings: &ModelSettings) -> Result<(Store, Unready)> {
         if settings.llm == Provider::OpenAi {
-            let url =
-                settings.llm_url.clone().context("ABILINE_LLM=openai needs ABILINE_LLM_URL, which ends in /v1")?;
-            let model = settings.model.clone().context("ABILINE_LLM=openai needs ABILINE_MODEL")?;
-            let assistant = Arc::new(Assistant::new(settings.for_assistant(url, model))?);
+            let assistant = Self::openai(settings)?;
             return Ok((self.store().await?, Unready { assistant, models: None }));
         }
         let folder = self.storage.data_dir()?;
-        let running = match &settings.llm_url {
-            Some(url) => Some(url.clone()),
-            None => local::running_ollama(&folder).await,
-        };
-        let needed = [(self.storage.mongodb_url.is_none(), &local::MONGOD), (running.is_none(), &local::OLLAMA)];
+        let is_running = settings.llm_url.is_some() || local::running_ollama(&folder).await.is_some();
+        let needed = [(self.storage.mongodb_url.is_none(), &local::MONGOD), (!is_running, &local::OLLAMA)];
         local::check_obtainable(
             &folder,
             needed.into_iter().filter_map(|(is_needed, program)| is_needed.then_some(program)),
         )?;
         let store = self.store().await?;
-        let url = match running {
-            Some(url) => url,
-            None => local::ollama(&folder, &mut self.processes).await?,
-        };
+        let url = self.ollama(settings).await?;
         let models = Models::new(&url, settings.model.clone(), folder)?;
         let assistant = Arc::new(Assistant::new(settings.for_assistant(url, models.expected()))?);
         Ok((store, Unready { assistant, models: Some(models) }))

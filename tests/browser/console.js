@@ -77,7 +77,7 @@ try {
   await page.locator("ins", { hasText: HOSTILE }).waitFor();
   await follow("Data");
   await page.getByLabel("Search").fill("onerror");
-  await page.getByRole("link", { name: "Small Tides" }).waitFor({ state: "detached" });
+  await page.getByRole("link", { name: "Small Tides", exact: true }).waitFor({ state: "detached" });
   await see(HOSTILE);
   const rendered = await page.evaluate(async (text) => {
     const [{ markdown }, { h }] = await Promise.all([import("/console/markdown.js"), import("/console/dom.js")]);

@@ -106,3 +106,21 @@ async fn a_database_of_a_newer_format_is_not_written() {
     app.data.collection("abiline_guard").update_one(doc! {}, doc! {"$set": {"format": 999}}).await.unwrap();
     app.owner().execute([book("Emma")]).await.refused(503, "upgrade");
 }
+
+#[tokio::test]
+async fn doctor_says_what_is_wrong_and_how_to_fix_it() {
+    let app = App::start().await;
+    let doctor = async |flags: &[&str]| {
+        let output = app.command().arg("doctor").args(flags).output().await.unwrap();
+        (output.status.success(), String::from_utf8(output.stdout).unwrap())
+    };
+    app.model.will([Script::say("yes")]);
+    let (is_well, said) = doctor(&["--jwt-secret", &"s".repeat(32)]).await;
+    assert!(is_well && said.contains("library") && said.contains("scripted answered"), "{said}");
+
+    app.model.will([Script::Raw(404, String::new())]);
+    let closed = format!("mongodb://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    let (is_well, said) = doctor(&["--mongodb-url", &closed, "--listen", app.model.url.trim_start_matches("http://")]).await;
+    let settings = ["ABILINE_JWT_SECRET", "ABILINE_LISTEN", "ABILINE_MONGODB_URL", "ABILINE_MODEL"];
+    assert!(!is_well && said.lines().zip(settings).all(|(line, setting)| line.starts_with("FAULT") && line.contains(setting)), "{said}");
+}

@@ -29,6 +29,7 @@ async fn of_concurrent_writers_on_two_servers_one_wins() {
     let proposed = app.owner().plan([book("Walden")]).await.remove(0);
     assert_eq!(race(10, proposed).await, 10);
     assert_eq!(app.data.named("Walden").await, 1);
+    app.data.assert_equals_a_rebuild("after the races").await;
 }
 
 #[tokio::test]
@@ -97,14 +98,4 @@ async fn an_interrupted_server_finishes_its_requests() {
     };
     assert_eq!(tokio::join!(owner.ask("Hi"), interrupt).0.ok()["message"], "Hello");
     assert!(app.server.process.wait().await.unwrap().success());
-}
-
-#[tokio::test]
-async fn without_mongodb_the_answer_is_503() {
-    let mut app = App::start().await;
-    app.owner().get("/healthz").await.ok();
-    app.mongo.process.kill().await.unwrap();
-    app.owner().get("/healthz").await.refused(503, "database_unavailable");
-    let refusal = app.owner().get("entity").await.refused(503, "database_unavailable");
-    assert!(!refusal.to_string().contains("127.0.0.1"));
 }

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use crate::conversation::{Conversation, Routing};
 use crate::error::{Failure, Result};
 use crate::meter::Meter;
-use crate::model::{Model, Provider};
+use crate::model::{Constraint, Model, Provider, Request, Turn};
 use crate::tools::{Toolbox, Workspace};
 use crate::{guided, native};
 
@@ -107,6 +107,15 @@ impl Assistant {
         timeout(self.settings.deadline, guided::warm_up(&self.model, &self.operations))
             .await
             .map_err(|_| Failure::TimedOut)?
+    }
+
+    /// Asks the model for one word.
+    pub async fn try_model(&self) -> Result<()> {
+        let (turns, schema, meter) = ([Turn::User("Say yes".into())], serde_json::json!({"enum": ["yes"]}), Meter::default());
+        let tools = [crate::read_tools()[0].declaration()];
+        let constraint = if self.settings.mode == Mode::Guided { Constraint::Schema(&schema) } else { Constraint::Tools(&tools) };
+        let request = Request { turns: &turns, constraint, max_tokens: 8 };
+        timeout(self.settings.deadline, self.model.complete(&request, &meter)).await.map_err(|_| Failure::TimedOut)?.map(drop)
     }
 
     /// Dropping the future cancels the model's work. `meter` keeps what was used until then.

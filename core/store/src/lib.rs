@@ -2,6 +2,7 @@
 //!
 //! This crate decides nothing about entities. It answers the engine's reads and stores what a draft holds.
 
+mod check;
 mod codec;
 mod commit;
 mod connection;
@@ -18,6 +19,7 @@ mod store;
 mod turn;
 mod usage;
 
+pub use check::Damage;
 pub use database::{Database, DatabaseName};
 pub use executions::{ExecuteOptions, Executed, ExecutedOperation, Execution, Undone};
 pub use keys::{Account, IssuedKey, key_digest, random_key};

@@ -58,6 +58,10 @@ impl Store {
         ))
     }
 
+    pub async fn version(&self) -> Result<String> {
+        Ok(self.connection("admin").command(doc! {"buildInfo": 1}).await?.get_str("version").unwrap_or_default().to_owned())
+    }
+
     /// Makes a `mongod` that was started with `--replSet` the primary of a one-node set, unless it is already.
     pub async fn form_replica_set(&self, set: &str, host: &str) -> Result<()> {
         const NOT_A_MEMBER: i32 = 93;
@@ -111,11 +115,15 @@ impl Store {
         self.open(name).await?.initialise(owner, with_sample).await
     }
 
+    /// The names of the databases that could be in Entu's format.
+    pub async fn names(&self) -> Result<Vec<DatabaseName>> {
+        let client = self.client.clone();
+        Ok(call(async move { client.list_database_names().await }).await?.iter().filter_map(|name| name.parse().ok()).collect())
+    }
+
     /// Every database in Entu's format that this server can use.
     pub async fn databases(&self) -> Result<Vec<Database>> {
-        let client = self.client.clone();
-        let names = call(async move { client.list_database_names().await }).await?;
-        let names: Vec<DatabaseName> = names.iter().filter_map(|name| name.parse().ok()).collect();
+        let names = self.names().await?;
         self.known().retain(|name, _| names.contains(name));
         let mut databases = Vec::new();
         for name in &names {

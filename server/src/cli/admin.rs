@@ -2,7 +2,7 @@
 
 use abiline_engine::host::{Caller, Host};
 use abiline_engine::{Id, Query};
-use abiline_store::{Database, DatabaseName};
+use abiline_store::{Damage, Database, DatabaseName};
 use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand, value_parser};
 
@@ -29,6 +29,13 @@ pub enum Admin {
     /// Issue, list and revoke API keys
     #[command(subcommand)]
     Key(Key),
+    /// Compare every entity with its rebuild from the rows. It fails if any differs
+    Check {
+        db: DatabaseName,
+        /// Rebuild those that differ
+        #[arg(long)]
+        repair: bool,
+    },
     /// Set a database's monthly limit of model tokens
     Limit {
         db: DatabaseName,
@@ -115,6 +122,20 @@ impl Admin {
             Self::Key(Key::Revoke { who, key }) => {
                 let (database, _, person) = who.find(runtime).await?;
                 database.revoke_key(Caller::Operator, person, key).await?;
+            }
+            Self::Check { db, repair } => {
+                let (database, mut damaged) = (runtime.store().await?.open(&db).await?, 0);
+                let report = |damage: &Damage| {
+                    damaged += 1;
+                    println!("{} {}", damage.entity, damage.what);
+                };
+                let count = database.check(repair, report).await?;
+                match (damaged, repair, database.has_jobs().await?) {
+                    (0, ..) => eprintln!("All {count} entities equal their rebuild."),
+                    (_, true, _) => eprintln!("Mended {damaged} of {count} entities."),
+                    (.., true) => bail!("{damaged} of {count} entities differ, but rebuilds are waiting; let a server finish those, or add --repair"),
+                    _ => bail!("{damaged} of {count} entities differ; add --repair to mend them"),
+                }
             }
             Self::Limit { db, tokens } => {
                 let limit = (!tokens.eq_ignore_ascii_case("none")).then(|| tokens.parse());

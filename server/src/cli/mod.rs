@@ -2,6 +2,7 @@
 
 mod admin;
 mod chat;
+mod doctor;
 mod schemas;
 mod serve;
 
@@ -39,6 +40,8 @@ enum Command {
     Chat(chat::Chat),
     #[command(flatten)]
     Admin(admin::Admin),
+    /// Test MongoDB, the model and the settings, and say how to fix what is wrong
+    Doctor(doctor::Doctor),
     /// Measure how often the configured model gets requests right
     Eval(crate::eval::Eval),
     /// Write each operation's JSON Schema, and openapi.json, into a folder
@@ -97,6 +100,7 @@ pub fn main() -> Result<ExitCode> {
             Command::Demo(demo) => return demo.run(&mut runtime, interrupts).await,
             Command::Chat(chat) => interrupts.guard(chat.run(&mut runtime)).await?,
             Command::Admin(admin) => interrupts.guard(admin.run(&mut runtime)).await?,
+            Command::Doctor(doctor) => interrupts.guard(doctor.run(&mut runtime)).await?,
             Command::Eval(eval) => eval.run(&mut runtime, interrupts).await?,
             Command::Schemas { folder } => schemas::write(&folder)?,
         }

@@ -53,6 +53,10 @@ impl Program {
         own.or_else(|| which::which(self.binary).ok())
     }
 
+    pub fn is_installed(&self, folder: &Path) -> bool {
+        self.find(folder).is_some()
+    }
+
     pub(super) async fn obtain(&self, folder: &Path) -> Result<PathBuf> {
         if let Some(found) = self.find(folder) {
             return Ok(found);

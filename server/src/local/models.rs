@@ -36,15 +36,22 @@ impl Models {
         self.chosen().unwrap_or_else(|| DEFAULT.to_owned())
     }
 
+    pub async fn has_expected(&self) -> Result<bool> {
+        self.has(&self.expected()).await
+    }
+
+    async fn has(&self, name: &str) -> Result<bool> {
+        let present = self.ollama.list_local_models().await.map_err(|error| anyhow!("Ollama cannot be reached: {error}"))?;
+        Ok(present.iter().any(|model| [name, &format!("{name}:latest")].iter().any(|name| model.name.eq_ignore_ascii_case(name))))
+    }
+
     /// A model that the user named is never swapped for another, and the first choice of a default is kept.
     pub async fn obtain(&self) -> Result<String> {
-        let present =
-            self.ollama.list_local_models().await.map_err(|error| anyhow!("Ollama cannot be reached: {error}"))?;
+        // An Ollama that is away is no reason to fall back on another model.
+        self.has_expected().await?;
         let fetch = async |name: &str| {
-            let is_it =
-                |other: &str| other.eq_ignore_ascii_case(name) || other.eq_ignore_ascii_case(&format!("{name}:latest"));
             match IMPORTABLE.iter().find(|importable| importable.eq_ignore_ascii_case(name)) {
-                _ if present.iter().any(|model| is_it(&model.name)) => Ok(()),
+                _ if self.has(name).await? => Ok(()),
                 Some(name) => import::from_hugging_face(name, self.ollama.url_str(), &self.folder).await,
                 None => self.pull(name).await,
             }

@@ -112,8 +112,11 @@ impl App {
     }
 
     pub async fn of(program: &'static str, own: &[(&str, &str)]) -> Self {
-        let (mongo, model) = (Mongo::start().await, Model::start().await);
-        let data = Data::library(&mongo).await;
+        Self::on(Mongo::start().await, program, own).await
+    }
+
+    pub async fn on(mongo: Mongo, program: &'static str, own: &[(&str, &str)]) -> Self {
+        let (data, model) = (Data::library(&mongo.url).await, Model::start().await);
         let llm_url = if own.contains(&("LLM", "ollama")) { model.url.clone() } else { format!("{}/v1", model.url) };
         let folder = mongo.folder.path().join("abiline");
         let usual = [

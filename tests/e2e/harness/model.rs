@@ -19,6 +19,8 @@ pub enum Script {
     Choose(&'static str),
     /// Any answer that the schema allows.
     Sample,
+    /// Like `Sample`, with a choice that depends on the request.
+    Any,
     /// A body that is sent in pieces of seven bytes.
     Raw(u16, String),
     Hang,
@@ -135,7 +137,8 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
             let arguments = if is_ollama { arguments } else { arguments.to_string().into() };
             json!({"content": "", "tool_calls": [{"function": {"name": name, "arguments": arguments}}]})
         }
-        Script::Sample => json!({"content": sample(schema).to_string()}),
+        Script::Any if let Some(choices) = schema["enum"].as_array() => json!({"content": choices[body.len() % choices.len()].to_string()}),
+        Script::Sample | Script::Any => json!({"content": sample(schema).to_string()}),
         Script::Choose(text) => {
             let mut choices = schema["enum"].as_array().into_iter().flatten().map(Json::to_string);
             let chosen = choices.find(|choice| choice.to_lowercase().contains(text));

@@ -21,6 +21,7 @@ pub fn command(program: &str) -> Command {
 
 pub struct Mongo {
     pub process: Child,
+    command: Command,
     pub url: String,
     pub folder: TempDir,
 }
@@ -37,11 +38,17 @@ impl Mongo {
         let folder = TempDir::new().unwrap();
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let mut command = Command::new("mongod");
-        command.args(["--bind_ip", "127.0.0.1", "--nounixsocket", "--wiredTigerCacheSizeGB", "0.25"]).args(flags);
+        command.args(["--bind_ip", "127.0.0.1", "--nounixsocket"]).args(flags);
+        command.args(["--wiredTigerCacheSizeGB", if cfg!(debug_assertions) { "0.25" } else { "4" }]);
         command.arg("--port").arg(address.port().to_string()).arg("--dbpath").arg(folder.path());
         let process = command.stdout(Stdio::null()).kill_on_drop(true).spawn().expect("mongod on PATH; use tests/run");
         super::eventually("mongod listens", async || tokio::net::TcpStream::connect(address).await.is_ok()).await;
-        (Self { process, url: format!("mongodb://{address}/?directConnection=true"), folder }, address.to_string())
+        (Self { process, command, url: format!("mongodb://{address}/?directConnection=true"), folder }, address.to_string())
+    }
+
+    /// On the same data and port, after it has been killed.
+    pub fn start_again(&mut self) {
+        self.process = self.command.spawn().unwrap();
     }
 }
 
@@ -66,7 +73,9 @@ impl Server {
         let kept = Arc::clone(&log);
         tokio::spawn(async move {
             while let Ok(Some(line)) = lines.next_line().await {
-                eprintln!("{line}");
+                if cfg!(debug_assertions) {
+ eprintln!("{line}");
+}
                 *kept.lock().unwrap() += &format!("{line}\n");
             }
         });

@@ -5,7 +5,7 @@ use abiline_engine::{Definition, EntityType, Kind, Query, View};
 use serde_json::{Value as Json, json};
 
 use super::shape::Shape;
-use super::subject::{Named, any, can_refer};
+use super::subject::{Named, any, can_refer, is_under};
 use super::texts::name_parts;
 use super::values::{Given, is_text, parameter, prefer};
 use super::{Call, Guide, Step};
@@ -20,10 +20,11 @@ fn refers_to(entity_type: &EntityType, mention: &Named) -> bool {
 impl<'a> Guide<'a, '_> {
     /// Whether entities of the type are kept under such an entity, or none is kept anywhere yet.
     async fn may_go_under(&self, entity_type: &EntityType, parent: &View) -> Step<bool> {
-        let all = any(Query::of_type(&entity_type.name));
-        let under_such = all.clone().filter("_parent.entity_type", parent.type_name())?;
-        Ok(self.reader.find(&under_such).await?.count > 0
-            || self.reader.find(&all).await?.count == 0 && parent.type_name() != entity_type.name)
+        let sample = self.sample(entity_type).await?;
+        let child = any(Query::of_type(&entity_type.name).filter("_parent.reference", &parent.id().to_string())?);
+        Ok(sample.iter().any(|entity| is_under(entity, parent.type_name()))
+            || sample.is_empty() && parent.type_name() != entity_type.name
+            || self.reader.find(&child).await?.count > 0)
     }
 
     /// Where the message calls something new a thing of the type: by the type's name, by a role that such things have

@@ -17,6 +17,10 @@ pub(super) fn can_refer(definition: &Definition, entity: &View) -> bool {
         && definition.target_type().is_none_or(|name| name == entity.type_name())
 }
 
+pub(super) fn is_under(entity: &View, type_name: &str) -> bool {
+    entity.values("_parent").iter().any(|parent| parent.entity_type.as_deref() == Some(type_name))
+}
+
 /// A query that asks only whether there is such an entity.
 pub(super) fn any(query: Query) -> Query {
     let mut query = query.limit(1);

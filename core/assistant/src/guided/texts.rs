@@ -1,12 +1,15 @@
 //! Values that are free text, and so have no form that shows where they start and end.
 
 use abiline_engine::{Definition, EntityType, Formula, Kind, Query, View};
+use regex::Regex;
 
 use super::subject::any;
 use super::values::{Given, is_text};
 use super::{Guide, Step};
-use crate::grounding::lexicon::{ARTICLE, PREPOSITION};
+use crate::grounding::lexicon::{ARTICLE, PREPOSITION, TELLING};
 use crate::grounding::{Literal, Mention, Span, overlap, singular};
+
+const SAMPLED: usize = 100;
 
 /// The properties that an entity's name goes into: `name`, or those that its formula joins.
 pub(super) fn name_parts(entity_type: &EntityType) -> Vec<&Definition> {
@@ -120,44 +123,51 @@ impl<'a> Guide<'a, '_> {
         span.start..(span.start + 1..span.end).find(ends_before).unwrap_or(span.end)
     }
 
+    /// Some of a type's entities, to learn from how they are kept. Looking through them all would make a turn as slow as
+    /// the database is large.
+    pub(super) async fn sample(&self, entity_type: &EntityType) -> Step<Vec<View>> {
+        Ok(self.reader.find(&any(Query::of_type(&entity_type.name)).limit(SAMPLED)).await?.entities)
+    }
+
     /// A text property in which other entities of the type already have this phrase, with the stored spelling.
-    pub(super) async fn known_as(
-        &self,
-        entity_type: &'a EntityType,
-        span: &Span,
-    ) -> Step<Option<(&'a Definition, String)>> {
+    pub(super) async fn known_as(&self, entity_type: &'a EntityType, span: &Span) -> Step<Option<(&'a Definition, String)>> {
         let phrase = self.facts.text_of(span);
         // An Estonian case ending, or an English plural, is no part of the value.
         let stem = phrase.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&phrase);
-        let found = self.holder(entity_type, &format!("/^{}(e?s)?$/i", regex::escape(stem))).await?;
-        Ok(found.and_then(|(definition, entity)| {
-            let mut stored = entity.values(&definition.name).iter().filter_map(|value| value.string.clone());
-            Some((definition, stored.find(|text| text.to_lowercase().starts_with(&stem.to_lowercase()))?))
-        }))
+        self.holder(entity_type, span, &format!("^{}(e?s)?$", regex::escape(stem))).await
     }
 
     /// A text property in which some entity has this phrase among other words.
-    pub(super) async fn known_within(
-        &self,
-        entity_type: &'a EntityType,
-        span: &Span,
-    ) -> Step<Option<(&'a Definition, String)>> {
+    pub(super) async fn known_within(&self, entity_type: &'a EntityType, span: &Span) -> Step<Option<(&'a Definition, String)>> {
         let stem = singular(&self.facts.text_of(span));
-        let found = self.holder(entity_type, &format!("/\\b{}(e?s)?\\b/i", regex::escape(&stem))).await?;
+        let found = self.holder(entity_type, span, &format!("\\b{}(e?s)?\\b", regex::escape(&stem))).await?;
         Ok(found.map(|(definition, _)| (definition, stem)))
     }
 
-    async fn holder(&self, entity_type: &'a EntityType, pattern: &str) -> Step<Option<(&'a Definition, View)>> {
-        const PROPERTIES: usize = 8;
-        let texts = entity_type.definitions.iter().filter(|definition| is_text(definition) && pattern.len() < 100);
-        for definition in texts.take(PROPERTIES) {
-            let query =
-                Query::of_type(&entity_type.name).filter(&format!("{}.string.regex", definition.name), pattern)?;
-            if let Some(entity) = self.reader.find(&any(query)).await?.entities.pop() {
-                return Ok(Some((definition, entity)));
+    /// It looks in a sample and in the search index. Only a name in a question is worth looking through everything for.
+    async fn holder(&self, entity_type: &'a EntityType, span: &Span, pattern: &str) -> Step<Option<(&'a Definition, String)>> {
+        let Some(regex) = Some(pattern).filter(|pattern| pattern.len() < 100).and_then(|p| Regex::new(&format!("(?i){p}")).ok()) else {
+            return Ok(None);
+        };
+        let texts = || entity_type.definitions.iter().filter(|definition| is_text(definition));
+        let among = |entities: &[View]| {
+            texts().find_map(|definition| {
+                let mut stored = entities.iter().flat_map(|entity| entity.values(&definition.name)).filter_map(|value| value.string.as_ref());
+                Some((definition, stored.find(|text| regex.is_match(text))?.clone()))
+            })
+        };
+        let sample = self.sample(entity_type).await?;
+        let (all, mut found) = (any(Query::of_type(&entity_type.name)), among(&sample));
+        let is_sought = self.facts.is_marked(span) && (self.facts.is_question() || self.facts.has(TELLING) || self.names_many());
+        let scans = texts().filter(|definition| is_sought && !definition.search).take(8);
+        let scans = scans.map(|definition| all.clone().filter(&format!("{}.string.regex", definition.name), &format!("/{pattern}/i")));
+        let queries: Vec<_> = [all.clone().limit(SAMPLED).search(self.facts.typed(span))].into_iter().chain(scans).collect();
+        for query in queries.into_iter().filter(|_| sample.len() == SAMPLED) {
+            if found.is_none() {
+                found = among(&self.reader.find(&query?).await?.entities);
             }
         }
-        Ok(None)
+        Ok(found)
     }
 
     /// Whether a phrase in lower case stands where a value would: after a comma or an article, and at a clause's end.

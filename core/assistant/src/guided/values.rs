@@ -1,11 +1,11 @@
 //! Which property each value in a message belongs to.
 
 use abiline_engine::host::Language;
-use abiline_engine::{Definition, EntityType, Kind, Query, Value, View};
+use abiline_engine::{Definition, EntityType, Kind, Value, View};
 use jiff::civil::{Date, Time};
 use serde_json::{Value as Json, json};
 
-use super::subject::{Named, any, can_refer};
+use super::subject::{Named, can_refer};
 use super::{Guide, Step};
 use crate::grounding::lexicon::{AND, Class, PREPOSITION};
 use crate::grounding::{Literal, Mention, Span, overlap};
@@ -266,14 +266,10 @@ impl<'a> Guide<'a, '_> {
 
     /// The references by which entities of the type already point at this one: a mechanic is seldom the customer.
     async fn usual_roles(&self, entity_type: &EntityType, options: &[(&'a Definition, Value)]) -> Step<Vec<&'a str>> {
-        let mut roles = Vec::new();
-        for (definition, value) in options.iter().filter(|_| options.len() > 1) {
-            let Some(target) = value.reference else { continue };
-            let query = Query::of_type(&entity_type.name)
-                .filter(&format!("{}.reference", definition.name), &target.to_string());
-            roles.extend((self.reader.find(&any(query?)).await?.count > 0).then_some(definition.name.as_str()));
-        }
-        Ok(roles)
+        let is_open = options.len() > 1 && options[0].1.reference.is_some();
+        let sample = if is_open { self.sample(entity_type).await? } else { Vec::new() };
+        let is_usual = |(d, value): &&(&Definition, Value)| sample.iter().flat_map(|entity| entity.values(&d.name)).any(|stored| is_same(stored, value));
+        Ok(options.iter().filter(is_usual).map(|(definition, _)| definition.name.as_str()).collect())
     }
 
     pub(super) async fn which_property<T: Clone>(

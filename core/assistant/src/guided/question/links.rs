@@ -1,10 +1,10 @@
 //! How the entities of one type are tied to those of another.
 
-use abiline_engine::{Definition, EntityType, Kind, Query};
+use abiline_engine::{Definition, EntityType, Kind};
 use abiline_query::{holds_list, identifier};
 
 use super::typed::{Output, any_value, looked_up, qualified, yes_or_no};
-use crate::guided::subject::any;
+use crate::guided::subject::is_under;
 use crate::guided::values::prefer;
 use crate::guided::{Guide, Step};
 
@@ -62,8 +62,7 @@ impl<'a> Guide<'a, '_> {
             .collect();
         prefer(&mut links, |(_, is_named)| *is_named);
         for (child, parent, link) in [(table, other, Link::Parent), (other, table, Link::Children)] {
-            let query = any(Query::of_type(&child.name).filter("_parent.entity_type", &parent.name)?);
-            if links.is_empty() && self.reader.find(&query).await?.count > 0 {
+            if links.is_empty() && self.sample(child).await?.iter().any(|entity| is_under(entity, &parent.name)) {
                 return Ok(Some(link));
             }
         }
@@ -74,10 +73,7 @@ impl<'a> Guide<'a, '_> {
     pub(super) async fn target(&self, table: &EntityType, definition: &Definition) -> Step<Option<&'a EntityType>> {
         let name = match definition.target_type() {
             None if definition.kind == Kind::Reference => {
-                let query =
-                    Query::of_type(&table.name).filter(&format!("{}.reference.exists", definition.name), "true")?;
-                let found = self.reader.find(&any(query)).await?.entities.pop();
-                found.and_then(|entity| entity.values(&definition.name).first()?.entity_type.clone())
+                self.sample(table).await?.iter().find_map(|entity| entity.values(&definition.name).first()?.entity_type.clone())
             }
             limited => limited,
         };

@@ -1,0 +1,112 @@
+//! Comparing each stored entity with what its rows give, and mending it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use abiline_engine::host::{Caller, Commit, Host};
+use abiline_engine::{Id, Result};
+use bson::{Bson, Document, RawDocumentBuf, doc};
+use mongodb::options::FindOptions;
+use serde_json::Value as Json;
+
+use crate::codec::{derived_fields, id, oid, oids};
+use crate::connection::Connection;
+use crate::database::Database;
+use crate::jobs::JOBS;
+
+const BATCH: usize = 200;
+
+/// An entity that is not as its rows have it.
+pub struct Damage {
+    pub entity: Id,
+    pub what: String,
+}
+
+/// Numbers are alike whatever their type, and an empty list or document is as none.
+fn canonical(field: Option<&Bson>) -> Json {
+    match field {
+        Some(Bson::Document(fields)) => {
+            let fields = fields.iter().map(|(name, field)| (name.clone(), canonical(Some(field)))).filter(|(_, field)| !field.is_null());
+            let fields: serde_json::Map<_, _> = fields.collect();
+            if fields.is_empty() { Json::Null } else { fields.into() }
+        }
+        Some(Bson::Array(items)) if !items.is_empty() => items.iter().map(|item| canonical(Some(item))).collect(),
+        Some(Bson::Int32(number)) => f64::from(*number).into(),
+        Some(Bson::Int64(number)) => (*number as f64).into(),
+        None | Some(Bson::Array(_)) => Json::Null,
+        Some(other) => other.clone().into_relaxed_extjson(),
+    }
+}
+
+impl Connection {
+    /// The next ids that have a document or a row.
+    async fn ids_after(&self, last: Option<Id>) -> Result<Vec<Id>> {
+        let mut ids = BTreeSet::new();
+        let mut end = None;
+        for (collection, field, limit) in [("entity", "_id", BATCH), ("property", "entity", 20 * BATCH)] {
+            let filter = doc! {field: last.map_or(doc! {"$type": "objectId"}, |last| doc! {"$gt": oid(last)})};
+            let options = FindOptions::builder().sort(doc! {field: 1}).projection(doc! {field: true}).limit(limit as i64).build();
+            let found: Vec<Id> = self.find(collection, filter, options).await?.iter().filter_map(|row| row.get_object_id(field).ok()).map(id).collect();
+            // Beyond a full page, that collection's ids are not known yet.
+            end = end.into_iter().chain(found.get(limit - 1).copied()).min();
+            ids.extend(found);
+        }
+        Ok(ids.into_iter().filter(|&id| end.is_none_or(|end| id <= end)).take(BATCH).collect())
+    }
+
+    async fn rebuilt(&self, ids: &[Id]) -> Result<Commit> {
+        let mut host = Host::open(Arc::new(self.clone()), Caller::Operator).await?;
+        host.refresh(&[], ids).await?;
+        Ok(host.to_commit())
+    }
+
+    async fn damage(&self, ids: &[Id]) -> Result<Vec<Damage>> {
+        let stored = self.find("entity", doc! {"_id": {"$in": oids(ids)}}, FindOptions::default()).await?;
+        let read = |raw: RawDocumentBuf| Some((id(raw.get_object_id("_id").ok()?), Document::try_from(raw).ok()?));
+        let stored: BTreeMap<Id, Document> = stored.into_iter().filter_map(read).collect();
+        let Commit { new_entities, changed_entities, deleted_entities, .. } = self.rebuilt(ids).await?;
+        let mut damage: BTreeMap<Id, String> = deleted_entities.into_iter().map(|id| (id, "has a document, and is deleted or has no rows".into())).collect();
+        damage.extend(new_entities.iter().map(|entity| (entity.id, "has rows and no document".into())));
+        for (entity, document) in changed_entities.iter().filter_map(|entity| Some((entity, stored.get(&entity.id)?))) {
+            let fields = derived_fields(entity, None).into_iter().filter(|(name, _)| !["aggregated", "hash", "queued"].contains(name));
+            let differing = fields.filter(|(name, field)| canonical(field.as_ref()) != canonical(document.get(name)));
+            let differing: Vec<&str> = differing.map(|(name, _)| name).collect();
+            damage.extend((!differing.is_empty()).then(|| (entity.id, format!("differs in {}", differing.join(", ")))));
+        }
+        Ok(damage.into_iter().filter(|(id, _)| ids.contains(id)).map(|(entity, what)| Damage { entity, what }).collect())
+    }
+}
+
+impl Database {
+    /// Whether rebuilds are waiting, whose entities are then expected to differ.
+    pub async fn has_jobs(&self) -> Result<bool> {
+        Ok(self.connection().find_one(JOBS, doc! {}).await?.is_some())
+    }
+
+    /// Reports each damaged entity, and returns how many were looked at. Each batch has a snapshot of its own, so
+    /// servers can carry on meanwhile.
+    pub async fn check(&self, repair: bool, mut report: impl FnMut(&Damage)) -> Result<usize> {
+        let (mut last, mut count) = (None, 0);
+        loop {
+            let ids = &self.connection().ids_after(last).await?;
+            if ids.is_empty() {
+                break;
+            }
+            (last, count) = (ids.last().copied(), count + ids.len());
+            let damage = self.rehearse(|connection| async move { connection.damage(ids).await }).await?;
+            damage.iter().for_each(&mut report);
+            let damaged: Arc<[Id]> = damage.iter().map(|damage| damage.entity).collect();
+            if repair && !damaged.is_empty() {
+                let turn = self.take_turn(move |connection| {
+                    let damaged = Arc::clone(&damaged);
+                    async move { connection.store(&connection.rebuilt(&damaged).await?).await }
+                });
+                turn.await?;
+            }
+        }
+        if repair {
+            self.drain().await?;
+        }
+        Ok(count)
+    }
+}
