@@ -144,7 +144,8 @@ impl Database {
                 present.iter().all(|other| index.get_str("name").is_ok_and(|name| name != name_of(&other.keys)))
             });
             if !wanted.is_empty() {
-                connection.command(doc! {"createIndexes": collection, "indexes": wanted}).await?;
+                // By default it waits for every member, and so for ever while one is down.
+                connection.command(doc! {"createIndexes": collection, "indexes": wanted, "commitQuorum": "majority"}).await?;
             }
         }
         if connection.find_one(GUARD, doc! {}).await?.is_none() {

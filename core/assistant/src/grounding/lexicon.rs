@@ -32,11 +32,11 @@ pub(crate) const PRONOUN: Class = Class(
     "ma mina me meie meil mul mulle meile sa see selle sellele seda need nende ta tema oma",
 );
 pub(crate) const QUESTION: Class = Class(
-    "what whats which who whom whose when where why how",
+    "what whats which wich who whos wheres whens whom whose when where why how",
     "mis mida mille millised milline milliseid millal kes kelle kellele kus miks kuidas mitu kas palju",
 );
 pub(crate) const NEGATION: Class =
-    Class("not no never false isn't aren't wasn't hasn't haven't doesn't don't didn't", "ei pole mitte");
+    Class("not no never false isn't aren't wasn't hasn't haven't doesn't don't didn't isnt arent wasnt hasnt havent doesnt dont didnt", "ei pole mitte");
 pub(crate) const FILLER: Class = Class(
     "please just now new another more too well so some any all every each both many much yes ok okay actually instead longer \
      anymore again still yet only currently true thanks pls already really just hi hello hey",
@@ -63,7 +63,7 @@ pub(crate) const ADDITIVE: Class = Class("add also too another additional second
 
 pub(crate) const ALL: Class = Class("all every each", "koik koigi iga");
 pub(crate) const NAMING: Class = Class("called named titled", "nimega");
-pub(crate) const TELLING: Class = Class("tell show list find know check", "oelda naidata naita otsi leia");
+pub(crate) const TELLING: Class = Class("tell show list find know check remind", "oelda naidata naita otsi leia");
 /// These stand before a person's name, and are no part of it.
 pub(crate) const TITLE: Class = Class("dr mr mrs ms prof", "hr pr");
 

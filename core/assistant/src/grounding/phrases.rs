@@ -36,7 +36,7 @@ impl Facts<'_> {
                     && !matches!(&self.words[between.clone()], [only] if matches!(only.folded.as_str(), "in" | "on"));
                 let is_same_style = word.is_proper == last.is_capitalised
                     || (!word.is_proper && !last.is_proper && between.is_empty())
-                    || word.has_digit() && between.is_empty();
+                    || (word.has_digit() || last.has_digit() && word.is_proper) && between.is_empty();
                 is_unbroken && is_linked && is_same_style
             });
             match phrases.last_mut() {

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::shape::Shape;
 use super::{Call, Guide, Step};
+use crate::grounding::lexicon::{COMMAND, Class, NEGATION};
 
 impl Guide<'_, '_> {
     /// The values that somebody has entered, of the properties that are named or of all.
@@ -51,13 +52,26 @@ impl Guide<'_, '_> {
         }
     }
 
+    /// Whether the message gives an order, or says no in the same breath as a property or a value. A remark does neither.
+    fn takes_away(&self, subject: &View) -> bool {
+        let (facts, values) = (&self.facts, self.spelt_values(subject));
+        let texts = facts.locate(values.iter().filter_map(|value| Some(((), vec![value.string.as_deref()?]))), false);
+        let others = facts.entities.iter().filter(|m| values.iter().any(|value| value.reference == Some(m.what[0].id())));
+        let named = facts.type_of(subject).into_iter().flat_map(|own| facts.spans_of_parts(own));
+        let starts: Vec<usize> = texts.iter().map(|m| &m.span).chain(others.map(|m| &m.span)).chain(named).map(|span| span.start).collect();
+        let is_unbroken = |a: usize, b: usize| (a.min(b) + 1..=a.max(b)).all(|index| facts.before(index).is_some());
+        let is_denial = |index: usize| facts.words[index].is(NEGATION) || facts.words[index].is(Class("off out longer left stopped lost", ""));
+        facts.has(COMMAND) || facts.words[0].is_plain() && !facts.words[0].is_grammatical && facts.is_open(0)
+            || (0..facts.words.len()).any(|index| is_denial(index) && starts.iter().any(|&start| is_unbroken(start, index)))
+    }
+
     /// The values that the message points at, by spelling them out or by naming their property.
     pub(super) fn stored_values<'v>(&self, subject: &'v View) -> Vec<&'v Value> {
         let named = self.facts.type_of(subject).map_or(&[][..], |own| self.facts.properties(own));
         let is_only_flag = !named.is_empty() && named.iter().all(|mention| mention.what.kind == Kind::Boolean);
         match self.spelt_values(subject) {
             // A message that brings a value of its own is not about taking one away.
-            _ if self.brings_value(subject) || is_only_flag => Vec::new(),
+            _ if self.brings_value(subject) || is_only_flag || !self.takes_away(subject) => Vec::new(),
             spelt if spelt.is_empty() && !named.is_empty() => self.entered(subject, true).collect(),
             spelt => spelt,
         }

@@ -10,16 +10,21 @@ use super::texts::name_parts;
 use super::values::{Given, is_text, parameter, prefer};
 use super::{Call, Guide, Step};
 use crate::grounding::lexicon::{AND, ARTICLE, COMMAND, Class, NAMING, PRONOUN};
-use crate::grounding::{Literal, Mention, Span, overlap};
+use crate::grounding::{Facts, Literal, Mention, Span, overlap};
 use crate::tools::Toolbox;
 
 fn refers_to(entity_type: &EntityType, mention: &Named) -> bool {
     mention.what.iter().any(|entity| entity_type.definitions.iter().any(|d| d.is_writable() && can_refer(d, entity)))
 }
 
+/// Whether an entity is only spoken of in a sentence before the one that brings the new one in.
+fn is_preamble(facts: &Facts, mention: &Named, introduced: Option<usize>) -> bool {
+    introduced.is_some_and(|at| (mention.span.end..=at).any(|index| facts.words[index].starts_sentence))
+}
+
 impl<'a> Guide<'a, '_> {
     /// Whether entities of the type are kept under such an entity, or none is kept anywhere yet.
-    async fn may_go_under(&self, entity_type: &EntityType, parent: &View) -> Step<bool> {
+    pub(super) async fn may_go_under(&self, entity_type: &EntityType, parent: &View) -> Step<bool> {
         let sample = self.sample(entity_type).await?;
         let child = any(Query::of_type(&entity_type.name).filter("_parent.reference", &parent.id().to_string())?);
         Ok(sample.iter().any(|entity| is_under(entity, parent.type_name()))
@@ -61,7 +66,7 @@ impl<'a> Guide<'a, '_> {
             // "the Fender repair" is one that the person takes to be there.
             let is_new_name = |phrase: &&Span| match facts.is_marked(phrase) {
                 true => !facts.follows(phrase.start, 1, Class("the", "")) || facts.words[phrase.start].quote.is_some(),
-                false => facts.entities.is_empty() && facts.follows(phrase.start, 1, Class("add register create", "")),
+                false => facts.entities.is_empty() && self.earlier.is_empty() && facts.follows(phrase.start, 1, Class("add register create", "")),
             };
             let has_name = phrases.iter().any(|phrase| is_new_name(&phrase));
             let mandatory = entity_type.definitions.iter().filter(|d| d.mandatory && d.kind == Kind::Reference);
@@ -79,6 +84,7 @@ impl<'a> Guide<'a, '_> {
                     m.what[0].type_name() == entity_type.name
                         && (!facts.is_weak(m) || m.span.len() > 1 || facts.entities.len() == 1)
                 });
+            let is_about_another = is_about_another || facts.has(Class("mark set change update rename", "margi muuda"));
             let is_implied = is_complete
                 && !is_about_another
                 && self.description().is_none()
@@ -90,7 +96,7 @@ impl<'a> Guide<'a, '_> {
             if introduced.is_none() && !is_implied {
                 continue;
             }
-            let has_room = match entities.iter().filter(|m| !refers_to(entity_type, m)).collect::<Vec<_>>()[..] {
+            let has_room = match entities.iter().filter(|m| !refers_to(entity_type, m) && !is_preamble(facts, m, introduced)).collect::<Vec<_>>()[..] {
                 [] => true,
                 [parent] => self.may_go_under(entity_type, &parent.what[0]).await?,
                 _ => false,
@@ -136,6 +142,13 @@ impl<'a> Guide<'a, '_> {
             self.facts.entities.iter().filter(|m| self.facts.follows(m.span.start, 2, Class("in under into", "")))
         {
             places.extend(self.may_go_under(entity_type, &mention.what[0]).await?.then(|| mention.span.clone()));
+        }
+        let introduced = self.introduced_at(entity_type);
+        for mention in self.facts.entities.clone().iter().filter(|m| !refers_to(entity_type, m) && !places.contains(&m.span)) {
+            if is_preamble(&self.facts, mention, introduced) && !self.may_go_under(entity_type, &mention.what[0]).await? {
+                self.facts.entities.retain(|other| other.span != mention.span);
+                self.facts.words[mention.span.clone()].iter_mut().for_each(|word| word.is_grammatical = true);
+            }
         }
         // A word that only resembles a name may be a part of the new one.
         self.facts.keep_entities(|facts, mention| {
@@ -220,7 +233,8 @@ impl<'a> Guide<'a, '_> {
             .collect();
         // A small number that directly follows a capitalised word, as in "Room 12", is a part of the name.
         let is_in_name = |span: &Span| {
-            facts.before(span.start).is_some_and(|word| word.is_proper)
+            let opens_address = facts.follows(span.start, 1, Class("at", "")) && facts.words.get(span.end).is_some_and(|word| word.is_proper && word.break_before.is_none());
+            (opens_address || facts.before(span.start).is_some_and(|word| word.is_proper))
                 && facts.typed(span).parse::<u8>().is_ok()
                 && !taken
                     .iter()

@@ -44,7 +44,7 @@ impl<'a> Guide<'a, '_> {
             word if word.is(COUNT) || is_number_of(index) => Some((index, "COUNT")),
             word if word.is(AVERAGE) => Some((index, "AVERAGE")),
             word if word.is(SUM) && !is_number_of((index + 1).min(facts.words.len() - 1)) => Some((index, "SUM")),
-            word if word.folded == "adds" => Some((index, "SUM")),
+            word if word.folded.starts_with("add") && facts.words.get(index + 1).is_some_and(|next| next.folded == "up") => Some((index, "SUM")),
             _ => None,
         });
         let Some((at, operator)) = operator else { return Ok(None) };

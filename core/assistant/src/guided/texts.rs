@@ -6,7 +6,7 @@ use regex::Regex;
 use super::subject::any;
 use super::values::{Given, is_text};
 use super::{Guide, Step};
-use crate::grounding::lexicon::{ARTICLE, PREPOSITION, TELLING};
+use crate::grounding::lexicon::{ARTICLE, Class, PREPOSITION, TELLING};
 use crate::grounding::{Literal, Mention, Span, overlap, singular};
 
 const SAMPLED: usize = 100;
@@ -85,6 +85,9 @@ impl<'a> Guide<'a, '_> {
                 facts.assigned_after(from, &stops).filter(|span| !subjects.iter().any(|s| s.start == span.start));
             let assigned = assigned.map(|span| self.trim(span, definition, &subjects));
             let Some(span) = assigned.or(follows.cloned()).or(nearest.cloned()) else { continue };
+            // In "it also contains celery" the first word is the verb.
+            let has_verb = span.len() > 1 && !facts.is_marked(&span) && (facts.follows(span.start, 1, Class("also", "")) || subjects.iter().any(|s| s.end == span.start));
+            let verb = has_verb.then_some(span.start);
             let mut spans = vec![span.clone()];
             if definition.list {
                 spans = phrases.iter().filter(|phrase| overlap(phrase, &span)).cloned().collect();
@@ -100,6 +103,8 @@ impl<'a> Guide<'a, '_> {
                 }
                 spans.sort_by_key(|span| span.start);
             }
+            spans.iter_mut().filter(|span| Some(span.start) == verb).for_each(|span| span.start += 1);
+            spans.retain(|span| !span.is_empty());
             given.extend(spans.into_iter().map(|span| Given { value: facts.text_of(&span).into(), span, definition }));
         }
         given

@@ -93,7 +93,7 @@ impl<'a> Guide<'a, '_> {
             };
             let is_year = |d: &Definition| d.name.contains("year") || d.name.contains("aasta");
             match *what {
-                Literal::Number(_) if facts.types.iter().any(counts) => {}
+                Literal::Number(_) if facts.types.iter().any(counts) || !for_writing && facts.typed(span) == "one" && facts.comparison(span).is_none() => {}
                 Literal::Number(number) => {
                     let may_be_year = number.fract() == 0.0 && (1000.0..2200.0).contains(&number);
                     add(span, &|d| (d.kind == Kind::Number).then(|| number.into()), &|d| is_year(d) == may_be_year);
@@ -187,6 +187,8 @@ impl<'a> Guide<'a, '_> {
             prefer(&mut options, |(d, _)| self.names_many() && d.kind == Kind::Reference && !is_free(d));
             prefer(&mut options, |(d, _)| d.formula.is_none());
             prefer(&mut options, |(d, _)| was_named(d));
+            let is_new = subject.is_none() && !self.facts.is_question() && !self.names_many();
+            prefer(&mut options, |(d, _)| is_new && d.mandatory && d.kind == Kind::Reference);
             prefer(&mut options, |(d, _)| self.suits_day(d, &span));
             // With no word to go by, a number is likeliest for the property whose value is nearest to it.
             let gap = |(d, value): &(&Definition, Value)| {

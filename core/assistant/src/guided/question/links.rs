@@ -69,6 +69,22 @@ impl<'a> Guide<'a, '_> {
         Ok(links.first().map(|(link, _)| *link))
     }
 
+    /// The id of the one entity of `other` that a row leads to, directly or through one more type.
+    pub(super) async fn reach(&self, table: &'a EntityType, other: &'a EntityType) -> Step<Option<String>> {
+        let step = async |from, to| Step::Ok(self.link(from, to).await?.and_then(|link| link.column().map(str::to_owned)));
+        if let Some(column) = step(table, other).await? {
+            return Ok(Some(qualified(table, &column)));
+        }
+        for between in self.facts.data_types().filter(|each| each.id != table.id && each.id != other.id).take(12) {
+            if let Some(first) = step(table, between).await?
+                && let Some(second) = step(between, other).await?
+            {
+                return Ok(Some(looked_up(between, &second, &qualified(table, &first))));
+            }
+        }
+        Ok(None)
+    }
+
     /// The type that a reference points at: the one that it is limited to, or that of some value of it.
     pub(super) async fn target(&self, table: &EntityType, definition: &Definition) -> Step<Option<&'a EntityType>> {
         let name = match definition.target_type() {

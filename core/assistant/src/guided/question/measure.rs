@@ -98,6 +98,8 @@ impl<'a> Guide<'a, '_> {
         let qualifies = facts.types_in(span).any(|each| {
             facts.properties(each).iter().any(|m| m.span.start == span.end && facts.before(span.end).is_some())
         });
+        // "by freelance coaches" says which, and not what to group by.
+        let qualifies = qualifies || facts.types.iter().any(|m| m.span.start == span.end && self.is_plural(m) && is_led);
         let is_value = facts.data_types().any(|each| {
             facts.choices(each).iter().any(|m| m.span == *span)
                 || facts
@@ -186,8 +188,8 @@ impl<'a> Guide<'a, '_> {
             let column =
                 named.map(|m| (m.what, &m.span)).or(whole.and_then(|m| Some((other.definition("name")?, &m.span))));
             let Some((column, span)) = column else { continue };
-            if let Some(via) = self.link(table, other).await?.as_ref().and_then(|link| link.column()) {
-                let (id, name) = (qualified(table, via), if named.is_some() { &column.name } else { &other.name });
+            if let Some(id) = self.reach(table, other).await? {
+                let name = if named.is_some() { &column.name } else { &other.name };
                 let value = looked_up(other, &column.name, &id);
                 let label = Output { sql: self.readable(other, column, &value).await?, name: name.clone() };
                 typed.group = Some(Group {
@@ -262,7 +264,9 @@ impl<'a> Guide<'a, '_> {
         let choices = facts.choices(table).iter().filter(|_| typed.has_focus()).map(|mention| mention.what.0);
         let compared = table.definitions.iter().filter(|d| is_compared(d) && is_ordered(d));
         shown.extend(asked.iter().copied().chain(choices).chain(compared));
-        if typed.has_focus() && shown.len() == 1 && typed.shown.is_empty() || shown.is_empty() {
+        // "What is the mobile of the coach of ..." asks for something that has no property's name.
+        let is_one = typed.has_focus() || typed.filters.len() == 1 && facts.has(Class("what whats when where", "")) && !self.names_many() && self.extreme().is_none();
+        if is_one && shown.len() == 1 && typed.shown.is_empty() || shown.is_empty() {
             shown.extend(table.definitions.iter().filter(|definition| !is_protected(&definition.name)).take(20));
         }
         let sorted =
