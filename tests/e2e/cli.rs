@@ -120,7 +120,12 @@ async fn doctor_says_what_is_wrong_and_how_to_fix_it() {
 
     app.model.will([Script::Raw(404, String::new())]);
     let closed = format!("mongodb://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-    let (is_well, said) = doctor(&["--mongodb-url", &closed, "--listen", app.model.url.trim_start_matches("http://")]).await;
+    let (is_well, said) =
+        doctor(&["--mongodb-url", &closed, "--listen", app.model.url.trim_start_matches("http://")]).await;
     let settings = ["ABILINE_JWT_SECRET", "ABILINE_LISTEN", "ABILINE_MONGODB_URL", "ABILINE_MODEL"];
-    assert!(!is_well && said.lines().zip(settings).all(|(line, setting)| line.starts_with("FAULT") && line.contains(setting)), "{said}");
+    assert!(
+        !is_well
+            && said.lines().zip(settings).all(|(line, setting)| line.starts_with("FAULT") && line.contains(setting)),
+        "{said}"
+    );
 }

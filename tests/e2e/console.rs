@@ -11,7 +11,9 @@ async fn a_person_can_do_it_all_in_chromium() {
 
     let agent = owner.post("admin/agents", json!({"code": "helper", "tools": ["update_entity"]})).await.ok();
     let params = json!({"name": "update_entity", "arguments": replace("Lantern Street", "price", 1)["params"]});
-    let call = owner.posting("/api/box/mcp/helper", json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})).await;
+    let call = owner
+        .posting("/api/box/mcp/helper", json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}))
+        .await;
     Reply::of(call.header("x-agent-key", agent["key"].as_str().unwrap())).await.ok();
     owner.apply([replace("Lantern Street", "price", 2)]).await;
 

@@ -25,12 +25,17 @@ impl Load {
     }
 
     async fn client(&self, number: usize) {
-        for name in (0..).map(|count| format!("Load {number}-{count}")).take_while(|_| !self.is_over.load(Ordering::SeqCst)) {
+        for name in
+            (0..).map(|count| format!("Load {number}-{count}")).take_while(|_| !self.is_over.load(Ordering::SeqCst))
+        {
             let mut operation = create("book", None, json!({"name": name}));
             operation["params"]["parent"] = json!(self.folder);
             let is_applied = async || {
                 let owner = self.owner.lock().unwrap().clone();
-                let request = owner.posting("ai/execute", json!({"operations": [operation]})).await.header("idempotency-key", &name);
+                let request = owner
+                    .posting("ai/execute", json!({"operations": [operation]}))
+                    .await
+                    .header("idempotency-key", &name);
                 let Ok(reply) = async { request.send().await?.json::<Json>().await }.await else { return false };
                 assert!(reply["results"][0].is_object() || reply["statusCode"] == 503, "{reply}");
                 reply["results"][0].is_object()
@@ -62,7 +67,10 @@ impl Load {
         stored.sort();
         acknowledged.sort();
         assert_eq!(stored, acknowledged);
-        assert_eq!(data.count("abiline_log", doc! {"name": "create_entity", "success": true}).await, stored.len() as u64);
+        assert_eq!(
+            data.count("abiline_log", doc! {"name": "create_entity", "success": true}).await,
+            stored.len() as u64
+        );
         data.assert_equals_a_rebuild("after the fault").await;
     }
 }
@@ -91,12 +99,16 @@ async fn a_server_is_killed_during_executes_and_during_a_large_refresh() {
 
 #[tokio::test]
 async fn a_replica_set_of_three_loses_its_primary() {
-    let (mut members, hosts): (Vec<Mongo>, Vec<String>) = join_all([(); 3].map(|()| Mongo::launch(&["--replSet", "three"]))).await.into_iter().unzip();
+    let (mut members, hosts): (Vec<Mongo>, Vec<String>) =
+        join_all([(); 3].map(|()| Mongo::launch(&["--replSet", "three"]))).await.into_iter().unzip();
     let member = |(id, host): (i32, &String)| doc! {"_id": id, "host": host, "priority": if id == 0 { 2 } else { 1 }};
     let config = doc! {"_id": "three", "members": (0..).zip(&hosts).map(member).collect::<Vec<_>>(), "settings": {"electionTimeoutMillis": 2_000, "heartbeatIntervalMillis": 500}};
     let first = Data::at(&members[0].url, "admin").await.database;
     first.run_command(doc! {"replSetInitiate": config}).await.unwrap();
-    eventually("it is the primary", async || first.run_command(doc! {"hello": 1}).await.is_ok_and(|hello| hello.get_bool("isWritablePrimary").unwrap())).await;
+    eventually("it is the primary", async || {
+        first.run_command(doc! {"hello": 1}).await.is_ok_and(|hello| hello.get_bool("isWritablePrimary").unwrap())
+    })
+    .await;
     members[0].url = format!("mongodb://{}/?replicaSet=three", hosts.join(","));
     let mut app = App::on(members.remove(0), "abiline", &[]).await;
 
@@ -110,7 +122,8 @@ async fn mongodb_goes_away_and_comes_back_while_the_model_hangs() {
     let mut app = App::start().await;
     let (load, owner) = (Load::on(&app).await, app.owner());
     app.model.will([Script::Hang]);
-    let _asking = tokio::spawn(owner.posting("ai/chat", json!({"messages": [{"role": "user", "content": "Hi"}]})).await.send());
+    let _asking =
+        tokio::spawn(owner.posting("ai/chat", json!({"messages": [{"role": "user", "content": "Hi"}]})).await.send());
     eventually("the model hangs", async || app.model.hanging() == 1).await;
     load.during(async {
         assert_eq!(owner.count("name.string=Small Tides").await, 1);
@@ -132,7 +145,9 @@ async fn a_reference_races_the_deletion_of_its_target_on_two_servers() {
     let (here, there) = (app.owner(), app.owner().at(&second.url));
     for round in 0..10 {
         let id = here.execute([book("Doomed")]).await.ok()["results"][0]["_id"].as_str().unwrap().to_owned();
-        let lend = create("lending", None, json!({"book": "$", "borrower": "@Oskar Võõras"})).to_string().replace("\"$\"", &json!(id).to_string());
+        let lend = create("lending", None, json!({"book": "$", "borrower": "@Oskar Võõras"}))
+            .to_string()
+            .replace("\"$\"", &json!(id).to_string());
         let later = async {
             tokio::time::sleep(Duration::from_millis(round * 5)).await;
             there.apply([op("delete_entity", json!({"_id": id}))]).await

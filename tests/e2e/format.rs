@@ -18,13 +18,19 @@ async fn format_1_opens_whole() {
     let owner = app.owner().holding(String::from_utf8(token).unwrap().trim());
     let get = async |path: &str| owner.get(&format!("/api/shop/{path}")).await.ok();
     let post = async |path: &str, body: Json| owner.post(&format!("/api/shop/{path}"), body).await.ok();
-    let rows = async || post("ai/query", json!({"sql": "SELECT name, price FROM part ORDER BY 1"})).await["rows"].take();
+    let rows =
+        async || post("ai/query", json!({"sql": "SELECT name, price FROM part ORDER BY 1"})).await["rows"].take();
     assert_eq!(rows().await, json!([["Bolt", 2], ["Nut", 1]]));
 
-    let session = get(&format!("ai/sessions/{}", get("ai/sessions").await["sessions"][0]["_id"].as_str().unwrap())).await;
-    assert_eq!((&session["messages"][1]["result"]["rows"], &session["cards"][1]["status"]), (&json!([[2]]), &json!("confirmed")));
+    let session =
+        get(&format!("ai/sessions/{}", get("ai/sessions").await["sessions"][0]["_id"].as_str().unwrap())).await;
+    assert_eq!(
+        (&session["messages"][1]["result"]["rows"], &session["cards"][1]["status"]),
+        (&json!([[2]]), &json!("confirmed"))
+    );
     assert_eq!(session["cards"][0]["operations"][0]["changes"][0]["after"], json!([{"number": 3}]));
-    post(&format!("ai/executions/{}/undo", session["cards"][1]["outcome"]["executionId"].as_str().unwrap()), json!({})).await;
+    post(&format!("ai/executions/{}/undo", session["cards"][1]["outcome"]["executionId"].as_str().unwrap()), json!({}))
+        .await;
     assert_eq!(rows().await, json!([["Bolt", 5], ["Nut", 1]]));
     assert_eq!(get("admin/semantics").await["entries"][0]["condition"], "price < 2");
     assert_eq!(get("admin/settings").await["timeZone"], "Europe/Tallinn");
@@ -48,7 +54,12 @@ async fn check_finds_what_differs_from_its_rows_and_repair_mends_it() {
     assert_eq!(check(&[]).await, (true, String::new()));
 
     let (sound, entities) = (app.data.documents().await, app.data.collection("entity"));
-    let ids = [app.data.oid("Small Tides").await, app.data.oid("Vol 250").await, app.data.oid("Vol 1").await, bson::oid::ObjectId::new()];
+    let ids = [
+        app.data.oid("Small Tides").await,
+        app.data.oid("Vol 250").await,
+        app.data.oid("Vol 1").await,
+        bson::oid::ObjectId::new(),
+    ];
     entities.update_one(doc! {"_id": ids[0]}, doc! {"$set": {"private.price.0.number": 1}}).await.unwrap();
     entities.update_one(doc! {"_id": ids[1]}, doc! {"$unset": {"search": true}}).await.unwrap();
     entities.delete_one(doc! {"_id": ids[2]}).await.unwrap();

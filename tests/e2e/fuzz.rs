@@ -8,7 +8,11 @@ fn noise(random: &mut fastrand::Rng, pieces: &str, joints: &[&str]) -> String {
     let pieces: Vec<&str> = pieces.split(' ').collect();
     let length = random.usize(1..10);
     let piece = |_| {
-        let piece = if random.u8(..12) == 0 { random.char(..).to_string() } else { pieces[random.usize(..pieces.len())].to_owned() };
+        let piece = if random.u8(..12) == 0 {
+            random.char(..).to_string()
+        } else {
+            pieces[random.usize(..pieces.len())].to_owned()
+        };
         piece + joints[random.usize(..joints.len())]
     };
     (0..length).map(piece).collect()
@@ -42,8 +46,15 @@ async fn no_formula_filter_or_message_gets_a_500() {
         let query = noise(&mut random, FILTER, &[""]).replace('#', "");
         let texts = [(); 3].map(|()| noise(&mut random, words, &[" "]).replace('_', " "));
         let texts: Vec<&str> = texts.iter().map(String::as_str).take([1, 3][random.usize(..2)]).collect();
-        for reply in [owner.post("ai/plan", plan.clone()).await, owner.get(&format!("entity?{query}")).await, owner.talk(&texts).await] {
-            assert!(reply.status < 500 && reply.body["error"]["statusCode"] != 500, "{plan} {query} {texts:?}: {reply:?}");
+        for reply in [
+            owner.post("ai/plan", plan.clone()).await,
+            owner.get(&format!("entity?{query}")).await,
+            owner.talk(&texts).await,
+        ] {
+            assert!(
+                reply.status < 500 && reply.body["error"]["statusCode"] != 500,
+                "{plan} {query} {texts:?}: {reply:?}"
+            );
         }
     }
 }

@@ -45,7 +45,8 @@ async fn timed(work: impl Future<Output = ()>) -> f64 {
 
 /// The server's resident memory in MB, now (`VmRSS`) or at its highest (`VmHWM`). It is known on Linux only.
 fn memory(app: &App, field: &str) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", app.server.process.id().unwrap())).unwrap_or_default();
+    let status =
+        std::fs::read_to_string(format!("/proc/{}/status", app.server.process.id().unwrap())).unwrap_or_default();
     let kilobytes = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse().ok());
     kilobytes.unwrap_or(f64::NAN) / 1e3
 }

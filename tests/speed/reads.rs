@@ -28,7 +28,11 @@ async fn shelve(data: &Data, model: &Document, numbers: std::ops::Range<usize>) 
             rows.push(doc! {"_id": row, "entity": id, "type": "name", "string": name});
         }
         let collections = [data.collection("entity"), data.collection("property")];
-        tokio::try_join!(collections[0].insert_many(entities).into_future(), collections[1].insert_many(rows).into_future()).unwrap();
+        tokio::try_join!(
+            collections[0].insert_many(entities).into_future(),
+            collections[1].insert_many(rows).into_future()
+        )
+        .unwrap();
     }
     data.database.client().database("admin").run_command(doc! {"fsync": 1}).await.unwrap();
 }
@@ -38,23 +42,48 @@ async fn group_by(app: &mut App, size: usize) {
     let owner = app.owner();
     owner.rows("SELECT 1").await;
     let idle = memory(app, "VmHWM");
-    let own = Times::of(10, async || drop(owner.rows("SELECT year, count(*), sum(price) FROM book GROUP BY year").await)).await.median();
+    let own =
+        Times::of(10, async || drop(owner.rows("SELECT year, count(*), sum(price) FROM book GROUP BY year").await))
+            .await
+            .median();
     let group = doc! {"_id": {"$first": "$private.year.number"}, "count": {"$sum": 1}, "total": {"$sum": {"$first": "$private.price.number"}}};
     let pipeline = [doc! {"$match": {"private._type.string": "book"}}, doc! {"$group": group}];
-    let aggregate = async || drop(app.data.collection("entity").aggregate(pipeline.clone()).await.unwrap().try_collect::<Vec<_>>().await.unwrap());
+    let aggregate = async || {
+        drop(
+            app.data
+                .collection("entity")
+                .aggregate(pipeline.clone())
+                .await
+                .unwrap()
+                .try_collect::<Vec<_>>()
+                .await
+                .unwrap(),
+        )
+    };
     let bare = Times::of(10, aggregate).await.median();
     let grown = memory(app, "VmHWM") - idle;
-    println!("group-by over {size}: {own:.0} ms, MongoDB's own {bare:.0} ms, {:.2} times; memory grew by {grown:.0} MB", own / bare);
+    println!(
+        "group-by over {size}: {own:.0} ms, MongoDB's own {bare:.0} ms, {:.2} times; memory grew by {grown:.0} MB",
+        own / bare
+    );
 }
 
 async fn requests(app: &App, size: usize) {
     let (owner, folder) = (app.owner(), app.data.id("Fiction").await);
-    let mut figures = vec![format!("one operation {:.1}", Times::of(50, async || drop(owner.apply(books(1, &folder)).await)).await.median())];
+    let mut figures = vec![format!(
+        "one operation {:.1}",
+        Times::of(50, async || drop(owner.apply(books(1, &folder)).await)).await.median()
+    )];
     app.data.drained().await;
     for query in ["q=n4242", "name.string=Vol n4242"] {
-        figures.push(format!("{query} {:.1}", Times::of(50, async || assert_eq!(owner.count(query).await, 1)).await.median()));
+        figures.push(format!(
+            "{query} {:.1}",
+            Times::of(50, async || assert_eq!(owner.count(query).await, 1)).await.median()
+        ));
     }
-    for (text, choice) in [("Change the price of Small Tides to 12,50", "update"), ("Add the book Walden by Henry Thoreau", "insert")] {
+    for (text, choice) in
+        [("Change the price of Small Tides to 12,50", "update"), ("Add the book Walden by Henry Thoreau", "insert")]
+    {
         let turn = async || {
             app.model.will([Script::Choose(choice), Script::Sample]);
             assert!(owner.ask(text).await.ok()["proposal"].is_object());

@@ -14,7 +14,11 @@ const CLIENTS: usize = 32;
 
 pub fn books(count: usize, folder: &str) -> Vec<Json> {
     let book = |_| {
-        let mut book = create("book", None, json!({"name": format!("Bench {}", fastrand::u32(..)), "author": "Ann Fern", "year": 2001, "price": 9.5}));
+        let mut book = create(
+            "book",
+            None,
+            json!({"name": format!("Bench {}", fastrand::u32(..)), "author": "Ann Fern", "year": 2001, "price": 9.5}),
+        );
         book["params"]["parent"] = folder.into();
         book
     };
@@ -22,7 +26,12 @@ pub fn books(count: usize, folder: &str) -> Vec<Json> {
 }
 
 async fn execute_all(owner: &Client, operations: Vec<Json>) -> Vec<Json> {
-    owner.execute(operations).await.ok()["results"].as_array().unwrap().iter().map(|result| result["_id"].clone()).collect()
+    owner.execute(operations).await.ok()["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|result| result["_id"].clone())
+        .collect()
 }
 
 /// One bare transaction that inserts copies of these entities and their rows.
@@ -31,11 +40,18 @@ async fn floor(data: &Data, entities: &[Document], rows: &[Document]) -> f64 {
     for entity in &mut entities {
         let id = ObjectId::new();
         let old = entity.insert("_id", id);
-        rows.iter_mut().filter(|row| row.get("entity") == old.as_ref()).for_each(|row| row.extend(doc! {"_id": ObjectId::new(), "entity": id}));
+        rows.iter_mut()
+            .filter(|row| row.get("entity") == old.as_ref())
+            .for_each(|row| row.extend(doc! {"_id": ObjectId::new(), "entity": id}));
     }
     timed(async {
         let mut session = data.database.client().start_session().await.unwrap();
-        session.start_transaction().read_concern(ReadConcern::snapshot()).write_concern(WriteConcern::majority()).await.unwrap();
+        session
+            .start_transaction()
+            .read_concern(ReadConcern::snapshot())
+            .write_concern(WriteConcern::majority())
+            .await
+            .unwrap();
         data.collection("property").insert_many(rows).session(&mut session).await.unwrap();
         data.collection("entity").insert_many(entities).session(&mut session).await.unwrap();
         session.commit_transaction().await.unwrap();
@@ -50,13 +66,16 @@ async fn commands(owner: &Client, data: &Data, operations: Vec<Json>) -> usize {
     execute_all(owner, operations).await;
     data.database.run_command(doc! {"profile": 0}).await.unwrap();
     let entries = data.find("system.profile", doc! {"command.txnNumber": {"$exists": true}}).await;
-    let own = |entry: &&Json| ["lsid", "txnNumber"].iter().all(|field| entry["command"][field] == entries[0]["command"][field]);
+    let own = |entry: &&Json| {
+        ["lsid", "txnNumber"].iter().all(|field| entry["command"][field] == entries[0]["command"][field])
+    };
     entries.iter().filter(own).count()
 }
 
 pub async fn execute(owner: &Client, data: &Data) {
     let folder = data.id("Fiction").await;
-    let made: Vec<ObjectId> = execute_all(owner, books(25, &folder)).await.iter().map(|id| id.as_str().unwrap().parse().unwrap()).collect();
+    let made: Vec<ObjectId> =
+        execute_all(owner, books(25, &folder)).await.iter().map(|id| id.as_str().unwrap().parse().unwrap()).collect();
     let stored = async |collection: &str, field: &str| -> Vec<Document> {
         data.collection(collection).find(doc! {field: {"$in": &made}}).await.unwrap().try_collect().await.unwrap()
     };
@@ -71,24 +90,40 @@ pub async fn execute(owner: &Client, data: &Data) {
         }
     }
     let [floor, many, one] = times.map(|times| Times::new(times).median());
-    println!("floor: {floor:.1} ms; 25 operations: {many:.1} ms, {:.2} times the floor; one operation: {one:.1} ms", many / floor);
+    println!(
+        "floor: {floor:.1} ms; 25 operations: {many:.1} ms, {:.2} times the floor; one operation: {one:.1} ms",
+        many / floor
+    );
     data.drained().await;
     let many = commands(owner, data, books(25, &folder)).await;
     data.drained().await;
-    println!("MongoDB commands in the transaction: {many} for 25 operations, {} for one", commands(owner, data, books(1, &folder)).await);
+    println!(
+        "MongoDB commands in the transaction: {many} for 25 operations, {} for one",
+        commands(owner, data, books(1, &folder)).await
+    );
 }
 
 pub async fn load(owner: &Client, data: &Data) {
     const EACH: usize = 25;
     let folder = data.id("Fiction").await;
-    let own = [execute_all(owner, books(CLIENTS / 2, &folder)).await, execute_all(owner, books(CLIENTS / 2, &folder)).await].concat();
+    let own =
+        [execute_all(owner, books(CLIENTS / 2, &folder)).await, execute_all(owner, books(CLIENTS / 2, &folder)).await]
+            .concat();
     for place in ["separate entities", "one parent"] {
         let client = async |id: &Json| {
             let (mut times, mut failed) = (Vec::new(), 0);
             for count in 0..EACH {
-                let change = op("update_entity", json!({"_id": id, "properties": [{"type": "author", "string": format!("Author {count}")}]}));
+                let change = op(
+                    "update_entity",
+                    json!({"_id": id, "properties": [{"type": "author", "string": format!("Author {count}")}]}),
+                );
                 let operations = if place == "one parent" { books(1, &folder) } else { vec![change] };
-                times.push(timed(async { failed += usize::from(!owner.execute(operations).await.body["results"][0].is_object()) }).await);
+                times.push(
+                    timed(async {
+                        failed += usize::from(!owner.execute(operations).await.body["results"][0].is_object())
+                    })
+                    .await,
+                );
             }
             (times, failed)
         };
@@ -97,7 +132,10 @@ pub async fn load(owner: &Client, data: &Data) {
         let failed: usize = outcomes.iter().map(|(_, failed)| failed).sum();
         let times = Times::new(outcomes.into_iter().flat_map(|(times, _)| times).collect());
         let rate = (CLIENTS * EACH) as f64 / taken * 1e3;
-        println!("{CLIENTS} clients, {place}: {rate:.0} requests a second, p99 {:.0} ms, {failed} failed", times.percentile(99));
+        println!(
+            "{CLIENTS} clients, {place}: {rate:.0} requests a second, p99 {:.0} ms, {failed} failed",
+            times.percentile(99)
+        );
     }
 }
 

@@ -111,11 +111,16 @@ impl Assistant {
 
     /// Asks the model for one word.
     pub async fn try_model(&self) -> Result<()> {
-        let (turns, schema, meter) = ([Turn::User("Say yes".into())], serde_json::json!({"enum": ["yes"]}), Meter::default());
+        let (turns, schema, meter) =
+            ([Turn::User("Say yes".into())], serde_json::json!({"enum": ["yes"]}), Meter::default());
         let tools = [crate::read_tools()[0].declaration()];
-        let constraint = if self.settings.mode == Mode::Guided { Constraint::Schema(&schema) } else { Constraint::Tools(&tools) };
+        let constraint =
+            if self.settings.mode == Mode::Guided { Constraint::Schema(&schema) } else { Constraint::Tools(&tools) };
         let request = Request { turns: &turns, constraint, max_tokens: 8 };
-        timeout(self.settings.deadline, self.model.complete(&request, &meter)).await.map_err(|_| Failure::TimedOut)?.map(drop)
+        timeout(self.settings.deadline, self.model.complete(&request, &meter))
+            .await
+            .map_err(|_| Failure::TimedOut)?
+            .map(drop)
     }
 
     /// Dropping the future cancels the model's work. `meter` keeps what was used until then.

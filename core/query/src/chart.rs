@@ -76,7 +76,8 @@ impl Chart {
         let is_numeric = |column: usize| cells(column).next().is_some() && cells(column).all(is_plottable);
         let is_amount = |column: usize| is_numeric(column) && !table.columns[column].ends_with("year");
         let (width, height) = (table.columns.len(), table.rows.len());
-        let has_series = (2..=1 + COLOURS.len()).contains(&width) && (1..width).all(is_amount) && height > 1 && !table.truncated;
+        let has_series =
+            (2..=1 + COLOURS.len()).contains(&width) && (1..width).all(is_amount) && height > 1 && !table.truncated;
         let is_over_time = || cells(0).count() >= 2 && cells(0).all(|cell| moment(cell).is_some());
         let (kind, pixels, draw): (_, _, fn(&Area<'_>, &Table) -> Drawn) = match () {
             _ if (width, height) == (1, 1) && is_numeric(0) => (ChartKind::Figure, 120, figure),

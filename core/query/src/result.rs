@@ -31,7 +31,7 @@ pub(crate) fn to_json(cell: ValueRef<'_>) -> Json {
 
 impl Table {
     pub(crate) fn read(mut statement: Statement<'_>, sql: String) -> rusqlite::Result<Self> {
-        let columns = statement.column_names().into_iter().map(str::to_owned).collect();
+        let columns = statement.column_names().map(str::to_owned).collect();
         let (mut table, mut bytes) = (Self { sql, columns, ..Self::default() }, 0);
         let mut rows = statement.raw_query();
         while let Some(row) = rows.next()? {

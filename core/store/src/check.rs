@@ -26,7 +26,10 @@ pub struct Damage {
 fn canonical(field: Option<&Bson>) -> Json {
     match field {
         Some(Bson::Document(fields)) => {
-            let fields = fields.iter().map(|(name, field)| (name.clone(), canonical(Some(field)))).filter(|(_, field)| !field.is_null());
+            let fields = fields
+                .iter()
+                .map(|(name, field)| (name.clone(), canonical(Some(field))))
+                .filter(|(_, field)| !field.is_null());
             let fields: serde_json::Map<_, _> = fields.collect();
             if fields.is_empty() { Json::Null } else { fields.into() }
         }
@@ -45,8 +48,15 @@ impl Connection {
         let mut end = None;
         for (collection, field, limit) in [("entity", "_id", BATCH), ("property", "entity", 20 * BATCH)] {
             let filter = doc! {field: last.map_or(doc! {"$type": "objectId"}, |last| doc! {"$gt": oid(last)})};
-            let options = FindOptions::builder().sort(doc! {field: 1}).projection(doc! {field: true}).limit(limit as i64).build();
-            let found: Vec<Id> = self.find(collection, filter, options).await?.iter().filter_map(|row| row.get_object_id(field).ok()).map(id).collect();
+            let options =
+                FindOptions::builder().sort(doc! {field: 1}).projection(doc! {field: true}).limit(limit as i64).build();
+            let found: Vec<Id> = self
+                .find(collection, filter, options)
+                .await?
+                .iter()
+                .filter_map(|row| row.get_object_id(field).ok())
+                .map(id)
+                .collect();
             // Beyond a full page, that collection's ids are not known yet.
             end = end.into_iter().chain(found.get(limit - 1).copied()).min();
             ids.extend(found);
@@ -65,15 +75,24 @@ impl Connection {
         let read = |raw: RawDocumentBuf| Some((id(raw.get_object_id("_id").ok()?), Document::try_from(raw).ok()?));
         let stored: BTreeMap<Id, Document> = stored.into_iter().filter_map(read).collect();
         let Commit { new_entities, changed_entities, deleted_entities, .. } = self.rebuilt(ids).await?;
-        let mut damage: BTreeMap<Id, String> = deleted_entities.into_iter().map(|id| (id, "has a document, and is deleted or has no rows".into())).collect();
+        let mut damage: BTreeMap<Id, String> = deleted_entities
+            .into_iter()
+            .map(|id| (id, "has a document, and is deleted or has no rows".into()))
+            .collect();
         damage.extend(new_entities.iter().map(|entity| (entity.id, "has rows and no document".into())));
         for (entity, document) in changed_entities.iter().filter_map(|entity| Some((entity, stored.get(&entity.id)?))) {
-            let fields = derived_fields(entity, None).into_iter().filter(|(name, _)| !["aggregated", "hash", "queued"].contains(name));
+            let fields = derived_fields(entity, None)
+                .into_iter()
+                .filter(|(name, _)| !["aggregated", "hash", "queued"].contains(name));
             let differing = fields.filter(|(name, field)| canonical(field.as_ref()) != canonical(document.get(name)));
             let differing: Vec<&str> = differing.map(|(name, _)| name).collect();
             damage.extend((!differing.is_empty()).then(|| (entity.id, format!("differs in {}", differing.join(", ")))));
         }
-        Ok(damage.into_iter().filter(|(id, _)| ids.contains(id)).map(|(entity, what)| Damage { entity, what }).collect())
+        Ok(damage
+            .into_iter()
+            .filter(|(id, _)| ids.contains(id))
+            .map(|(entity, what)| Damage { entity, what })
+            .collect())
     }
 }
 

@@ -145,7 +145,9 @@ impl Database {
             });
             if !wanted.is_empty() {
                 // By default it waits for every member, and so for ever while one is down.
-                connection.command(doc! {"createIndexes": collection, "indexes": wanted, "commitQuorum": "majority"}).await?;
+                connection
+                    .command(doc! {"createIndexes": collection, "indexes": wanted, "commitQuorum": "majority"})
+                    .await?;
             }
         }
         if connection.find_one(GUARD, doc! {}).await?.is_none() {

@@ -59,7 +59,13 @@ impl Store {
     }
 
     pub async fn version(&self) -> Result<String> {
-        Ok(self.connection("admin").command(doc! {"buildInfo": 1}).await?.get_str("version").unwrap_or_default().to_owned())
+        Ok(self
+            .connection("admin")
+            .command(doc! {"buildInfo": 1})
+            .await?
+            .get_str("version")
+            .unwrap_or_default()
+            .to_owned())
     }
 
     /// Makes a `mongod` that was started with `--replSet` the primary of a one-node set, unless it is already.
@@ -118,7 +124,11 @@ impl Store {
     /// The names of the databases that could be in Entu's format.
     pub async fn names(&self) -> Result<Vec<DatabaseName>> {
         let client = self.client.clone();
-        Ok(call(async move { client.list_database_names().await }).await?.iter().filter_map(|name| name.parse().ok()).collect())
+        Ok(call(async move { client.list_database_names().await })
+            .await?
+            .iter()
+            .filter_map(|name| name.parse().ok())
+            .collect())
     }
 
     /// Every database in Entu's format that this server can use.

@@ -133,7 +133,9 @@ impl Admin {
                 match (damaged, repair, database.has_jobs().await?) {
                     (0, ..) => eprintln!("All {count} entities equal their rebuild."),
                     (_, true, _) => eprintln!("Mended {damaged} of {count} entities."),
-                    (.., true) => bail!("{damaged} of {count} entities differ, but rebuilds are waiting; let a server finish those, or add --repair"),
+                    (.., true) => bail!(
+                        "{damaged} of {count} entities differ, but rebuilds are waiting; let a server finish those, or add --repair"
+                    ),
                     _ => bail!("{damaged} of {count} entities differ; add --repair to mend them"),
                 }
             }

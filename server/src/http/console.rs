@@ -17,8 +17,25 @@ macro_rules! files {
 
 pub fn add_to(router: Router<Arc<App>>) -> Router<Arc<App>> {
     let files = files![
-        "access.js", "api.js", "app.js", "card.js", "chat.js", "data.js", "dom.js", "entity.js", "icon.svg", "inbox.js", "log.js",
-        "markdown.js", "message.js", "report.js", "result.js", "semantics.js", "signin.js", "style.css", "words.js",
+        "access.js",
+        "api.js",
+        "app.js",
+        "card.js",
+        "chat.js",
+        "data.js",
+        "dom.js",
+        "entity.js",
+        "icon.svg",
+        "inbox.js",
+        "log.js",
+        "markdown.js",
+        "message.js",
+        "report.js",
+        "result.js",
+        "semantics.js",
+        "signin.js",
+        "style.css",
+        "words.js",
     ];
     files.into_iter().chain([("/", include_str!("../../web/index.html"))]).fold(router, |router, (path, text)| {
         let kind = match path.rsplit('.').next() {

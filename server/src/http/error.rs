@@ -52,7 +52,7 @@ impl ApiError {
 
     /// The class of the failure in the call log, where a statement's has a finer one.
     pub fn reason(&self) -> String {
-        let codes = self.problems.iter().map(|problem| &*problem.code);
+        let codes = self.problems.iter().map(|problem| problem.code);
         codes.filter(|code| code.starts_with("sql_")).chain([self.code]).take(1).collect()
     }
 

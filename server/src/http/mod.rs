@@ -49,7 +49,14 @@ use route::Route;
 fn routes() -> impl Iterator<Item = Route> {
     let assistant =
         [chat::routes(), query::routes(), sessions::routes(), cards::routes(), execute::routes(), executions::routes()];
-    let others = [overview::routes(), entities::routes(), keys::routes(), semantics::routes(), calls::routes(), service::routes()];
+    let others = [
+        overview::routes(),
+        entities::routes(),
+        keys::routes(),
+        semantics::routes(),
+        calls::routes(),
+        service::routes(),
+    ];
     let outside = [agents::routes(), apps::routes(), published::routes(), mcp::routes()];
     assistant.into_iter().chain(others).chain(outside).flatten()
 }

@@ -16,7 +16,8 @@ use crate::member::Member;
 pub fn routes() -> Vec<Route> {
     vec![
         Route::new(Method::GET, "/api/{db}/me", me, "The caller"),
-        Route::new(Method::GET, "/api/{db}/types", types, "The types that the caller can read, with their definitions").translated(),
+        Route::new(Method::GET, "/api/{db}/types", types, "The types that the caller can read, with their definitions")
+            .translated(),
     ]
 }
 
@@ -82,5 +83,7 @@ async fn types(member: Member, Preferred(language): Preferred) -> ApiResult<Type
         ShownType { id: each.id.to_string(), name: each.name.clone(), label: one, plural, properties }
     };
     let reader = member.reader().await?;
-    Ok(Json(Types { types: reader.catalogue().types().filter(|each| !EntityType::is_reserved(&each.name)).map(shown).collect() }))
+    Ok(Json(Types {
+        types: reader.catalogue().types().filter(|each| !EntityType::is_reserved(&each.name)).map(shown).collect(),
+    }))
 }

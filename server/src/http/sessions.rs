@@ -100,7 +100,9 @@ struct Events(UnboundedReceiver<Event>);
 
 impl Content for Events {
     fn describe(generator: &mut SchemaGenerator) -> serde_json::Value {
-        json!({"text/event-stream": {"schema": {"type": "string"}, "x-events": generator.subschema_for::<Event>()}})
+        // On the wire, `data` is the JSON text of what `x-events` describes.
+        let event = json!({"type": "object", "properties": {"event": {"type": "string"}, "data": {"type": "string"}}});
+        json!({"text/event-stream": {"schema": event, "x-events": generator.subschema_for::<Event>()}})
     }
 }
 

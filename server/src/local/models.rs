@@ -41,20 +41,22 @@ impl Models {
     }
 
     async fn has(&self, name: &str) -> Result<bool> {
-        let present = self.ollama.list_local_models().await.map_err(|error| anyhow!("Ollama cannot be reached: {error}"))?;
-        Ok(present.iter().any(|model| [name, &format!("{name}:latest")].iter().any(|name| model.name.eq_ignore_ascii_case(name))))
+        let present =
+            self.ollama.list_local_models().await.map_err(|error| anyhow!("Ollama cannot be reached: {error}"))?;
+        Ok(present
+            .iter()
+            .any(|model| [name, &format!("{name}:latest")].iter().any(|name| model.name.eq_ignore_ascii_case(name))))
     }
 
     /// A model that the user named is never swapped for another, and the first choice of a default is kept.
     pub async fn obtain(&self) -> Result<String> {
         // An Ollama that is away is no reason to fall back on another model.
         self.has_expected().await?;
-        let fetch = async |name: &str| {
-            match IMPORTABLE.iter().find(|importable| importable.eq_ignore_ascii_case(name)) {
-                _ if self.has(name).await? => Ok(()),
-                Some(name) => import::from_hugging_face(name, self.ollama.url_str(), &self.folder).await,
-                None => self.pull(name).await,
-            }
+        let fetch = async |name: &str| match IMPORTABLE.iter().find(|importable| importable.eq_ignore_ascii_case(name))
+        {
+            _ if self.has(name).await? => Ok(()),
+            Some(name) => import::from_hugging_face(name, self.ollama.url_str(), &self.folder).await,
+            None => self.pull(name).await,
         };
         if let Some(name) = self.chosen() {
             return fetch(&name).await.with_context(|| format!("cannot get the model {name}")).map(|()| name);

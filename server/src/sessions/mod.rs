@@ -3,7 +3,6 @@
 mod names;
 mod stream;
 
-use std::collections::BTreeMap;
 use abiline_assistant::{Message, Role, Trace};
 use abiline_engine::{Error, Id, Result, Scenario};
 use abiline_store::records::{MESSAGES, Packed, Record, SESSIONS, stamp};
@@ -12,6 +11,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+use std::collections::BTreeMap;
 
 pub use stream::{Asking, Event, ask};
 
@@ -86,7 +86,18 @@ impl Record for StoredMessage {
 impl Said {
     fn new(role: Role, content: String) -> Self {
         let (id, at) = (Id::generate().to_string(), stamp(Timestamp::now()));
-        Self { id, at, role, content, scenario: None, result: None, entities: BTreeMap::new(), card: None, trace: Vec::new(), error: None }
+        Self {
+            id,
+            at,
+            role,
+            content,
+            scenario: None,
+            result: None,
+            entities: BTreeMap::new(),
+            card: None,
+            trace: Vec::new(),
+            error: None,
+        }
     }
 
     /// As a model reads it. A turn that failed has nothing to say.

@@ -47,7 +47,7 @@ pub enum Event {
     Trace(Trace),
     Text { content: String, entities: BTreeMap<String, String> },
     Result(Answer),
-    Proposal(Card),
+    Proposal(Box<Card>),
     Error(ApiError),
     Done { message_id: String, scenario: Option<Scenario>, usage: Usage },
 }
@@ -175,11 +175,12 @@ impl Turn {
             }
         };
         let result = reply.result.filter(|_| card.is_none()).map(|table| Answer::charted(table.cut(KEPT_ROWS)));
-        let entities = super::names::find(&self.desk.member, &reply.message, result.as_ref().map(|result| &result.table)).await;
+        let entities =
+            super::names::find(&self.desk.member, &reply.message, result.as_ref().map(|result| &result.table)).await;
         let entities = entities.unwrap_or_default();
         self.send(Event::Text { content: reply.message.clone(), entities: entities.clone() });
         result.iter().for_each(|result| self.send(Event::Result(result.clone())));
-        card.iter().for_each(|card| self.send(Event::Proposal(card.clone())));
+        card.iter().for_each(|card| self.send(Event::Proposal(card.clone().into())));
         Ok(Said { result, entities, card: card.map(|card| card.id), ..Said::new(Role::Assistant, reply.message) })
     }
 }

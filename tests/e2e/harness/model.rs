@@ -137,7 +137,9 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
             let arguments = if is_ollama { arguments } else { arguments.to_string().into() };
             json!({"content": "", "tool_calls": [{"function": {"name": name, "arguments": arguments}}]})
         }
-        Script::Any if let Some(choices) = schema["enum"].as_array() => json!({"content": choices[body.len() % choices.len()].to_string()}),
+        Script::Any if let Some(choices) = schema["enum"].as_array() => {
+            json!({"content": choices[body.len() % choices.len()].to_string()})
+        }
         Script::Sample | Script::Any => json!({"content": sample(schema).to_string()}),
         Script::Choose(text) => {
             let mut choices = schema["enum"].as_array().into_iter().flatten().map(Json::to_string);

@@ -43,7 +43,10 @@ impl Mongo {
         command.arg("--port").arg(address.port().to_string()).arg("--dbpath").arg(folder.path());
         let process = command.stdout(Stdio::null()).kill_on_drop(true).spawn().expect("mongod on PATH; use tests/run");
         super::eventually("mongod listens", async || tokio::net::TcpStream::connect(address).await.is_ok()).await;
-        (Self { process, command, url: format!("mongodb://{address}/?directConnection=true"), folder }, address.to_string())
+        (
+            Self { process, command, url: format!("mongodb://{address}/?directConnection=true"), folder },
+            address.to_string(),
+        )
     }
 
     /// On the same data and port, after it has been killed.
@@ -74,8 +77,8 @@ impl Server {
         tokio::spawn(async move {
             while let Ok(Some(line)) = lines.next_line().await {
                 if cfg!(debug_assertions) {
- eprintln!("{line}");
-}
+                    eprintln!("{line}");
+                }
                 *kept.lock().unwrap() += &format!("{line}\n");
             }
         });

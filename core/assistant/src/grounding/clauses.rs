@@ -32,7 +32,11 @@ impl Facts<'_> {
                 .any(|pair| pair[0].is(MODAL) && pair[1].is(ASKER) || pair[0].folded == "sa" && pair[1].is(MODAL));
             let is_wh = is_first(QUESTION) && !(self.words[at].folded == "kas" && has(MODAL));
             let wants_to_know = has(TELLING) || has(QUESTION) && !is_first(QUESTION) && !has(PROPERTY_NOUN);
-            if !is_wh && (is_polite || is_first(MODAL) && (has(PROPERTY_NOUN) || has(Class("have get", ""))) || is_first(COMMAND)) {
+            if !is_wh
+                && (is_polite
+                    || is_first(MODAL) && (has(PROPERTY_NOUN) || has(Class("have get", "")))
+                    || is_first(COMMAND))
+            {
                 requests |= !(is_first(TELLING) || has_mark && wants_to_know);
                 asks |= is_polite && wants_to_know;
             } else {

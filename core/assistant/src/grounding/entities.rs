@@ -80,12 +80,19 @@ impl<'a> Facts<'a> {
                 start > 0 && (self.words[start - 1].folded == "the" || self.is_owner(&(start - 1..start)));
             let is_uncased = !self.words.iter().any(|word| word.is_proper);
             let name = mention.what[0].name();
-            let is_first_name = *fit == Likeness::Same && self.words[start].folded.len() > 4 && !self.follows(start, 1, ARTICLE)
-                && name_words(&name).first() == Some(&self.words[start].folded) && name.split(' ').all(|word| word.starts_with(char::is_uppercase));
+            let is_first_name = *fit == Likeness::Same
+                && self.words[start].folded.len() > 4
+                && !self.follows(start, 1, ARTICLE)
+                && name_words(&name).first() == Some(&self.words[start].folded)
+                && name.split(' ').all(|word| word.starts_with(char::is_uppercase));
             // "Room 4" is not "Room 3", and what is "called" something is new.
-            let is_numbered = self.words.get(mention.span.end).is_some_and(|next| next.has_digit() && next.break_before.is_none())
-                && name.ends_with(char::is_numeric);
-            (*is_whole || (is_marked || is_uncased || is_definite || is_first_name) && !is_numbered && !self.follows(start, 1, NAMING))
+            let is_numbered =
+                self.words.get(mention.span.end).is_some_and(|next| next.has_digit() && next.break_before.is_none())
+                    && name.ends_with(char::is_numeric);
+            (*is_whole
+                || (is_marked || is_uncased || is_definite || is_first_name)
+                    && !is_numbered
+                    && !self.follows(start, 1, NAMING))
                 && !self.continues(&mention.span, &spans)
                 && (is_marked && mention.span.start > 0 || !self.is_schema_word(&mention.span))
         });

@@ -35,8 +35,10 @@ pub(crate) const QUESTION: Class = Class(
     "what whats which wich who whos wheres whens whom whose when where why how",
     "mis mida mille millised milline milliseid millal kes kelle kellele kus miks kuidas mitu kas palju",
 );
-pub(crate) const NEGATION: Class =
-    Class("not no never false isn't aren't wasn't hasn't haven't doesn't don't didn't isnt arent wasnt hasnt havent doesnt dont didnt", "ei pole mitte");
+pub(crate) const NEGATION: Class = Class(
+    "not no never false isn't aren't wasn't hasn't haven't doesn't don't didn't isnt arent wasnt hasnt havent doesnt dont didnt",
+    "ei pole mitte",
+);
 pub(crate) const FILLER: Class = Class(
     "please just now new another more too well so some any all every each both many much yes ok okay actually instead longer \
      anymore again still yet only currently true thanks pls already really just hi hello hey",

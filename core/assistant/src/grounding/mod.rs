@@ -68,7 +68,8 @@ impl<'a> Facts<'a> {
         let literals = literals::Reader { text, words: &facts.words, today, language };
         facts.literals = literals.read(|index| facts.entities.iter().all(|mention| !mention.span.contains(&index)));
         // "Friday" is no day where it is an allowed value.
-        let allowed = || facts.catalogue.types().flat_map(|each| &each.definitions).flat_map(|definition| &definition.set);
+        let allowed =
+            || facts.catalogue.types().flat_map(|each| &each.definitions).flat_map(|definition| &definition.set);
         let is_allowed = |m: &Mention<Literal>| {
             !facts.words[m.span.start].has_digit() && allowed().any(|choice| fold(choice) == fold(facts.typed(&m.span)))
         };
@@ -139,12 +140,17 @@ impl<'a> Facts<'a> {
             return self.cut(answer);
         }
         // "the waiter" picks the one of them that has such a value.
-        let said: Vec<String> = self.words[answer..].iter().filter(|word| !word.is_grammatical).map(|word| word.folded.clone()).collect();
+        let said: Vec<String> =
+            self.words[answer..].iter().filter(|word| !word.is_grammatical).map(|word| word.folded.clone()).collect();
         let fits = |entity: &View| {
-            let mut texts = entity.properties().flat_map(|(_, values)| values).filter_map(|value| value.string.as_deref());
-            !said.is_empty() && texts.any(|text| text.len() < 100 && said.iter().all(|word| name_words(text).contains(word)))
+            let mut texts =
+                entity.properties().flat_map(|(_, values)| values).filter_map(|value| value.string.as_deref());
+            !said.is_empty()
+                && texts.any(|text| text.len() < 100 && said.iter().all(|word| name_words(text).contains(word)))
         };
-        let is_settled = |m: &&mut Mention<Vec<View>>| m.what.len() > 1 && m.span.start < answer && m.what.iter().filter(|e| fits(e)).count() == 1;
+        let is_settled = |m: &&mut Mention<Vec<View>>| {
+            m.what.len() > 1 && m.span.start < answer && m.what.iter().filter(|e| fits(e)).count() == 1
+        };
         if let Some(mention) = self.entities.iter_mut().find(is_settled) {
             mention.what.retain(fits);
             return self.cut(answer);

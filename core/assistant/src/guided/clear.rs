@@ -56,13 +56,19 @@ impl Guide<'_, '_> {
     fn takes_away(&self, subject: &View) -> bool {
         let (facts, values) = (&self.facts, self.spelt_values(subject));
         let texts = facts.locate(values.iter().filter_map(|value| Some(((), vec![value.string.as_deref()?]))), false);
-        let others = facts.entities.iter().filter(|m| values.iter().any(|value| value.reference == Some(m.what[0].id())));
+        let others =
+            facts.entities.iter().filter(|m| values.iter().any(|value| value.reference == Some(m.what[0].id())));
         let named = facts.type_of(subject).into_iter().flat_map(|own| facts.spans_of_parts(own));
-        let starts: Vec<usize> = texts.iter().map(|m| &m.span).chain(others.map(|m| &m.span)).chain(named).map(|span| span.start).collect();
+        let starts: Vec<usize> =
+            texts.iter().map(|m| &m.span).chain(others.map(|m| &m.span)).chain(named).map(|span| span.start).collect();
         let is_unbroken = |a: usize, b: usize| (a.min(b) + 1..=a.max(b)).all(|index| facts.before(index).is_some());
-        let is_denial = |index: usize| facts.words[index].is(NEGATION) || facts.words[index].is(Class("off out longer left stopped lost", ""));
-        facts.has(COMMAND) || facts.words[0].is_plain() && !facts.words[0].is_grammatical && facts.is_open(0)
-            || (0..facts.words.len()).any(|index| is_denial(index) && starts.iter().any(|&start| is_unbroken(start, index)))
+        let is_denial = |index: usize| {
+            facts.words[index].is(NEGATION) || facts.words[index].is(Class("off out longer left stopped lost", ""))
+        };
+        facts.has(COMMAND)
+            || facts.words[0].is_plain() && !facts.words[0].is_grammatical && facts.is_open(0)
+            || (0..facts.words.len())
+                .any(|index| is_denial(index) && starts.iter().any(|&start| is_unbroken(start, index)))
     }
 
     /// The values that the message points at, by spelling them out or by naming their property.

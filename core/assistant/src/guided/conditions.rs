@@ -8,7 +8,8 @@ use super::{Guide, Step};
 use crate::grounding::lexicon::Class;
 use crate::grounding::{Literal, Mention, Span, overlap};
 
-pub(super) const LACKING: Class = Class("without no missing lack lacks never nobody dont don't doesn't", "ilma puudub pole");
+pub(super) const LACKING: Class =
+    Class("without no missing lack lacks never nobody dont don't doesn't", "ilma puudub pole");
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Test {
@@ -97,7 +98,7 @@ impl<'a> Guide<'a, '_> {
         for span in self.facts.literals.iter().map(|mention| &mention.span) {
             let is_led =
                 self.facts.follows(span.start, 1, Class("in during for from since before after of only and about", ""))
-                || self.facts.before(span.start).is_none() && self.facts.typed(span).starts_with("20");
+                    || self.facts.before(span.start).is_none() && self.facts.typed(span).starts_with("20");
             let Some((from, _)) = self.year(span).filter(|_| is_led && !has_year) else { continue };
             let options: Vec<_> =
                 entity_type.definitions.iter().filter_map(|d| Some((d, self.moment(d, from, None)?))).collect();

@@ -30,8 +30,10 @@ impl<'d> Guide<'_, 'd> {
             feasible.iter().any(|shape| shape.required(Mark::Entity) > 1) && !facts.has(TELLING) && !self.names_many();
         let brings_value = brings_value || relates_two && facts.has(AUXILIARY);
         let is_order = facts.has(COMMAND) || facts.has(PROPERTY_NOUN) || self.has_plain_value();
-        let is_order = is_order || facts.has(TELLING) || facts.has(ALL) && feasible.iter().any(|shape| shape.form() == Form::Bulk);
-        let is_about_data = !subjects.is_empty() && facts.is_question() || self.is_about_data() || self.names_vocabulary();
+        let is_order =
+            is_order || facts.has(TELLING) || facts.has(ALL) && feasible.iter().any(|shape| shape.form() == Form::Bulk);
+        let is_about_data =
+            !subjects.is_empty() && facts.is_question() || self.is_about_data() || self.names_vocabulary();
         if facts.is_prohibition() {
             return Ok((feasible, vec![CHAT]));
         }
@@ -82,7 +84,11 @@ impl<'d> Guide<'_, 'd> {
             {
                 false
             }
-            Form::NewType => !names_entity && !(subject.is_some() && facts.has(Class("it", "")) && !is_schema_talk) && facts.literals.is_empty() && self.may_name_type(),
+            Form::NewType => {
+                !(names_entity || subject.is_some() && facts.has(Class("it", "")) && !is_schema_talk)
+                    && facts.literals.is_empty()
+                    && self.may_name_type()
+            }
             Form::NewProperty => !names_entity && !has_day && !is_for_all && self.may_name_property(),
             Form::Bulk => is_bulk,
             _ if is_for_all || is_schema_talk => false,
@@ -122,10 +128,13 @@ impl<'d> Guide<'_, 'd> {
                     !field.is_required || !is_number || self.has_plain_value() || !names_part
                 };
                 // Without an order, only a place of the usual kind is taken for a new parent.
-                let is_place = match (subject.and_then(|subject| facts.type_of(subject)), self.bystanders(subjects).first()) {
-                    (Some(own), Some(other)) if shape.has("parent") && !facts.has(COMMAND) => self.may_go_under(own, &other.what[0]).await?,
-                    _ => true,
-                };
+                let is_place =
+                    match (subject.and_then(|subject| facts.type_of(subject)), self.bystanders(subjects).first()) {
+                        (Some(own), Some(other)) if shape.has("parent") && !facts.has(COMMAND) => {
+                            self.may_go_under(own, &other.what[0]).await?
+                        }
+                        _ => true,
+                    };
                 is_place && has_entities && (takes_more || !has_values) && shape.fields.iter().all(has_number)
             }
         })

@@ -44,7 +44,11 @@ impl<'a> Guide<'a, '_> {
             word if word.is(COUNT) || is_number_of(index) => Some((index, "COUNT")),
             word if word.is(AVERAGE) => Some((index, "AVERAGE")),
             word if word.is(SUM) && !is_number_of((index + 1).min(facts.words.len() - 1)) => Some((index, "SUM")),
-            word if word.folded.starts_with("add") && facts.words.get(index + 1).is_some_and(|next| next.folded == "up") => Some((index, "SUM")),
+            word if word.folded.starts_with("add")
+                && facts.words.get(index + 1).is_some_and(|next| next.folded == "up") =>
+            {
+                Some((index, "SUM"))
+            }
             _ => None,
         });
         let Some((at, operator)) = operator else { return Ok(None) };
@@ -65,7 +69,8 @@ impl<'a> Guide<'a, '_> {
     fn arithmetic(&self, entity_type: &'a EntityType, aggregate: Option<(Span, String)>) -> Option<(String, String)> {
         let facts = &self.facts;
         let properties = facts.properties(entity_type).iter().filter(|mention| mention.what.kind == Kind::Number);
-        let properties = properties.filter(|m| !ARITHMETIC.iter().any(|(_, class)| m.span.len() == 1 && facts.words[m.span.start].is(*class)));
+        let properties = properties
+            .filter(|m| !ARITHMETIC.iter().any(|(_, class)| m.span.len() == 1 && facts.words[m.span.start].is(*class)));
         let mut operands: Vec<(Span, String)> =
             properties.map(|mention| (mention.span.clone(), mention.what.name.clone())).chain(aggregate).collect();
         operands.extend(facts.literals.iter().filter_map(|mention| match mention.what {

@@ -4,10 +4,12 @@
 mod bulk;
 mod clear;
 mod conditions;
+mod creatable;
 mod create;
 mod dialogue;
 mod feasible;
 mod formula;
+mod naming;
 mod other;
 mod primer;
 mod property;

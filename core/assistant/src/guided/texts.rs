@@ -86,7 +86,9 @@ impl<'a> Guide<'a, '_> {
             let assigned = assigned.map(|span| self.trim(span, definition, &subjects));
             let Some(span) = assigned.or(follows.cloned()).or(nearest.cloned()) else { continue };
             // In "it also contains celery" the first word is the verb.
-            let has_verb = span.len() > 1 && !facts.is_marked(&span) && (facts.follows(span.start, 1, Class("also", "")) || subjects.iter().any(|s| s.end == span.start));
+            let has_verb = span.len() > 1
+                && !facts.is_marked(&span)
+                && (facts.follows(span.start, 1, Class("also", "")) || subjects.iter().any(|s| s.end == span.start));
             let verb = has_verb.then_some(span.start);
             let mut spans = vec![span.clone()];
             if definition.list {
@@ -135,7 +137,11 @@ impl<'a> Guide<'a, '_> {
     }
 
     /// A text property in which other entities of the type already have this phrase, with the stored spelling.
-    pub(super) async fn known_as(&self, entity_type: &'a EntityType, span: &Span) -> Step<Option<(&'a Definition, String)>> {
+    pub(super) async fn known_as(
+        &self,
+        entity_type: &'a EntityType,
+        span: &Span,
+    ) -> Step<Option<(&'a Definition, String)>> {
         let phrase = self.facts.text_of(span);
         // An Estonian case ending, or an English plural, is no part of the value.
         let stem = phrase.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&phrase);
@@ -143,30 +149,48 @@ impl<'a> Guide<'a, '_> {
     }
 
     /// A text property in which some entity has this phrase among other words.
-    pub(super) async fn known_within(&self, entity_type: &'a EntityType, span: &Span) -> Step<Option<(&'a Definition, String)>> {
+    pub(super) async fn known_within(
+        &self,
+        entity_type: &'a EntityType,
+        span: &Span,
+    ) -> Step<Option<(&'a Definition, String)>> {
         let stem = singular(&self.facts.text_of(span));
         let found = self.holder(entity_type, span, &format!("\\b{}(e?s)?\\b", regex::escape(&stem))).await?;
         Ok(found.map(|(definition, _)| (definition, stem)))
     }
 
     /// It looks in a sample and in the search index. Only a name in a question is worth looking through everything for.
-    async fn holder(&self, entity_type: &'a EntityType, span: &Span, pattern: &str) -> Step<Option<(&'a Definition, String)>> {
-        let Some(regex) = Some(pattern).filter(|pattern| pattern.len() < 100).and_then(|p| Regex::new(&format!("(?i){p}")).ok()) else {
+    async fn holder(
+        &self,
+        entity_type: &'a EntityType,
+        span: &Span,
+        pattern: &str,
+    ) -> Step<Option<(&'a Definition, String)>> {
+        let Some(regex) =
+            Some(pattern).filter(|pattern| pattern.len() < 100).and_then(|p| Regex::new(&format!("(?i){p}")).ok())
+        else {
             return Ok(None);
         };
         let texts = || entity_type.definitions.iter().filter(|definition| is_text(definition));
         let among = |entities: &[View]| {
             texts().find_map(|definition| {
-                let mut stored = entities.iter().flat_map(|entity| entity.values(&definition.name)).filter_map(|value| value.string.as_ref());
+                let mut stored = entities
+                    .iter()
+                    .flat_map(|entity| entity.values(&definition.name))
+                    .filter_map(|value| value.string.as_ref());
                 Some((definition, stored.find(|text| regex.is_match(text))?.clone()))
             })
         };
         let sample = self.sample(entity_type).await?;
         let (all, mut found) = (any(Query::of_type(&entity_type.name)), among(&sample));
-        let is_sought = self.facts.is_marked(span) && (self.facts.is_question() || self.facts.has(TELLING) || self.names_many());
+        let is_sought =
+            self.facts.is_marked(span) && (self.facts.is_question() || self.facts.has(TELLING) || self.names_many());
         let scans = texts().filter(|definition| is_sought && !definition.search).take(8);
-        let scans = scans.map(|definition| all.clone().filter(&format!("{}.string.regex", definition.name), &format!("/{pattern}/i")));
-        let queries: Vec<_> = [all.clone().limit(SAMPLED).search(self.facts.typed(span))].into_iter().chain(scans).collect();
+        let scans = scans.map(|definition| {
+            all.clone().filter(&format!("{}.string.regex", definition.name), &format!("/{pattern}/i"))
+        });
+        let queries: Vec<_> =
+            [all.clone().limit(SAMPLED).search(self.facts.typed(span))].into_iter().chain(scans).collect();
         for query in queries.into_iter().filter(|_| sample.len() == SAMPLED) {
             if found.is_none() {
                 found = among(&self.reader.find(&query?).await?.entities);

@@ -93,7 +93,9 @@ impl<'a> Guide<'a, '_> {
             };
             let is_year = |d: &Definition| d.name.contains("year") || d.name.contains("aasta");
             match *what {
-                Literal::Number(_) if facts.types.iter().any(counts) || !for_writing && facts.typed(span) == "one" && facts.comparison(span).is_none() => {}
+                Literal::Number(_)
+                    if facts.types.iter().any(counts)
+                        || !for_writing && facts.typed(span) == "one" && facts.comparison(span).is_none() => {}
                 Literal::Number(number) => {
                     let may_be_year = number.fract() == 0.0 && (1000.0..2200.0).contains(&number);
                     add(span, &|d| (d.kind == Kind::Number).then(|| number.into()), &|d| is_year(d) == may_be_year);
@@ -270,7 +272,9 @@ impl<'a> Guide<'a, '_> {
     async fn usual_roles(&self, entity_type: &EntityType, options: &[(&'a Definition, Value)]) -> Step<Vec<&'a str>> {
         let is_open = options.len() > 1 && options[0].1.reference.is_some();
         let sample = if is_open { self.sample(entity_type).await? } else { Vec::new() };
-        let is_usual = |(d, value): &&(&Definition, Value)| sample.iter().flat_map(|entity| entity.values(&d.name)).any(|stored| is_same(stored, value));
+        let is_usual = |(d, value): &&(&Definition, Value)| {
+            sample.iter().flat_map(|entity| entity.values(&d.name)).any(|stored| is_same(stored, value))
+        };
         Ok(options.iter().filter(is_usual).map(|(definition, _)| definition.name.as_str()).collect())
     }
 

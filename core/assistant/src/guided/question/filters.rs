@@ -98,7 +98,12 @@ impl<'a> Guide<'a, '_> {
                 });
             }
         }
-        for mention in facts.entities.iter().filter(|mention| is_free(&mention.span, used) && !facts.is_weak(mention)).collect::<Vec<_>>() {
+        for mention in facts
+            .entities
+            .iter()
+            .filter(|mention| is_free(&mention.span, used) && !facts.is_weak(mention))
+            .collect::<Vec<_>>()
+        {
             let Some(own) = facts.type_of(&mention.what[0]) else { continue };
             if let Some(filter) = self.reach(table, own).await?.and_then(|id| among(&id, &[mention])) {
                 used.push(mention.span.clone());

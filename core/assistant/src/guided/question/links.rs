@@ -71,7 +71,8 @@ impl<'a> Guide<'a, '_> {
 
     /// The id of the one entity of `other` that a row leads to, directly or through one more type.
     pub(super) async fn reach(&self, table: &'a EntityType, other: &'a EntityType) -> Step<Option<String>> {
-        let step = async |from, to| Step::Ok(self.link(from, to).await?.and_then(|link| link.column().map(str::to_owned)));
+        let step =
+            async |from, to| Step::Ok(self.link(from, to).await?.and_then(|link| link.column().map(str::to_owned)));
         if let Some(column) = step(table, other).await? {
             return Ok(Some(qualified(table, &column)));
         }
@@ -88,9 +89,11 @@ impl<'a> Guide<'a, '_> {
     /// The type that a reference points at: the one that it is limited to, or that of some value of it.
     pub(super) async fn target(&self, table: &EntityType, definition: &Definition) -> Step<Option<&'a EntityType>> {
         let name = match definition.target_type() {
-            None if definition.kind == Kind::Reference => {
-                self.sample(table).await?.iter().find_map(|entity| entity.values(&definition.name).first()?.entity_type.clone())
-            }
+            None if definition.kind == Kind::Reference => self
+                .sample(table)
+                .await?
+                .iter()
+                .find_map(|entity| entity.values(&definition.name).first()?.entity_type.clone()),
             limited => limited,
         };
         Ok(name.and_then(|name| self.facts.catalogue.named(&name)).filter(|target| target.definition("name").is_some()))

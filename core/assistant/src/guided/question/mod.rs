@@ -2,8 +2,10 @@
 //! from the rows.
 
 mod filters;
+mod group;
 mod links;
 mod measure;
+mod ranking;
 mod table;
 mod typed;
 mod wording;
@@ -151,13 +153,22 @@ impl<'a> Guide<'a, '_> {
         }
         let types = facts.data_types().filter(|each| named.is_none_or(|named| named.id == each.id));
         let property = types.flat_map(|each| facts.properties(each)).next().map(|mention| mention.what);
-        let is_about_rules = facts
-            .has(Class("can possible allowed options choose mandatory required formula", "voimalikud lubatud kohustuslik"));
+        let is_about_rules = facts.has(Class(
+            "can possible allowed options choose mandatory required formula",
+            "voimalikud lubatud kohustuslik",
+        ));
         match property {
-            Some(definition) if is_about_rules && (!definition.set.is_empty() || !facts.has(Class("you i we", ""))) && !facts.has(TELLING) => {
+            Some(definition)
+                if is_about_rules
+                    && (!definition.set.is_empty() || !facts.has(Class("you i we", "")))
+                    && !facts.has(TELLING) =>
+            {
                 Some(wording::definition(definition, facts.language))
             }
-            _ if facts.has(PROPERTY_NOUN) || facts.has(Class("record store track", "")) && facts.has(Class("about", "")) || facts.has(TYPE_NOUN) && named.is_none() && property.is_none() => {
+            _ if facts.has(PROPERTY_NOUN)
+                || facts.has(Class("record store track", "")) && facts.has(Class("about", ""))
+                || facts.has(TYPE_NOUN) && named.is_none() && property.is_none() =>
+            {
                 Some(self.describe_types(named))
             }
             _ => None,

@@ -66,8 +66,14 @@ impl<'a> Guide<'a, '_> {
                 .splice(0..usize::from(child.count > 0), child.entities.first().and_then(|child| facts.type_of(child)));
         }
         // "How much has Ann paid?" adds up something that refers to her.
-        if let Some(mention) = facts.entities.first().filter(|_| best <= 3 && facts.has(Class("much total", "")) && facts.has(Class("has have did", ""))) {
-            let refers = |each: &&EntityType| each.definitions.iter().any(|d| d.reference_query.is_some() && can_refer(d, &mention.what[0]));
+        if let Some(mention) = facts
+            .entities
+            .first()
+            .filter(|_| best <= 3 && facts.has(Class("much total", "")) && facts.has(Class("has have did", "")))
+        {
+            let refers = |each: &&EntityType| {
+                each.definitions.iter().any(|d| d.reference_query.is_some() && can_refer(d, &mention.what[0]))
+            };
             let has_amount = |each: &&EntityType| each.definitions.iter().any(|d| d.kind == Kind::Number);
             let others: Vec<&EntityType> = facts.data_types().filter(refers).filter(has_amount).collect();
             options = if others.is_empty() { options } else { others };
