@@ -114,6 +114,13 @@ impl Application {
         Ok(apps.into_iter().map(Self::without_digests).collect())
     }
 
+    /// The code of an app that somebody else has made, and that may call the API.
+    pub async fn of_another_with(store: &Store, member: &Member, api: &str) -> Result<Option<String>> {
+        let creator = doc! {"$ne": member.person.to_string()};
+        let filter = doc! {"database": member.database.name(), "creator": creator, "credentials.apis": api};
+        Ok(store.records::<Self>().get(filter).await?.map(|app| app.code))
+    }
+
     async fn change(store: &Store, filter: Document, update: Document, missing: Error) -> Result<Self> {
         store.records::<Self>().change(filter, update, false).await?.map(Self::without_digests).ok_or(missing)
     }

@@ -142,6 +142,12 @@ pub enum Place<'a> {
     Agent(&'a str),
 }
 
+/// Narrows a filter to the cards that can still be decided on.
+pub fn waiting_and(mut filter: Document) -> Document {
+    filter.extend(doc! {"status": "pending", "expiresAt": {"$gt": stamp(Timestamp::now())}});
+    filter
+}
+
 /// Stores a card. In a conversation it replaces the one that was waiting.
 pub async fn leave(app: &App, member: &Member, place: Place<'_>, proposal: Proposal) -> Result<Card> {
     let (registry, now, cards) = (Registry::get()?, Timestamp::now(), member.database.records::<StoredCard>());
@@ -151,10 +157,10 @@ pub async fn leave(app: &App, member: &Member, place: Place<'_>, proposal: Propo
         Place::Agent(code) => (None, Some(code.to_owned())),
     };
     if let Some(session) = &session {
-        let waiting = doc! {"session": session, "status": "pending", "expiresAt": {"$gt": stamp(now)}};
+        let waiting = waiting_and(doc! {"session": session});
         cards.change_all(waiting, doc! {"$set": {"status": "replaced"}}).await?;
     }
-    let waiting = doc! {"user": member.person.to_string(), "status": "pending", "agent": &agent, "expiresAt": {"$gt": stamp(now)}};
+    let waiting = waiting_and(doc! {"user": member.person.to_string(), "agent": &agent});
     if agent.is_some() && cards.count(waiting).await? >= MAX_WAITING {
         return Err(Error::invalid(format!("{MAX_WAITING} of this agent's cards are waiting already")));
     }
@@ -202,6 +208,10 @@ pub struct Decided {
 }
 
 impl StoredCard {
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.status, Status::Pending | Status::Confirming)
+    }
+
     fn call(&self, member: &Member, kind: CallKind) -> Call {
         let via = if self.agent.is_some() { Via::Agent } else { Via::Session };
         Call::begin(member.person, kind, via, self.session.clone().or(self.agent.clone()))
@@ -209,10 +219,7 @@ impl StoredCard {
 
     /// Changes the stored card if it is still waiting, or else returns it as it is.
     async fn claim(&self, member: &Member, status: &str) -> Result<Result<Self, Self>> {
-        let (cards, waiting) = (
-            member.database.records(),
-            doc! {"_id": &self.id, "status": "pending", "expiresAt": {"$gt": stamp(Timestamp::now())}},
-        );
+        let (cards, waiting) = (member.database.records(), waiting_and(doc! {"_id": &self.id}));
         Ok(match cards.change(waiting, doc! {"$set": {"status": status}}, false).await? {
             Some(claimed) => Ok(claimed),
             None => Err(cards.get(doc! {"_id": &self.id}).await?.unwrap_or_else(|| self.clone())),

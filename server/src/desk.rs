@@ -173,6 +173,9 @@ impl Workspace for Desk {
                     _ => ApiChange::removing(&self.member, arguments::<DeleteApi>(given)?.id.parse()?).await?,
                 };
                 let path = change.subject().map(|subject| subject.api.path.clone()).unwrap_or_default();
+                if self.proposal().as_ref().and_then(ApiChange::subject).is_some_and(|other| other.api.path != path) {
+                    return Err(Error::invalid("A card changes one API; ask for the next once this one is confirmed"));
+                }
                 let text = language.pick(
                     format!("I propose this change to the API at {path}."),
                     format!("Pakun seda muudatust API-le {path}."),

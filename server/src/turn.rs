@@ -47,7 +47,12 @@ impl Account<'_> {
                 kind: if trace.kind == TraceKind::Sql { CallKind::Sql } else { CallKind::Tool },
                 turn: Some(base.id.clone()),
                 name: Some(trace.name.clone()),
-                input: trace.input.as_deref().filter(|_| keeps_text).map(without_secrets),
+                // An operation's arguments may come from stored values, which the log's readers need not be able to see.
+                input: trace
+                    .input
+                    .as_deref()
+                    .filter(|_| keeps_text && trace.kind == TraceKind::Sql)
+                    .map(without_secrets),
                 latency_ms: trace.latency_ms,
                 success: trace.success,
                 reason: trace.refusal.clone().map(|error| ApiError::from(error).reason()),

@@ -6,7 +6,7 @@ import { chatPage } from "./chat.js";
 import { dataPage } from "./data.js";
 import { badge, empty, fill, h, page, problem, select } from "./dom.js";
 import { entityPage } from "./entity.js";
-import { agentCards, inboxPage } from "./inbox.js";
+import { inboxPage, waitingCards } from "./inbox.js";
 import { logView } from "./log.js";
 import { reportView } from "./report.js";
 import { semanticsView } from "./semantics.js";
@@ -94,11 +94,11 @@ async function showNavigation() {
   if (!me) return;
   const [, section = "chat", id] = location.hash.split("/");
   /** @type {[Card[], {sessions: Conversation[]}]} */
-  const [cards, { sessions }] = await Promise.all([agentCards(), get("ai/sessions?limit=50")]).catch(() => [
+  const [cards, { sessions }] = await Promise.all([waitingCards(), get("ai/sessions?limit=50")]).catch(() => [
     [],
     { sessions: [] },
   ]);
-  const waiting = cards.filter(({ status }) => status === "pending").length;
+  const waiting = cards.length;
   const fresh = [
     [
       link("#/chat", section === "chat" && !id, t("New chat", "Uus vestlus")),

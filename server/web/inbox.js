@@ -6,7 +6,7 @@ import { empty, loading, page } from "./dom.js";
 import { t } from "./words.js";
 
 /** @returns {Promise<Card[]>} */
-export const agentCards = async () => (await get("ai/cards")).cards;
+export const waitingCards = async () => (await get("ai/cards?pending=true")).cards;
 
 export function inboxPage() {
   const nothing = t(
@@ -14,9 +14,9 @@ export function inboxPage() {
     "Midagi ei oota. Kui sinu agent soovib MCP kaudu muudatust, vaatad selle siin üle.",
   );
   const list = async () => {
-    const cards = (await agentCards()).toSorted(
-      (a, b) => Number(b.status === "pending") - Number(a.status === "pending"),
-    );
+    /** @type {[Card[], {cards: Card[]}]} */
+    const [waiting, newest] = await Promise.all([waitingCards(), get("ai/cards")]);
+    const cards = [...waiting, ...newest.cards.filter(({ status }) => status !== "pending")];
     return cards.length ? cards.map(cardView) : empty(nothing);
   };
   return page(t("Inbox", "Postkast"), loading(list));

@@ -31,12 +31,16 @@ function trace(steps) {
   );
 }
 
+/** The lines that the server's own list of an answer's rows has at most. */
+const LISTED_ROWS = 25;
+
 /** @type {(said: Said, card: Card | undefined, retry?: () => unknown) => Child} */
 export function message({ role, content, entities, result: answer, trace: steps = [], error }, card, retry) {
   // The server's note of a decision is for the model. The card itself shows it.
   if (role === "user") return !card && h("article", { class: "mine" }, content);
   // What the table or the card shows is left to it: a list, and the closing word that nothing is applied yet.
-  let text = answer?.rows.length ? content.replace(/\n- .*/g, "") : content;
+  const rowList = new RegExp(`(?<=:)(\\n- .*){${Math.min(answer?.rows.length ?? 0, LISTED_ROWS)}}$`);
+  let text = content.replace(rowList, "");
   if (card) text = content.replace(/^.*:(\n- .*)+/, "").replace(/\n\n.*$/, "");
   return h(
     "article",

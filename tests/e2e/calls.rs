@@ -48,6 +48,12 @@ async fn the_report_has_the_figures_of_a_known_history() {
         app.client("viewer").get(path).await.refused(403, "administrators");
     }
 
+    owner.undo(owner.execute([book("Four")]).await.ok()["executionId"].as_str().unwrap()).await.ok();
+    assert_eq!(owner.get("admin/report").await.ok()["proposals"], report["proposals"]);
+    app.model.will([Call("no_such_tool", json!({}))]);
+    owner.ask("Hello").await.ok();
+    assert_eq!(owner.get("admin/logs?kind=question&limit=1").await.ok()["logs"][0]["success"], false);
+
     let guided = Server::start(app.command().args(["serve", "--llm-mode", "guided"])).await;
     let events = owner.at(&guided.url).say(&session, json!({"content": "Why did queries fail today?"})).await;
     assert!(json!(events).to_string().contains("data query, sql not read only: 1"), "{events:?}");
@@ -64,7 +70,11 @@ async fn the_log_keeps_no_results_no_secrets_and_by_default_no_stateless_text() 
     assert!(log().await.contains("search_entities") && !log().await.contains("ides"));
 
     app.model.will(script);
-    owner.at(&talkative.url).ask(&format!("Find tides with {}, password: hunter2", owner.token)).await.ok();
+    owner
+        .at(&talkative.url)
+        .ask(&format!("Find tides with {}, password: hunter2, and set the token to hunter2", owner.token))
+        .await
+        .ok();
     let log = log().await;
     assert!(
         log.contains("Find tides") && !["Small Tides", "hunter2", &owner.token].iter().any(|text| log.contains(text))

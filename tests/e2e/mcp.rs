@@ -151,8 +151,9 @@ async fn an_agent_writes_through_a_card_unless_it_has_a_grant() {
     let confirm = async |card: &Json| {
         owner.post(&format!("ai/cards/{}/confirm", card["_id"].as_str().unwrap()), json!({})).await.ok()
     };
-    assert_eq!(owner.get("ai/cards").await.ok()["cards"][0], card);
+    assert_eq!(owner.get("ai/cards?pending=true").await.ok()["cards"][0], card);
     confirm(&card).await;
+    assert_eq!(owner.get("ai/cards?pending=true").await.ok()["cards"], json!([]));
     assert_eq!(agent.call("get_proposal", json!({"_id": card["_id"]})).await["status"], "confirmed");
     assert_eq!(app.data.values("Small Tides", "price").await, ["5"]);
 
@@ -178,6 +179,8 @@ async fn a_key_has_its_creators_rights_of_now_and_stops_at_once_on_every_server(
     let ((owners, _), (mut shop, credential)) =
         (Mcp::app(&owner, "own", json!({"apis": [id]})).await, Mcp::app(&viewer, "shop", json!({"apis": [id]})).await);
     viewer.post("admin/apps/own/credentials", json!({"apis": [id]})).await.refused(403, "creator");
+    let changed = with(api(), json!({"sql": "SELECT :price"}));
+    viewer.put(&format!("admin/apis/{id}"), changed).await.refused(403, "another person's rights");
 
     let counts = async |mcp: &Mcp| mcp.call("books_dearer", json!({"price": 30})).await["rows"][0][0].take();
     assert_eq!([counts(&owners).await, counts(&shop).await], [4, 3]);
@@ -264,6 +267,7 @@ async fn rest_and_mcp_run_one_chain() {
     owner.put(&credential, json!({"apis": ids, "ipAllowlist": ["192.0.2.0/24"]})).await.ok();
     shop.rest("named?name=x").await.refused(403, "address_not_allowed");
     shop.send("tools/list", json!({})).await.refused(403, "address_not_allowed");
+    assert_eq!(owner.get("admin/logs?reason=address_not_allowed").await.ok()["count"], 2);
     let proxied = shop
         .client
         .request(Method::GET, "published/named?name=x")
@@ -286,6 +290,15 @@ async fn rest_and_mcp_run_one_chain() {
     for (role, count) in [("owner", 4), ("viewer", 3)] {
         assert_eq!(app.client(role).get("published/books/dearer?price=30").await.ok()["rows"], json!([[count]]));
     }
+}
+
+#[tokio::test]
+async fn a_number_divides_as_a_real_and_an_integer_can_be_a_limit() {
+    let app = App::start().await;
+    let parameters = json!([{"name": "vat", "type": "number"}, {"name": "rows", "type": "integer"}]);
+    let sql = "SELECT :vat / 100 FROM book LIMIT :rows";
+    publish(&app.owner(), with(api(), json!({"sql": sql, "parameters": parameters, "authentication": "jwt"}))).await;
+    assert_eq!(app.owner().get("published/books/dearer?vat=22&rows=2").await.ok()["rows"], json!([[0.22], [0.22]]));
 }
 
 #[tokio::test]

@@ -41,6 +41,11 @@ async fn a_typed_query_gives_what_its_sql_by_hand_gives() {
         assert_eq!(answer["rows"], owner.rows(answer["sql"].as_str().unwrap()).await);
         assert!(answer["chart"]["kind"].is_string() && answer["message"].is_string() && answer["rows"] != json!([]));
     }
+    let types =
+        json!({"entityType": "book", "name": "type", "type": "string", "list": true, "set": ["atlas", "novel"]});
+    let atlas = json!({"_id": "@Small Tides", "properties": [{"type": "type", "string": "atlas"}]});
+    owner.apply([op("add_property_definition", types), op("update_entity", atlas)]).await;
+    assert_eq!(question(&owner, &["How many atlas books?"]).await["rows"], json!([[1]]));
     let unknown = question(&owner, &["How many books has Zebedee Quill borrowed?"]).await;
     assert!(unknown["rows"] == json!([]) && unknown["message"].as_str().unwrap().contains("Zebedee Quill"));
 }
@@ -82,6 +87,8 @@ async fn entries_are_checked_when_saved_and_run_with_the_askers_rights() {
         );
     }
     assert_eq!(question(&viewer, &["what's the ANSWER"]).await["rows"], json!([[42]]));
+    app.model.will([Script::Choose("select")]);
+    assert_ne!(question(&viewer, &["What is never the answer?"]).await["rows"], json!([[42]]));
 
     let other = app.other_database().await;
     assert_eq!(other.get("/api/other/admin/semantics").await.ok()["entries"], json!([]));

@@ -82,6 +82,9 @@ async fn a_card_survives_turns_and_a_restart_and_two_servers_confirm_it_once() {
     assert_eq!(app.model.requests()[0].to_string().matches("confirmed and applied").count(), 1);
     owner.undo(replies[0]["executionId"].as_str().unwrap()).await.ok();
     assert_eq!(owner.get(&session).await.ok()["cards"][0]["status"], "undone");
+    app.model.will([Script::say("Hello")]);
+    owner.say(&session, json!({"content": "And now?", "scenario": "data_query"})).await;
+    assert!(app.model.requests()[0].to_string().contains("later undone"));
 }
 
 #[tokio::test]

@@ -131,6 +131,7 @@ async fn months_follow_the_zone_of_the_request_or_the_database() {
         owner.post("ai/query", json!({"sql": sql, "timeZone": zone})).await.ok()["rows"][0][0].take()
     };
     assert_eq!([month(json!(null)).await, month(json!("europe/tallinn")).await], ["2026-03", "2026-04"]);
+    assert_eq!(owner.rows("SELECT count(*) FROM book WHERE seen < datetime('2026-03-31 22:00')").await, json!([[1]]));
     app.client("viewer")
         .put("admin/settings", json!({"timeZone": "Europe/Tallinn"}))
         .await
@@ -152,7 +153,8 @@ async fn a_chart_suits_the_result_and_text_stays_text_in_it_and_in_csv() {
     let chart = async |sql: &str| owner.post("ai/query", json!({"sql": sql, "chart": true})).await.ok()["chart"].take();
     for (sql, kind) in [
         ("SELECT count(*) FROM book", "figure"),
-        ("SELECT year, count(*) FROM book GROUP BY 1", "line"),
+        ("SELECT year, count(*) FROM book WHERE year > 0 GROUP BY 1", "line"),
+        ("VALUES ('2025', 1), ('2026', 2), (NULL, 3)", "bar"),
         ("SELECT name, status FROM book", "table"),
     ] {
         let chart = chart(sql).await;

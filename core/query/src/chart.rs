@@ -1,5 +1,7 @@
 //! A chart, chosen from the shape of a result.
 
+use std::collections::HashSet;
+
 use jiff::civil::Date;
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -78,7 +80,9 @@ impl Chart {
         let (width, height) = (table.columns.len(), table.rows.len());
         let has_series =
             (2..=1 + COLOURS.len()).contains(&width) && (1..width).all(is_amount) && height > 1 && !table.truncated;
-        let is_over_time = || cells(0).count() >= 2 && cells(0).all(|cell| moment(cell).is_some());
+        // A line has no place for a row without a day, or for two on the same one.
+        let days = || table.rows.iter().filter_map(|row| moment(&row[0]).map(f64::to_bits));
+        let is_over_time = || days().collect::<HashSet<_>>().len() == height;
         let (kind, pixels, draw): (_, _, fn(&Area<'_>, &Table) -> Drawn) = match () {
             _ if (width, height) == (1, 1) && is_numeric(0) => (ChartKind::Figure, 120, figure),
             _ if has_series && height <= MAX_POINTS && is_over_time() => (ChartKind::Line, 320, line),

@@ -1,7 +1,8 @@
 //! SQLite's date functions in the caller's time zone.
 //!
 //! Cells hold local time already. So `'now'` is made local too, and `'localtime'` and `'utc'`, which would bring in the
-//! host's zone, do nothing. The rest is left to the original functions, on a connection that still has them.
+//! host's zone, do nothing. `datetime` writes a `T` as the cells do, so that the two compare. The rest is left to the
+//! original functions, on a connection that still has them.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -37,7 +38,11 @@ pub(crate) fn install(connection: &Connection, now: DateTime) -> Result<()> {
                 }
             }
             arguments.resize(arguments.len().max(least), now.clone());
-            let call = format!("SELECT {original}({})", vec!["?"; arguments.len()].join(","));
+            let call = format!("{original}({})", vec!["?"; arguments.len()].join(","));
+            let call = match original {
+                "datetime" => format!("SELECT replace({call}, ' ', 'T')"),
+                _ => format!("SELECT {call}"),
+            };
             let originals = originals.lock().unwrap_or_else(PoisonError::into_inner);
             originals.prepare_cached(&call)?.query_row(params_from_iter(arguments), |row| row.get::<_, Value>(0))
         };

@@ -150,10 +150,9 @@ fn prepare(
     connection.progress_handler(1_000, Some(move || waiting.strong_count() == 0)).map_err(explain)?;
     let reads = guard::inspect(&mut connection, sql, layouts)?;
     // The planner tells of constants only. SQLite can write the values into the text, but may round a fraction.
-    let spelt = bind(&connection, sql, arguments)
-        .map_err(explain)?
-        .expanded_sql()
-        .filter(|_| !arguments.values().any(Json::is_f64));
+    let spelt = bind(&connection, sql, arguments).map_err(explain)?.expanded_sql().filter(|_| {
+        arguments.values().filter_map(Json::as_f64).all(|number| number.fract() == 0.0 && number.abs() < 1e15)
+    });
     Ok((connection, probe::needs(spelt.as_deref().unwrap_or(sql), layouts, &reads)))
 }
 

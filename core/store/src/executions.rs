@@ -36,6 +36,9 @@ struct Record {
     operations: Vec<ExecutedOperation>,
     #[serde(default)]
     footprint: Vec<StoredTouch>,
+    /// Whether it is the one that a proposal's confirmation began with.
+    #[serde(default)]
+    confirms: bool,
     undoes: Option<ObjectId>,
     undone_by: Option<ObjectId>,
 }
@@ -176,16 +179,16 @@ impl Request {
                 }
             })
             .collect();
-        let record = Record::of(&host, self.user);
+        let is_first = executed.run.applied.len() == operations.len() && !operations.is_empty();
+        let confirms = is_first && self.plan.steps[0].request.proposal_id.is_some();
+        let record = Record { confirms, ..Record::of(&host, self.user) };
         if let Some(call) =
             self.options.call.clone().filter(|_| !operations.is_empty() || executed.run.failure.is_some())
         {
-            let is_first = executed.run.applied.len() == operations.len() && !operations.is_empty();
-            let was_proposed = self.plan.steps[0].request.proposal_id.is_some();
             let call = Call {
                 count: operations.len() as u32,
                 execution_id: (!operations.is_empty()).then(|| record.id.to_hex()),
-                proposal: (is_first && was_proposed).then_some(Fate::Confirmed),
+                proposal: confirms.then_some(Fate::Confirmed),
                 ..call.end(executed.run.failure.as_ref().map_or(Ok(0), |failure| Err(failure.error.code().to_owned())))
             };
             connection.log(&call).await?;
@@ -210,6 +213,7 @@ impl Record {
             request: String::new(),
             operations: Vec::new(),
             footprint: host.footprint().into_iter().map(StoredTouch::from).collect(),
+            confirms: false,
             undoes: None,
             undone_by: None,
         }
@@ -251,7 +255,8 @@ impl Connection {
         let record = Record { undoes: Some(original.id), ..Record::of(&host, user) };
         self.update(EXECUTIONS, vec![doc! {"q": {"_id": original.id}, "u": {"$set": {"undoneBy": record.id}}}]).await?;
         let call = call.end(Ok(original.operations.len()));
-        self.log(&Call { proposal: Some(Fate::Undone), execution_id: Some(record.id.to_hex()), ..call }).await?;
+        let proposal = original.confirms.then_some(Fate::Undone);
+        self.log(&Call { proposal, execution_id: Some(record.id.to_hex()), ..call }).await?;
         Ok((Undone { id: id(record.id), diff }, self.store_with(&host, &record).await?))
     }
 }

@@ -27,7 +27,8 @@ const SWEEP: Duration = Duration::from_secs(600);
 /// People paste tokens and keys into a chat.
 pub fn without_secrets(text: &str) -> String {
     static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-        let named = r"\b(bearer|password|passwd|parool|secret|api[ _-]?key)(\s+is|\s+on|\W{0,3}[:=])\W{0,3}\S+";
+        let named =
+            r"\b(bearer\s|(password|passwd|parool|secret|token|api[ _-]?key)(\s+(is|to|on)\b|\W{0,3}[:=]))\W{0,3}\S+";
         Regex::new(&format!(r"(?i)eyJ[\w-]+\.[\w-]+\.[\w-]*|\b[0-9a-f]{{40,}}|\bsk-[\w-]{{16,}}|{named}"))
             .expect("a valid pattern")
     });

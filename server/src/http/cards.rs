@@ -36,7 +36,7 @@ pub fn routes() -> Vec<Route> {
         "The cards that agents have left for the caller, newest first",
     );
     let decisions = decisions.map(|route| route.optional_body::<Decision>().fails(409, "The card is not pending"));
-    decisions.into_iter().chain([inbox.query::<Paging>()]).collect()
+    decisions.into_iter().chain([inbox.query::<Inbox>()]).collect()
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -78,10 +78,9 @@ async fn in_session<const CONFIRMS: bool>(
     OptionalBody(decision): OptionalBody<Decision>,
 ) -> ApiResult<Settled> {
     let mut filter = doc! {"session": Session::open(&member, id).await?.id};
-    filter.extend(
-        decision.card_id.map_or(doc! {"status": {"$in": ["pending", "confirming"]}}, |card| doc! {"_id": card}),
-    );
-    let card = cards::stored(&member, filter, 0, 1).await?.pop();
+    let is_named = decision.card_id.is_some();
+    filter.extend(decision.card_id.map(|card| ("_id".to_owned(), card.into())));
+    let card = cards::stored(&member, filter, 0, 1).await?.pop().filter(|card| is_named || card.is_undecided());
     let card = card.ok_or_else(|| {
         ApiError::new(StatusCode::CONFLICT, "card_not_pending", "The conversation has no such pending card")
     })?;
@@ -104,7 +103,20 @@ struct Cards {
     cards: Vec<Card>,
 }
 
-async fn inbox(member: Member, Params(paging): Params<Paging>) -> ApiResult<Cards> {
-    let stored = cards::stored(&member, doc! {"session": null}, paging.skip, paging.limit()).await?;
+#[derive(Deserialize, JsonSchema)]
+struct Inbox {
+    /// Only those that still wait for a decision.
+    #[serde(default)]
+    pending: bool,
+    /// 100 by default, and 1,000 at most.
+    limit: Option<u32>,
+    #[serde(default)]
+    skip: u32,
+}
+
+async fn inbox(member: Member, Params(Inbox { pending, limit, skip }): Params<Inbox>) -> ApiResult<Cards> {
+    let filter = doc! {"session": null};
+    let filter = if pending { cards::waiting_and(filter) } else { filter };
+    let stored = cards::stored(&member, filter, skip, Paging { limit, skip }.limit()).await?;
     Ok(Json(Cards { cards: cards::current(&member.database, stored).await? }))
 }

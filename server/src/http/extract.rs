@@ -112,7 +112,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 pub struct Paging {
     /// 100 by default, and 1,000 at most.
-    limit: Option<u32>,
+    pub limit: Option<u32>,
     #[serde(default)]
     pub skip: u32,
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use abiline_query::Arguments;
+use abiline_store::{Call, CallKind, Via};
 use axum::extract::{Request, State};
 use axum::http::{Method, Uri, header};
 use axum::response::{IntoResponse, Response};
@@ -16,6 +17,7 @@ use super::route::Content;
 use super::{App, Route};
 use crate::agents::Agent;
 use crate::apps::Client;
+use crate::calls::logged_if_failed;
 use crate::mcp::{self, AgentTools, AppTools};
 use crate::published::call::Caller;
 
@@ -69,6 +71,7 @@ async fn app(
 ) -> Result<JsonRpc, ApiError> {
     let key = key(&app, &request, "x-appkey")?;
     let (client, member) = Client::authenticate(&app.store, doc! {"_id": code.to_lowercase()}, &key).await?;
-    client.check_address(address)?;
+    let call = Call::begin(member.person, CallKind::Tool, Via::App, Some(client.code.clone()));
+    logged_if_failed(&member.database, call, client.check_address(address)).await?;
     Ok(JsonRpc(mcp::answer(AppTools(app, Caller { member, client: Some(client), address }), request).await))
 }

@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::app::App;
+use crate::apps::Application;
 use crate::member::Member;
 use parameters::Parameter;
 
@@ -149,6 +150,13 @@ impl ApiChange {
             Some(id) => Some(find(&member.database, id).await?),
             None => None,
         };
+        if let Some(before) = before.as_ref().filter(|before| before.api.sql != api.sql)
+            && let Some(code) = Application::of_another_with(&app.store, member, &before.id).await?
+        {
+            return Err(Error::forbidden(format!(
+                "The app {code} runs this API with another person's rights, so you cannot change its statement"
+            )));
+        }
         let (id, others) = (replaced.unwrap_or_else(Id::generate).to_string(), all(&member.database).await?);
         match others.iter().find(|other| other.id != id && (other.tool == tool || other.api.path == api.path)) {
             Some(other) => {

@@ -45,6 +45,8 @@ impl Parameter {
             Error::invalid(format!("The parameter `{}` takes a {}{cause}", self.name, json!(self.kind)))
         };
         let explained = |error: Error| wrong(format!(": {error}"));
+        // A whole `number` stays a real, or SQLite would drop the fraction when it divides.
+        let number = |number: f64| if self.kind == ParameterType::Number { number.into() } else { json_number(number) };
         let value = match (self.kind, given) {
             (_, Json::Null) if self.required => {
                 return Err(Error::invalid(format!("The parameter `{}` is required", self.name)));
@@ -61,9 +63,9 @@ impl Parameter {
                 Some(json!(parse_date(text).map_err(|error| explained(error.into()))?))
             }
             (ParameterType::Number | ParameterType::Integer, Json::String(text)) => {
-                Some(json_number(parse_number(text).map_err(explained)?))
+                Some(number(parse_number(text).map_err(explained)?))
             }
-            (ParameterType::Number | ParameterType::Integer, Json::Number(number)) => number.as_f64().map(json_number),
+            (ParameterType::Number | ParameterType::Integer, Json::Number(given)) => given.as_f64().map(number),
             _ => None,
         };
         value.filter(|value| self.kind != ParameterType::Integer || !value.is_f64()).ok_or_else(|| wrong(String::new()))
@@ -71,23 +73,23 @@ impl Parameter {
 }
 
 impl Api {
-    /// Returns a null for each, with which the statement can be tried.
+    /// Returns arguments with which the statement can be tried: a zero suits a `LIMIT`, which a null does not.
     pub(super) fn check_parameters(&self) -> Result<Arguments> {
-        let nulls: Arguments = self.parameters.iter().map(|parameter| (parameter.name.clone(), Json::Null)).collect();
-        if nulls.len() < self.parameters.len()
-            || nulls.len() > MAX_PARAMETERS
+        let zeros: Arguments = self.parameters.iter().map(|parameter| (parameter.name.clone(), 0.into())).collect();
+        if zeros.len() < self.parameters.len()
+            || zeros.len() > MAX_PARAMETERS
             || self.parameters.iter().any(|p| p.description.len() > MAX_TEXT)
         {
             return Err(Error::invalid(format!(
                 "An API has up to {MAX_PARAMETERS} parameters, each with its own name and a short description"
             )));
         }
-        match nulls
+        match zeros
             .keys()
             .find(|name| Name::check(&name.to_ascii_lowercase()).is_err() || !self.sql.contains(name.as_str()))
         {
             Some(name) => Err(Error::invalid(format!("The statement has no parameter :{name:.60}"))),
-            None => Ok(nulls),
+            None => Ok(zeros),
         }
     }
 

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 pub use stream::{Asking, Event, ask};
 
-use crate::cards::{Card, Status, StoredCard};
+use crate::cards::{self, Card, Status, StoredCard};
 use crate::http::{Answer, ApiError};
 use crate::member::Member;
 
@@ -171,6 +171,19 @@ impl Session {
             Some(_) => Ok(()),
             None => self.delete(member).await,
         }
+    }
+
+    /// An execution is undone outside its conversation, so the note of its card learns of that only when it is read.
+    async fn note_undos(&self, member: &Member, messages: &mut [Said]) -> Result<()> {
+        let confirmed = doc! {"session": &self.id, "status": "confirmed"};
+        let stored = cards::stored(member, confirmed, 0, messages.len() as u32 + 1).await?;
+        for card in cards::current(&member.database, stored).await?.iter().filter(|c| c.status == Status::Undone) {
+            let is_note = |said: &&mut Said| said.role == Role::User && said.card.as_ref() == Some(&card.id);
+            for note in messages.iter_mut().filter(is_note) {
+                note.content = "[The proposal was applied, and later undone]".to_owned();
+            }
+        }
+        Ok(())
     }
 
     /// Makes what became of a card a part of the conversation, in the form that Entu's client uses.

@@ -72,7 +72,8 @@ pub async fn ask(
         );
     }
     let zone = app.zone(&member.database, asking.time_zone.as_deref()).await?;
-    let history = session.messages(&member, REMEMBERED).await?;
+    let mut history = session.messages(&member, REMEMBERED).await?;
+    session.note_undos(&member, &mut history).await?;
     let question = Message { role: Role::User, content: asking.content.clone() };
     let messages = history.iter().filter_map(Said::for_model).chain([question]).collect();
     let routing = asking.scenario.or(session.scenario).map_or(Routing::ByModel, Routing::Only);

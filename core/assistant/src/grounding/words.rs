@@ -211,7 +211,7 @@ mod tests {
         assert_eq!(like("categories", "category", Language::English), Some(Likeness::Inflected));
         assert_eq!(like("kliendile", "klient", Language::Estonian), Some(Likeness::Inflected));
         assert_eq!(like("borrowed", "borrower", Language::English), Some(Likeness::Related));
-        assert_eq!(like("adress", "address", Language::English), Some(Likeness::Related));
+        assert_eq!(like("adress", "address", Language::English), Some(Likeness::Misspelt));
         assert_eq!(like("pirce", "price", Language::English), Some(Likeness::Misspelt));
         assert_eq!(like("change", "charge", Language::English), None);
         assert_eq!(like("1003", "1002", Language::English), None);

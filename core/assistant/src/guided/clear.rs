@@ -66,7 +66,7 @@ impl Guide<'_, '_> {
             facts.words[index].is(NEGATION) || facts.words[index].is(Class("off out longer left stopped lost", ""))
         };
         facts.has(COMMAND)
-            || facts.words[0].is_plain() && !facts.words[0].is_grammatical && facts.is_open(0)
+            || facts.words.first().is_some_and(|verb| verb.is_plain() && !verb.is_grammatical && facts.is_open(0))
             || (0..facts.words.len())
                 .any(|index| is_denial(index) && starts.iter().any(|&start| is_unbroken(start, index)))
     }

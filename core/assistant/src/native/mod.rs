@@ -106,7 +106,7 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
                     made.extend(result.is_ok().then_some(identity));
                     result
                 }
-                Err(error) => Err(error),
+                Err(error) => Err(toolbox.refuse(&call.name, &call.arguments, error)),
             };
             match &result {
                 Ok(_) => fruitless = 0,

@@ -187,11 +187,17 @@ impl<'a> Toolbox<'a> {
         Ok(outcome(table)?.map(|table| self.result.insert(table)))
     }
 
+    /// Traces a call that cannot be made.
+    pub fn refuse(&self, name: &str, arguments: &str, error: Error) -> Error {
+        self.meter.record(Trace::of_call(name, arguments, Instant::now(), Err(&error), ""));
+        error
+    }
+
     pub async fn call(&mut self, name: &str, arguments: Json) -> Result<Outcome<Json>> {
         if name == RUN_QUERY {
-            let table = match read::parse::<read::RunQuery>(arguments) {
+            let table = match read::parse::<read::RunQuery>(arguments.clone()) {
                 Ok(arguments) => self.query(&arguments.sql).await?,
-                Err(error) => Err(error),
+                Err(error) => Err(self.refuse(name, &arguments.to_string(), error)),
             };
             return Ok(table.map(|table| {
                 let Table { columns, rows, truncated, .. } = table.clone().cut(SHOWN_ROWS);

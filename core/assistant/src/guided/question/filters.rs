@@ -86,7 +86,8 @@ impl<'a> Guide<'a, '_> {
                 || is_lacking
                 || mention.is_some_and(|m| facts.follows(m.span.start, 1, Class("with have has", "")))
             {
-                let sql = link.condition(other, &inner.iter().map(|filter| filter.sql.clone()).collect::<Vec<_>>());
+                let sql =
+                    link.condition(table, other, &inner.iter().map(|filter| filter.sql.clone()).collect::<Vec<_>>());
                 let lack = if is_lacking { facts.language.pick("no ", "puudub ") } else { "" };
                 let words = inner
                     .iter()
@@ -190,18 +191,19 @@ impl<'a> Guide<'a, '_> {
                     let constants: Vec<String> = all.iter().map(|(_, value)| constant(value, self.zone)).collect();
                     let said: Vec<String> = all.iter().map(|(span, value)| self.said(span, value)).collect();
                     (
-                        any_value(definition, &format!("IN ({})", constants.join(", "))),
+                        any_value(table, definition, &format!("IN ({})", constants.join(", "))),
                         format!("{name} = {}", said.join(" / ")),
                     )
                 }
                 Test::Compare(comparison, value) => (
-                    condition(definition, test, self.zone),
+                    condition(table, definition, test, self.zone),
                     format!("{name} {} {}", sign(comparison), self.said(span, value)),
                 ),
-                Test::Contains(text) => (condition(definition, test, self.zone), format!("{name} ~ {text}")),
-                Test::Missing => {
-                    (condition(definition, test, self.zone), format!("{} {name}", facts.language.pick("no", "puudub")))
-                }
+                Test::Contains(text) => (condition(table, definition, test, self.zone), format!("{name} ~ {text}")),
+                Test::Missing => (
+                    condition(table, definition, test, self.zone),
+                    format!("{} {name}", facts.language.pick("no", "puudub")),
+                ),
             };
             filters.push(Filter { key: definition.name.clone(), sql, words });
         }

@@ -20,17 +20,17 @@ pub(super) enum Link<'a> {
 
 impl Link<'_> {
     /// That an entity is tied to one of `other`'s which meets all the conditions.
-    pub fn condition(self, other: &EntityType, conditions: &[String]) -> String {
+    pub fn condition(self, table: &EntityType, other: &EntityType, conditions: &[String]) -> String {
         let filter = if conditions.is_empty() { String::new() } else { format!(" WHERE {}", conditions.join(" AND ")) };
         let select =
             |column: &str| format!("IN (SELECT {} FROM {}{filter})", identifier(column), identifier(&other.name));
         match self {
-            Self::To(definition) => any_value(definition, &select("_id")),
+            Self::To(definition) => any_value(table, definition, &select("_id")),
             Self::Parent => format!("_parent {}", select("_id")),
             Self::Children => format!("_id {}", select("_parent")),
             Self::From(definition) if holds_list(definition) => {
-                let (table, list) = (identifier(&other.name), qualified(other, &definition.name));
-                format!("_id IN (SELECT item.value FROM {table}, json_each({list}) AS item{filter})")
+                let (others, list) = (identifier(&other.name), qualified(other, &definition.name));
+                format!("_id IN (SELECT item.value FROM {others}, json_each({list}) AS item{filter})")
             }
             Self::From(definition) => format!("_id {}", select(&definition.name)),
         }

@@ -5,7 +5,7 @@ use abiline_engine::{Definition, EntityType, Kind};
 use abiline_query::{Entry, holds_list, identifier};
 
 use super::filters::is_free;
-use super::typed::{Output, Typed, looked_up, qualified};
+use super::typed::{Output, Typed, column_of, looked_up, qualified};
 use crate::grounding::Span;
 use crate::grounding::lexicon::{AUXILIARY, AVERAGE, COUNT, Class, SUM};
 use crate::guided::conditions::is_ordered;
@@ -103,7 +103,7 @@ impl<'a> Guide<'a, '_> {
         prefer(&mut numbers, |d| !d.name.contains("year"));
         let each = |function: &'static str| {
             numbers.iter().map(move |d| {
-                let (column, word) = (identifier(&d.name), if function == "avg" { "average" } else { "total" });
+                let (column, word) = (column_of(typed.table, d), if function == "avg" { "average" } else { "total" });
                 let sql =
                     if function == "avg" { format!("round(avg({column}), 2)") } else { format!("total({column})") };
                 let name = if d.name.contains(word) { d.name.clone() } else { format!("{word}_{}", d.name) };

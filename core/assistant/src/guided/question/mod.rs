@@ -15,8 +15,8 @@ use abiline_query::{Entry, Table};
 
 use super::conditions::is_ordered;
 use super::{Guide, Step, Stop};
-use crate::grounding::lexicon::{Class, PROPERTY_NOUN, QUESTION, TELLING, TYPE_NOUN};
-use crate::grounding::{Facts, Mention, Span, singular};
+use crate::grounding::lexicon::{Class, NEGATION, PROPERTY_NOUN, QUESTION, TELLING, TYPE_NOUN};
+use crate::grounding::{Facts, Mention, Span, Word, singular};
 use crate::tools::Toolbox;
 use typed::Typed;
 
@@ -24,6 +24,12 @@ use typed::Typed;
 const TIES: usize = 20;
 const REFERRING: Class =
     Class("it its he his him she her they them their those these that ones", "neist nende see selle ta tema");
+
+/// Grammatical words by which one question differs from another.
+const DECISIVE: Class = Class(
+    "many much who when where or without before after over under since until between more",
+    "mitu palju kes millal kus voi alla kuni",
+);
 
 impl<'a> Guide<'a, '_> {
     pub(super) async fn answer(&mut self, toolbox: &mut Toolbox<'_>) -> Step<String> {
@@ -130,11 +136,10 @@ impl<'a> Guide<'a, '_> {
     /// The example that has all of this question's telling words, and no others.
     fn example(&self) -> Option<&'a Entry> {
         let telling = |facts: &Facts| {
-            let words = facts
-                .words
-                .iter()
-                .filter(|word| !word.is_grammatical || word.is(Class("many not no without before after", "")));
-            words.map(|word| singular(&word.folded)).collect::<std::collections::BTreeSet<_>>()
+            let words =
+                facts.words.iter().filter(|word| !word.is_grammatical || word.is(DECISIVE) || word.is(NEGATION));
+            let said = |word: &Word| if word.is(NEGATION) { "not".to_owned() } else { singular(&word.folded) };
+            words.map(said).collect::<std::collections::BTreeSet<_>>()
         };
         let own = telling(&self.facts);
         let is_same =

@@ -99,14 +99,20 @@ pub(super) fn qualified(table: &EntityType, column: &str) -> String {
     format!("{}.{}", identifier(&table.name), identifier(column))
 }
 
+/// A column, with its table's name only if `json_each` has one of that name too.
+pub(super) fn column_of(table: &EntityType, definition: &Definition) -> String {
+    const TAKEN: [&str; 10] = ["key", "value", "type", "atom", "id", "parent", "fullkey", "path", "json", "root"];
+    if TAKEN.contains(&&*definition.name) { qualified(table, &definition.name) } else { identifier(&definition.name) }
+}
+
 /// A column of the entity that `id` stands for.
 pub(super) fn looked_up(target: &EntityType, column: &str, id: &str) -> String {
     format!("(SELECT {} FROM {} AS other WHERE other._id = {id})", identifier(column), identifier(&target.name))
 }
 
 /// `test` is the rest of a condition, such as `= 5`, which one of a list's items must meet.
-pub(super) fn any_value(definition: &Definition, test: &str) -> String {
-    let column = identifier(&definition.name);
+pub(super) fn any_value(table: &EntityType, definition: &Definition, test: &str) -> String {
+    let column = column_of(table, definition);
     match holds_list(definition) {
         true => format!("EXISTS (SELECT 1 FROM json_each({column}) WHERE value {test})"),
         false => format!("{column} {test}"),
@@ -133,19 +139,19 @@ pub(super) fn negated(sql: &str) -> String {
     format!("({sql}) IS NOT 1")
 }
 
-pub(super) fn condition(definition: &Definition, test: &Test, zone: &TimeZone) -> String {
+pub(super) fn condition(table: &EntityType, definition: &Definition, test: &Test, zone: &TimeZone) -> String {
     match test {
-        Test::Missing => format!("{} IS NULL", identifier(&definition.name)),
+        Test::Missing => format!("{} IS NULL", column_of(table, definition)),
         Test::Contains(text) => {
             let escaped = text.replace('!', "!!").replace('%', "!%").replace('_', "!_");
-            any_value(definition, &format!("LIKE {} ESCAPE '!'", literal(&format!("%{escaped}%"))))
+            any_value(table, definition, &format!("LIKE {} ESCAPE '!'", literal(&format!("%{escaped}%"))))
         }
         Test::Compare(_, value) if definition.kind == Kind::Boolean => {
-            any_value(definition, if value.boolean == Some(true) { "= 1" } else { "IS NOT 1" })
+            any_value(table, definition, if value.boolean == Some(true) { "= 1" } else { "IS NOT 1" })
         }
-        Test::Compare("ne", value) => negated(&any_value(definition, &format!("= {}", constant(value, zone)))),
+        Test::Compare("ne", value) => negated(&any_value(table, definition, &format!("= {}", constant(value, zone)))),
         Test::Compare(comparison, value) => {
-            any_value(definition, &format!("{} {}", sign(comparison), constant(value, zone)))
+            any_value(table, definition, &format!("{} {}", sign(comparison), constant(value, zone)))
         }
     }
 }
