@@ -9,6 +9,9 @@ const MAX_CLAUSES: usize = 8;
 const MODAL: Class = Class("can could would will", "saad saaksid voiksid void");
 const ASKER: Class = Class("you we i u", "sa");
 
+const ASKING: Class = Class("ask asks asking asked wonder wondering know", "");
+const ASKED: Class = Class("what which who when where how whether if", "");
+
 fn within(span: &Span, part: &Span) -> bool {
     part.start <= span.start && span.end <= part.end
 }
@@ -22,7 +25,7 @@ impl Facts<'_> {
             let is_lead = |index: &usize| self.words[*index].is(FILLER) || self.words[*index].is(AND);
             let Some(at) = (start..end).find(|index| !is_lead(index)) else { continue };
             let is_first = |class| self.is_open(at) && self.words[at].is(class);
-            let has = |class| (start..end).any(|index| self.is_open(index) && self.words[index].is(class));
+            let has = |class| (start..end).any(|index| self.acts_as(index, class));
             let next = self.words.get(end).map_or(self.text.len(), |word| word.bytes.start);
             let has_mark = self.text[self.words[end - 1].bytes.end..next].contains('?')
                 && self.words[end - 1].quote.is_none()
@@ -40,10 +43,19 @@ impl Facts<'_> {
                 requests |= !(is_first(TELLING) || has_mark && wants_to_know);
                 asks |= is_polite && wants_to_know;
             } else {
-                asks |= has_mark || is_wh || at == start && is_first(AUXILIARY) && !is_first(Class("have on", ""));
+                let is_reported = (start..end).any(|index| self.is_reported_question(index));
+                asks |= has_mark
+                    || is_wh
+                    || is_reported
+                    || at == start && is_first(AUXILIARY) && !is_first(Class("have on", ""));
             }
         }
         asks && !requests
+    }
+
+    /// Whether a question starts at a word inside a sentence, as in "she asks what it costs".
+    pub(super) fn is_reported_question(&self, index: usize) -> bool {
+        self.words[index].is(ASKED) && self.follows(index, 1, ASKING)
     }
 
     /// Whether it starts by forbidding, as in "Don't delete ...", and has no order after that.
@@ -95,6 +107,19 @@ impl Facts<'_> {
         parts.iter().map(clause).collect()
     }
 
+    /// Whether a word gives an order: one that any request may have, or an unknown one that opens a clause and has an
+    /// object, as in "and bump the price".
+    fn is_imperative(&self, index: usize) -> bool {
+        let word = &self.words[index];
+        let opens = self.before(index).is_none_or(|before| before.is(AND) || before.folded == "please");
+        let has_object = self.before(index + 1).is_some()
+            && (self.words.get(index + 1).is_some_and(|next| next.is(Class("the its his her", "")))
+                || self.entities.iter().any(|m| m.span.start == index + 1 && !self.is_weak(m)));
+        let is_unknown = word.is_plain() && self.is_open(index) && !self.is_schema_word(&(index..index + 1));
+        let is_bare = !["ed", "ing", "s"].iter().any(|ending| word.folded.ends_with(ending));
+        if word.is_grammatical { word.is(COMMAND) } else { opens && has_object && is_unknown && is_bare }
+    }
+
     /// Whether the words hold something that a property could be set to.
     fn has_value(&self, part: &Span) -> bool {
         let is_flag = |entity_type| {
@@ -111,7 +136,7 @@ impl Facts<'_> {
         let rest = next..self.words.len();
         let entity = |part: &Span| self.entities.iter().find(|m| within(&m.span, part) && !self.is_weak(m));
         let named_type = |part: &Span| self.types.iter().find(|mention| within(&mention.span, part));
-        let is_command = |index: usize| self.words[index].is(COMMAND) && self.words[index].is_grammatical;
+        let is_command = |index: usize| self.is_imperative(index);
         let is_order = first.clone().any(is_command) && (entity(&first).is_some() || named_type(&first).is_some());
         // "X is done" says something of X itself, and "X gave us 5" does not.
         let is_about_itself = |part: &Span| {
@@ -136,7 +161,11 @@ impl Facts<'_> {
             let refers_back = self.words[next..].iter().take(3).any(|word| word.is(PRONOUN));
             let brings_more = match refers_back {
                 true => !is_new && (self.has_value(&rest) || entity(&rest).is_some()),
-                false => entity(&rest).is_some() || named_type(&rest).is_some(),
+                false => {
+                    entity(&rest).is_some()
+                        || named_type(&rest).is_some()
+                        || self.follows((next + 3).min(rest.end), 1, Class("new", ""))
+                }
             };
             return brings_more && (is_order || self.has_value(&first) && (is_about_itself(&first) || !refers_back));
         }
@@ -144,8 +173,14 @@ impl Facts<'_> {
         let (Some(left), Some(right)) = (entity(&first), entity(&rest)) else { return false };
         let is_alike = left.what[0].type_name() == right.what[0].type_name();
         let is_statement = is_about_itself(&first) && is_about_itself(&rest) && self.has_value(&first);
-        left.span.end < first.end
-            && right.span.end < rest.end
+        // "27 of A and 20 of B".
+        let is_counted = |entity: &Span, part: &Span| {
+            self.literals.iter().any(|m| within(&m.span, part) && (m.span.end..=m.span.end + 2).contains(&entity.start))
+        };
+        let is_tally = self.literals.iter().any(|m| m.span.start == next)
+            && is_counted(&left.span, &first)
+            && is_counted(&right.span, &rest);
+        (is_tally || left.span.end < first.end && right.span.end < rest.end)
             && right.span.start <= next + 4
             && (next + 1..=right.span.start).all(|index| !self.words[index].starts_sentence)
             && (is_alike && (left.span.start <= first.start + 5 || self.has_value(&first)) || is_statement)

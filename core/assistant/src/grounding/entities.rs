@@ -88,7 +88,7 @@ impl<'a> Facts<'a> {
             // "Room 4" is not "Room 3", and what is "called" something is new.
             let is_numbered =
                 self.words.get(mention.span.end).is_some_and(|next| next.has_digit() && next.break_before.is_none())
-                    && name.ends_with(char::is_numeric);
+                    && mention.what.iter().any(|entity| entity.name().ends_with(char::is_numeric));
             (*is_whole
                 || (is_marked || is_uncased || is_definite || is_first_name)
                     && !is_numbered

@@ -28,7 +28,8 @@ pub(crate) const AUXILIARY: Class = Class(
     "on oli olid olen oleme olema peab peaks voiks saab olgu",
 );
 pub(crate) const PRONOUN: Class = Class(
-    "i we you he she it they me us him her them my our your his its their this that these those there let one ones",
+    "i we you he she it they me us him her them my our your his its their this that these those there let one ones \
+     something anything nothing everything someone anyone somebody anybody somewhere anywhere nowhere",
     "ma mina me meie meil mul mulle meile sa see selle sellele seda need nende ta tema oma",
 );
 pub(crate) const QUESTION: Class = Class(
@@ -41,14 +42,14 @@ pub(crate) const NEGATION: Class = Class(
 );
 pub(crate) const FILLER: Class = Class(
     "please just now new another more too well so some any all every each both many much yes ok okay actually instead longer \
-     anymore again still yet only currently true thanks pls already really just hi hello hey",
+     anymore again still yet only currently true thanks pls already really rather hi hello hey",
     "palun nuud uus uue uued ka veel koik koigi iga enam kokku ainult",
 );
 /// Verbs that any request to any database may have.
 pub(crate) const COMMAND: Class = Class(
     "add create make set change update edit correct fix rename mark put move remove delete clear drop erase register record \
      enter insert save store give need needs want wants keep track start show list find tell get got up manage define \
-     log assign reassign raise increase decrease reduce take",
+     log assign reassign raise increase decrease reduce take wipe unset adding tick",
     "lisa loo tee maara muuda paranda margi pane tosta eemalda kustuta registreeri salvesta naita otsi leia tahan vaja hallata",
 );
 /// Words for the parts of a database, which are never the name of one.
@@ -61,7 +62,7 @@ pub(crate) const TYPE_NOUN: Class = Class(
     "objektituup objektituubi objektituubid objektituupe objektituubile tuup tabel objekt andmebaas andmebaasis",
 );
 /// A value is to join a list, and not to replace it.
-pub(crate) const ADDITIVE: Class = Class("add also too another additional second append", "lisa ka veel");
+pub(crate) const ADDITIVE: Class = Class("add also too well another additional second append", "lisa ka veel");
 
 pub(crate) const ALL: Class = Class("all every each", "koik koigi iga");
 pub(crate) const NAMING: Class = Class("called named titled", "nimega");
@@ -125,8 +126,15 @@ pub(crate) const COMPARISONS: [(&str, Class); 4] = [
     ),
 ];
 
+pub(crate) const CURRENCY: Class = Class("eur euro euros usd dollar dollars gbp pound pounds quid bucks", "eurot euro");
+/// Words in the name or label of a property that holds an amount of money.
+pub(crate) const MONEY: Class = Class(
+    "price cost fee rate rent salary wage budget deposit charge amount value eur usd gbp",
+    "hind tasu palk eelarve",
+);
+
 pub(crate) const SUM: Class = Class("sum sums total totals altogether combined overall", "summa kokku");
-pub(crate) const AVERAGE: Class = Class("average mean", "keskmine keskmiselt");
+pub(crate) const AVERAGE: Class = Class("average averages avg mean", "keskmine keskmiselt");
 pub(crate) const COUNT: Class = Class("count counts counting many", "mitu arv loendab");
 pub(crate) const GREATEST: Class = Class(
     "most highest largest biggest greatest maximum max top latest newest longest best",

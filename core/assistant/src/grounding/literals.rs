@@ -62,7 +62,7 @@ impl Reader<'_> {
         let (mut found, mut index) = (Vec::new(), 0);
         while index < self.words.len() {
             let is_open = self.words[index].quote.is_none() && is_free(index);
-            let ways = [Self::day, Self::first_day, Self::period, Self::contact, Self::number];
+            let ways = [Self::day, Self::first_day, Self::monthless_day, Self::period, Self::contact, Self::number];
             let read = ways.iter().filter(|_| is_open).find_map(|way| way(self, index));
             let Some((mut length, mut literal)) = read else {
                 index += 1;
@@ -130,6 +130,20 @@ impl Reader<'_> {
             }
             _ => None,
         }
+    }
+
+    /// "on the 23rd" could be in any month.
+    fn monthless_day(&self, start: usize) -> Option<(usize, Literal)> {
+        let word = self.word(start);
+        let number: i8 = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending))?.parse().ok()?;
+        let is_last = self.words.get(start + 1).is_none_or(|next| next.break_before.is_some());
+        let in_month = |ahead: i64| {
+            let month = self.today.checked_add(Length::new().months(ahead)).ok()?;
+            month.with().day(number).build().ok()
+        };
+        let days: Vec<Date> = (0..12).filter_map(in_month).collect();
+        (is_last && self.word(start.checked_sub(1)?) == "the" && !days.is_empty())
+            .then(|| (1, Literal::Doubt(format!("The {word} of which month?"), days)))
     }
 
     fn relative(&self, start: usize) -> Option<(usize, Length)> {
@@ -212,9 +226,14 @@ impl Reader<'_> {
             // "one" is more often a pronoun.
             let counts =
                 self.words.get(start + 1).is_some_and(|next| !next.is_grammatical && next.break_before.is_none());
-            let is_amount =
-                place > 0 || start == 0 || counts || matches!(self.word(start - 1), "to" | "is" | "by" | "in" | "it");
-            return is_amount.then_some((1, Literal::Number(place as f64 + 1.0)));
+            let is_amount = place > 0
+                || start == 0
+                || counts
+                || matches!(self.word(start - 1), "to" | "is" | "by" | "in" | "it" | "add");
+            // "Two things:" announces what follows.
+            let is_heading =
+                word.starts_sentence && self.words.get(start + 2).is_some_and(|next| next.break_before == Some(':'));
+            return (is_amount && !is_heading).then_some((1, Literal::Number(place as f64 + 1.0)));
         }
         // A short unit in lower case may be joined to it, as in "5kg". A leading zero or plus makes it a code.
         let typed = &self.text[word.bytes.clone()];
@@ -238,6 +257,10 @@ impl Reader<'_> {
         let groups = if digits.len() <= 3 && digits == typed { (start + 1..).take_while(is_group).count() } else { 0 };
         let mut joined: String =
             [digits].into_iter().chain((1..=groups).map(|group| self.word(start + group))).collect();
+        // Where prices are in pounds or dollars, a comma before three digits is never a decimal one.
+        if self.text[..word.bytes.start].ends_with(['£', '$']) && joined.rfind(',') == joined.len().checked_sub(4) {
+            joined = joined.replace(',', "");
+        }
         // With two separators, all but the last group thousands. So do two of a kind.
         if let (Some(first), Some(last)) = (joined.find([',', '.']), joined.rfind([',', '.']))
             && last >= first + 4
@@ -245,6 +268,7 @@ impl Reader<'_> {
             joined = joined.replace(&joined[first..=first], "");
         }
         match parse_number(&joined) {
+            Ok(number) if &typed[digits.len()..] == "k" => Some((1, Literal::Number((number * 1e3).round()))),
             Ok(number) => Some((1 + groups, Literal::Number(number))),
             Err(_) => {
                 let (whole, fraction) =
@@ -274,9 +298,13 @@ mod tests {
 
     #[test]
     fn numbers_are_read_as_people_type_them() {
-        let numbers = [19.9, 1200.0, 1200.5, 1200.5, -3.0, 5.0, 3.0].map(Literal::Number);
-        assert_eq!(read("19,90 or 1 200 or 1,200.50 or 1.200,50 or -3 or 5kg or three, but not 007 or A4"), numbers);
+        let numbers = [19.9, 1200.0, 1200.5, 1200.5, -3.0, 5.0, 7500.0, 3.0].map(Literal::Number);
+        assert_eq!(
+            read("19,90 or 1 200 or 1,200.50 or 1.200,50 or -3 or 5kg or 7.5k or three, but not 007 or A4"),
+            numbers
+        );
         assert_eq!(read("1,200"), [Literal::Doubt("Does 1,200 mean 1200 or 1.200?".into(), Vec::new())]);
+        assert_eq!(read("£1,200"), [Literal::Number(1200.0)]);
         assert!(matches!(read("+372 5550 9061 or 555 0190")[..], [Literal::Contact(_), Literal::Contact(_)]));
     }
 
@@ -295,6 +323,7 @@ mod tests {
             assert_eq!(read(text), [Literal::Day(day, None)], "{text}");
         }
         assert_eq!(read("tomorrow at 3pm"), [Literal::Day(date(2026, 12, 26), Some(time(15, 0, 0, 0)))]);
+        assert!(matches!(&read("on the 23rd.")[..], [Literal::Doubt(_, days)] if days[1] == date(2027, 1, 23)));
         let question = "Does 03/04/2026 mean 3 April 2026 or 4 March 2026?";
         assert_eq!(read("03/04/2026"), [Literal::Doubt(question.into(), vec![date(2026, 4, 3), date(2026, 3, 4)])]);
     }

@@ -13,10 +13,11 @@ mod words;
 use std::collections::HashMap;
 
 use abiline_engine::host::Language;
-use abiline_engine::{Catalogue, Draft, EntityType, Id, Result, View};
+use abiline_engine::{Catalogue, Draft, EntityType, Id, Kind, Result, View};
 use jiff::civil::Date;
 
 pub(crate) use literals::Literal;
+pub(crate) use schema::holds_money;
 pub(crate) use words::{Span, Word, detect_language, fold, name_words, singular};
 
 #[derive(Debug, Clone)]
@@ -78,7 +79,23 @@ impl<'a> Facts<'a> {
         facts.entities.retain(|mention| facts.literals.iter().all(|literal| !literal.overlaps(&mention.span)));
         facts.find_schema();
         facts.settle_doubts();
+        facts.count_another();
         Ok(facts)
+    }
+
+    /// "another yellow card" is one more, for an entity that has a number of them.
+    fn count_another(&mut self) {
+        let Some(at) = self.find(lexicon::Class("another", "")).filter(|_| self.literals.is_empty()) else { return };
+        let own = self.entities.iter().filter_map(|mention| self.type_of(&mention.what[0]));
+        let mut named = own.flat_map(|own| self.properties(own));
+        if named.any(|m| {
+            m.span.start == at + 1
+                && m.what.kind == Kind::Number
+                && m.what.is_writable()
+                && self.types_in(&m.span).next().is_none()
+        }) {
+            self.literals.push(Mention { span: at..at + 1, what: Literal::Number(1.0) });
+        }
     }
 
     /// Keeps only some of the entities. The words of the others may then name something else.
@@ -188,7 +205,16 @@ impl<'a> Facts<'a> {
 
     /// Where the first word of a class stands, outside names.
     pub fn find(&self, class: lexicon::Class) -> Option<usize> {
-        (0..self.words.len()).find(|&index| self.is_open(index) && self.words[index].is(class))
+        (0..self.words.len()).find(|&index| self.acts_as(index, class))
+    }
+
+    /// Whether a word is of the class where it stands. In "Church Field" and "the price list" it is something else.
+    fn acts_as(&self, index: usize, class: lexicon::Class) -> bool {
+        let word = &self.words[index];
+        word.is(class)
+            && self.is_open(index)
+            && !(word.is_proper && self.before(index).is_some_and(|before| before.is_proper))
+            && !(word.folded == "list" && self.follows(index, 2, lexicon::Class("the our my", "")))
     }
 
     pub fn typed(&self, span: &Span) -> &str {

@@ -6,6 +6,10 @@ use super::{Facts, Span, Word, overlap};
 /// Small words that a name has between its capitalised ones, as in "Atlas of the Sea".
 const WITHIN_NAME: Class = Class("of the de van von der da la in on and", "ja");
 
+const UNDOING: Class = Class("untick uncheck unmark unflag", "");
+const EXCLUDING: Class = Class("except excluding exclude ignoring ignore", "");
+const LEAVING: Class = Class("leave leaving filter", "");
+
 impl Facts<'_> {
     /// Whether a phrase is set off as a name: by quotes, a capital, or by being a code or an address.
     pub fn is_marked(&self, span: &Span) -> bool {
@@ -113,7 +117,14 @@ impl Facts<'_> {
         let assigned = self.assigned_after(span.end, &[]).map(|value| &self.words[value.start]);
         let after = self.words.get(span.end).filter(|word| word.break_before != Some(','));
         let is_prefixed = self.words[span.start].folded.starts_with("un") && !name.starts_with("un");
-        is_prefixed || before.chain(assigned).chain(after).any(|word| word.is(NEGATION) || word.folded == "without")
+        let mut around = before.chain(assigned).chain(after);
+        let is_off = self.has(Class("turn switch", "")) && self.has(Class("off", "")) || self.has(UNDOING);
+        let is_denied = is_prefixed || is_off || around.any(|word| word.is(NEGATION) || word.folded == "without");
+        let leaves_out = |index: usize| {
+            self.words[index].is(EXCLUDING) || self.words[index].folded == "out" && self.follows(index, 1, LEAVING)
+        };
+        let clause = (1..=span.start).rev().take(7).take_while(|&index| self.before(index).is_some());
+        is_denied != clause.map(|index| index - 1).any(leaves_out)
     }
 
     /// The comparison that the words around a value make, with those words.

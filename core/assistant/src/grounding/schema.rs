@@ -6,9 +6,11 @@ use abiline_engine::host::Translation;
 use abiline_engine::{Definition, EntityType, Kind};
 use abiline_query::Entry;
 
-use super::lexicon::{ARTICLE, AUXILIARY, FILLER, PREPOSITION, QUESTION};
-use super::words::{Likeness, fold, likeness, name_words, singular};
+use super::lexicon::{AND, ARTICLE, AUXILIARY, CURRENCY, Class, FILLER, MONEY, PREPOSITION, QUESTION};
+use super::words::{Likeness, adverb, fold, likeness, name_words, singular};
 use super::{Facts, Mention, Span};
+
+const CURRENCY_SIGNS: [char; 3] = ['€', '$', '£'];
 
 /// What is named of one type.
 #[derive(Clone)]
@@ -21,7 +23,20 @@ fn texts<'t>(name: &'t str, labels: impl IntoIterator<Item = &'t Translation>) -
     [name].into_iter().chain(labels.into_iter().map(|label| label.string.as_str())).collect()
 }
 
+pub(crate) fn holds_money(definition: &Definition) -> bool {
+    let is_priced = |text: &str| text.contains(CURRENCY_SIGNS) || name_words(text).iter().any(|word| MONEY.has(word));
+    definition.kind == Kind::Number && texts(&definition.name, &definition.labels).into_iter().any(is_priced)
+}
+
 impl<'a> Facts<'a> {
+    /// Whether a number has a currency beside it.
+    pub fn is_money(&self, span: &Span) -> bool {
+        let (start, end) = (self.words[span.start].bytes.start, self.words[span.end - 1].bytes.end);
+        self.text[..start].ends_with(CURRENCY_SIGNS)
+            || self.text[end..].trim_start().starts_with(CURRENCY_SIGNS)
+            || self.words.get(span.end).is_some_and(|next| next.is(CURRENCY))
+    }
+
     /// The properties of `entity_type` that are named.
     pub fn properties(&self, entity_type: &EntityType) -> &[Mention<&'a Definition>] {
         self.parts.get(&entity_type.id).map_or(&[], |parts| &parts.properties)
@@ -47,9 +62,11 @@ impl<'a> Facts<'a> {
 
     /// Forgets all but the entities that come before the last sentence, if that is a question of its own.
     pub fn skip_preamble(&mut self) {
-        let start = self.words.iter().rposition(|word| word.starts_sentence).unwrap_or(0);
+        let opens = |&index: &usize| self.words[index].starts_sentence || self.is_reported_question(index);
+        let start = (0..self.words.len()).rfind(opens).unwrap_or(0);
         let is_asking = self.words.get(start).is_some_and(|word| word.is(QUESTION) || word.is(AUXILIARY));
-        if is_asking && start > 0 && !self.text[..self.words[start].bytes.start].contains('?') {
+        let points_back = self.words[start..].iter().any(|word| word.is(Class("they them those one", "")));
+        if is_asking && !points_back && start > 0 && !self.text[..self.words[start].bytes.start].contains('?') {
             for parts in self.parts.values_mut() {
                 parts.properties.retain(|mention| mention.span.start >= start);
                 parts.choices.retain(|mention| mention.span.start >= start);
@@ -120,7 +137,42 @@ impl<'a> Facts<'a> {
                 && names().all(|name| name.len() > 1 && !name.iter().any(|word| singular(word) == said));
             !is_far && !self.types.iter().any(is_type) && !choices.iter().any(|choice| choice.overlaps(span))
         });
+        // In "Ann phoned" the word tells what she did.
+        properties.retain(|Mention { span, what }| {
+            let is_deed = self.words[span.start].folded.ends_with("ed")
+                && self.entities.iter().any(|entity| entity.span.end == span.start)
+                && self.before(span.end).is_none_or(|_| {
+                    self.words.get(span.end).is_none_or(|next| next.is(AND) || next.is(Class("us me to", "")))
+                });
+            !(is_deed && what.kind == Kind::String)
+        });
+        // "per month" is a monthly rent only where there is talk of what has one.
+        let is_topic = self.types.iter().any(|m| m.what.id == entity_type.id)
+            || self.entities.iter().any(|m| m.what[0].type_name() == entity_type.name);
+        properties.retain(|Mention { span, what }| {
+            let mut words = texts(&what.name, &what.labels).into_iter().flat_map(name_words);
+            is_topic && !self.follows(span.start, 1, Class("each every by", ""))
+                || !words.any(|word| word == adverb(&self.words[span.start].folded))
+        });
+        for mention in properties.iter_mut().filter(|mention| mention.span.len() == 1) {
+            mention.what = self.price_called(entity_type, mention.span.start).unwrap_or(mention.what);
+        }
         Parts { properties, choices }
+    }
+
+    /// The amount of money that a word names in part, if money is spoken of: "tickets €9" is no number of tickets, and
+    /// "12 a day" no number of days.
+    fn price_called(&self, entity_type: &'a EntityType, index: usize) -> Option<&'a Definition> {
+        let said = singular(&self.words[index].folded);
+        let is_rate = self.follows(index, 1, Class("a an per", ""));
+        let is_priced = self.has(Class("much", ""))
+            || self.literals.iter().any(|m| (index + 1..=index + 2).contains(&m.span.start) && self.is_money(&m.span));
+        let is_called = |definition: &&Definition| {
+            let is_same = |word: &String| is_priced && singular(word) == said || is_rate && adverb(&said) == *word;
+            definition.is_writable() && holds_money(definition) && name_words(&definition.name).iter().any(is_same)
+        };
+        let is_whole = entity_type.definitions.iter().any(|d| holds_money(d) && singular(&d.name) == said);
+        entity_type.definitions.iter().find(is_called).filter(|_| !is_whole)
     }
 
     /// The places where things are called by one of their names, the longest and closest match at each. A name of
@@ -134,12 +186,19 @@ impl<'a> Facts<'a> {
         let mut hits = Vec::new();
         for (thing, names) in things {
             for name in names.into_iter().map(name_words).filter(|name| !name.is_empty()) {
-                let parts = name.iter().filter(|part| allow_part && name.len() > 1 && part.len() > 1);
+                let is_telling =
+                    |part: &&String| part.len() > 1 && !(*part == "number" && name.iter().any(|word| word == "of"));
+                let parts = name.iter().filter(|_| allow_part && name.len() > 1).filter(is_telling);
+                // Of two names with the same word, the one whose other words are also said is meant.
+                let said = name
+                    .iter()
+                    .filter(|part| self.words.iter().any(|word| !word.is_grammatical && word.folded == **part))
+                    .count();
                 let whole = [name.clone(), vec![name.concat().replace('-', "")]].map(|form| (form, true));
                 for (form, is_whole) in whole.into_iter().chain(parts.map(|part| (vec![part.clone()], false))) {
                     for span in (form.len()..=self.words.len()).map(|end| end - form.len()..end) {
                         if let Some(fit) = self.fit(&span, &form, is_whole, &open) {
-                            hits.push(((span.len(), is_whole, fit), Mention { span, what: thing.clone() }));
+                            hits.push(((span.len(), is_whole, fit, said), Mention { span, what: thing.clone() }));
                         }
                     }
                 }
@@ -174,6 +233,9 @@ impl<'a> Facts<'a> {
                 && self.before(index).is_some_and(|word| word.is_proper)
         };
         let is_name = words[0].is_proper && (fit < Likeness::Inflected || joins(span.start) || joins(span.end));
-        (!is_plain && !is_name && open[span.clone()].iter().all(|&is_open| is_open)).then_some(fit)
+        let is_idiom = words[0].folded == "date"
+            && self.follows(span.start, 2, Class("out up", ""))
+            && self.follows(span.start, 1, Class("of to", ""));
+        (!is_plain && !is_name && !is_idiom && open[span.clone()].iter().all(|&is_open| is_open)).then_some(fit)
     }
 }

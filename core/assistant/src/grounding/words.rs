@@ -67,6 +67,7 @@ pub(crate) fn split(text: &str) -> Vec<Word> {
             && words.last().is_some_and(|word| word.is(TITLE) || word.is_capitalised && word.folded.len() == 1);
         let mark = gap.chars().find(|&c| ",.;:!?()\n=–—".contains(c));
         let break_before = mark.or(gap.contains(" - ").then_some('–')).filter(|_| !after_initial);
+        let break_before = break_before.or([" / ", " | "].iter().any(|bar| gap.contains(bar)).then_some(','));
         let whole = found.as_str();
         let contraction =
             whole.rsplit_once(['\'', '’']).filter(|(_, end)| ["s", "ve", "re", "ll", "d", "m"].contains(end));
@@ -123,6 +124,11 @@ pub(crate) fn singular(word: &str) -> String {
     }
 }
 
+/// `daily` for `day`.
+pub(super) fn adverb(noun: &str) -> String {
+    format!("{}ly", noun.replace("day", "dai"))
+}
+
 /// What `borrower`, `borrows` and `borrowed` share.
 fn stem(word: &str) -> String {
     let word = singular(word).replace("ght", "gh");
@@ -166,7 +172,7 @@ pub(crate) fn likeness(word: &Word, known: &str, language: Language) -> Option<L
     if singular(typed) == singular(known) || is_case_form {
         return Some(Likeness::Inflected);
     }
-    if length >= 4 && (is_related(typed, known) || typed.strip_prefix("un") == Some(known)) {
+    if length >= 4 && (is_related(typed, known) || adverb(typed) == known || typed.strip_prefix("un") == Some(known)) {
         return Some(Likeness::Related);
     }
     let allowed = match length {
@@ -174,8 +180,9 @@ pub(crate) fn likeness(word: &Word, known: &str, language: Language) -> Option<L
         5..9 => 1,
         _ => 2,
     };
-    (shared > 0 && length.abs_diff(typed_length) <= allowed && strsim::osa_distance(typed, known) <= allowed)
-        .then_some(Likeness::Misspelt)
+    let is_slip =
+        |typed: &str| length.abs_diff(typed_length) <= allowed + 1 && strsim::osa_distance(typed, known) <= allowed;
+    (shared > 0 && (is_slip(typed) || length > 5 && is_slip(&singular(typed)))).then_some(Likeness::Misspelt)
 }
 
 /// The language of a text, if its words show one. Names are passed over, since they may be in either.

@@ -63,10 +63,12 @@ impl Guide<'_, '_> {
             texts.iter().map(|m| &m.span).chain(others.map(|m| &m.span)).chain(named).map(|span| span.start).collect();
         let is_unbroken = |a: usize, b: usize| (a.min(b) + 1..=a.max(b)).all(|index| facts.before(index).is_some());
         let is_denial = |index: usize| {
-            facts.words[index].is(NEGATION) || facts.words[index].is(Class("off out longer left stopped lost", ""))
+            facts.words[index].is(NEGATION)
+                || facts.words[index].is(Class("off out longer left stopped lost without blank empty", ""))
         };
         facts.has(COMMAND)
-            || facts.words.first().is_some_and(|verb| verb.is_plain() && !verb.is_grammatical && facts.is_open(0))
+            || !starts.contains(&0)
+                && facts.words.first().is_some_and(|verb| verb.is_plain() && !verb.is_grammatical && facts.is_open(0))
             || (0..facts.words.len())
                 .any(|index| is_denial(index) && starts.iter().any(|&start| is_unbroken(start, index)))
     }

@@ -36,9 +36,12 @@ impl<'a> Guide<'a, '_> {
         let is_free = |span: &Span| !used.iter().any(|other| overlap(other, span));
         let mut clues = self.clues(entity_type, false);
         self.read_years(entity_type, &mut clues);
-        // "cancelled ones included" narrows nothing.
+        // "cancelled ones included" and "paid or not" narrow nothing.
         let including = self.facts.find(Class("including included include even", "kaasa"));
-        clues.retain(|clue| is_free(&clue.span) && including.is_none_or(|at| at.abs_diff(clue.span.start) > 2));
+        let is_either = |span: &Span| matches!(&self.facts.words[span.end..], [or, not, ..] if or.folded == "or" && not.folded == "not");
+        clues.retain(|clue| {
+            is_free(&clue.span) && !is_either(&clue.span) && including.is_none_or(|at| at.abs_diff(clue.span.start) > 2)
+        });
         let mut given = Vec::new();
         self.assign(entity_type, None, clues, &mut given).await?;
 
@@ -72,6 +75,7 @@ impl<'a> Guide<'a, '_> {
             if conditions.iter().any(|condition| overlap(&condition.span, &span)) {
                 continue;
             }
+            let span = self.known_part(entity_type, span).await?;
             let is_short = |d: &Definition| facts.is_marked(&span) || d.kind == Kind::String && d.name != "name";
             let is_entity = facts.entities.iter().any(|mention| mention.span == span);
             let found = match self.known_as(entity_type, &span).await? {

@@ -31,7 +31,8 @@ impl<'a> Guide<'a, '_> {
     pub(super) fn introduced_at(&self, entity_type: &'a EntityType) -> Option<usize> {
         let facts = &self.facts;
         let is_described = |span: &Span| self.description().is_some_and(|(_, noun)| noun.span == *span);
-        let is_new = |span: &&Span| !self.describes_entity(span) && !is_described(span);
+        let is_owned = |span: &Span| facts.follows(span.start, 1, Class("his her their", "")) && !facts.has(COMMAND);
+        let is_new = |span: &&Span| !self.describes_entity(span) && !is_described(span) && !is_owned(span);
         let has_names = self.has_name(Some(entity_type));
         let is_meant = |m: &&Mention<&EntityType>| match self.is_plural(m) {
             true => {
@@ -82,7 +83,8 @@ impl<'a> Guide<'a, '_> {
                     m.what[0].type_name() == entity_type.name
                         && (!facts.is_weak(m) || m.span.len() > 1 || facts.entities.len() == 1)
                 });
-            let is_about_another = is_about_another || facts.has(Class("mark set change update rename", "margi muuda"));
+            let is_about_another =
+                is_about_another || facts.has(Class("mark set change update rename remove delete off", "margi muuda"));
             let is_implied = is_complete
                 && !is_about_another
                 && self.description().is_none()

@@ -41,8 +41,11 @@ impl<'a> Guide<'a, '_> {
         let recalled = it.zip(last).map(|(at, last)| Named { span: at..at + 1, what: last.what.clone() });
         self.facts.entities.extend(recalled);
         let mut places = Vec::new();
-        for mention in
-            self.facts.entities.iter().filter(|m| self.facts.follows(m.span.start, 2, Class("in under into", "")))
+        for mention in self
+            .facts
+            .entities
+            .iter()
+            .filter(|m| m.span.start == 0 || self.facts.follows(m.span.start, 2, Class("in under into", "")))
         {
             places.extend(self.may_go_under(entity_type, &mention.what[0]).await?.then(|| mention.span.clone()));
         }

@@ -9,6 +9,7 @@ use crate::grounding::Literal;
 use crate::grounding::lexicon::{ALL, AUXILIARY, COMMAND, Class, PROPERTY_NOUN, TELLING, TYPE_NOUN};
 use crate::tools::Toolbox;
 use abiline_engine::host::Mark;
+use abiline_query::Entry;
 
 impl<'d> Guide<'_, 'd> {
     /// The operations that are on offer, and all that the model may answer.
@@ -37,12 +38,25 @@ impl<'d> Guide<'_, 'd> {
         if facts.is_prohibition() {
             return Ok((feasible, vec![CHAT]));
         }
+        if self.continues_question() {
+            return Ok((Vec::new(), vec![LOOK_UP]));
+        }
         labels.extend((!brings_value).then_some(LOOK_UP));
-        labels.extend(
-            (!brings_value && !(is_about_data && (is_order || facts.is_question() || feasible.is_empty())))
-                .then_some(CHAT),
-        );
+        let is_meant = is_about_data && (is_order || facts.is_question() || feasible.is_empty())
+            || !facts.entities.is_empty()
+                && subjects.first().is_some_and(|subject| self.names_part_of(&subject.what[0]));
+        labels.extend((!brings_value && !is_meant).then_some(CHAT));
         Ok((feasible, labels))
+    }
+
+    /// Whether it only narrows or varies the question before it, as "and in Sweden?" does.
+    fn continues_question(&self) -> bool {
+        let facts = &self.facts;
+        let is_led = |class| facts.words.iter().take(2).any(|word| word.is(class));
+        self.requests().next().is_some_and(|last| last.is_question() || last.has(TELLING))
+            && (is_led(Class("only just", "ainult")) || is_led(Class("and about", "ja aga")) && facts.is_question())
+            && !facts.has(COMMAND)
+            && facts.words.iter().any(|word| !word.is_grammatical)
     }
 
     fn is_about_data(&self) -> bool {
@@ -69,7 +83,8 @@ impl<'d> Guide<'_, 'd> {
         let has_day = facts.literals.iter().any(|literal| matches!(literal.what, Literal::Day(..)));
         let is_schema_talk =
             (facts.has(PROPERTY_NOUN) || facts.has(TYPE_NOUN) && !self.has_name(None)) && !names_entity;
-        let is_bulk = !is_schema_talk && self.bulk_type().is_some();
+        let has_metric = facts.terms(self.vocabulary).iter().any(|m| matches!(m.what, Entry::Metric(_)));
+        let is_bulk = !is_schema_talk && !has_metric && self.bulk_type().is_some();
         let is_for_all = is_bulk && facts.has(ALL);
         // With a type in the plural and nothing that could name one of its entities, no single entity is meant.
         let may_lack_subject = !is_schema_talk
@@ -108,12 +123,11 @@ impl<'d> Guide<'_, 'd> {
             Form::Other => {
                 let wanted = shape.required(Mark::Entity);
                 let takes_more = shape.fields.iter().any(|field| field.mark != Some(Mark::Entity));
-                let names_part = subject
-                    .and_then(|subject| facts.type_of(subject))
-                    .is_some_and(|own| facts.spans_of_parts(own).any(|span| !self.describes_entity(span)));
+                let names_part = subject.is_some_and(|subject| self.names_part_of(subject));
                 let others =
                     self.bystanders(subjects).iter().filter(|other| wanted > 1 || !facts.is_weak(other)).count();
                 let has_values = names_part
+                    || subject.is_some_and(|subject| self.added_item(subject).is_some())
                     || self.has_plain_value() && !has_day
                     || subject.is_some_and(|subject| wanted == 1 && !self.stored_values(subject).is_empty());
                 let has_entities = match (wanted, subject) {

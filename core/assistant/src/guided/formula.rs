@@ -36,7 +36,9 @@ impl<'a> Guide<'a, '_> {
         }
         let refers =
             related.definitions.iter().any(|definition| definition.target_type().as_ref() == Some(&owner.name));
-        let source = format!("{}.{}", if refers { "_referrer" } else { "_child" }, related.name);
+        let list = owner.definitions.iter().find(|d| d.list && d.target_type().as_ref() == Some(&related.name));
+        let road = list.map_or(if refers { "_referrer" } else { "_child" }, |list| &list.name);
+        let source = format!("{road}.{}", related.name);
         let is_number_of = |index: usize| {
             facts.words[index].folded == "number" && facts.words.get(index + 1).is_some_and(|next| next.folded == "of")
         };

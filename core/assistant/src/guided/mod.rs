@@ -1,6 +1,7 @@
 //! Guided mode: code finds what a message mentions and what could be meant, and the model chooses, in short
 //! steps under a JSON Schema. Every sentence of the reply is written by code, so stored text cannot steer it.
 
+mod amounts;
 mod bulk;
 mod clear;
 mod conditions;
@@ -19,6 +20,7 @@ mod shape;
 mod subject;
 mod texts;
 mod types;
+mod unnamed;
 mod update;
 mod values;
 

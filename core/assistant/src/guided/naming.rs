@@ -3,8 +3,8 @@
 use super::texts::name_parts;
 use super::values::{Given, is_text, prefer};
 use super::{Guide, Step};
-use crate::grounding::Span;
-use crate::grounding::lexicon::{AND, ARTICLE, Class, NAMING, PRONOUN};
+use crate::grounding::lexicon::{AND, ARTICLE, Class, NAMING, PREPOSITION, PRONOUN};
+use crate::grounding::{Span, fold};
 use abiline_engine::{Definition, EntityType, Kind};
 
 impl<'a> Guide<'a, '_> {
@@ -44,6 +44,10 @@ impl<'a> Guide<'a, '_> {
         {
             return Ok(vec![given[place].span.clone()]);
         }
+        if let Some(name) = self.numbered_name(entity_type).await? {
+            given.extend(self.as_name(entity_type, &name));
+            return Ok(vec![name]);
+        }
         let is_many = facts.types.iter().any(|mention| mention.what.id == entity_type.id && self.is_plural(mention));
         let taken = self.taken(entity_type, given);
         let phrases = facts.phrases(&taken, is_many);
@@ -69,6 +73,19 @@ impl<'a> Guide<'a, '_> {
             given.extend(self.as_name(entity_type, name));
         }
         Ok(names)
+    }
+
+    /// "Order 312", where the type's entities are named like that.
+    async fn numbered_name(&self, entity_type: &EntityType) -> Step<Option<Span>> {
+        let facts = &self.facts;
+        let is_numbered =
+            |span: &Span| facts.words.get(span.end).is_some_and(|next| next.has_digit() && next.break_before.is_none());
+        let Some(noun) = facts.types.iter().find(|m| m.what.id == entity_type.id && is_numbered(&m.span)) else {
+            return Ok(None);
+        };
+        let lead = fold(facts.typed(&noun.span)) + " ";
+        let is_usual = self.sample(entity_type).await?.iter().any(|entity| fold(&entity.name()).starts_with(&lead));
+        Ok(is_usual.then_some(noun.span.start..noun.span.end + 1))
     }
 
     /// A name may go on in lower case, as "Call the printer" does, and may start with an article.
@@ -120,7 +137,10 @@ impl<'a> Guide<'a, '_> {
                 None => phrases.push(phrase),
             }
         }
+        let mut passed: Option<Span> = None;
         for span in phrases {
+            let span = self.known_part(entity_type, span).await?;
+            let before = passed.replace(span.clone()).filter(|last| facts.are_listed(last, &span));
             let (text, is_marked) = (facts.text_of(&span), facts.is_marked(&span));
             let known = self.known_as(entity_type, &span).await?.filter(|(d, _)| !is_part(d) && d.is_writable());
             let listed = previous.clone().filter(|(last, d)| d.list && facts.are_listed(last, &span));
@@ -155,7 +175,14 @@ impl<'a> Guide<'a, '_> {
                 _ if options.is_empty() => continue,
                 _ => (self.which_property(entity_type, &span, &options).await?.0, text),
             };
-            previous = Some((span.clone(), definition));
+            // In "allergic to codeine and latex", the known item shows what the one before it is.
+            if let Some(last) = before.filter(|_| definition.list && facts.follows(span.start, 1, AND)) {
+                let has_verb =
+                    last.len() > 1 && !facts.follows(last.start, 1, PREPOSITION) && facts.before(last.start).is_some();
+                let item = last.start + usize::from(has_verb)..last.end;
+                given.push(Given { value: facts.text_of(&item).into(), span: item, definition });
+            }
+            (previous, passed) = (Some((span.clone(), definition)), None);
             given.push(Given { span, definition, value: value.into() });
         }
         Ok(())

@@ -124,7 +124,7 @@ impl<'a> Guide<'a, '_> {
         facts.has(PROPERTY_NOUN)
             || !facts.has(TYPE_NOUN) && self.owner().is_some_and(|owner| has_name(owner) && !is_one(owner))
             || facts.has(TYPE_NOUN)
-                && self.owner().is_some_and(|owner| facts.follows(owner.span.start, 3, Class("to", "")))
+                && self.owner().is_some_and(|owner| facts.follows(owner.span.start, 3, Class("to each every", "")))
     }
 
     /// The label in the person's language, and in each that the operator has asked for.

@@ -6,8 +6,8 @@ use regex::Regex;
 use super::subject::any;
 use super::values::{Given, is_text};
 use super::{Guide, Step};
-use crate::grounding::lexicon::{ARTICLE, Class, PREPOSITION, TELLING};
-use crate::grounding::{Literal, Mention, Span, overlap, singular};
+use crate::grounding::lexicon::{ADDITIVE, ARTICLE, COMMAND, Class, PREPOSITION, TELLING};
+use crate::grounding::{Literal, Mention, Span, Word, overlap, singular};
 
 const SAMPLED: usize = 100;
 
@@ -78,12 +78,25 @@ impl<'a> Guide<'a, '_> {
             let may_be_value = |phrase: &&Span| {
                 facts.is_marked(phrase) || definition.list && !facts.words[phrase.start].starts_sentence
             };
-            let nearest = phrases.iter().filter(may_be_value);
+            // An item that the list has already is spoken of, and the words around it are no new one.
+            let spells_item = definition.list
+                && !facts.has(ADDITIVE)
+                && subject.is_some_and(|subject| {
+                    self.spelt_values(subject).iter().any(|value| subject.values(&definition.name).contains(value))
+                });
+            let nearest = phrases.iter().filter(may_be_value).filter(|phrase| !spells_item || facts.is_marked(phrase));
             let nearest = nearest
                 .min_by_key(|phrase| (!facts.is_marked(phrase), is_entity(phrase), phrase.start.abs_diff(at.start)));
             let assigned =
                 facts.assigned_after(from, &stops).filter(|span| !subjects.iter().any(|s| s.start == span.start));
-            let assigned = assigned.map(|span| self.trim(span, definition, &subjects));
+            // "The note is out of date, clear it" remarks on the text, and gives none.
+            let is_remark = |span: &Span| {
+                let is_order = |pair: &[Word]| pair[0].is(COMMAND) && pair[1].is(Class("it that", ""));
+                let rest = &facts.words[span.start..];
+                facts.follows(span.start, 1, Class("is are", ""))
+                    && rest.last_chunk::<2>().is_some_and(|end| is_order(end))
+            };
+            let assigned = assigned.filter(|span| !is_remark(span)).map(|span| self.trim(span, definition, &subjects));
             let Some(span) = assigned.or(follows.cloned()).or(nearest.cloned()) else { continue };
             // In "it also contains celery" the first word is the verb.
             let has_verb = span.len() > 1
@@ -121,7 +134,9 @@ impl<'a> Guide<'a, '_> {
         let is_short = definition.kind == Kind::String && !definition.name.contains("note");
         let ends_before = |index: &usize| {
             let word = &words[*index];
-            let is_remark = word.break_before.is_some() && word.is_grammatical || word.folded == "because";
+            let ends_name = definition.name == "name" && !word.is_proper;
+            let is_remark =
+                word.break_before.is_some() && (word.is_grammatical || ends_name) || word.folded == "because";
             let leads_to = |subject: &Span| {
                 subject.start > *index && words[*index..subject.start].iter().all(|word| word.is_grammatical)
             };
@@ -146,6 +161,17 @@ impl<'a> Guide<'a, '_> {
         // An Estonian case ending, or an English plural, is no part of the value.
         let stem = phrase.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&phrase);
         self.holder(entity_type, span, &format!("^{}(e?s)?$", regex::escape(stem))).await
+    }
+
+    /// The end of a phrase in lower case that is a stored value, as in "plays the piano". Else the whole phrase.
+    pub(super) async fn known_part(&self, entity_type: &'a EntityType, phrase: Span) -> Step<Span> {
+        let is_loose = phrase.len() > 1 && !self.facts.is_marked(&phrase);
+        for start in phrase.clone().take(4).filter(|&start| is_loose && !self.facts.words[start].is_grammatical) {
+            if self.known_as(entity_type, &(start..phrase.end)).await?.is_some() {
+                return Ok(start..phrase.end);
+            }
+        }
+        Ok(phrase)
     }
 
     /// A text property in which some entity has this phrase among other words.
@@ -199,10 +225,13 @@ impl<'a> Guide<'a, '_> {
         Ok(found)
     }
 
-    /// Whether a phrase in lower case stands where a value would: after a comma or an article, and at a clause's end.
+    /// Whether a phrase in lower case stands where a value would: after a comma, an article or "it's", and at a clause's end.
     pub(super) fn stands_alone(&self, span: &Span) -> bool {
         let words = &self.facts.words;
-        let opens = words[span.start].break_before == Some(',') || self.facts.follows(span.start, 1, ARTICLE);
+        let is_place = self.facts.follows(span.start, 2, Class("to on in", ""));
+        let opens = words[span.start].break_before == Some(',')
+            || self.facts.follows(span.start, 1, ARTICLE) && !is_place
+            || self.facts.follows(span.start, 1, Class("it", "")) && self.facts.is_owner(&(span.start - 1..span.start));
         opens && span.len() <= 2 && words.get(span.end).is_none_or(|next| next.break_before.is_some())
     }
 }

@@ -50,7 +50,8 @@ impl Guide<'_, '_> {
             }
             None => true,
         };
-        facts.has(TYPE_NOUN) && !names.is_empty() || names.iter().find(is_new).is_some_and(leads)
+        let is_for_each = facts.types.first().is_some_and(|m| facts.follows(m.span.start, 1, Class("each every", "")));
+        facts.has(TYPE_NOUN) && !names.is_empty() && !is_for_each || names.iter().find(is_new).is_some_and(leads)
     }
 
     /// The names of the types, and those of the properties. The model says which name is a type's.

@@ -7,13 +7,11 @@ use serde_json::json;
 use super::shape::{Form, Shape};
 use super::subject::Named;
 use super::texts::name_parts;
-use super::values::{Clue, Given, is_same, is_text, parameter, prefer};
+use super::unnamed::RENAMING;
+use super::values::{Clue, Given, is_same, parameter, prefer};
 use super::{Call, Guide, Step, Stop};
 use crate::grounding::lexicon::{ADDITIVE, ASSIGNING, Class};
 use crate::grounding::{Literal, Span, overlap};
-
-const RENAMING: Class = Class("rename renamed retitle called named titled", "nimeta nimega");
-const MORE: Class = Class("another more extra additional", "juurde veel");
 
 impl<'a> Guide<'a, '_> {
     /// The values for `subject` that are not free text.
@@ -42,37 +40,6 @@ impl<'a> Guide<'a, '_> {
         clues
     }
 
-    /// A phrase that is given to the subject without a word of which property it is for.
-    fn loose_text(&self, entity_type: &'a EntityType, subject: &View) -> Option<Span> {
-        let facts = &self.facts;
-        let end = self.spans_of(subject).last().map_or(0, |span| span.end);
-        let is_to = |index: &usize| {
-            *index >= end
-                && facts.is_open(*index)
-                && (facts.words[*index].folded == "to" || facts.words[*index].is(RENAMING))
-        };
-        let assigned = (0..facts.words.len()).find(is_to).and_then(|index| facts.assigned_after(index, &[]));
-        let is_new =
-            |span: &Span| !facts.words[span.start].is_grammatical && !facts.entities.iter().any(|m| m.overlaps(span));
-        let marked = self.leftovers(Some(entity_type)).into_iter().find(|phrase| facts.is_marked(phrase));
-        assigned.filter(|span| is_new(span) && (facts.is_marked(span) || span.len() <= 3)).or(marked)
-    }
-
-    /// A phrase that other entities of the type have as a value, and this one does not.
-    pub(super) async fn known_value(&self, subject: &View) -> Step<Option<Given<'a>>> {
-        let Some(entity_type) = self.facts.type_of(subject) else { return Ok(None) };
-        for span in self.leftovers(Some(entity_type)).into_iter().filter(|span| span.len() <= 3).take(4) {
-            if let Some((definition, stored)) =
-                self.known_as(entity_type, &span).await?.filter(|(d, _)| d.name != "name" && d.is_writable())
-            {
-                let value = Value::from(stored);
-                let is_new = !subject.values(&definition.name).iter().any(|stored| is_same(stored, &value));
-                return Ok(is_new.then_some(Given { span, definition, value }));
-            }
-        }
-        Ok(None)
-    }
-
     /// Whether the message has a value for the entity that it does not have yet.
     pub(super) fn brings_value(&self, subject: &View) -> bool {
         let Some(entity_type) = self.facts.type_of(subject) else { return false };
@@ -94,12 +61,19 @@ impl<'a> Guide<'a, '_> {
                 && self.loose_text(entity_type, subject).is_some()
     }
 
+    /// Whether a property or an allowed value of the entity's type is named.
+    pub(super) fn names_part_of(&self, entity: &View) -> bool {
+        let own = self.facts.type_of(entity);
+        own.is_some_and(|own| self.facts.spans_of_parts(own).any(|span| !self.describes_entity(span)))
+    }
+
     /// Whether the message names a property of the entity, and neither a new value nor a stored one to take away.
     pub(super) fn lacks_value(&self, subject: &View) -> bool {
         let Some(entity_type) = self.facts.type_of(subject) else { return false };
-        let names_part = self.facts.spans_of_parts(entity_type).any(|span| !self.describes_entity(span));
+        let names_part = self.names_part_of(subject);
         let is_restated = !self.facts.choices(entity_type).is_empty() || !self.facts.literals.is_empty();
-        (names_part || self.facts.has(RENAMING)) && (is_restated || self.spelt_values(subject).is_empty())
+        (names_part || self.facts.has(RENAMING) || !self.states(subject).is_empty())
+            && (is_restated || self.spelt_values(subject).is_empty())
     }
 
     pub(super) async fn update(&mut self, shape: &Shape) -> Step<Vec<Call>> {
@@ -124,6 +98,9 @@ impl<'a> Guide<'a, '_> {
             match (self.facts.properties(entity_type).first(), loose) {
                 (Some(named), Some(span)) if named.what.kind == Kind::Reference => return self.not_found_at(&span),
                 (Some(named), _) => return self.ask_for(named.what),
+                (None, None) if !self.states(last).is_empty() => {
+                    given.push(self.choose_state(entity_type, last).await?)
+                }
                 (None, None) => return self.say("What should change, and to what?", "Mida tuleks muuta ja milleks?"),
                 (None, Some(span)) => given.push(self.place_loose_text(entity_type, span, &spans).await?),
             }
@@ -139,56 +116,6 @@ impl<'a> Guide<'a, '_> {
             );
         }
         Ok(calls)
-    }
-
-    async fn place_loose_text(
-        &mut self,
-        entity_type: &'a EntityType,
-        span: Span,
-        subjects: &[Span],
-    ) -> Step<Given<'a>> {
-        let may_hold =
-            |d: &&Definition| d.is_writable() && (is_text(d) || d.kind == Kind::Reference) && !d.name.contains("mail");
-        let options: Vec<_> = entity_type.definitions.iter().filter(may_hold).map(|d| (d, ())).collect();
-        let (definition, ()) = self.which_property(entity_type, &span, &options).await?;
-        let span = self.trim(span, definition, subjects);
-        match definition.kind {
-            Kind::Reference => self.not_found_at(&span),
-            _ => Ok(Given { value: self.facts.text_of(&span).into(), span, definition }),
-        }
-    }
-
-    /// Whether a number is how much a value changes by.
-    pub(super) fn is_relative(&self, span: &Span) -> bool {
-        let facts = &self.facts;
-        // "We sold 3 drills".
-        let counts_subject =
-            facts.entities.iter().any(|m| m.span.start == span.end && facts.before(span.end).is_some())
-                && !facts.has(Class("have has are left counted now instead", "on"));
-        let is_set = facts.follows(span.start, 1, ASSIGNING);
-        facts.follows(span.start, 1, Class("by", ""))
-            || self.is_increase(span)
-            || !is_set && (counts_subject || facts.has(Class("off", "")))
-    }
-
-    fn is_increase(&self, span: &Span) -> bool {
-        let facts = &self.facts;
-        let is_added_to =
-            facts.follows(span.start, 1, Class("add", "")) && facts.words[span.end..].iter().any(|w| w.folded == "to");
-        facts.follows(span.start, 1, MORE) || facts.words.get(span.end).is_some_and(|word| word.is(MORE)) || is_added_to
-    }
-
-    async fn moved(&mut self, current: f64, amount: f64, span: &Span) -> Step<Value> {
-        let is_percent = self.facts.text[self.facts.words[span.end - 1].bytes.end..].trim_start().starts_with('%');
-        let mut signs = vec![("increase", 1.0), ("decrease", -1.0)];
-        prefer(
-            &mut signs,
-            |(_, sign)| if *sign < 0.0 { self.facts.has(Class("off", "")) } else { self.is_increase(span) },
-        );
-        let question = format!("\"{:.300}\"\nIs that an increase or a decrease?", self.facts.for_model());
-        let (_, sign) = self.dialogue.choose(&question, &signs, |(word, _)| (*word).to_owned()).await?;
-        let moved = current + sign * if is_percent { current * amount / 100.0 } else { amount };
-        Ok(Value::from((moved * 1e6).round() / 1e6))
     }
 
     /// Decides, for each value, between adding it and replacing a stored one.

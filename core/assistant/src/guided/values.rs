@@ -7,8 +7,8 @@ use serde_json::{Value as Json, json};
 
 use super::subject::{Named, can_refer};
 use super::{Guide, Step};
-use crate::grounding::lexicon::{AND, Class, PREPOSITION};
-use crate::grounding::{Literal, Mention, Span, overlap};
+use crate::grounding::lexicon::{AND, ASSIGNING, Class, PREPOSITION};
+use crate::grounding::{Literal, Mention, Span, holds_money, overlap, singular};
 
 /// A value in the message, with each property that could hold it and the form that it would have there.
 #[derive(Clone)]
@@ -95,10 +95,23 @@ impl<'a> Guide<'a, '_> {
             match *what {
                 Literal::Number(_)
                     if facts.types.iter().any(counts)
+                        || facts.choices(entity_type).iter().any(|m| {
+                            m.span.start == span.end
+                                && facts.before(span.end).is_some()
+                                && singular(&facts.words[span.end].folded) != facts.words[span.end].folded
+                        })
                         || !for_writing && facts.typed(span) == "one" && facts.comparison(span).is_none() => {}
                 Literal::Number(number) => {
                     let may_be_year = number.fract() == 0.0 && (1000.0..2200.0).contains(&number);
-                    add(span, &|d| (d.kind == Kind::Number).then(|| number.into()), &|d| is_year(d) == may_be_year);
+                    let is_money = facts.is_money(span) && usable().any(holds_money);
+                    let fit = |d: &Definition| {
+                        (d.kind == Kind::Number
+                            && (!is_money
+                                || holds_money(d)
+                                || is_named(d) && !usable().any(|other| holds_money(other) && is_named(other))))
+                        .then(|| number.into())
+                    };
+                    add(span, &fit, &|d| is_year(d) == may_be_year);
                 }
                 // A day without a time is for a date, and one with a time for a datetime, if the type has both.
                 Literal::Day(day, time) => {
@@ -171,10 +184,7 @@ impl<'a> Guide<'a, '_> {
         open.sort_by_key(|clue| clue.options.len());
         for Clue { span, mut options } in open {
             let is_free = |d: &Definition| d.list || given.iter().all(|other| other.definition.name != d.name);
-            let was_named = |d: &Definition| {
-                let last = self.requests().next().filter(|_| self.facts.entities.is_empty());
-                last.is_some_and(|last| last.properties(entity_type).iter().any(|m| m.what.name == d.name))
-            };
+
             // In "from 20 to 22" or "22, not 20", the old value shows which property the new one is for.
             let is_quoted = |d: &Definition| {
                 let stored = subject.map_or(&[][..], |subject| subject.values(&d.name));
@@ -188,7 +198,7 @@ impl<'a> Guide<'a, '_> {
             prefer(&mut options, |(d, _)| is_free(d) || self.names_many() && d.kind == Kind::Reference);
             prefer(&mut options, |(d, _)| self.names_many() && d.kind == Kind::Reference && !is_free(d));
             prefer(&mut options, |(d, _)| d.formula.is_none());
-            prefer(&mut options, |(d, _)| was_named(d));
+            prefer(&mut options, |(d, _)| self.was_named(entity_type, d));
             let is_new = subject.is_none() && !self.facts.is_question() && !self.names_many();
             prefer(&mut options, |(d, _)| is_new && d.mandatory && d.kind == Kind::Reference);
             prefer(&mut options, |(d, _)| self.suits_day(d, &span));
@@ -206,6 +216,13 @@ impl<'a> Guide<'a, '_> {
                     && self.requests().all(|earlier| !earlier.is_question())
                     && gap(option).is_some_and(|gap| gap < 0.5)
             });
+            let is_outright = self.facts.follows(span.start, 1, ASSIGNING)
+                && self
+                    .facts
+                    .before(span.end)
+                    .is_none_or(|_| span.end == self.facts.words.len() || self.facts.words[span.end].is_grammatical)
+                || self.facts.words.get(span.end).is_some_and(|next| next.folded == "of");
+            prefer(&mut options, |option| is_outright && gap(option).is_some_and(|gap| gap < 0.3));
             prefer(&mut options, |(d, _)| usual.contains(&d.name.as_str()));
             prefer(&mut options, |(d, _)| subject.is_none() && d.mandatory && d.default.is_none());
             let (definition, value) = self.which_property(entity_type, &span, &options).await?;
@@ -213,6 +230,12 @@ impl<'a> Guide<'a, '_> {
         }
         given.sort_by_key(|given| given.span.start);
         self.check_references(given)
+    }
+
+    /// Whether the request before this one named the property, and this one names no entity of its own.
+    pub(super) fn was_named(&self, entity_type: &EntityType, definition: &Definition) -> bool {
+        let last = self.requests().next().filter(|_| self.facts.entities.is_empty());
+        last.is_some_and(|last| last.properties(entity_type).iter().any(|m| m.what.name == definition.name))
     }
 
     fn nearest_named(

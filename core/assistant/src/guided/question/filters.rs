@@ -1,6 +1,6 @@
 //! Which rows a question is about.
 
-use abiline_engine::{EntityType, Kind, Value};
+use abiline_engine::{Definition, EntityType, Kind, Value};
 use abiline_query::{Entry, holds_list, identifier, literal};
 
 use super::typed::{Filter, Typed, any_value, condition, constant, negated, sign};
@@ -45,7 +45,21 @@ impl<'a> Guide<'a, '_> {
             };
             facts.data_types().any(|each| facts.mentions_type(each) && leads(each) > leads(table))
         };
-        let reserved: Vec<Span> = facts.literals.iter().map(|m| &m.span).filter(is_foreign).cloned().collect();
+        // In "samples of experiments led by Ann", she belongs to the nearer noun.
+        let is_anothers = |named: &&Named| {
+            let noun =
+                facts.types.iter().rfind(|m| m.span.end < named.span.start && named.span.start <= m.span.end + 3);
+            let is_linked = |d: &&Definition| d.reference_query.is_some() && can_refer(d, &named.what[0]);
+            noun.is_some_and(|m| {
+                m.what.id != table.id && m.what.definitions.iter().any(|d| is_linked(&d)) && !self.is_grouper(&m.span)
+            }) && facts.types.first().is_some_and(|m| m.what.id == table.id)
+                && !facts.properties(table).iter().any(|m| is_linked(&m.what))
+                && facts.follows(named.span.start, 1, Class("by", ""))
+        };
+        let reserved: Vec<Span> = (facts.literals.iter().map(|m| &m.span).filter(is_foreign))
+            .chain(facts.entities.iter().filter(is_anothers).map(|m| &m.span))
+            .cloned()
+            .collect();
         let mut filters = self.own_filters(table, used, &reserved).await?;
 
         let mut others: Vec<&EntityType> = facts.data_types().filter(|other| other.id != table.id).collect();
@@ -71,7 +85,9 @@ impl<'a> Guide<'a, '_> {
             let parents: Vec<&Named> = facts
                 .entities
                 .iter()
-                .filter(|m| m.what[0].type_name() == other.name && is_free(&m.span, used))
+                .filter(|m| {
+                    m.what[0].type_name() == other.name && is_free(&m.span, used) && is_free(&m.span, &reserved)
+                })
                 .collect();
             if let Some(filter) = link.column().and_then(|column| among(&identifier(column), &parents)) {
                 used.extend(parents.iter().map(|mention| mention.span.clone()));
@@ -232,7 +248,7 @@ impl<'a> Guide<'a, '_> {
             left.what.name != right.what.name && left.what.kind == right.what.kind && facts.literals.is_empty();
         let (comparison, _) = facts.comparison(&right.span).or(facts.comparison(&left.span)).filter(|_| is_apart)?;
         used.push(left.span.start..right.span.end);
-        let [sql, words] = [|d: &abiline_engine::Definition, _| identifier(&d.name), called].map(|name| {
+        let [sql, words] = [|d: &Definition, _| identifier(&d.name), called].map(|name| {
             format!("{} {} {}", name(left.what, facts.language), sign(comparison), name(right.what, facts.language))
         });
         Some(Filter { key: left.what.name.clone(), sql, words })

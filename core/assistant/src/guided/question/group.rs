@@ -3,7 +3,7 @@
 use super::measure::{PER, SORTED};
 use super::typed::{Group, Output, Typed, looked_up, qualified};
 use crate::grounding::lexicon::Class;
-use crate::grounding::{Span, overlap};
+use crate::grounding::{Span, overlap, singular};
 use crate::guided::conditions::is_ordered;
 use crate::guided::values::prefer;
 use crate::guided::{Guide, Step};
@@ -41,8 +41,12 @@ impl<'a> Guide<'a, '_> {
         // "by freelance coaches" says which, and not what to group by.
         let qualifies =
             qualifies || facts.types.iter().any(|m| m.span.start == span.end && self.is_plural(m) && is_led);
+        // "made by members".
+        let is_agent = facts.follows(span.start, 1, Class("by", ""))
+            && facts.words[span.clone()].last().is_some_and(|last| singular(&last.folded) != last.folded);
         let is_value = facts.data_types().any(|each| {
-            facts.choices(each).iter().any(|m| m.span == *span)
+            is_agent && facts.properties(each).iter().any(|m| m.span == *span && m.what.kind == Kind::Boolean)
+                || facts.choices(each).iter().any(|m| m.span == *span)
                 || facts
                     .properties(each)
                     .iter()
@@ -86,7 +90,7 @@ impl<'a> Guide<'a, '_> {
             .collect();
         prefer(&mut own, |mention| mention.what.kind != Kind::Boolean && !is_ordered(mention.what));
         let mut by = own.first().map(|mention| mention.what);
-        if by.is_none() && self.pivot().is_some() && facts.has(Class("who", "kes")) {
+        if by.is_none_or(is_ordered) && self.pivot().is_some() && facts.has(Class("who", "kes")) {
             let people: Vec<_> =
                 table.definitions.iter().filter(|d| d.target_type().as_deref() == Some("person")).collect();
             if !people.is_empty() {

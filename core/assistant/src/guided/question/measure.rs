@@ -36,6 +36,16 @@ impl<'a> Guide<'a, '_> {
         let choices = facts.choices(table).iter().filter(|_| typed.has_focus()).map(|mention| mention.what.0);
         let compared = table.definitions.iter().filter(|d| is_compared(d) && is_ordered(d));
         shown.extend(asked.iter().copied().chain(choices).chain(compared));
+        // "How much of the budget is left?" may be answered by what is computed from the budget.
+        let is_derived = |d: &&Definition| {
+            d.kind == Kind::Number
+                && d.formula
+                    .iter()
+                    .flat_map(|formula| formula.split(' '))
+                    .any(|field| asked.iter().any(|other| other.name == field))
+        };
+        let says_more = typed.has_focus() && !self.leftovers(Some(table)).is_empty();
+        shown.extend(table.definitions.iter().filter(|_| says_more).filter(is_derived));
         // "What is the mobile of the coach of ..." asks for something that has no property's name.
         let is_one = typed.has_focus()
             || typed.filters.len() == 1
@@ -115,10 +125,10 @@ impl<'a> Guide<'a, '_> {
             facts.words.windows(2).any(|pair| pair[0].folded == first && pair[1].folded == second)
         };
         let counts = facts.has(COUNT) || has_pair("number", "of");
-        let counts_rows = facts
-            .types
-            .iter()
-            .any(|m| facts.follows(m.span.start, 3, COUNT) || facts.follows(m.span.start, 1, Class("most fewest", "")));
+        let counts_rows = facts.types.iter().any(|m| {
+            facts.follows(m.span.start, 3, COUNT) || facts.follows(m.span.start, 1, Class("most fewest much", ""))
+        }) || has_pair("number", "of")
+            && facts.types.iter().any(|m| facts.follows(m.span.start, 1, Class("of", "")));
         let adds = facts.has(SUM)
             || facts.has(Class("much worth", "palju"))
             || has_pair("add", "up")
@@ -137,6 +147,10 @@ impl<'a> Guide<'a, '_> {
             }
             _ if adds && is_list && !has_group => each("sum").chain([None]).collect(),
             _ if counts || adds || has_group && names_number => each("sum").collect(),
+            // "patients per town".
+            _ if has_group && typed.measure.is_none() && self.names_many() && self.leftovers(None).is_empty() => {
+                count().collect()
+            }
             _ if has_group && typed.measure.is_none() => count().chain(each("sum")).collect(),
             // "What did we invoice in March?"
             _ if facts.words.len() > 2

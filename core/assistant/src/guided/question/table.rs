@@ -3,8 +3,8 @@
 use abiline_engine::{EntityType, Kind, Query};
 
 use super::measure::PER;
-use crate::grounding::Mention;
 use crate::grounding::lexicon::{AVERAGE, COUNT, Class, SUM};
+use crate::grounding::{Mention, Span};
 use crate::guided::subject::{any, can_refer};
 use crate::guided::{Guide, Step, Stop};
 
@@ -18,11 +18,12 @@ impl<'a> Guide<'a, '_> {
         let first = nouns.next().map(|mention| mention.what);
         let refers =
             |target: &EntityType| each.definitions.iter().any(|d| d.target_type().as_ref() == Some(&target.name));
-        let part = |span| match self.is_grouper(span) {
+        let part = |span: &Span| match self.is_grouper(span) {
             // In "who has borrowed the most books" the rows are loans.
             true if self.pivot().is_some() && facts.types.iter().any(|mention| refers(mention.what)) => 9,
             true => 2 * usize::from(facts.types_in(span).next().is_none()),
             false if facts.types_in(span).next().is_some() => 0,
+            false if span.len() == 1 && facts.words[span.start].is(SUM) => 1,
             false => 4,
         };
         let is_own = |mention: &&Mention<Vec<abiline_engine::View>>| mention.what[0].type_name() == each.name;
@@ -78,16 +79,43 @@ impl<'a> Guide<'a, '_> {
             let others: Vec<&EntityType> = facts.data_types().filter(refers).filter(has_amount).collect();
             options = if others.is_empty() { options } else { others };
         }
+        if let Some(members) = self.members(&options).await? {
+            options = members;
+        }
         if best == 0 {
             let has_figure = [COUNT, SUM, AVERAGE, PER, Class("much", "")].into_iter().any(|class| facts.has(class));
             match () {
                 _ if self.has_name(None) => options = self.holding_name(options).await?,
-                _ if has_figure && self.leftovers(None).len() < 3 || !facts.literals.is_empty() => {}
+                _ if (has_figure || self.extreme().is_some()) && self.leftovers(None).len() < 3
+                    || !facts.literals.is_empty() => {}
                 _ => return Err(Stop::Lost),
             }
         }
         options.truncate(OFFERED);
         self.dialogue.choose(&self.facts.for_model(), &options, |each| format!("SELECT * FROM {}", each.name)).await
+    }
+
+    /// "Who lives in Flat 9?" asks for the entities that are tied to the one that it names.
+    async fn members(&self, likeliest: &[&'a EntityType]) -> Step<Option<Vec<&'a EntityType>>> {
+        let (facts, &[own]) = (&self.facts, likeliest) else { return Ok(None) };
+        let entities = facts.entities.iter().filter(|m| m.what[0].type_name() == own.name).map(|m| m.span.start);
+        let nouns = facts.types.iter().filter(|m| m.what.id == own.id).map(|m| m.span.start);
+        let Some(place) = entities.chain(nouns).min().filter(|&at| facts.follows(at, 2, Class("in for at", ""))) else {
+            return Ok(None);
+        };
+        if facts.find(Class("who whos", "")).is_none_or(|who| who + 4 < place)
+            || facts.spans_of_parts(own).any(|span| span.start < place)
+        {
+            return Ok(None);
+        }
+        let mut members = Vec::new();
+        for each in facts.data_types().filter(|each| each.id != own.id).take(OFFERED) {
+            let link = self.link(each, own).await?;
+            members.extend(link.is_some_and(|link| link.column().is_some()).then_some(each));
+        }
+        let has_people = own.definitions.iter().any(|d| d.target_type().as_deref() == Some("person"));
+        members.extend((members.is_empty() || has_people && !facts.follows(place, 2, Class("in", ""))).then_some(own));
+        Ok(Some(members))
     }
 
     /// The first type of which some text has the name that nothing else explains.
