@@ -55,7 +55,7 @@ impl Facts<'_> {
 
     /// Whether a question starts at a word inside a sentence, as in "she asks what it costs".
     pub(super) fn is_reported_question(&self, index: usize) -> bool {
-        self.words[index].is(ASKED) && self.follows(index, 1, ASKING)
+        self.words[index].is(ASKED) && self.words[..index].last().is_some_and(|word| word.is(ASKING))
     }
 
     /// Whether it starts by forbidding, as in "Don't delete ...", and has no order after that.

@@ -16,7 +16,7 @@ impl Class {
 pub(crate) const ARTICLE: Class = Class("a an the", "");
 pub(crate) const AND: Class = Class("and or plus also then", "ja ning voi siis");
 pub(crate) const PREPOSITION: Class = Class(
-    "to of for from in into on onto at by with without as under until till about per via than like inside within against \
+    "to of for from in into on onto at by with without as under until till about per via than like inside within against among \
      after before over between during since off out because but while whether if",
     "kuni alla sisse juurde jaoks kohta koos kui",
 );
@@ -157,7 +157,7 @@ pub(crate) const KINDS: [(&str, Class); 7] = [
     ("boolean", Class("whether if boolean checkbox flag yes/no true/false", "kas")),
     ("datetime", Class("datetime timestamp", "")),
     ("date", Class("date", "kuupaev kuupaeva")),
-    ("string", Class("text string", "tekst")),
+    ("string", Class("text string phone telephone serial postcode isbn", "tekst")),
     ("number", Class("numeric integer decimal amount", "aasta")),
     ("counter", Class("counter", "loendur")),
 ];

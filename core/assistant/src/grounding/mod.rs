@@ -80,7 +80,24 @@ impl<'a> Facts<'a> {
         facts.find_schema();
         facts.settle_doubts();
         facts.count_another();
+        facts.skip_reason();
         Ok(facts)
+    }
+
+    /// In "Delete A, it was paid twice", what follows the entity is a reason and none of its values.
+    fn skip_reason(&mut self) {
+        let Some(Mention { span, .. }) = self.entities.first() else { return };
+        let is_lead =
+            |index: usize| self.words[index].is_grammatical || self.types_in(&(index..index + 1)).next().is_some();
+        let is_object =
+            (0..span.start).all(is_lead) && self.follows(span.start, 3, lexicon::Class("delete erase", "kustuta"));
+        let is_reason = |word: &Word| {
+            word.folded == "because" || word.break_before.is_some_and(|mark| mark != ':') && word.is(lexicon::PRONOUN)
+        };
+        let rest = &self.words[span.end..];
+        if is_object && rest.first().is_some_and(is_reason) && !rest.iter().any(|word| word.is(lexicon::COMMAND)) {
+            self.cut(span.end);
+        }
     }
 
     /// "another yellow card" is one more, for an entity that has a number of them.

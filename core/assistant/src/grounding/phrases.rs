@@ -115,10 +115,19 @@ impl Facts<'_> {
     pub fn is_negated(&self, span: &Span, name: &str) -> bool {
         let before = (0..=span.start).rev().take(4).map_while(|index| self.before(index)).take_while(|w| !w.is(AND));
         let assigned = self.assigned_after(span.end, &[]).map(|value| &self.words[value.start]);
-        let after = self.words.get(span.end).filter(|word| word.break_before != Some(','));
+        // In "laptops aren't encrypted" the no is for the word after it.
+        let is_for_next = |word: &Word| {
+            word.is_english
+                && self.before(span.end + 1).is_some()
+                && self.words.get(span.end + 1).is_some_and(|next| !next.is_grammatical)
+        };
+        let after = self.words.get(span.end).filter(|word| word.break_before != Some(',') && !is_for_next(word));
         let is_prefixed = self.words[span.start].folded.starts_with("un") && !name.starts_with("un");
         let mut around = before.chain(assigned).chain(after);
-        let is_off = self.has(Class("turn switch", "")) && self.has(Class("off", "")) || self.has(UNDOING);
+        let is_off = self.has(Class("turn switch", "")) && self.has(Class("off", ""))
+            || self.has(UNDOING)
+            || self.follows(span.start, 1, Class("off", ""))
+                && !self.follows(span.start, 2, Class("tick check sign mark", ""));
         let is_denied = is_prefixed || is_off || around.any(|word| word.is(NEGATION) || word.folded == "without");
         let leaves_out = |index: usize| {
             self.words[index].is(EXCLUDING) || self.words[index].folded == "out" && self.follows(index, 1, LEAVING)

@@ -62,8 +62,8 @@ impl<'a> Facts<'a> {
 
     /// Forgets all but the entities that come before the last sentence, if that is a question of its own.
     pub fn skip_preamble(&mut self) {
-        let opens = |&index: &usize| self.words[index].starts_sentence || self.is_reported_question(index);
-        let start = (0..self.words.len()).rfind(opens).unwrap_or(0);
+        let reported = (0..self.words.len()).find(|&index| self.is_reported_question(index));
+        let start = reported.or(self.words.iter().rposition(|word| word.starts_sentence)).unwrap_or(0);
         let is_asking = self.words.get(start).is_some_and(|word| word.is(QUESTION) || word.is(AUXILIARY));
         let points_back = self.words[start..].iter().any(|word| word.is(Class("they them those one", "")));
         if is_asking && !points_back && start > 0 && !self.text[..self.words[start].bytes.start].contains('?') {
@@ -72,7 +72,8 @@ impl<'a> Facts<'a> {
                 parts.choices.retain(|mention| mention.span.start >= start);
             }
             self.literals.retain(|mention| mention.span.start >= start);
-            if self.types.iter().any(|mention| mention.span.start >= start) {
+            let is_whole = reported.is_some() && self.entities.iter().any(|mention| mention.span.start >= start);
+            if is_whole || self.types.iter().any(|mention| mention.span.start >= start) {
                 self.types.retain(|mention| mention.span.start >= start);
             }
             self.words[..start].iter_mut().for_each(|word| word.is_grammatical = true);

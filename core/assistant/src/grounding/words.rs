@@ -52,7 +52,7 @@ pub(crate) fn fold(text: &str) -> String {
 
 pub(crate) fn split(text: &str) -> Vec<Word> {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        let source = r"[\w.+-]+@[\w-]+(\.[\w-]+)+|https?://\S*[\w/]|(\B[-+])?[0-9]+([.,:/-][0-9]+)*\w*|\w+([-'’/]\w+)*";
+        let source = r"[\w.+-]+@[\w-]+(\.[\w-]+)+|https?://\S*[\w/]|(\B[-+])?[0-9]+([.,:/-][0-9]+)*\w*(['’]s\b)?|\w+([-'’/]\w+)*";
         Regex::new(source).expect("a valid pattern")
     });
     static QUOTATION: LazyLock<Regex> =
@@ -73,6 +73,8 @@ pub(crate) fn split(text: &str) -> Vec<Word> {
             whole.rsplit_once(['\'', '’']).filter(|(_, end)| ["s", "ve", "re", "ll", "d", "m"].contains(end));
         let bare = contraction.map_or(whole, |(bare, _)| bare);
         let (folded, is_capitalised) = (fold(bare), bare.starts_with(char::is_uppercase));
+        let is_slip = folded.starts_with("av") && strsim::osa_distance(&folded, "average") == 1;
+        let folded = if is_slip && !folded.ends_with(['s', 'd']) { "average".to_owned() } else { folded };
         let quote = quotations.iter().position(|quotation| quotation.contains(&found.start()));
         let starts_sentence = words.is_empty() || break_before.is_some_and(|mark| ".!?\n".contains(mark));
         let is_title = quote.is_none() && TITLE.has(&folded);

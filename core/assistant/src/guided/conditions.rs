@@ -96,9 +96,12 @@ impl<'a> Guide<'a, '_> {
         Ok(conditions)
     }
 
-    /// In "issued in 2026" the number is a period, unless the type has a property for years.
+    /// In "issued in 2026" the number is a period, unless the type has a property for years and no day is named.
     fn read_years(&self, entity_type: &'a EntityType, clues: &mut Vec<Clue<'a>>) {
         let has_year = entity_type.definitions.iter().any(|d| d.kind == Kind::Number && d.name.contains("year"));
+        let named = self.facts.properties(entity_type).iter().filter(|m| is_ordered(m.what) && !m.span.is_empty());
+        let has_year = has_year && named.clone().all(|m| m.what.kind == Kind::Number)
+            || named.clone().any(|m| m.what.kind == Kind::Number && m.what.name.contains("year"));
         for span in self.facts.literals.iter().map(|mention| &mention.span) {
             let is_led =
                 self.facts.follows(span.start, 1, Class("in during for from since before after of only and about", ""))

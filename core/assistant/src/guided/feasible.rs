@@ -87,7 +87,9 @@ impl<'d> Guide<'_, 'd> {
         let is_bulk = !is_schema_talk && !has_metric && self.bulk_type().is_some();
         let is_for_all = is_bulk && facts.has(ALL);
         // With a type in the plural and nothing that could name one of its entities, no single entity is meant.
+        let is_introduced = facts.types.iter().any(|m| facts.follows(m.span.start, 2, Class("as", "")));
         let may_lack_subject = !is_schema_talk
+            && !is_introduced
             && (self.has_name(None)
                 || facts.has(COMMAND) && !self.names_many()
                 || self.has_plain_value() && facts.types.is_empty());

@@ -48,7 +48,8 @@ impl<'a> Guide<'a, '_> {
             given.extend(self.as_name(entity_type, &name));
             return Ok(vec![name]);
         }
-        let is_many = facts.types.iter().any(|mention| mention.what.id == entity_type.id && self.is_plural(mention));
+        let is_many = facts.types.iter().any(|mention| mention.what.id == entity_type.id && self.is_plural(mention))
+            || facts.choices(entity_type).iter().any(|m| fold(facts.typed(&m.span)) == fold(m.what.1) + "s");
         let taken = self.taken(entity_type, given);
         let phrases = facts.phrases(&taken, is_many);
         let mut likely: Vec<&Span> =

@@ -272,7 +272,10 @@ impl<'a> Guide<'a, '_> {
             let own = name_words(&property.label);
             let said = |class: &Class| facts.words.iter().any(|word| word.is(*class) && !own.contains(&word.folded));
             let said = KINDS.iter().find(|(_, class)| said(class)).and_then(|(kind, _)| Kind::from_word(kind));
-            let is_number = facts.words.windows(2).any(|pair| pair[0].folded == "number" && pair[1].is(PROPERTY_NOUN));
+            let is_number = facts
+                .words
+                .array_windows()
+                .any(|[lead, kind, noun]| lead.is_grammatical && kind.folded == "number" && noun.is(PROPERTY_NOUN));
             let property = match (said.or(is_number.then_some(Kind::Number)).filter(|_| named.len() == 1), other) {
                 _ if !allowed.is_empty() => NewProperty::new(&property.label, Kind::String),
                 (Some(kind), _) => NewProperty::new(&property.label, kind),

@@ -108,7 +108,11 @@ impl<'a> Guide<'a, '_> {
             let is_follow_up = facts.has(IT) || facts.types.is_empty() && !self.has_name(None);
             return Ok(if is_follow_up { last() } else { Vec::new() });
         };
-        if facts.find(IT).is_some_and(|index| index < first.span.start) && !last().is_empty() {
+        // "Make Ann its keeper".
+        let is_its = |index: usize| {
+            index == first.span.end && facts.before(index).is_some() && facts.words[index].folded == "its"
+        };
+        if facts.find(IT).is_some_and(|index| index < first.span.start || is_its(index)) && !last().is_empty() {
             return Ok(last());
         }
         if let Some((words, noun)) = self.description() {

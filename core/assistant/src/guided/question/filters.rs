@@ -94,7 +94,9 @@ impl<'a> Guide<'a, '_> {
                 filters.push(filter);
             }
             // What the question's own type has a word for is not another's.
-            let own: Vec<Span> = facts.spans_of_parts(table).cloned().collect();
+            let named =
+                facts.entities.iter().filter(|m| m.what[0].type_name() == other.name && !is_free(&m.span, &reserved));
+            let own: Vec<Span> = facts.spans_of_parts(table).chain(named.map(|m| &m.span)).cloned().collect();
             let inner = self.own_filters(other, used, &own).await?;
             let is_lacking =
                 mention.is_some_and(|m| facts.follows(m.span.start, 3, LACKING) || facts.is_negated(&m.span, ""));

@@ -2,7 +2,7 @@
 
 use super::measure::{PER, SORTED};
 use super::typed::{Group, Output, Typed, looked_up, qualified};
-use crate::grounding::lexicon::Class;
+use crate::grounding::lexicon::{COUNT, Class, SUM};
 use crate::grounding::{Span, overlap, singular};
 use crate::guided::conditions::is_ordered;
 use crate::guided::values::prefer;
@@ -44,14 +44,20 @@ impl<'a> Guide<'a, '_> {
         // "made by members".
         let is_agent = facts.follows(span.start, 1, Class("by", ""))
             && facts.words[span.clone()].last().is_some_and(|last| singular(&last.folded) != last.folded);
-        let is_value = facts.data_types().any(|each| {
-            is_agent && facts.properties(each).iter().any(|m| m.span == *span && m.what.kind == Kind::Boolean)
-                || facts.choices(each).iter().any(|m| m.span == *span)
-                || facts
-                    .properties(each)
-                    .iter()
-                    .any(|m| m.span == *span && m.what.kind == Kind::Number && !m.what.name.contains("year"))
-        });
+        let is_done_by = is_agent
+            && facts.before(span.start - 1).is_some_and(|verb| verb.folded.ends_with("ed") && verb.folded != "grouped")
+            && !facts.has(COUNT)
+            && !facts.has(SUM)
+            && facts.has(Class("list which show", ""));
+        let is_value = is_done_by
+            || facts.data_types().any(|each| {
+                is_agent && facts.properties(each).iter().any(|m| m.span == *span && m.what.kind == Kind::Boolean)
+                    || facts.choices(each).iter().any(|m| m.span == *span)
+                    || facts
+                        .properties(each)
+                        .iter()
+                        .any(|m| m.span == *span && m.what.kind == Kind::Number && !m.what.name.contains("year"))
+            });
         let is_closed = facts.words.get(span.end).is_some_and(|next| next.is(Class("", "kaupa loikes jargi kohta")));
         let is_ranked = self.pivot().is_some_and(|pivot| span.end <= pivot)
             && !facts.follows(span.start, 2, Class("of in for among", ""));

@@ -74,7 +74,10 @@ impl<'a> Guide<'a, '_> {
             typed.shown.clear();
         }
         let is_whole = shown.len() > asked.len() + 2 && typed.has_focus();
-        let people = table.definitions.iter().filter(|d| d.target_type().as_deref() == Some("person"));
+        let people = table
+            .definitions
+            .iter()
+            .filter(|d| d.target_type().is_some_and(|target| target == "person" || typed.has_focus()));
         shown.extend(
             people.filter(|_| asked.is_empty() && typed.order.is_none() && facts.has(Class("who whom", "kes"))),
         );
