@@ -59,17 +59,18 @@ async fn floor(data: &Data, entities: &[Document], rows: &[Document]) -> f64 {
     .await
 }
 
-/// The commands of the request's transaction, by MongoDB's profiler.
+/// The commands that a request sends, by MongoDB's profiler. The fewest of three, since the worker may add its own.
 async fn commands(owner: &Client, data: &Data, operations: Vec<Json>) -> usize {
-    data.collection("system.profile").drop().await.unwrap();
-    data.database.run_command(doc! {"profile": 2}).await.unwrap();
-    execute_all(owner, operations).await;
-    data.database.run_command(doc! {"profile": 0}).await.unwrap();
-    let entries = data.find("system.profile", doc! {"command.txnNumber": {"$exists": true}}).await;
-    let own = |entry: &&Json| {
-        ["lsid", "txnNumber"].iter().all(|field| entry["command"][field] == entries[0]["command"][field])
-    };
-    entries.iter().filter(own).count()
+    let mut fewest = usize::MAX;
+    for _ in 0..3 {
+        data.drained().await;
+        data.collection("system.profile").drop().await.unwrap();
+        data.database.run_command(doc! {"profile": 2}).await.unwrap();
+        execute_all(owner, operations.clone()).await;
+        data.database.run_command(doc! {"profile": 0}).await.unwrap();
+        fewest = fewest.min(data.find("system.profile", doc! {"command.profile": {"$exists": false}}).await.len());
+    }
+    fewest
 }
 
 pub async fn execute(owner: &Client, data: &Data) {
@@ -94,13 +95,9 @@ pub async fn execute(owner: &Client, data: &Data) {
         "floor: {floor:.1} ms; 25 operations: {many:.1} ms, {:.2} times the floor; one operation: {one:.1} ms",
         many / floor
     );
-    data.drained().await;
     let many = commands(owner, data, books(25, &folder)).await;
-    data.drained().await;
-    println!(
-        "MongoDB commands in the transaction: {many} for 25 operations, {} for one",
-        commands(owner, data, books(1, &folder)).await
-    );
+    let one = commands(owner, data, books(1, &folder)).await;
+    println!("MongoDB commands: {many} for 25 operations, {one} for one");
 }
 
 pub async fn load(owner: &Client, data: &Data) {

@@ -9,9 +9,10 @@ use bson::{Bson, Document, RawDocumentBuf, doc};
 use mongodb::options::FindOptions;
 use serde_json::Value as Json;
 
-use crate::codec::{derived_fields, id, oid, oids};
+use crate::codec::{id, oid, oids};
 use crate::connection::Connection;
 use crate::database::Database;
+use crate::encode::derived_fields;
 use crate::jobs::JOBS;
 
 const BATCH: usize = 200;
@@ -83,6 +84,7 @@ impl Connection {
         for (entity, document) in changed_entities.iter().filter_map(|entity| Some((entity, stored.get(&entity.id)?))) {
             let fields = derived_fields(entity, None)
                 .into_iter()
+                .map(|(name, field)| (name.as_str(), field.and_then(|field| Bson::try_from(field).ok())))
                 .filter(|(name, _)| !["aggregated", "hash", "queued"].contains(name));
             let differing = fields.filter(|(name, field)| canonical(field.as_ref()) != canonical(document.get(name)));
             let differing: Vec<&str> = differing.map(|(name, _)| name).collect();

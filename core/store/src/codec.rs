@@ -1,11 +1,11 @@
-//! Entu's documents, to and from the engine's types.
+//! Entu's documents as the engine's types, and the ids and times of both.
 
 use std::sync::Arc;
 
 use abiline_engine::host::{Entity, Properties, Row, Search, Stamp};
 use abiline_engine::{Id, Sharing, Value};
 use bson::oid::ObjectId;
-use bson::{Bson, DateTime, Document, RawBsonRef, RawDocument, doc};
+use bson::{Bson, DateTime, RawBsonRef, RawDocument};
 use jiff::Timestamp;
 
 pub(crate) fn oid(id: Id) -> ObjectId {
@@ -59,38 +59,12 @@ fn read_field(value: &mut Value, key: &str, field: RawBsonRef<'_>) {
     }
 }
 
-fn write_value(value: &Value) -> Document {
-    // As Entu's driver stores them: a small whole number is an int32.
-    let number =
-        |number: f64| if f64::from(number as i32) == number { Bson::Int32(number as i32) } else { number.into() };
-    let known = [
-        ("_id", value.id.map(oid).map(Bson::from)),
-        ("string", value.string.as_ref().map(Bson::from)),
-        ("number", value.number.map(number)),
-        ("boolean", value.boolean.map(Bson::from)),
-        ("reference", value.reference.map(oid).map(Bson::from)),
-        ("date", value.date.map(date).map(Bson::from)),
-        ("datetime", value.datetime.map(date).map(Bson::from)),
-        ("language", value.language.as_ref().map(Bson::from)),
-        ("property_type", value.property_type.as_ref().map(Bson::from)),
-        ("entity_type", value.entity_type.as_ref().map(Bson::from)),
-        ("inherited", value.inherited.then_some(Bson::Boolean(true))),
-    ];
-    let extra = value.extra.iter().flat_map(|extra| extra.iter());
-    let extra = extra.map(|(key, json)| (key.as_str(), Bson::try_from(json.clone()).ok()));
-    known.into_iter().chain(extra).filter_map(|(key, field)| Some((key.to_owned(), field?))).collect()
-}
-
 fn read_stamp(field: RawBsonRef<'_>) -> Stamp {
     let stamp = field.as_document();
     Stamp {
         at: stamp.and_then(|stamp| instant(stamp.get_datetime("at").ok()?)),
         by: stamp.and_then(|stamp| stamp.get_object_id("by").ok()).map(id),
     }
-}
-
-pub(crate) fn write_stamp(stamp: Stamp) -> Document {
-    doc! {"at": stamp.at.map(date), "by": stamp.by.map_or_else(|| Bson::from("entu"), |person| oid(person).into())}
 }
 
 pub(crate) fn read_row(document: &RawDocument) -> Option<Row> {
@@ -116,14 +90,6 @@ pub(crate) fn read_row(document: &RawDocument) -> Option<Row> {
     })
 }
 
-pub(crate) fn write_row(row: &Row) -> Document {
-    let mut document = doc! {"_id": oid(row.id), "entity": oid(row.entity), "type": &row.property};
-    document.extend(write_value(&row.value));
-    document.insert("created", write_stamp(row.created));
-    document.extend(row.deleted.map(|stamp| ("deleted".to_owned(), Bson::from(write_stamp(stamp)))));
-    document
-}
-
 fn read_properties(field: Option<RawBsonRef<'_>>) -> Arc<Properties> {
     let read_value = |item: RawBsonRef<'_>| {
         let mut value = Value::default();
@@ -134,10 +100,6 @@ fn read_properties(field: Option<RawBsonRef<'_>>) -> Arc<Properties> {
     Arc::new(
         properties.map(|(name, values)| (name.to_owned(), items(values).filter_map(read_value).collect())).collect(),
     )
-}
-
-fn write_properties(properties: &Properties) -> Document {
-    properties.iter().map(|(name, values)| (name.clone(), values.iter().map(write_value).collect::<Bson>())).collect()
 }
 
 /// Reads all but the search terms.
@@ -156,26 +118,4 @@ pub(crate) fn read_entity(document: &RawDocument) -> Option<Entity> {
         search: Search::default(),
         hash: get("hash").and_then(RawBsonRef::as_str).unwrap_or_default().to_owned(),
     })
-}
-
-/// Every derived field of an entity's document. `None` is one that the document must not have.
-pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'static str, Option<Bson>); 8] {
-    let view = |sharing| (entity.sharing == Some(sharing)).then(|| write_properties(&entity.shared).into());
-    let word = entity.sharing.map(|sharing| Bson::from(sharing.word()));
-    let access: Vec<Bson> = word.into_iter().chain(entity.access.iter().map(|&person| oid(person).into())).collect();
-    let Search { private, domain, public } = &entity.search;
-    let terms = [("private", private), ("domain", domain), ("public", public)]
-        .into_iter()
-        .filter(|(_, terms)| !terms.is_empty());
-    let search: Document = terms.map(|(view, terms)| (view.to_owned(), Bson::from(terms))).collect();
-    [
-        ("aggregated", at.map(date).map(Bson::from)),
-        ("private", Some(write_properties(&entity.private).into())),
-        ("domain", view(Sharing::Domain)),
-        ("public", view(Sharing::Public)),
-        ("access", (!access.is_empty()).then(|| access.into())),
-        ("search", (!search.is_empty()).then(|| search.into())),
-        ("hash", Some(entity.hash.as_str().into())),
-        ("queued", None),
-    ]
 }

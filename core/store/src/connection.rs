@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use abiline_engine::{Error, ErrorKind, Result};
-use bson::{Document, RawDocumentBuf, doc};
+use bson::raw::{CStr, cstr};
+use bson::{Document, RawArrayBuf, RawDocumentBuf, doc, rawdoc};
 use futures_util::TryStreamExt;
 use mongodb::ClientSession;
 use mongodb::error::TRANSIENT_TRANSACTION_ERROR;
@@ -113,11 +114,15 @@ impl Connection {
     }
 
     pub async fn command(&self, command: Document) -> Result<Document> {
+        self.send(command.try_into().map_err(unavailable)?).await
+    }
+
+    async fn send(&self, command: RawDocumentBuf) -> Result<Document> {
         let this = self.clone();
         let reply = call(async move {
             match &this.session {
-                Some(session) => this.database.run_command(command).session(&mut *session.lock().await).await,
-                None => this.database.run_command(command).await,
+                Some(session) => this.database.run_raw_command(command).session(&mut *session.lock().await).await,
+                None => this.database.run_raw_command(command).await,
             }
         });
         let reply = reply.await?;
@@ -127,38 +132,46 @@ impl Connection {
         }
     }
 
-    pub async fn insert(&self, collection: &'static str, documents: Vec<Document>) -> Result<()> {
-        self.bulk(doc! {"insert": collection}, "documents", documents).await
+    pub async fn insert(&self, collection: &'static str, documents: Vec<RawDocumentBuf>) -> Result<()> {
+        self.bulk(rawdoc! {"insert": collection}, cstr!("documents"), documents).await
     }
 
     /// Each statement is `{q, u, upsert?, multi?}`.
     pub async fn update(&self, collection: &'static str, statements: Vec<Document>) -> Result<()> {
-        self.bulk(doc! {"update": collection}, "updates", statements).await
+        let statements = statements.iter().map(|statement| statement.try_into().map_err(unavailable));
+        self.update_raw(collection, statements.collect::<Result<_>>()?).await
+    }
+
+    pub async fn update_raw(&self, collection: &'static str, statements: Vec<RawDocumentBuf>) -> Result<()> {
+        self.bulk(rawdoc! {"update": collection}, cstr!("updates"), statements).await
     }
 
     pub async fn delete(&self, collection: &'static str, filter: Document) -> Result<()> {
-        self.bulk(doc! {"delete": collection}, "deletes", vec![doc! {"q": filter, "limit": 0}]).await
+        self.command(doc! {"delete": collection, "deletes": [{"q": filter, "limit": 0}]}).await.map(drop)
     }
 
     /// Sends the items in as few commands as fit. The driver's own `bulk_write` would need MongoDB 8.
-    async fn bulk(&self, command: Document, field: &str, items: Vec<Document>) -> Result<()> {
+    async fn bulk(&self, command: RawDocumentBuf, field: &CStr, items: Vec<RawDocumentBuf>) -> Result<()> {
         const MAX_BYTES: usize = 12_000_000;
         const MAX_ITEMS: usize = 50_000;
-        let mut batches: Vec<(usize, Vec<Document>)> = Vec::new();
+        let mut batches: Vec<(usize, RawArrayBuf)> = Vec::new();
         for item in items {
-            let size = item.to_vec().map_err(unavailable)?.len();
-            match batches.last_mut().filter(|(bytes, batch)| bytes + size <= MAX_BYTES && batch.len() < MAX_ITEMS) {
-                Some((bytes, batch)) => {
-                    *bytes += size;
+            let size = item.as_bytes().len();
+            let has_room = |(count, batch): &&mut (_, RawArrayBuf)| {
+                batch.as_bytes().len() + size <= MAX_BYTES && *count < MAX_ITEMS
+            };
+            match batches.last_mut().filter(has_room) {
+                Some((count, batch)) => {
+                    *count += 1;
                     batch.push(item);
                 }
-                None => batches.push((size, vec![item])),
+                None => batches.push((1, RawArrayBuf::from_iter([item]))),
             }
         }
         for (_, batch) in batches {
             let mut command = command.clone();
-            command.insert(field, batch);
-            self.command(command).await?;
+            command.append(field, batch);
+            self.send(command).await?;
         }
         Ok(())
     }

@@ -199,7 +199,10 @@ impl Request {
         let keys = operations.iter().flat_map(|operation| operation.keys.clone()).collect();
         let record = Record { keys, request: self.digest(), operations, ..record };
         executed.id = Some(id(record.id));
-        Ok((executed, connection.store_with(&host, &record).await?))
+        let commit = connection.store_with(&host, &record).await?;
+        // Freeing all that was read need not hold up the commit.
+        tokio::task::spawn_blocking(move || drop(host));
+        Ok((executed, commit))
     }
 }
 
@@ -236,7 +239,7 @@ impl Connection {
     async fn store_with(&self, host: &Host, record: &Record) -> Result<Commit> {
         let commit = host.to_commit();
         self.store(&commit).await?;
-        self.insert(EXECUTIONS, vec![bson::serialize_to_document(record).map_err(unavailable)?]).await?;
+        self.insert(EXECUTIONS, vec![bson::serialize_to_raw_document_buf(record).map_err(unavailable)?]).await?;
         Ok(commit)
     }
 

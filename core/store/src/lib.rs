@@ -7,6 +7,7 @@ mod codec;
 mod commit;
 mod connection;
 mod database;
+mod encode;
 mod executions;
 mod filter;
 mod jobs;

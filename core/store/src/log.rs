@@ -104,6 +104,6 @@ impl Call {
 
 impl Connection {
     pub(crate) async fn log(&self, call: &Call) -> Result<()> {
-        self.insert(Call::COLLECTION, vec![bson::serialize_to_document(call).map_err(unavailable)?]).await
+        self.insert(Call::COLLECTION, vec![bson::serialize_to_raw_document_buf(call).map_err(unavailable)?]).await
     }
 }

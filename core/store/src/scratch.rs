@@ -1,10 +1,9 @@
 //! A database that lives for one evaluation, and goes back to its saved state after each case.
 
 use abiline_engine::{Error, Id, Result};
-use bson::{Bson, Document, doc};
+use bson::{Bson, RawDocumentBuf, doc};
 use mongodb::options::FindOptions;
 
-use crate::connection::unavailable;
 use crate::database::Database;
 use crate::store::Store;
 
@@ -12,7 +11,7 @@ const COLLECTIONS: [&str; 2] = ["entity", "property"];
 
 pub struct Scratch {
     pub database: Database,
-    saved: [Vec<Document>; 2],
+    saved: [Vec<RawDocumentBuf>; 2],
 }
 
 impl Store {
@@ -33,8 +32,11 @@ impl Scratch {
     pub async fn import(&mut self, exports: [&str; 2]) -> Result<()> {
         for ((saved, export), name) in self.saved.iter_mut().zip(exports).zip(COLLECTIONS) {
             let documents = serde_json::Deserializer::from_str(export).into_iter::<Bson>();
-            let documents = documents.filter_map(|bson| bson.map(|bson| bson.as_document().cloned()).transpose());
-            *saved = documents.collect::<Result<_, _>>().map_err(|error| Error::invalid(format!("{name}: {error}")))?;
+            let invalid = |error: String| Error::invalid(format!("{name}: {error}"));
+            let documents: Vec<Bson> =
+                documents.collect::<Result<_, _>>().map_err(|error| invalid(error.to_string()))?;
+            let raw = documents.iter().filter_map(Bson::as_document).map(RawDocumentBuf::try_from);
+            *saved = raw.collect::<Result<_, _>>().map_err(|error| invalid(error.to_string()))?;
         }
         self.restore().await
     }
@@ -42,8 +44,7 @@ impl Scratch {
     pub async fn save(&mut self) -> Result<()> {
         self.database.drain().await?;
         for (saved, name) in self.saved.iter_mut().zip(COLLECTIONS) {
-            let found = self.database.connection().find(name, doc! {}, FindOptions::default()).await?;
-            *saved = found.into_iter().map(Document::try_from).collect::<Result<_, _>>().map_err(unavailable)?;
+            *saved = self.database.connection().find(name, doc! {}, FindOptions::default()).await?;
         }
         Ok(())
     }

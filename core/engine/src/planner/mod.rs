@@ -22,7 +22,10 @@ use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::model::Id;
 use crate::plugin::{Language, Mark, Registry, Revision, Words, is_temp_id, visit_marked};
 use check::Step;
-use isolate::isolate;
+use isolate::{Watch, isolate};
+
+/// Who is at fault when checking fails.
+const RULE: &str = "a rule";
 
 /// An operation as a proposal gives it and as a request sends it back.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -80,6 +83,13 @@ pub struct Run {
     pub failure: Option<Failure>,
 }
 
+/// The operations that have succeeded so far, and the draft after the last of them.
+#[derive(Default)]
+struct Progress {
+    applied: Vec<Applied>,
+    draft: Option<Draft>,
+}
+
 /// The entities that earlier operations yielded and made.
 #[derive(Default)]
 struct Names {
@@ -104,26 +114,36 @@ impl Plan {
     /// Only a failure of the database is an `Err`.
     pub async fn run(&self, host: &mut Host, done: &[Option<Receipt>]) -> Result<Run> {
         self.prefetch(host).await?;
-        let mut run = Run { applied: Vec::new(), failure: None };
-        let mut names = Names::default();
-        for (index, step) in self.steps.iter().enumerate() {
-            let outcome = match done.get(index).cloned().flatten() {
-                Some(receipt) => {
-                    names.learn(&step.temp_id, &receipt);
-                    Ok(Applied { receipt, diff: None, warnings: Vec::new() })
-                }
-                None => take_step(step, host, &mut names).await,
-            };
-            match outcome {
-                Ok(applied) => run.applied.push(applied),
-                Err(error) if error.is_storage() => return Err(error),
-                Err(error) => {
-                    run.failure = Some(Failure { index, error });
-                    break;
-                }
+        let (steps, done, mut draft) = (self.steps.clone(), done.to_vec(), host.fork());
+        let work = |watch: Watch<Progress>| async move {
+            let mut names = Names::default();
+            for (index, step) in steps.iter().enumerate() {
+                let applied = match done.get(index).cloned().flatten() {
+                    Some(receipt) => {
+                        names.learn(&step.temp_id, &receipt);
+                        Applied { receipt, diff: None, warnings: Vec::new() }
+                    }
+                    None => take_step(step, &mut draft, &mut names, &watch).await?,
+                };
+                watch.keep(|progress| {
+                    progress.applied.push(applied);
+                    progress.draft = Some(draft.fork());
+                })?;
             }
+            Ok(())
+        };
+        let (Progress { applied, draft }, outcome) = isolate(work).await;
+        if let Some(draft) = draft {
+            host.0 = draft;
         }
-        Ok(run)
+        match outcome {
+            Err(error) if error.is_storage() => Err(error),
+            // The last operation may have ended in the very moment that it was given up.
+            Err(error) if applied.len() < self.steps.len() => {
+                Ok(Run { failure: Some(Failure { index: applied.len(), error }), applied })
+            }
+            _ => Ok(Run { applied, failure: None }),
+        }
     }
 
     async fn prefetch(&self, host: &Host) -> Result<()> {
@@ -164,24 +184,24 @@ impl Plan {
 }
 
 /// Leaves the draft as it was unless the operation succeeds.
-async fn take_step(step: &Step, host: &mut Host, names: &mut Names) -> Result<Applied> {
-    let params = resolve(step, host, names)?;
-    let (plugin, mut draft) = (step.plugin, host.fork());
-    let outcome = isolate(plugin.name, async move {
-        let operation = (plugin.prepare)(params).map_err(|error| Error::invalid(error.to_string()))?;
-        let outcome = operation.run(&mut draft).await?;
-        Ok((draft, outcome))
-    });
-    let (draft, (description, entity)) = outcome.await.map_err(|error| approval::explain(error, step))?;
+async fn take_step(step: &Step, before: &mut Draft, names: &mut Names, watch: &Watch<Progress>) -> Result<Applied> {
+    watch.enter(step.plugin.name);
+    let (params, mut draft) = (resolve(step, before, names)?, before.fork());
+    let outcome = match (step.plugin.prepare)(params) {
+        Ok(operation) => operation.run(&mut draft).await,
+        Err(error) => Err(Error::invalid(error.to_string())),
+    };
+    let (description, entity) = outcome.map_err(|error| approval::explain(error, step))?;
 
-    let entries = draft.journal_since(host).iter();
+    let entries = draft.journal_since(before).iter();
     let created = entries.filter(|entry| entry.added && entry.row.property == "_created").map(|entry| entry.row.entity);
     let receipt = Receipt { entity, created: created.collect(), description };
     names.learn(&step.temp_id, &receipt);
-    let diff = Diff::between(host, &draft, &names.aliases);
+    let diff = Diff::between(before, &draft, &names.aliases);
     approval::check(step, &diff, &draft)?;
-    let warnings = enforce_rules(host, &draft, false).await?;
-    host.0 = draft;
+    watch.enter(RULE);
+    let warnings = enforce_rules(before, &draft, false).await?;
+    *before = draft;
     Ok(Applied { receipt, diff: Some(diff), warnings })
 }
 
@@ -210,28 +230,29 @@ fn resolve(step: &Step, draft: &Draft, names: &Names) -> Result<Json> {
 
 /// Runs every rule on every entity that changed, and returns the warnings.
 async fn enforce_rules(before: &Draft, after: &Draft, is_undo: bool) -> Result<Vec<Problem>> {
-    let (registry, before, after) = (Registry::get()?, before.fork(), after.fork());
-    let findings = isolate("a rule", async move {
-        let mut findings: Vec<Problem> = Vec::new();
-        for revision in Revision::between(&before, &after, is_undo) {
-            for entry in &registry.rules {
-                for problem in entry.rule.check(&revision, &after).await? {
-                    if findings.len() < 100 && findings.iter().all(|known| known.message != problem.message) {
-                        findings.push(problem);
-                    }
+    let (registry, mut findings) = (Registry::get()?, Vec::<Problem>::new());
+    for revision in Revision::between(before, after, is_undo) {
+        for entry in &registry.rules {
+            for problem in entry.rule.check(&revision, after).await? {
+                if findings.len() < 100 && findings.iter().all(|known| known.message != problem.message) {
+                    findings.push(problem);
                 }
             }
         }
-        Ok(findings)
-    });
-    let (warnings, problems): (Vec<_>, Vec<_>) = findings.await?.into_iter().partition(Problem::is_warning);
+    }
+    let (warnings, problems): (Vec<_>, Vec<_>) = findings.into_iter().partition(Problem::is_warning);
     if problems.is_empty() { Ok(warnings) } else { Err(problems.into()) }
 }
 
 /// Reverses an execution on the draft. The rules hold for an undo as for any other change.
 pub async fn undo(host: &mut Host, footprint: &Footprint) -> Result<Diff> {
     let draft = host.reversed(footprint).await?;
-    enforce_rules(host, &draft, true).await.map_err(|error| error.recast(ErrorKind::Invalid, ErrorKind::Conflict))?;
+    let (before, after) = (host.fork(), draft.fork());
+    let check = |watch: Watch<()>| async move {
+        watch.enter(RULE);
+        enforce_rules(&before, &after, true).await.map(drop)
+    };
+    isolate(check).await.1.map_err(|error| error.recast(ErrorKind::Invalid, ErrorKind::Conflict))?;
     let diff = Diff::between(host, &draft, &HashMap::new());
     host.0 = draft;
     Ok(diff)
