@@ -13,6 +13,7 @@ use super::{Facts, Mention};
 /// How many of a long message's words are looked up.
 const MAX_LOOKUPS: usize = 24;
 const PER_LOOKUP: usize = 12;
+const MAX_SCANNED: usize = 10_000;
 const MAX_NAME_WORDS: usize = 6;
 
 fn sample(mut query: Query, limit: usize) -> Query {
@@ -44,7 +45,14 @@ impl<'a> Facts<'a> {
     /// Each mention has all the entities that fit it equally well.
     pub(super) async fn find_entities(&self, reader: &Draft) -> Result<Vec<Mention<Vec<View>>>> {
         let mut candidates: BTreeMap<Id, View> = BTreeMap::new();
-        for page in try_join_all(self.lookups()?.iter().map(|query| reader.find(query))).await? {
+        let mut queries = self.lookups()?;
+        // A code that is not searchable has no index, so it is sought only in a type that is quick to look through.
+        for (type_name, query) in self.code_lookups()? {
+            let mut beyond = sample(Query::of_type(type_name), 1);
+            beyond.skip = MAX_SCANNED;
+            queries.extend(reader.find(&beyond).await?.entities.is_empty().then_some(query));
+        }
+        for page in try_join_all(queries.iter().map(|query| reader.find(query))).await? {
             candidates.extend(page.entities.into_iter().map(|entity| (entity.id(), entity)));
         }
         candidates.retain(|_, entity| !EntityType::is_reserved(entity.type_name()));
@@ -118,7 +126,6 @@ impl<'a> Facts<'a> {
         let content: Vec<usize> =
             (0..self.words.len()).filter(|&i| !self.words[i].is_grammatical).take(MAX_LOOKUPS).collect();
         let (mut searches, mut names) = (BTreeSet::new(), BTreeSet::new());
-        let mut codes = Vec::new();
         for (place, &index) in content.iter().enumerate() {
             let word: Vec<char> = typed(&self.words[index]).chars().collect();
             searches.extend((word.len() >= 3).then(|| String::from_iter(&word)));
@@ -144,15 +151,6 @@ impl<'a> Facts<'a> {
                     ]);
                 }
             }
-            let is_code = |span: &Span| {
-                let text = self.typed(span);
-                text.contains(char::is_numeric)
-                    && (text.contains(char::is_uppercase) || span.len() == 1 && text.parse::<f64>().is_err())
-            };
-            let spans = [index..index + 1, index..index + 2]
-                .into_iter()
-                .filter(|span| span.end <= self.words.len() && is_code(span));
-            codes.extend(spans.map(|span| self.typed(&span).to_uppercase()));
         }
         let mut queries = Vec::new();
         for words in searches {
@@ -162,15 +160,27 @@ impl<'a> Facts<'a> {
         if !names.is_empty() {
             queries.push(sample(Query::default().filter_any("name.string.in", &names)?, 50));
         }
+        Ok(queries)
+    }
+
+    /// The searches for the message's codes, each with the name of the type that it looks through.
+    fn code_lookups(&self) -> Result<Vec<(&'a str, Query)>> {
+        let is_code = |span: &Span| {
+            let text = self.typed(span);
+            let is_amount = text.replace(',', ".").parse::<f64>().is_ok();
+            text.contains(char::is_numeric) && (text.contains(char::is_uppercase) || span.len() == 1 && !is_amount)
+        };
+        let starts = (0..self.words.len()).filter(|&index| !self.words[index].is_grammatical).take(MAX_LOOKUPS);
+        let spans = starts.flat_map(|index| [index..index + 1, index..index + 2]);
+        let spans = spans.filter(|span| span.end <= self.words.len() && is_code(span));
+        let codes: Vec<String> = spans.map(|span| self.typed(&span).to_uppercase()).collect();
         let codes: Vec<&str> = codes.iter().map(String::as_str).collect();
         let all = self.data_types().flat_map(|each| each.definitions.iter().map(move |definition| (each, definition)));
-        for (each, definition) in all.filter(|(_, definition)| holds_codes(definition) && !codes.is_empty()).take(6) {
-            queries.push(sample(
-                Query::of_type(&each.name).filter_any(&format!("{}.string.in", definition.name), &codes)?,
-                12,
-            ));
-        }
-        Ok(queries)
+        let lookup = |(each, definition): (&'a EntityType, &Definition)| {
+            let query = Query::of_type(&each.name).filter_any(&format!("{}.string.in", definition.name), &codes)?;
+            Ok((each.name.as_str(), sample(query, PER_LOOKUP)))
+        };
+        all.filter(|(_, definition)| holds_codes(definition) && !codes.is_empty()).take(6).map(lookup).collect()
     }
 
     /// The places where an entity's name, a part of it, or a code of its own stands in the message.
