@@ -179,6 +179,7 @@ impl<'a> Guide<'a, '_> {
                 facts.properties(table).iter().any(|named| can_refer(named.what, &m.what[0]) && self.names_many());
             m.what[0].type_name() == table.name
                 && is_free(&m.span, used)
+                && is_free(&m.span, reserved)
                 && !is_value
                 && !(facts.is_weak(m) && self.names_many())
         };
