@@ -121,10 +121,13 @@ impl<'a> Facts<'a> {
             && !is_first_name
     }
 
+    fn sought_words(&self) -> impl Iterator<Item = usize> {
+        (0..self.words.len()).filter(|&index| !self.words[index].is_grammatical).take(MAX_LOOKUPS)
+    }
+
     fn lookups(&self) -> Result<Vec<Query>> {
         let typed = |word: &Word| &self.text[word.bytes.clone()];
-        let content: Vec<usize> =
-            (0..self.words.len()).filter(|&i| !self.words[i].is_grammatical).take(MAX_LOOKUPS).collect();
+        let content: Vec<usize> = self.sought_words().collect();
         let (mut searches, mut names) = (BTreeSet::new(), BTreeSet::new());
         for (place, &index) in content.iter().enumerate() {
             let word: Vec<char> = typed(&self.words[index]).chars().collect();
@@ -170,8 +173,7 @@ impl<'a> Facts<'a> {
             let is_amount = text.replace(',', ".").parse::<f64>().is_ok();
             text.contains(char::is_numeric) && (text.contains(char::is_uppercase) || span.len() == 1 && !is_amount)
         };
-        let starts = (0..self.words.len()).filter(|&index| !self.words[index].is_grammatical).take(MAX_LOOKUPS);
-        let spans = starts.flat_map(|index| [index..index + 1, index..index + 2]);
+        let spans = self.sought_words().flat_map(|index| [index..index + 1, index..index + 2]);
         let spans = spans.filter(|span| span.end <= self.words.len() && is_code(span));
         let codes: Vec<String> = spans.map(|span| self.typed(&span).to_uppercase()).collect();
         let codes: Vec<&str> = codes.iter().map(String::as_str).collect();

@@ -168,6 +168,9 @@ impl<'a> Facts<'a> {
         let is_rate = self.follows(index, 1, Class("a an per", ""));
         let is_priced = self.has(Class("much", ""))
             || self.literals.iter().any(|m| (index + 1..=index + 2).contains(&m.span.start) && self.is_money(&m.span));
+        if !is_rate && !is_priced {
+            return None;
+        }
         let is_called = |definition: &&Definition| {
             let is_same = |word: &String| is_priced && singular(word) == said || is_rate && adverb(&said) == *word;
             definition.is_writable() && holds_money(definition) && name_words(&definition.name).iter().any(is_same)

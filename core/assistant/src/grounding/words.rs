@@ -41,6 +41,10 @@ impl Word {
         !self.is_proper && self.quote.is_none()
     }
 
+    pub fn is_plural(&self) -> bool {
+        singular(&self.folded) != self.folded
+    }
+
     pub fn has_digit(&self) -> bool {
         self.folded.contains(|c: char| c.is_ascii_digit())
     }

@@ -9,7 +9,6 @@ use crate::grounding::Literal;
 use crate::grounding::lexicon::{ALL, AUXILIARY, COMMAND, Class, PROPERTY_NOUN, TELLING, TYPE_NOUN};
 use crate::tools::Toolbox;
 use abiline_engine::host::Mark;
-use abiline_query::Entry;
 
 impl<'d> Guide<'_, 'd> {
     /// The operations that are on offer, and all that the model may answer.
@@ -83,8 +82,7 @@ impl<'d> Guide<'_, 'd> {
         let has_day = facts.literals.iter().any(|literal| matches!(literal.what, Literal::Day(..)));
         let is_schema_talk =
             (facts.has(PROPERTY_NOUN) || facts.has(TYPE_NOUN) && !self.has_name(None)) && !names_entity;
-        let has_metric = facts.terms(self.vocabulary).iter().any(|m| matches!(m.what, Entry::Metric(_)));
-        let is_bulk = !is_schema_talk && !has_metric && self.bulk_type().is_some();
+        let is_bulk = !is_schema_talk && !self.names_metric() && self.bulk_type().is_some();
         let is_for_all = is_bulk && facts.has(ALL);
         // With a type in the plural and nothing that could name one of its entities, no single entity is meant.
         let is_introduced = facts.types.iter().any(|m| facts.follows(m.span.start, 2, Class("as", "")));

@@ -4,7 +4,7 @@ use abiline_engine::{Definition, EntityType, Kind, Query, View};
 
 use super::{Guide, Step};
 use crate::grounding::lexicon::{ALL, Class};
-use crate::grounding::{Mention, Span, fold, overlap, singular};
+use crate::grounding::{Mention, Span, fold, overlap};
 
 const IT: Class = Class("it its he his him she her that", "see selle seda ta tema");
 const MAX_CHOICES: usize = 8;
@@ -30,9 +30,9 @@ pub(super) fn any(query: Query) -> Query {
 
 impl<'a> Guide<'a, '_> {
     pub(super) fn is_plural(&self, mention: &Mention<&EntityType>) -> bool {
-        let last = &self.facts.words[mention.span.end - 1].folded;
-        let is_label = mention.what.plurals.iter().any(|label| fold(&label.string) == *last);
-        is_label || (singular(last) != *last && !mention.what.name.ends_with(last.as_str()))
+        let last = &self.facts.words[mention.span.end - 1];
+        let is_label = mention.what.plurals.iter().any(|label| fold(&label.string) == last.folded);
+        is_label || (last.is_plural() && !mention.what.name.ends_with(&last.folded))
     }
 
     /// Whether a type is named in the plural, or with "all".

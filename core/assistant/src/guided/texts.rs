@@ -91,10 +91,9 @@ impl<'a> Guide<'a, '_> {
                 facts.assigned_after(from, &stops).filter(|span| !subjects.iter().any(|s| s.start == span.start));
             // "The note is out of date, clear it" remarks on the text, and gives none.
             let is_remark = |span: &Span| {
-                let is_order = |pair: &[Word]| pair[0].is(COMMAND) && pair[1].is(Class("it that", ""));
-                let rest = &facts.words[span.start..];
+                let is_order = |[verb, object]: &[Word; 2]| verb.is(COMMAND) && object.is(Class("it that", ""));
                 facts.follows(span.start, 1, Class("is are", ""))
-                    && rest.last_chunk::<2>().is_some_and(|end| is_order(end))
+                    && facts.words[span.start..].last_chunk().is_some_and(is_order)
             };
             let assigned = assigned.filter(|span| !is_remark(span)).map(|span| self.trim(span, definition, &subjects));
             let Some(span) = assigned.or(follows.cloned()).or(nearest.cloned()) else { continue };

@@ -2,7 +2,7 @@
 
 use abiline_engine::{Definition, EntityType, Kind, Value, View};
 
-use super::values::{Given, is_same, is_text, prefer};
+use super::values::{Given, is_stored, is_text, prefer};
 use super::{Guide, Step};
 use crate::grounding::Span;
 use crate::grounding::lexicon::{ADDITIVE, COMMAND, Class, NEGATION};
@@ -72,7 +72,7 @@ impl<'a> Guide<'a, '_> {
                 self.known_as(entity_type, &span).await?.filter(|(d, _)| d.name != "name" && d.is_writable())
             {
                 let value = Value::from(stored);
-                let is_new = !subject.values(&definition.name).iter().any(|stored| is_same(stored, &value));
+                let is_new = !is_stored(subject, definition, &value);
                 return Ok(is_new.then_some(Given { span, definition, value }));
             }
         }
@@ -89,8 +89,7 @@ impl<'a> Guide<'a, '_> {
                 d.set.iter().filter(move |_| d.name.contains("stat")).map(|choice| Value::from(choice.as_str()));
             choices.chain((d.kind == Kind::Boolean).then(|| true.into())).map(move |value| (d, value))
         };
-        let is_new =
-            |(d, value): &(&Definition, Value)| !subject.values(&d.name).iter().any(|stored| is_same(stored, value));
+        let is_new = |(d, value): &(&Definition, Value)| !is_stored(subject, d, value);
         let is_described = !self.leftovers(Some(own)).is_empty() && !self.facts.has(NEGATION);
         own.definitions
             .iter()

@@ -8,7 +8,7 @@ use super::shape::{Form, Shape};
 use super::subject::Named;
 use super::texts::name_parts;
 use super::unnamed::RENAMING;
-use super::values::{Clue, Given, is_same, parameter, prefer};
+use super::values::{Clue, Given, is_same, is_stored, parameter, prefer};
 use super::{Call, Guide, Step, Stop};
 use crate::grounding::lexicon::{ADDITIVE, ASSIGNING, Class};
 use crate::grounding::{Literal, Span, overlap};
@@ -43,17 +43,15 @@ impl<'a> Guide<'a, '_> {
     /// Whether the message has a value for the entity that it does not have yet.
     pub(super) fn brings_value(&self, subject: &View) -> bool {
         let Some(entity_type) = self.facts.type_of(subject) else { return false };
-        let is_stored =
-            |d: &Definition, value: &Value| subject.values(&d.name).iter().any(|stored| is_same(stored, value));
         let texts = self.named_texts(entity_type, Some(subject));
         let clues = self.clues_for(entity_type, subject, &texts);
         let is_new = |clue: &Clue| {
             self.facts.comparison(&clue.span).is_none_or(|_| self.facts.follows(clue.span.start, 1, Class("to", "")))
-                && (clue.options.iter().all(|(d, value)| !is_stored(d, value))
+                && (clue.options.iter().all(|(d, value)| !is_stored(subject, d, value))
                     || clue.options[0].1.number.is_some() && self.is_relative(&clue.span))
         };
         let has_doubt = self.facts.literals.iter().any(|literal| matches!(literal.what, Literal::Doubt(..)));
-        texts.iter().any(|text| !is_stored(text.definition, &text.value))
+        texts.iter().any(|text| !is_stored(subject, text.definition, &text.value))
             || clues.iter().any(is_new)
             || has_doubt
             || texts.is_empty()

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::subject::{Named, can_refer};
 use super::{Guide, Step};
 use crate::grounding::lexicon::{AND, ASSIGNING, Class, PREPOSITION};
-use crate::grounding::{Literal, Mention, Span, holds_money, overlap, singular};
+use crate::grounding::{Literal, Mention, Span, holds_money, overlap};
 
 /// A value in the message, with each property that could hold it and the form that it would have there.
 #[derive(Clone)]
@@ -30,6 +30,10 @@ pub(super) fn is_text(definition: &Definition) -> bool {
 
 pub(super) fn is_same(stored: &Value, given: &Value) -> bool {
     given.reference.map_or_else(|| stored.to_string() == given.to_string(), |target| stored.reference == Some(target))
+}
+
+pub(super) fn is_stored(entity: &View, definition: &Definition, value: &Value) -> bool {
+    entity.values(&definition.name).iter().any(|stored| is_same(stored, value))
 }
 
 /// A property as a person would call it.
@@ -98,7 +102,7 @@ impl<'a> Guide<'a, '_> {
                         || facts.choices(entity_type).iter().any(|m| {
                             m.span.start == span.end
                                 && facts.before(span.end).is_some()
-                                && singular(&facts.words[span.end].folded) != facts.words[span.end].folded
+                                && facts.words[span.end].is_plural()
                         })
                         || !for_writing && facts.typed(span) == "one" && facts.comparison(span).is_none() => {}
                 Literal::Number(number) => {
@@ -295,9 +299,7 @@ impl<'a> Guide<'a, '_> {
     async fn usual_roles(&self, entity_type: &EntityType, options: &[(&'a Definition, Value)]) -> Step<Vec<&'a str>> {
         let is_open = options.len() > 1 && options[0].1.reference.is_some();
         let sample = if is_open { self.sample(entity_type).await? } else { Vec::new() };
-        let is_usual = |(d, value): &&(&Definition, Value)| {
-            sample.iter().flat_map(|entity| entity.values(&d.name)).any(|stored| is_same(stored, value))
-        };
+        let is_usual = |(d, value): &&(&Definition, Value)| sample.iter().any(|entity| is_stored(entity, d, value));
         Ok(options.iter().filter(is_usual).map(|(definition, _)| definition.name.as_str()).collect())
     }
 

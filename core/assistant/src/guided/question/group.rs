@@ -3,7 +3,7 @@
 use super::measure::{PER, SORTED};
 use super::typed::{Group, Output, Typed, looked_up, qualified};
 use crate::grounding::lexicon::{COUNT, Class, SUM};
-use crate::grounding::{Span, overlap, singular};
+use crate::grounding::{Span, Word, overlap};
 use crate::guided::conditions::is_ordered;
 use crate::guided::values::prefer;
 use crate::guided::{Guide, Step};
@@ -43,7 +43,7 @@ impl<'a> Guide<'a, '_> {
             qualifies || facts.types.iter().any(|m| m.span.start == span.end && self.is_plural(m) && is_led);
         // "made by members".
         let is_agent = facts.follows(span.start, 1, Class("by", ""))
-            && facts.words[span.clone()].last().is_some_and(|last| singular(&last.folded) != last.folded);
+            && facts.words[span.clone()].last().is_some_and(Word::is_plural);
         let is_done_by = is_agent
             && facts.before(span.start - 1).is_some_and(|verb| verb.folded.ends_with("ed") && verb.folded != "grouped")
             && !facts.has(COUNT)

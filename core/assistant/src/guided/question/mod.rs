@@ -133,6 +133,10 @@ impl<'a> Guide<'a, '_> {
         !self.facts.terms(self.vocabulary).is_empty() || self.example().is_some()
     }
 
+    pub(super) fn names_metric(&self) -> bool {
+        self.facts.terms(self.vocabulary).iter().any(|mention| matches!(mention.what, Entry::Metric(_)))
+    }
+
     /// The example that has all of this question's telling words, and no others.
     fn example(&self) -> Option<&'a Entry> {
         let telling = |facts: &Facts| {

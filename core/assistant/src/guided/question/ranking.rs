@@ -8,7 +8,7 @@ use crate::guided::values::prefer;
 use crate::guided::{Guide, Step};
 use abiline_engine::host::Language;
 use abiline_engine::{Definition, Kind};
-use abiline_query::{Entry, holds_list};
+use abiline_query::holds_list;
 
 impl<'a> Guide<'a, '_> {
     /// Where a word such as "most" or "cheapest" stands, and whether it means the highest, if it says.
@@ -62,8 +62,7 @@ impl<'a> Guide<'a, '_> {
         let ranks_people = facts.has(Class("who", ""))
             && facts.words[pivot].is(Class("most least", ""))
             && facts.types.iter().all(|m| m.span.start < pivot || self.is_plural(m));
-        let has_metric = facts.terms(self.vocabulary).iter().any(|m| matches!(m.what, Entry::Metric(_)));
-        (!names_own && (counts || adds_up || names_other || has_metric || ranks_people)).then_some(pivot)
+        (!names_own && (counts || adds_up || names_other || self.names_metric() || ranks_people)).then_some(pivot)
     }
 
     /// The number in "top 5" and "the 3 oldest".
