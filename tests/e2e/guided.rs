@@ -72,6 +72,9 @@ async fn the_words_beside_a_number_say_what_it_is_for_and_whether_it_is_a_step()
         assert_eq!(app.data.values("Walden", "price").await, [price], "{request}");
     }
     assert_eq!(app.data.values("Walden", "year").await, ["1854"]);
+    let after_question =
+        owner.talk(&["What is the price of Walden?", "2001", "Just so you know, Walden is 7 euros now"]);
+    assert_eq!(operations(&after_question.await.ok())[0]["params"]["properties"][0]["number"], 7);
 }
 
 #[tokio::test]

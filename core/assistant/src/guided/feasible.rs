@@ -37,7 +37,10 @@ impl<'d> Guide<'_, 'd> {
         if facts.is_prohibition() {
             return Ok((feasible, vec![CHAT]));
         }
-        if self.continues_question() {
+        // "Just so you know, Emma is lost" starts as a narrowing does, and states something new.
+        let is_news =
+            |subject: &Named| !facts.is_question() && !subject.span.is_empty() && self.brings_value(&subject.what[0]);
+        if self.continues_question() && !subjects.first().is_some_and(is_news) {
             return Ok((Vec::new(), vec![LOOK_UP]));
         }
         labels.extend((!brings_value).then_some(LOOK_UP));
