@@ -41,7 +41,8 @@ pub mod host {
         Caller, Entity, Properties, Row, Search, Stamp, Translation, is_protected, json_number, number_text,
     };
     pub use crate::planner::{
-        Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, Proposed, Receipt, Run, Shown, digest, undo,
+        Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, Proposed, Purpose, Receipt, Run, Shown,
+        digest, undo,
     };
     pub use crate::plugin::{
         Language, MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,

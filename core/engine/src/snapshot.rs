@@ -7,14 +7,14 @@ use async_trait::async_trait;
 
 use crate::error::Result;
 use crate::formula::Link;
-use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
+use crate::model::{Caller, Catalogue, Entity, Id, Row, Stamp, Value};
 use crate::query::Query;
 
 /// One unchanging state of one database. Only `find` and `scan` look at rights.
 #[async_trait]
 pub trait Snapshot: Send + Sync {
-    /// The entities of type `entity`, `property` and `database`.
-    async fn catalogue(&self) -> Result<Vec<Entity>>;
+    /// Made of the entities of type `entity`, `property` and `database`.
+    async fn catalogue(&self) -> Result<Arc<Catalogue>>;
     async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>>;
     /// The rows of these entities: the live ones, or the deleted ones too.
     async fn rows_of(&self, entities: &[Id], with_deleted: bool) -> Result<Vec<Row>>;
@@ -22,8 +22,9 @@ pub trait Snapshot: Send + Sync {
     async fn rows(&self, ids: &[Id]) -> Result<Vec<Row>>;
     /// Live rows that refer to the targets, ordered by target, property and entity.
     async fn referrers(&self, wanted: Referrers<'_>) -> Result<Vec<Row>>;
-    /// Up to `limit` children or referrers of the targets. Each needs only its backlink and `link.property`.
-    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Vec<Entity>>;
+    /// The children or referrers of the targets, unless there are more than `limit` of any type. Each needs only its
+    /// backlink and `link.property`.
+    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Option<Vec<Entity>>>;
     /// A page of what `caller` finds, leaving out `except`.
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found>;
     /// All that `caller` finds by any of the queries, in no order. Each needs only `paths` of its views.

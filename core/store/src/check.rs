@@ -120,7 +120,10 @@ impl Database {
             if repair && !damaged.is_empty() {
                 let turn = self.take_turn(move |connection| {
                     let damaged = Arc::clone(&damaged);
-                    async move { connection.store(&connection.rebuilt(&damaged).await?).await }
+                    async move {
+                        let commit = connection.rebuilt(&damaged).await?;
+                        connection.write(move |outbox| outbox.store(&commit)).await
+                    }
                 });
                 turn.await?;
             }

@@ -2,35 +2,30 @@
 
 use std::sync::Arc;
 
-use abiline_engine::Result;
 use abiline_engine::host::{Commit, Entity};
 use bson::raw::cstr;
-use bson::{RawArrayBuf, RawDocumentBuf, doc, rawdoc};
+use bson::{RawArrayBuf, RawDocumentBuf, rawdoc};
 
 use crate::codec::{oid, oids};
-use crate::connection::Connection;
-use crate::encode::{derived_fields, write_row, write_stamp};
 
-impl Connection {
-    pub(crate) async fn store(&self, commit: &Commit) -> Result<()> {
+use crate::encode::{derived_fields, write_row, write_stamp};
+use crate::outbox::Outbox;
+
+impl Outbox {
+    pub fn store(&self, commit: &Commit) {
+        self.enqueue(&commit.jobs);
+        self.insert("property", commit.new_rows.iter().map(write_row));
         let whole = |entity: &Arc<Entity>| -> RawDocumentBuf {
             let fields = derived_fields(entity, commit.stamp.at).into_iter();
             let present = fields.filter_map(|(name, field)| Some((name, field?)));
             [(cstr!("_id"), oid(entity.id).into())].into_iter().chain(present).collect()
         };
-        // The entities are encoded while MongoDB works on the rows.
-        let encode = async {
-            tokio::task::yield_now().await;
-            Ok(commit.new_entities.iter().map(whole).collect())
-        };
-        let rows = commit.new_rows.iter().map(write_row).collect();
-        let ((), entities) = tokio::try_join!(self.insert("property", rows), encode)?;
-        self.insert("entity", entities).await?;
+        self.insert("entity", commit.new_entities.iter().map(whole));
 
         if !commit.deleted_rows.is_empty() {
             let rows = rawdoc! {"_id": {"$in": RawArrayBuf::from_iter(oids(&commit.deleted_rows))}};
             let mark = rawdoc! {"q": rows, "u": {"$set": {"deleted": write_stamp(commit.stamp)}}, "multi": true};
-            self.update_raw("property", vec![mark]).await?;
+            self.update("property", [mark]);
         }
         // Field by field and not by replacement, so that those which Abiline does not know are kept.
         let statement = |entity: &Arc<Entity>| {
@@ -43,10 +38,9 @@ impl Connection {
             }
             rawdoc! {"q": {"_id": oid(entity.id)}, "u": {"$set": set, "$unset": unset}}
         };
-        self.update_raw("entity", commit.changed_entities.iter().map(statement).collect()).await?;
+        self.update("entity", commit.changed_entities.iter().map(statement));
         if !commit.deleted_entities.is_empty() {
-            self.delete("entity", doc! {"_id": {"$in": oids(&commit.deleted_entities)}}).await?;
+            self.delete("entity", rawdoc! {"_id": {"$in": RawArrayBuf::from_iter(oids(&commit.deleted_entities))}});
         }
-        self.enqueue(&commit.jobs).await
     }
 }

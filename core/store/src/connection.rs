@@ -7,8 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use abiline_engine::{Error, ErrorKind, Result};
-use bson::raw::{CStr, cstr};
-use bson::{Document, RawArrayBuf, RawDocumentBuf, doc, rawdoc};
+use bson::{Document, RawDocumentBuf};
 use futures_util::TryStreamExt;
 use mongodb::ClientSession;
 use mongodb::error::TRANSIENT_TRANSACTION_ERROR;
@@ -117,7 +116,7 @@ impl Connection {
         self.send(command.try_into().map_err(unavailable)?).await
     }
 
-    async fn send(&self, command: RawDocumentBuf) -> Result<Document> {
+    pub async fn send(&self, command: RawDocumentBuf) -> Result<Document> {
         let this = self.clone();
         let reply = call(async move {
             match &this.session {
@@ -130,49 +129,5 @@ impl Connection {
             Some(errors) => Err(unavailable(errors)),
             None => Ok(reply),
         }
-    }
-
-    pub async fn insert(&self, collection: &'static str, documents: Vec<RawDocumentBuf>) -> Result<()> {
-        self.bulk(rawdoc! {"insert": collection}, cstr!("documents"), documents).await
-    }
-
-    /// Each statement is `{q, u, upsert?, multi?}`.
-    pub async fn update(&self, collection: &'static str, statements: Vec<Document>) -> Result<()> {
-        let statements = statements.iter().map(|statement| statement.try_into().map_err(unavailable));
-        self.update_raw(collection, statements.collect::<Result<_>>()?).await
-    }
-
-    pub async fn update_raw(&self, collection: &'static str, statements: Vec<RawDocumentBuf>) -> Result<()> {
-        self.bulk(rawdoc! {"update": collection}, cstr!("updates"), statements).await
-    }
-
-    pub async fn delete(&self, collection: &'static str, filter: Document) -> Result<()> {
-        self.command(doc! {"delete": collection, "deletes": [{"q": filter, "limit": 0}]}).await.map(drop)
-    }
-
-    /// Sends the items in as few commands as fit. The driver's own `bulk_write` would need MongoDB 8.
-    async fn bulk(&self, command: RawDocumentBuf, field: &CStr, items: Vec<RawDocumentBuf>) -> Result<()> {
-        const MAX_BYTES: usize = 12_000_000;
-        const MAX_ITEMS: usize = 50_000;
-        let mut batches: Vec<(usize, RawArrayBuf)> = Vec::new();
-        for item in items {
-            let size = item.as_bytes().len();
-            let has_room = |(count, batch): &&mut (_, RawArrayBuf)| {
-                batch.as_bytes().len() + size <= MAX_BYTES && *count < MAX_ITEMS
-            };
-            match batches.last_mut().filter(has_room) {
-                Some((count, batch)) => {
-                    *count += 1;
-                    batch.push(item);
-                }
-                None => batches.push((1, RawArrayBuf::from_iter([item]))),
-            }
-        }
-        for (_, batch) in batches {
-            let mut command = command.clone();
-            command.append(field, batch);
-            self.send(command).await?;
-        }
-        Ok(())
     }
 }

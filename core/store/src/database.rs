@@ -152,7 +152,8 @@ impl Database {
         }
         if connection.find_one(GUARD, doc! {}).await?.is_none() {
             let first = doc! {"$setOnInsert": {"format": FORMAT, "turn": 0_i64}};
-            connection.update(GUARD, vec![doc! {"q": {"_id": "guard"}, "u": first, "upsert": true}]).await?;
+            let upsert = doc! {"q": {"_id": "guard"}, "u": first, "upsert": true};
+            connection.command(doc! {"update": GUARD, "updates": [upsert]}).await?;
         }
         Ok(())
     }
@@ -178,7 +179,7 @@ impl Database {
             async move {
                 let mut host = Host::open(Arc::new(connection.clone()), caller).await?;
                 let outcome = change(&mut host).await?;
-                connection.store(&host.to_commit()).await.map(|()| outcome)
+                connection.write(move |outbox| outbox.store(&host.to_commit())).await.map(|()| outcome)
             }
         });
         turn.await

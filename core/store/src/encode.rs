@@ -1,6 +1,6 @@
 //! The engine's types as Entu's documents. They are written straight to bytes, which is much of an execute's time.
 
-use abiline_engine::host::{Entity, Properties, Row, Search, Stamp};
+use abiline_engine::host::{Entity, Properties, Row, Stamp};
 use abiline_engine::{Sharing, Value};
 use bson::raw::{CStr, cstr};
 use bson::{Bson, RawArrayBuf, RawBson, RawBsonRef, RawDocumentBuf, rawdoc};
@@ -66,10 +66,11 @@ pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'stat
     let view = |sharing| (entity.sharing == Some(sharing)).then(|| write_properties(&entity.shared).into());
     let word = entity.sharing.map(|sharing| RawBsonRef::from(sharing.word()));
     let access: RawArrayBuf = word.into_iter().chain(entity.access.iter().map(|&person| oid(person).into())).collect();
-    let Search { private, domain, public } = &entity.search;
-    let terms = [(cstr!("private"), private), (cstr!("domain"), domain), (cstr!("public"), public)];
-    let search: RawDocumentBuf = (terms.into_iter().filter(|(_, terms)| !terms.is_empty()))
-        .map(|(view, terms)| (view, terms.iter().map(String::as_str).collect::<RawArrayBuf>()))
+    let views =
+        [(cstr!("private"), Sharing::Private), (cstr!("domain"), Sharing::Domain), (cstr!("public"), Sharing::Public)];
+    let search: RawDocumentBuf = (views.into_iter())
+        .map(|(name, view)| (name, entity.search.terms(view).into_iter().collect::<RawArrayBuf>()))
+        .filter(|(_, terms)| !terms.is_empty())
         .collect();
     [
         (cstr!("aggregated"), at.map(date).map(RawBson::from)),

@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
-use abiline_engine::host::{self, Caller, Commit, Diff, Footprint, Host, Plan, Receipt, Run, Touch, digest};
+use abiline_engine::host::{
+    self, Applied, Caller, Diff, Footprint, Host, Job, Plan, Purpose, Receipt, Run, Touch, digest,
+};
 use abiline_engine::{Error, ErrorKind, Id, Result};
 use bson::oid::ObjectId;
-use bson::{DateTime, Document, doc};
+use bson::{DateTime, Document, doc, rawdoc};
 use jiff::{SignedDuration, Timestamp};
 use mongodb::options::FindOptions;
 use serde::{Deserialize, Serialize};
@@ -17,6 +19,8 @@ use crate::codec::{date, id, instant, oid, oids};
 use crate::connection::{Connection, unavailable};
 use crate::database::Database;
 use crate::log::{Call, Fate};
+use crate::outbox::Outbox;
+use crate::records::Record as _;
 
 pub(crate) const EXECUTIONS: &str = "abiline_executions";
 /// How long a `proposalId` or an `Idempotency-Key` is honoured.
@@ -150,66 +154,68 @@ impl Request {
         self.plan.steps.iter().map(|step| step.digest()).zip(&keys).map(recall).collect()
     }
 
-    async fn run(&self, connection: &Connection) -> Result<(Host, Executed)> {
+    async fn run(&self, connection: &Connection, purpose: Purpose) -> Result<(Host, Executed)> {
         let (executions, done): (Vec<_>, Vec<_>) =
             self.recall(connection).await?.into_iter().map(Option::unzip).unzip();
         let mut host = Host::open(Arc::new(connection.clone()), Caller::Person(self.user)).await?;
-        let run = self.plan.run(&mut host, &done).await?;
+        let run = self.plan.run(&mut host, &done, purpose).await?;
         let id = executions.into_iter().take(run.applied.len()).flatten().next_back();
         Ok((host, Executed { id, run }))
     }
 
-    async fn execute(&self, connection: &Connection) -> Result<(Executed, Commit)> {
-        let (host, mut executed) = self.run(connection).await?;
+    /// Returns the jobs that it leaves.
+    async fn execute(self: Arc<Self>, connection: &Connection) -> Result<(Executed, Vec<Job>)> {
+        let (host, mut executed) = self.run(connection, Purpose::Execution).await?;
         if self.options.atomic && executed.run.failure.is_some() {
             executed.id = None;
             executed.run.applied.clear();
         }
-        let fresh = executed.run.applied.iter().enumerate().filter(|(_, applied)| applied.diff.is_some());
-        let operations: Vec<_> = fresh
-            .map(|(index, applied)| {
-                let step = &self.plan.steps[index];
-                let (op, temp_id) = (step.plugin.name.to_owned(), step.temp_id.clone());
-                ExecutedOperation {
-                    op,
-                    temp_id,
-                    receipt: applied.receipt.clone(),
-                    keys: self.keys(index),
-                    digest: step.digest(),
-                }
-            })
-            .collect();
-        let is_first = executed.run.applied.len() == operations.len() && !operations.is_empty();
+        connection.write(move |outbox| self.store(&host, executed, outbox)).await?
+    }
+
+    fn store(&self, host: &Host, mut executed: Executed, outbox: &Outbox) -> Result<(Executed, Vec<Job>)> {
+        let Run { applied, failure } = &executed.run;
+        let fresh: Vec<_> = applied.iter().enumerate().filter(|(_, applied)| !applied.is_repeat).collect();
+        let execution = (!fresh.is_empty()).then(Id::generate);
+        let is_first = execution.is_some() && fresh.len() == applied.len();
         let confirms = is_first && self.plan.steps[0].request.proposal_id.is_some();
-        let record = Record { confirms, ..Record::of(&host, self.user) };
-        if let Some(call) =
-            self.options.call.clone().filter(|_| !operations.is_empty() || executed.run.failure.is_some())
-        {
+        if let Some(call) = self.options.call.clone().filter(|_| execution.is_some() || failure.is_some()) {
             let call = Call {
-                count: operations.len() as u32,
-                execution_id: (!operations.is_empty()).then(|| record.id.to_hex()),
+                count: fresh.len() as u32,
+                execution_id: execution.map(|id| id.to_string()),
                 proposal: confirms.then_some(Fate::Confirmed),
-                ..call.end(executed.run.failure.as_ref().map_or(Ok(0), |failure| Err(failure.error.code().to_owned())))
+                ..call.end(failure.as_ref().map_or(Ok(0), |failure| Err(failure.error.code().to_owned())))
             };
-            connection.log(&call).await?;
+            outbox.record(Call::COLLECTION, &call)?;
         }
-        if operations.is_empty() {
-            return Ok((executed, Commit::default()));
-        }
+        let Some(execution) = execution else { return Ok((executed, Vec::new())) };
+        let commit = host.to_commit();
+        outbox.store(&commit);
+
+        let operation = |(index, applied): (usize, &Applied)| {
+            let step = &self.plan.steps[index];
+            ExecutedOperation {
+                op: step.plugin.name.to_owned(),
+                temp_id: step.temp_id.clone(),
+                receipt: applied.receipt.clone(),
+                keys: self.keys(index),
+                digest: step.digest(),
+            }
+        };
+        let operations: Vec<_> = fresh.into_iter().map(operation).collect();
         let keys = operations.iter().flat_map(|operation| operation.keys.clone()).collect();
-        let record = Record { keys, request: self.digest(), operations, ..record };
-        executed.id = Some(id(record.id));
-        let commit = connection.store_with(&host, &record).await?;
-        // Freeing all that was read need not hold up the commit.
-        tokio::task::spawn_blocking(move || drop(host));
-        Ok((executed, commit))
+        let record =
+            Record { keys, request: self.digest(), operations, confirms, ..Record::of(execution, host, self.user) };
+        outbox.record(EXECUTIONS, &record)?;
+        executed.id = Some(execution);
+        Ok((executed, commit.jobs))
     }
 }
 
 impl Record {
-    fn of(host: &Host, user: Id) -> Self {
+    fn of(execution: Id, host: &Host, user: Id) -> Self {
         Self {
-            id: oid(Id::generate()),
+            id: oid(execution),
             user: oid(user),
             at: date(host.now()),
             keys: Vec::new(),
@@ -236,14 +242,7 @@ impl Connection {
             .collect()
     }
 
-    async fn store_with(&self, host: &Host, record: &Record) -> Result<Commit> {
-        let commit = host.to_commit();
-        self.store(&commit).await?;
-        self.insert(EXECUTIONS, vec![bson::serialize_to_raw_document_buf(record).map_err(unavailable)?]).await?;
-        Ok(commit)
-    }
-
-    async fn undo(&self, user: Id, execution: Id, call: Call) -> Result<(Undone, Commit)> {
+    async fn undo(&self, user: Id, execution: Id, call: Call) -> Result<(Undone, Vec<Job>)> {
         let found = self.records(doc! {"_id": oid(execution), "user": oid(user)}, FindOptions::default()).await?.pop();
         let original = found.ok_or_else(|| Error::not_found(format!("Execution {execution} not found")))?;
         if original.undone_by.is_some() {
@@ -255,12 +254,21 @@ impl Connection {
         let mut host = Host::open(Arc::new(self.clone()), Caller::Person(user)).await?;
         let footprint: Footprint = original.footprint.into_iter().map(Touch::from).collect();
         let diff = host::undo(&mut host, &footprint).await?;
-        let record = Record { undoes: Some(original.id), ..Record::of(&host, user) };
-        self.update(EXECUTIONS, vec![doc! {"q": {"_id": original.id}, "u": {"$set": {"undoneBy": record.id}}}]).await?;
-        let call = call.end(Ok(original.operations.len()));
-        let proposal = original.confirms.then_some(Fate::Undone);
-        self.log(&Call { proposal, execution_id: Some(record.id.to_hex()), ..call }).await?;
-        Ok((Undone { id: id(record.id), diff }, self.store_with(&host, &record).await?))
+        let undo = Id::generate();
+        let call = Call {
+            proposal: original.confirms.then_some(Fate::Undone),
+            execution_id: Some(undo.to_string()),
+            ..call.end(Ok(original.operations.len()))
+        };
+        let write = self.write(move |outbox| {
+            outbox.update(EXECUTIONS, [rawdoc! {"q": {"_id": original.id}, "u": {"$set": {"undoneBy": oid(undo)}}}]);
+            outbox.record(Call::COLLECTION, &call)?;
+            let commit = host.to_commit();
+            outbox.store(&commit);
+            outbox.record(EXECUTIONS, &Record { undoes: Some(original.id), ..Record::of(undo, &host, user) })?;
+            Ok((Undone { id: undo, diff }, commit.jobs))
+        });
+        write.await?
     }
 }
 
@@ -268,7 +276,7 @@ impl Database {
     /// Runs the plan as `user` and stores nothing.
     pub async fn preview(&self, user: Id, plan: &Plan) -> Result<Run> {
         let request = &Request { user, plan: plan.clone(), options: ExecuteOptions::default() };
-        self.rehearse(|connection| async move { Ok(request.run(&connection).await?.1.run) }).await
+        self.rehearse(|connection| async move { Ok(request.run(&connection, Purpose::Preview).await?.1.run) }).await
     }
 
     /// Commits the operations before the first failure, in one transaction.
@@ -278,10 +286,10 @@ impl Database {
             let request = Arc::clone(&request);
             async move { request.execute(&connection).await }
         });
-        let (executed, commit) = turn.await?;
+        let (executed, jobs) = turn.await?;
         // The first request may have been cut off before it had hidden everything.
-        let is_repeat = executed.run.applied.iter().any(|applied| applied.diff.is_none());
-        self.follow_up(&commit, is_repeat).await?;
+        let is_repeat = executed.run.applied.iter().any(|applied| applied.is_repeat);
+        self.follow_up(&jobs, is_repeat).await?;
         Ok(executed)
     }
 
@@ -290,17 +298,17 @@ impl Database {
             let call = call.clone();
             async move { connection.undo(user, execution, call).await }
         });
-        let (undone, commit) = turn.await?;
-        self.follow_up(&commit, false).await?;
+        let (undone, jobs) = turn.await?;
+        self.follow_up(&jobs, false).await?;
         Ok(undone)
     }
 
-    async fn follow_up(&self, commit: &Commit, may_be_hiding: bool) -> Result<()> {
-        if may_be_hiding || commit.jobs.iter().any(|job| job.urgent) {
+    async fn follow_up(&self, jobs: &[Job], may_be_hiding: bool) -> Result<()> {
+        if may_be_hiding || jobs.iter().any(|job| job.urgent) {
             let message = "The change is stored, but the database failed before it had reached every entity";
             self.finish_hiding().await.map_err(|_| Error::new(ErrorKind::Unavailable, message))?;
         }
-        if !commit.jobs.is_empty() {
+        if !jobs.is_empty() {
             self.wake.notify_one();
         }
         Ok(())

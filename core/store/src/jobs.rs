@@ -8,13 +8,14 @@ use std::time::Duration;
 
 use abiline_engine::host::{Caller, Host, Job, Scope};
 use abiline_engine::{Id, Result};
-use bson::{DateTime, RawDocument, doc};
+use bson::{DateTime, RawArrayBuf, RawBson, RawDocument, doc, rawdoc};
 use mongodb::options::FindOptions;
 use tokio::time::{sleep, timeout};
 
 use crate::codec::{id, oid};
 use crate::connection::Connection;
 use crate::database::Database;
+use crate::outbox::Outbox;
 use crate::store::Store;
 
 pub(crate) const JOBS: &str = "abiline_jobs";
@@ -48,22 +49,25 @@ fn read_job(document: &RawDocument) -> Option<Job> {
     })
 }
 
-impl Connection {
+impl Outbox {
     /// A job that is queued again keeps its place, so a large one finishes before those that it causes.
-    pub(crate) async fn enqueue(&self, jobs: &[Job]) -> Result<()> {
+    pub fn enqueue(&self, jobs: &[Job]) {
         let upsert = |job: &Job| {
-            let after =
-                job.after.as_ref().map(|(property, entity)| doc! {"property": property, "entity": oid(*entity)});
-            let update = doc! {
+            let after = job.after.as_ref().map_or(RawBson::Null, |(property, entity)| {
+                rawdoc! {"property": property.as_str(), "entity": oid(*entity)}.into()
+            });
+            let update = rawdoc! {
                 "$set": {"target": oid(job.target), "after": after, "generation": job.generation as i32},
                 "$max": {"urgent": job.urgent},
                 "$setOnInsert": {"at": DateTime::now()},
             };
-            doc! {"q": {"_id": key(job)}, "u": update, "upsert": true}
+            rawdoc! {"q": {"_id": key(job)}, "u": update, "upsert": true}
         };
-        self.update(JOBS, jobs.iter().map(upsert).collect()).await
+        self.update(JOBS, jobs.iter().map(upsert));
     }
+}
 
+impl Connection {
     /// The jobs that are next, and the entities that Entu has marked as `queued`.
     async fn waiting(&self, only_urgent: bool, limit: i64) -> Result<(Vec<Job>, Vec<Id>)> {
         let filter = if only_urgent {
@@ -94,9 +98,12 @@ impl Database {
         let batch = self.take_turn(move |connection| async move {
             let (jobs, marked) = connection.waiting(only_urgent, READ_AHEAD).await?;
             let mut host = Host::open(Arc::new(connection.clone()), Caller::Operator).await?;
-            let finished: Vec<String> = host.refresh(&jobs, &marked).await?.iter().map(key).collect();
-            connection.delete(JOBS, doc! {"_id": {"$in": finished}}).await?;
-            connection.store(&host.to_commit()).await
+            let finished: RawArrayBuf = host.refresh(&jobs, &marked).await?.iter().map(key).collect();
+            let write = connection.write(move |outbox| {
+                outbox.delete(JOBS, rawdoc! {"_id": {"$in": finished}});
+                outbox.store(&host.to_commit());
+            });
+            write.await
         });
         batch.await.map(|()| true)
     }

@@ -2,6 +2,7 @@
 //!
 //! This crate decides nothing about entities. It answers the engine's reads and stores what a draft holds.
 
+mod catalogue;
 mod check;
 mod codec;
 mod commit;
@@ -13,6 +14,7 @@ mod filter;
 mod jobs;
 mod keys;
 mod log;
+mod outbox;
 pub mod records;
 mod scratch;
 mod snapshot;

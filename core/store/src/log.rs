@@ -1,11 +1,10 @@
 //! The call log's entries. They are declared here because an execution's is committed with its data.
 
-use abiline_engine::{Id, Result, Scenario};
+use abiline_engine::{Id, Scenario};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::connection::{Connection, unavailable};
 use crate::records::{Record, stamp};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -99,11 +98,5 @@ impl Call {
         let taken = self.at.parse().map(|began| Timestamp::now().duration_since(began).as_millis());
         let (count, latency_ms) = (*outcome.as_ref().unwrap_or(&0) as u32, taken.unwrap_or(0).max(0) as u32);
         Self { latency_ms, count, success: outcome.is_ok(), reason: outcome.err(), ..self }
-    }
-}
-
-impl Connection {
-    pub(crate) async fn log(&self, call: &Call) -> Result<()> {
-        self.insert(Call::COLLECTION, vec![bson::serialize_to_raw_document_buf(call).map_err(unavailable)?]).await
     }
 }

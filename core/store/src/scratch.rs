@@ -50,12 +50,14 @@ impl Scratch {
     }
 
     pub async fn restore(&self) -> Result<()> {
-        let connection = self.database.connection();
-        for (saved, name) in self.saved.iter().zip(COLLECTIONS) {
-            connection.delete(name, doc! {}).await?;
-            connection.insert(name, saved.clone()).await?;
-        }
-        Ok(())
+        let (connection, saved) = (self.database.connection(), self.saved.clone());
+        let write = connection.write(|outbox| {
+            for (documents, name) in saved.into_iter().zip(COLLECTIONS) {
+                outbox.delete(name, RawDocumentBuf::new());
+                outbox.insert(name, documents);
+            }
+        });
+        write.await
     }
 
     pub async fn remove(self) -> Result<()> {

@@ -1,12 +1,14 @@
 //! The engine's reads.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use abiline_engine::host::{Batches, Caller, Entity, Found, Link, Referrers, Row, Snapshot};
-use abiline_engine::{Id, Query, Result, Value, async_trait};
+use abiline_engine::{Catalogue, Id, Query, Result, Value, async_trait};
 use bson::{Document, doc};
 use mongodb::options::{FindOptions, Hint};
 
+use crate::catalogue::read_catalogue;
 use crate::codec::{oid, oids, read_entity, read_row};
 use crate::connection::{Connection, DriverResult, storage_error};
 use crate::filter;
@@ -16,9 +18,13 @@ fn live(mut filter: Document) -> Document {
     filter
 }
 
+fn without_search() -> Document {
+    doc! {"search": false}
+}
+
 impl Connection {
     pub(crate) async fn entities_where(&self, filter: Document, mut options: FindOptions) -> Result<Vec<Entity>> {
-        options.projection.get_or_insert_with(|| doc! {"search": false});
+        options.projection.get_or_insert_with(without_search);
         Ok(self.find("entity", filter, options).await?.iter().filter_map(|document| read_entity(document)).collect())
     }
 
@@ -29,12 +35,10 @@ impl Connection {
 
 #[async_trait]
 impl Snapshot for Connection {
-    async fn catalogue(&self) -> Result<Vec<Entity>> {
-        self.entities_where(
-            doc! {"private._type.string": {"$in": ["entity", "property", "database"]}},
-            FindOptions::default(),
-        )
-        .await
+    async fn catalogue(&self) -> Result<Arc<Catalogue>> {
+        let filter = doc! {"private._type.string": {"$in": ["entity", "property", "database"]}};
+        let options = FindOptions::builder().projection(without_search()).build();
+        Ok(read_catalogue(self.find("entity", filter, options).await?))
     }
 
     async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>> {
@@ -75,18 +79,25 @@ impl Snapshot for Connection {
         Ok(rows)
     }
 
-    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Vec<Entity>> {
+    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Option<Vec<Entity>>> {
         let backlink = link.relation.backlink().unwrap_or_default();
         let path = format!("private.{backlink}.reference");
         let mut filter = doc! {&path: {"$in": oids(targets)}};
+        let options = |projection| FindOptions::builder().projection(projection).hint(Hint::Keys(doc! {&path: 1}));
+        // The index alone answers this. Looking at their types would mean reading them all.
+        if let Some(limit) = limit {
+            let one_too_many = options(doc! {"_id": true}).skip(limit as u64).limit(1).build();
+            if !self.find("entity", filter.clone(), one_too_many).await?.is_empty() {
+                return Ok(None);
+            }
+        }
         filter
             .extend(link.entity_type.as_ref().map(|name| ("private._type.string".to_owned(), bson::Bson::from(name))));
         let mut projection = doc! {format!("private.{}", link.property): true};
         if link.property != backlink {
             projection.insert(&path, true);
         }
-        let options = FindOptions::builder().projection(projection).hint(Hint::Keys(doc! {path: 1}));
-        self.entities_where(filter, options.limit(limit.map(|limit| limit as i64)).build()).await
+        self.entities_where(filter, options(projection).build()).await.map(Some)
     }
 
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {

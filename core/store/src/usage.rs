@@ -18,7 +18,7 @@ impl Database {
     pub async fn record_usage(&self, prompt_tokens: u32, completion_tokens: u32) -> Result<()> {
         let add = doc! {"$inc": {"count": 1, "promptTokens": prompt_tokens, "completionTokens": completion_tokens}};
         let rows = periods().map(|period| doc! {"q": {"date": period, "function": "AI"}, "u": &add, "upsert": true});
-        self.connection().update("stats", rows.into()).await
+        self.connection().command(doc! {"update": "stats", "updates": rows.to_vec()}).await.map(drop)
     }
 
     pub async fn tokens_this_month(&self) -> Result<u64> {

@@ -1,17 +1,14 @@
 //! An entity as a pure function of its live rows, its type and the entities around it.
 
 mod rights;
-mod search;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use search::{TERM_LENGTH, search_terms, search_words};
-
 use crate::formula::{Field, Link, Relation, Scalar};
-use crate::model::{Catalogue, Entity, EntityType, Id, Properties, Row, Sharing, Value, is_credential, values};
+use crate::model::{Catalogue, Entity, EntityType, Id, Properties, Row, Search, Sharing, Value, is_credential, values};
 
 // A rebuild cannot be refused as an edit can, so what it adds is bounded to keep the document storable.
 const MAX_CACHED_NAME: usize = 1_000;
@@ -64,13 +61,13 @@ pub(crate) fn build(
     }
     let sharing = Sharing::of(&private);
     let shared = shared_view(&private, sharing.unwrap_or_default(), entity_type);
-    let words = search::words(&private, entity_type);
+    let search = Search::of(&private, entity_type);
     let access = rights::resolve(&mut private, around);
 
     let mut digest = Sha256::new();
-    digest.update(serde_json::to_vec(&(&private, shared.keys().collect::<Vec<_>>(), &words)).unwrap_or_default());
+    digest.update(serde_json::to_vec(&(&private, shared.keys().collect::<Vec<_>>(), &search)).unwrap_or_default());
     let hash = hex::encode(&digest.finalize()[..16]);
-    let (private, shared, search) = (Arc::new(private), Arc::new(shared), search::terms(&words));
+    let (private, shared) = (Arc::new(private), Arc::new(shared));
     Some(Built { entity: Entity { id, private, shared, sharing, access, search, hash }, complete })
 }
 

@@ -54,10 +54,10 @@ impl Base {
         id
     }
 
-    pub fn remember(&self, entities: Vec<Entity>) -> Vec<Arc<Entity>> {
+    pub fn remember(&self, entities: impl IntoIterator<Item = impl Into<Arc<Entity>>>) -> Vec<Arc<Entity>> {
         let mut cache = self.cache();
-        let remember = |entity: Entity| cache.entities.entry(entity.id).or_insert(Some(Arc::new(entity))).clone();
-        entities.into_iter().filter_map(remember).collect()
+        let remember = |entity: Arc<Entity>| cache.entities.entry(entity.id).or_insert(Some(entity)).clone();
+        entities.into_iter().map(Into::into).filter_map(remember).collect()
     }
 
     pub fn entity(&self, id: Id) -> Option<Arc<Entity>> {
@@ -115,10 +115,9 @@ impl Base {
     pub async fn load_linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<()> {
         let missing = self.missing(targets, |cache, id| cache.linked.contains_key(&(id, link.clone())));
         let Some(backlink) = link.relation.backlink().filter(|_| !missing.is_empty()) else { return Ok(()) };
-        let found = self.snapshot.linked(&missing, link, limit.map(|limit| limit + 1)).await?;
-        let whole = limit.is_none_or(|limit| found.len() <= limit);
-        let mut grouped: HashMap<Id, _> = missing.into_iter().map(|id| (id, whole.then(Vec::new))).collect();
-        for entity in found.into_iter().map(Arc::new) {
+        let found = self.snapshot.linked(&missing, link, limit).await?;
+        let mut grouped: HashMap<Id, _> = missing.into_iter().map(|id| (id, found.is_some().then(Vec::new))).collect();
+        for entity in found.into_iter().flatten().map(Arc::new) {
             for target in entity.references(backlink).collect::<BTreeSet<_>>() {
                 if let Some(Some(group)) = grouped.get_mut(&target) {
                     group.push(Arc::clone(&entity));

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::{Base, Draft, Origin, State};
 use crate::error::{Error, Result};
-use crate::model::{Caller, Catalogue, Id, Right, Row, Value};
+use crate::model::{Caller, Id, Right, Row, Value};
 use crate::snapshot::{Commit, Job, Referrers, Scope, Snapshot};
 
 /// How many entities one transaction of the worker starts from.
@@ -38,8 +38,8 @@ impl DerefMut for Host {
 impl Host {
     pub async fn open(snapshot: Arc<dyn Snapshot>, caller: Caller) -> Result<Self> {
         let base = Arc::new(Base::new(snapshot));
-        let sources = base.remember(base.snapshot.catalogue().await?);
-        let catalogue = Arc::new(Catalogue::new(sources.into_iter().map(|entity| (entity.id, entity)).collect()));
+        let catalogue = base.snapshot.catalogue().await?;
+        base.remember(catalogue.sources().values().cloned());
         let now = Value::from(Timestamp::now()).datetime.unwrap_or_default();
         Ok(Self(Draft { base, caller, now, state: State { catalogue, ..State::default() } }))
     }

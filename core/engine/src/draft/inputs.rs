@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::formula::{Field, Link, Scalar};
 use crate::model::{Catalogue, Entity, Id};
 
-/// How many children or referrers a formula may read while a request waits. More are left to a job.
+/// A formula that reads children or referrers is left to a job where there are more than this, of whatever type.
 const MAX_LINKED: usize = 250;
 
 /// For each link, what each entity's children or referrers give. An entity with too many is left out.

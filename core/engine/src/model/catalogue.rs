@@ -138,7 +138,7 @@ fn add_built_in(type_name: &str, definitions: &mut Vec<Definition>) {
 /// The types of a database.
 #[derive(Debug, Clone, Default)]
 pub struct Catalogue {
-    types: BTreeMap<Id, EntityType>,
+    types: BTreeMap<Id, Arc<EntityType>>,
     /// The entities of type `entity`, `property` and `database`.
     sources: BTreeMap<Id, Arc<Entity>>,
 }
@@ -148,7 +148,8 @@ impl Catalogue {
         matches!(entity.type_name(), Some(ENTITY | PROPERTY | DATABASE))
     }
 
-    pub(crate) fn new(sources: BTreeMap<Id, Arc<Entity>>) -> Self {
+    #[doc(hidden)]
+    pub fn new(sources: BTreeMap<Id, Arc<Entity>>) -> Self {
         let of_type = |name| sources.values().filter(move |entity| entity.type_name() == Some(name));
         let mut definitions: BTreeMap<Id, Vec<Definition>> = BTreeMap::new();
         for entity in of_type(PROPERTY) {
@@ -158,7 +159,7 @@ impl Catalogue {
         }
         let types = of_type(ENTITY)
             .filter_map(|entity| EntityType::read(entity, definitions.remove(&entity.id).unwrap_or_default()))
-            .map(|entity_type| (entity_type.id, entity_type))
+            .map(|entity_type| (entity_type.id, Arc::new(entity_type)))
             .collect();
         Self { types, sources }
     }
@@ -170,20 +171,24 @@ impl Catalogue {
     /// The part that `caller` can read, and the outlines of the `evident` definitions of those types.
     pub(crate) fn seen_by(&self, caller: Caller, evident: &[(Id, Option<Id>)]) -> Self {
         let readable = self.types.values().filter(|entity_type| entity_type.source.is_readable_by(caller));
-        let types = readable.cloned().map(|mut entity_type| {
+        let types = readable.map(|whole| {
+            if whole.definitions.iter().all(|definition| definition.is_readable_by(caller)) {
+                return (whole.id, Arc::clone(whole));
+            }
             let seen = |definition: Definition| match definition.is_readable_by(caller) {
                 true => Some(definition),
-                false => evident.contains(&(entity_type.id, definition.id())).then(|| definition.outline()),
+                false => evident.contains(&(whole.id, definition.id())).then(|| definition.outline()),
             };
-            entity_type.definitions = entity_type.definitions.drain(..).filter_map(seen).collect();
-            entity_type.formula_order = formula_order(&entity_type.definitions);
-            (entity_type.id, entity_type)
+            let mut part = EntityType::clone(whole);
+            part.definitions = part.definitions.drain(..).filter_map(seen).collect();
+            part.formula_order = formula_order(&part.definitions);
+            (part.id, Arc::new(part))
         });
         Self { types: types.collect(), sources: BTreeMap::new() }
     }
 
     pub fn types(&self) -> impl Iterator<Item = &EntityType> {
-        self.types.values()
+        self.types.values().map(Arc::as_ref)
     }
 
     pub fn named(&self, name: &str) -> Option<&EntityType> {
@@ -191,7 +196,7 @@ impl Catalogue {
     }
 
     pub fn get(&self, id: Id) -> Option<&EntityType> {
-        self.types.get(&id)
+        self.types.get(&id).map(Arc::as_ref)
     }
 
     /// For an entity of type `property`, each type that it is under, with the definition that it is there.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Value};
+use super::{Id, Search, Value};
 
 pub type Properties = BTreeMap<String, Vec<Value>>;
 
@@ -125,14 +125,6 @@ pub struct Row {
     pub deleted: Option<Stamp>,
 }
 
-/// Sorted substrings of the searchable words in each view.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Search {
-    pub private: Vec<String>,
-    pub domain: Vec<String>,
-    pub public: Vec<String>,
-}
-
 /// An entity as derived from its live rows, with every value. Callers get a [`super::View`] of it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entity {
@@ -143,7 +135,7 @@ pub struct Entity {
     pub sharing: Option<Sharing>,
     /// Everyone who holds a right.
     pub access: Vec<Id>,
-    /// The bulk of a stored document, so a snapshot may leave it out. `hash` covers it.
+    /// Its terms are the bulk of a stored document, so a snapshot may leave it out. `hash` covers it.
     pub search: Search,
     pub hash: String,
 }

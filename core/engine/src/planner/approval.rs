@@ -6,7 +6,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::check::Step;
-use super::diff::{Action, Change, Diff, Shown};
+use super::diff::{Action, Bulk, Change, Diff, Shown};
 use crate::draft::Draft;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 
@@ -62,12 +62,11 @@ pub(super) fn digest_of_changes(changes: &[Change]) -> String {
     digest(&by_place(changes).into_iter().map(|(place, change)| (place, Essence::of(change))).collect::<Vec<_>>())
 }
 
-/// Fails if the operation came with `changes` and has now done something else.
-pub(super) fn check(step: &Step, diff: &Diff, draft: &Draft) -> Result<()> {
-    let Some(approved) = &step.request.changes else { return Ok(()) };
+/// Fails if the operation has now done something else than the `changes` and `bulk` that it came with.
+pub(super) fn check(approved: &[Change], bulk: &Option<Bulk>, diff: &Diff, draft: &Draft) -> Result<()> {
     let moved = |what: String| Err(Error::conflict(format!("This is no longer what was approved: {what}")));
-    let count = |bulk: &Option<super::Bulk>| bulk.as_ref().map(|bulk| bulk.count);
-    if let (Some(then), Some(now)) = (count(&step.request.bulk), count(&diff.bulk))
+    let count = |bulk: &Option<Bulk>| bulk.as_ref().map(|bulk| bulk.count);
+    if let (Some(then), Some(now)) = (count(bulk), count(&diff.bulk))
         && then != now
     {
         return moved(format!("it would change {now} entities and not {then}"));
@@ -86,7 +85,7 @@ pub(super) fn check(step: &Step, diff: &Diff, draft: &Draft) -> Result<()> {
     if let Some((_, then)) = approved.iter().find(|(place, _)| !actual.contains_key(place)) {
         return moved(format!("it would no longer change {}", subject(then)));
     }
-    if step.request.bulk != diff.bulk {
+    if *bulk != diff.bulk {
         return moved("entities or values outside the sample have changed".into());
     }
     Ok(())

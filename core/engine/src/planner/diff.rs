@@ -98,15 +98,21 @@ struct Comparison<'a> {
 
 impl Diff {
     pub(super) fn between(before: &Draft, after: &Draft, aliases: &HashMap<Id, String>) -> Self {
-        let comparison = Comparison { before, after, aliases };
-        let mut changes = comparison.changes();
+        Self {
+            effects: Comparison { before, after, aliases }.effects(),
+            ..Self::without_effects(before, after, aliases)
+        }
+    }
+
+    pub(super) fn without_effects(before: &Draft, after: &Draft, aliases: &HashMap<Id, String>) -> Self {
+        let mut changes = Comparison { before, after, aliases }.changes();
         let entities: IndexSet<String> = changes.iter().map(|change| change.entity.clone()).collect();
         let is_bulk = entities.len() > MAX_LISTED && changes.iter().all(|change| change.action != Action::Delete);
         let bulk = is_bulk.then(|| Bulk { count: entities.len(), digest: digest_of_changes(&changes) });
         if is_bulk {
             changes.retain(|change| entities.get_index_of(&change.entity) < Some(SAMPLE));
         }
-        Self { changes, bulk, effects: comparison.effects() }
+        Self { changes, bulk, effects: Vec::new() }
     }
 }
 

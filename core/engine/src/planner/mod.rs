@@ -1,6 +1,6 @@
 //! The one road for every write: schema, tempIds, schema again, authorize, apply, rules.
 //!
-//! A preview and an execution both run this. They differ only in whether the draft is then committed.
+//! A preview and an execution both run this. They differ only in whether the draft is then shown or committed.
 
 mod approval;
 mod check;
@@ -65,7 +65,9 @@ pub struct Receipt {
 #[derive(Debug, Clone)]
 pub struct Applied {
     pub receipt: Receipt,
-    /// Absent when the operation was applied by an earlier request.
+    /// Whether an earlier request applied it, so that this one did nothing.
+    pub is_repeat: bool,
+    /// Only a preview has one.
     pub diff: Option<Diff>,
     pub warnings: Vec<Problem>,
 }
@@ -81,6 +83,13 @@ pub struct Failure {
 pub struct Run {
     pub applied: Vec<Applied>,
     pub failure: Option<Failure>,
+}
+
+/// What a plan is run for. The draft comes out the same.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Preview,
+    Execution,
 }
 
 /// The operations that have succeeded so far, and the draft after the last of them.
@@ -112,7 +121,7 @@ impl Names {
 impl Plan {
     /// Applies the operations to the draft until one fails. Those with a receipt in `done` are passed over.
     /// Only a failure of the database is an `Err`.
-    pub async fn run(&self, host: &mut Host, done: &[Option<Receipt>]) -> Result<Run> {
+    pub async fn run(&self, host: &mut Host, done: &[Option<Receipt>], purpose: Purpose) -> Result<Run> {
         self.prefetch(host).await?;
         let (steps, done, mut draft) = (self.steps.clone(), done.to_vec(), host.fork());
         let work = |watch: Watch<Progress>| async move {
@@ -121,9 +130,9 @@ impl Plan {
                 let applied = match done.get(index).cloned().flatten() {
                     Some(receipt) => {
                         names.learn(&step.temp_id, &receipt);
-                        Applied { receipt, diff: None, warnings: Vec::new() }
+                        Applied { receipt, is_repeat: true, diff: None, warnings: Vec::new() }
                     }
-                    None => take_step(step, &mut draft, &mut names, &watch).await?,
+                    None => take_step(step, purpose, &mut draft, &mut names, &watch).await?,
                 };
                 watch.keep(|progress| {
                     progress.applied.push(applied);
@@ -184,7 +193,13 @@ impl Plan {
 }
 
 /// Leaves the draft as it was unless the operation succeeds.
-async fn take_step(step: &Step, before: &mut Draft, names: &mut Names, watch: &Watch<Progress>) -> Result<Applied> {
+async fn take_step(
+    step: &Step,
+    purpose: Purpose,
+    before: &mut Draft,
+    names: &mut Names,
+    watch: &Watch<Progress>,
+) -> Result<Applied> {
     watch.enter(step.plugin.name);
     let (params, mut draft) = (resolve(step, before, names)?, before.fork());
     let outcome = match (step.plugin.prepare)(params) {
@@ -197,12 +212,14 @@ async fn take_step(step: &Step, before: &mut Draft, names: &mut Names, watch: &W
     let created = entries.filter(|entry| entry.added && entry.row.property == "_created").map(|entry| entry.row.entity);
     let receipt = Receipt { entity, created: created.collect(), description };
     names.learn(&step.temp_id, &receipt);
-    let diff = Diff::between(before, &draft, &names.aliases);
-    approval::check(step, &diff, &draft)?;
+    if let Some(approved) = &step.request.changes {
+        approval::check(approved, &step.request.bulk, &Diff::without_effects(before, &draft, &names.aliases), &draft)?;
+    }
+    let diff = (purpose == Purpose::Preview).then(|| Diff::between(before, &draft, &names.aliases));
     watch.enter(RULE);
     let warnings = enforce_rules(before, &draft, false).await?;
     *before = draft;
-    Ok(Applied { receipt, diff: Some(diff), warnings })
+    Ok(Applied { receipt, is_repeat: false, diff, warnings })
 }
 
 /// Puts ids and type names in place of tempIds, and validates the outcome.

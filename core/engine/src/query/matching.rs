@@ -53,13 +53,13 @@ impl Query {
     /// The caller's view of `entity`, if it passes the filters and has the search words.
     pub(crate) fn select(&self, entity: &Entity, caller: Caller) -> Option<View> {
         let view = entity.view(caller)?;
-        let terms = match entity.sharing {
-            _ if view.right().is_some() => &entity.search.private,
-            Some(Sharing::Public) => &entity.search.public,
-            _ => &entity.search.domain,
+        let has_words = || {
+            let level = entity.sharing.filter(|_| view.right().is_none()).unwrap_or(Sharing::Private);
+            let terms = entity.search.terms(level);
+            self.words.iter().all(|word| terms.contains(word.as_str()))
         };
         let passes = self.conditions.iter().all(|condition| condition.holds(&view));
-        (passes && self.words.iter().all(|word| terms.contains(word))).then_some(view)
+        (passes && (self.words.is_empty() || has_words())).then_some(view)
     }
 
     /// Sorts the matches and keeps those of the requested page.

@@ -5,8 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Comparison, Condition, Operand, Part, Query, SortKey, Test, pattern};
 use crate::dates::{parse_date, parse_datetime};
-use crate::derive::search_words;
 use crate::error::{Error, Result, excerpt};
+use crate::model::{TERM_LENGTH, search_words};
 use crate::model::{Value, day_of, is_credential};
 
 const MAX_CONDITIONS: usize = 50;
@@ -173,7 +173,7 @@ impl Query {
 
     /// Adds words that must all occur in the searchable properties.
     pub fn search(mut self, text: &str) -> Result<Self> {
-        self.words.extend(search_words(text).map(|word| word.chars().take(crate::derive::TERM_LENGTH).collect()));
+        self.words.extend(search_words(text).map(|word| word.chars().take(TERM_LENGTH).collect()));
         if self.words.len() > MAX_WORDS {
             return Err(Error::invalid(format!("A search has at most {MAX_WORDS} words")));
         }

@@ -51,8 +51,9 @@ impl Memory {
 
 #[async_trait]
 impl Snapshot for Memory {
-    async fn catalogue(&self) -> Result<Vec<Entity>> {
-        Ok(self.entities.values().filter(|entity| Catalogue::includes(entity)).cloned().collect())
+    async fn catalogue(&self) -> Result<Arc<Catalogue>> {
+        let sources = self.entities.values().filter(|entity| Catalogue::includes(entity));
+        Ok(Arc::new(Catalogue::new(sources.map(|entity| (entity.id, Arc::new(entity.clone()))).collect())))
     }
 
     async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>> {
@@ -78,12 +79,12 @@ impl Snapshot for Memory {
         Ok(rows.into_iter().take(limit).cloned().collect())
     }
 
-    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Vec<Entity>> {
+    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Option<Vec<Entity>>> {
         let backlink = link.relation.backlink().unwrap_or_default();
-        let is_linked = |entity: &&Entity| {
-            link.accepts(entity.type_name()) && entity.references(backlink).any(|id| targets.contains(&id))
-        };
-        Ok(self.entities.values().filter(is_linked).take(limit.unwrap_or(usize::MAX)).cloned().collect())
+        let linked =
+            self.entities.values().filter(|entity| entity.references(backlink).any(|id| targets.contains(&id)));
+        let is_whole = limit.is_none_or(|limit| linked.clone().count() <= limit);
+        Ok(is_whole.then(|| linked.filter(|entity| link.accepts(entity.type_name())).cloned().collect()))
     }
 
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {

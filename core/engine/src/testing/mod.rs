@@ -14,7 +14,7 @@ pub use memory::Memory;
 use crate::draft::Host;
 use crate::error::{Problem, Result};
 use crate::model::{Caller, Id, View};
-use crate::planner::Plan;
+use crate::planner::{Plan, Purpose};
 use crate::sample::{add_sample, initialise};
 
 /// The sample database of `abiline demo`, in memory, behind the real planner and every registered plugin.
@@ -64,7 +64,7 @@ impl Sandbox {
         self.fill_in(&mut params);
         let plan = Plan::check(&json!([{"op": op, "params": params}]))?;
         let mut host = Host::open(Arc::new(self.memory.clone()), Caller::Person(self.person)).await?;
-        let run = plan.run(&mut host, &[]).await?;
+        let run = plan.run(&mut host, &[], Purpose::Execution).await?;
         self.memory.commit(host.to_commit()).await;
         match run.failure {
             Some(failure) => Err(failure.error),
