@@ -22,6 +22,23 @@ async fn what_is_cheap_follows_in_the_same_transaction() {
 }
 
 #[tokio::test]
+async fn a_formula_over_more_than_250_children_of_any_type_follows_as_a_job() {
+    let app = App::start().await;
+    app.owner().apply([formula("folder", "subfolders", "_child.folder._id COUNT")]).await;
+    for (books, effects) in [(240, 1), (20, 0)] {
+        app.data.shelve(books, "Science").await;
+        let mut annex = create("folder", None, json!({"name": "Annex"}));
+        annex["params"]["parent"] = "@Science".into();
+        let plan = app.owner().plan([annex]).await;
+        let shown = plan[0]["effects"].as_array().into_iter().flatten();
+        assert_eq!(shown.filter(|effect| effect["name"] == "Science").count(), effects);
+        app.owner().apply(plan).await;
+    }
+    app.data.drained().await;
+    assert_eq!(app.data.values("Science", "subfolders").await, ["2"]);
+}
+
+#[tokio::test]
 async fn a_large_change_is_a_job_that_outlives_its_server() {
     let mut app = App::start().await;
     app.data.shelve(700, "Science").await;

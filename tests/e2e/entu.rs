@@ -84,3 +84,15 @@ async fn fields_that_abiline_does_not_know_are_kept() {
     let stored = app.data.entity("Small Tides").await;
     assert_eq!((&stored["origin"], &stored["private"]["cover"][0]["filesize"]), (&json!("import"), &json!(2048)));
 }
+
+#[tokio::test]
+async fn a_definition_that_another_program_changes_holds_from_the_next_request() {
+    let app = App::start().await;
+    let book = || [create("book", None, json!({"name": "Walden"}))];
+    app.owner().apply(book()).await;
+    let year = doc! {"_id": app.data.oid("book/year").await};
+    let mandatory = doc! {"$set": {"private.mandatory": [{"boolean": true}]}};
+    app.data.collection("entity").update_one(year, mandatory).await.unwrap();
+    let refusal = app.owner().execute(book()).await.body["error"].to_string();
+    assert!(refusal.contains("`year`"), "{refusal}");
+}

@@ -59,7 +59,7 @@ async fn main() {
         let setting = |name: &str| std::env::var(name).unwrap_or_else(|_| panic!("BENCH_URL needs {name}"));
         let data = Data::at(&setting("BENCH_MONGODB_URL"), "library").await;
         let owner = Client::new(&url, setting("BENCH_TOKEN"), data.clone());
-        writes::execute(&owner, &data).await;
+        writes::execute(&owner, &data, false).await;
         return writes::load(&owner, &data).await;
     }
     let guided = [("LLM", "ollama"), ("SQL_TIMEOUT", "60")];
@@ -67,7 +67,7 @@ async fn main() {
     app.owner().count("").await;
     println!("memory, idle: {:.0} MB", memory(&app, "VmRSS"));
     if wants("execute") {
-        writes::execute(&app.owner(), &app.data).await;
+        writes::execute(&app.owner(), &app.data, true).await;
     }
     if wants("load") {
         writes::load(&app.owner(), &app.data).await;

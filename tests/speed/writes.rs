@@ -9,7 +9,7 @@ use mongodb::options::{ReadConcern, WriteConcern};
 use crate::harness::*;
 use crate::{Times, timed};
 
-const ROUNDS: usize = 60;
+const ROUNDS: usize = 40;
 const CLIENTS: usize = 32;
 
 pub fn books(count: usize, folder: &str) -> Vec<Json> {
@@ -32,6 +32,21 @@ async fn execute_all(owner: &Client, operations: Vec<Json>) -> Vec<Json> {
         .iter()
         .map(|result| result["_id"].clone())
         .collect()
+}
+
+async fn time_of(owner: &Client, operations: Vec<Json>) -> f64 {
+    timed(async { drop(execute_all(owner, operations).await) }).await
+}
+
+/// A new folder with that many books, which takes its rights from `parent`.
+async fn shelf_of(count: usize, owner: &Client, parent: &str) -> String {
+    let mut shelf = create("folder", None, json!({"name": "Shelf"}));
+    shelf["params"]["parent"] = parent.into();
+    let shelf = execute_all(owner, vec![shelf]).await[0].as_str().unwrap().to_owned();
+    for _ in 0..count / 25 {
+        execute_all(owner, books(25, &shelf)).await;
+    }
+    shelf
 }
 
 /// One bare transaction that inserts copies of these entities and their rows.
@@ -73,7 +88,7 @@ async fn commands(owner: &Client, data: &Data, operations: Vec<Json>) -> usize {
     fewest
 }
 
-pub async fn execute(owner: &Client, data: &Data) {
+pub async fn execute(owner: &Client, data: &Data, with_previews: bool) {
     let folder = data.id("Fiction").await;
     let made: Vec<ObjectId> =
         execute_all(owner, books(25, &folder)).await.iter().map(|id| id.as_str().unwrap().parse().unwrap()).collect();
@@ -81,20 +96,38 @@ pub async fn execute(owner: &Client, data: &Data) {
         data.collection(collection).find(doc! {field: {"$in": &made}}).await.unwrap().try_collect().await.unwrap()
     };
     let (entities, rows) = (stored("entity", "_id").await, stored("property", "entity").await);
-    let mut times = [const { Vec::new() }; 3];
-    // In turn, so that all three see a database of the same size.
-    for _ in 0..ROUNDS {
-        times[0].push(floor(data, &entities, &rows).await);
-        for (times, count) in times[1..].iter_mut().zip([25, 1]) {
-            let operations = books(count, &folder);
-            times.push(timed(async { drop(execute_all(owner, operations).await) }).await);
+    // The server counts a folder's books at once up to 250, and later beyond that.
+    for shelved in [0, 100, 200, 1_000] {
+        let mut shelf = shelf_of(shelved, owner, &folder).await;
+        let mut times = [const { Vec::new() }; 3];
+        // In turn, so that all three see a database of the same size.
+        for _ in 0..ROUNDS {
+            times[0].push(floor(data, &entities, &rows).await);
+            times[1].push(time_of(owner, books(25, &shelf)).await);
+            times[2].push(time_of(owner, books(1, &shelf)).await);
+            if shelved < 250 {
+                shelf = shelf_of(shelved, owner, &folder).await;
+            }
         }
+        let [floor, many, one] = times.map(|times| Times::new(times).median());
+        println!(
+            "under {shelved} books: floor {floor:.1} ms; 25 operations {many:.1} ms, {:.2} times the floor; one {one:.1} ms",
+            many / floor
+        );
     }
-    let [floor, many, one] = times.map(|times| Times::new(times).median());
-    println!(
-        "floor: {floor:.1} ms; 25 operations: {many:.1} ms, {:.2} times the floor; one operation: {one:.1} ms",
-        many / floor
-    );
+    // Only Abiline has previews.
+    if with_previews {
+        let mut times = [const { Vec::new() }; 2];
+        for _ in 0..ROUNDS {
+            times[0].push(floor(data, &entities, &rows).await);
+            times[1].push(time_of(owner, owner.plan(books(25, &folder)).await).await);
+        }
+        let [floor, many] = times.map(|times| Times::new(times).median());
+        println!(
+            "as a confirmed proposal: floor {floor:.1} ms; 25 operations {many:.1} ms, {:.2} times the floor",
+            many / floor
+        );
+    }
     let many = commands(owner, data, books(25, &folder)).await;
     let one = commands(owner, data, books(1, &folder)).await;
     println!("MongoDB commands: {many} for 25 operations, {one} for one");

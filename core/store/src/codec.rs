@@ -116,6 +116,6 @@ pub(crate) fn read_entity(document: &RawDocument) -> Option<Entity> {
         sharing,
         access: access().filter_map(RawBsonRef::as_object_id).map(id).collect(),
         search: Search::default(),
-        hash: get("hash").and_then(RawBsonRef::as_str).unwrap_or_default().to_owned(),
+        hash: get("hash").and_then(RawBsonRef::as_str).unwrap_or_default().to_owned().into(),
     })
 }

@@ -79,7 +79,7 @@ pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'stat
         (cstr!("public"), view(Sharing::Public)),
         (cstr!("access"), (!access.is_empty()).then(|| access.into())),
         (cstr!("search"), (!search.is_empty()).then(|| search.into())),
-        (cstr!("hash"), Some(entity.hash.as_str().into())),
+        (cstr!("hash"), Some(entity.hash().into())),
         (cstr!("queued"), None),
     ]
 }

@@ -3,9 +3,7 @@
 mod rights;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use sha2::{Digest, Sha256};
+use std::sync::{Arc, OnceLock};
 
 use crate::formula::{Field, Link, Relation, Scalar};
 use crate::model::{Catalogue, Entity, EntityType, Id, Properties, Row, Search, Sharing, Value, is_credential, values};
@@ -20,7 +18,7 @@ pub(crate) trait Surroundings {
     /// An entity that one of the rows refers to, or the entity itself as it was last built.
     fn entity(&self, id: Id) -> Option<Arc<Entity>>;
     /// What the children or referrers of `id` give for `link`, unless they are too many to read now.
-    fn linked(&self, id: Id, link: &Link) -> Option<&[Scalar]>;
+    fn linked(&self, id: Id, link: &Link) -> Option<impl Iterator<Item = &Scalar>>;
     fn is_withdrawn(&self, row: Id) -> bool;
 }
 
@@ -63,12 +61,8 @@ pub(crate) fn build(
     let shared = shared_view(&private, sharing.unwrap_or_default(), entity_type);
     let search = Search::of(&private, entity_type);
     let access = rights::resolve(&mut private, around);
-
-    let mut digest = Sha256::new();
-    digest.update(serde_json::to_vec(&(&private, shared.keys().collect::<Vec<_>>(), &search)).unwrap_or_default());
-    let hash = hex::encode(&digest.finalize()[..16]);
     let (private, shared) = (Arc::new(private), Arc::new(shared));
-    Some(Built { entity: Entity { id, private, shared, sharing, access, search, hash }, complete })
+    Some(Built { entity: Entity { id, private, shared, sharing, access, search, hash: OnceLock::new() }, complete })
 }
 
 /// Groups rows by property, and gives each reference its target's name and type.
@@ -108,7 +102,7 @@ fn read_field(id: Id, own: &Properties, field: &Field, around: &impl Surrounding
             .filter(|target| link.accepts(target.type_name()))
             .flat_map(|target| scalars(target.id, &target.private, &link.property))
             .collect(),
-        Some(link) => around.linked(id, link).unwrap_or_default().to_vec(),
+        Some(link) => around.linked(id, link).into_iter().flatten().cloned().collect(),
     }
 }
 

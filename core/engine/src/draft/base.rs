@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jiff::Timestamp;
 
+use crate::derive::scalars;
 use crate::error::Result;
-use crate::formula::Link;
+use crate::formula::{Link, Scalar};
 use crate::model::{Entity, Id, Row, Value};
 use crate::snapshot::{Referrers, Snapshot};
 
@@ -15,13 +16,20 @@ pub(super) struct Base {
     cache: Mutex<Cache>,
 }
 
+/// A child or a referrer, with what it gives a formula.
+pub(super) type Input = (Id, Arc<[Scalar]>);
+
+pub(super) fn input(entity: &Entity, link: &Link) -> Input {
+    (entity.id, scalars(entity.id, &entity.private, &link.property).into())
+}
+
 /// In `linked` and `referrers`, `None` stands for too many to read.
 #[derive(Default)]
 struct Cache {
     entities: HashMap<Id, Option<Arc<Entity>>>,
     rows: HashMap<Id, Arc<Vec<Arc<Row>>>>,
     rows_by_id: HashMap<Id, Option<Row>>,
-    linked: HashMap<(Id, Link), Option<Vec<Arc<Entity>>>>,
+    linked: HashMap<(Id, Link), Option<Vec<Input>>>,
     referrers: HashMap<(Id, Option<String>), Option<Vec<Id>>>,
     highest: HashMap<String, Option<Value>>,
     /// Made by this draft, so the snapshot has nothing about them.
@@ -107,7 +115,7 @@ impl Base {
         Ok(ids.iter().filter_map(|id| cache.rows_by_id.get(id)?.clone()).collect())
     }
 
-    pub fn linked(&self, target: Id, link: &Link) -> Option<Vec<Arc<Entity>>> {
+    pub fn linked(&self, target: Id, link: &Link) -> Option<Vec<Input>> {
         self.cache().linked.get(&(target, link.clone())).cloned().unwrap_or(Some(Vec::new()))
     }
 
@@ -117,10 +125,10 @@ impl Base {
         let Some(backlink) = link.relation.backlink().filter(|_| !missing.is_empty()) else { return Ok(()) };
         let found = self.snapshot.linked(&missing, link, limit).await?;
         let mut grouped: HashMap<Id, _> = missing.into_iter().map(|id| (id, found.is_some().then(Vec::new))).collect();
-        for entity in found.into_iter().flatten().map(Arc::new) {
+        for entity in found.iter().flatten() {
             for target in entity.references(backlink).collect::<BTreeSet<_>>() {
                 if let Some(Some(group)) = grouped.get_mut(&target) {
-                    group.push(Arc::clone(&entity));
+                    group.push(input(entity, link));
                 }
             }
         }

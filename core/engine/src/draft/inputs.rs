@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::Draft;
-use crate::derive::{Surroundings, scalars};
+use super::base::{Input, input};
+use crate::derive::Surroundings;
 use crate::error::Result;
 use crate::formula::{Field, Link, Scalar};
 use crate::model::{Catalogue, Entity, Id};
@@ -13,7 +14,7 @@ use crate::model::{Catalogue, Entity, Id};
 const MAX_LINKED: usize = 250;
 
 /// For each link, what each entity's children or referrers give. An entity with too many is left out.
-pub(super) type Linked = HashMap<Link, HashMap<Id, Vec<Scalar>>>;
+pub(super) type Linked = HashMap<Link, HashMap<Id, Vec<Input>>>;
 
 pub(super) struct Around<'a> {
     pub draft: &'a Draft,
@@ -29,8 +30,8 @@ impl Surroundings for Around<'_> {
         self.draft.built(id)
     }
 
-    fn linked(&self, id: Id, link: &Link) -> Option<&[Scalar]> {
-        self.linked.get(link)?.get(&id).map(Vec::as_slice)
+    fn linked(&self, id: Id, link: &Link) -> Option<impl Iterator<Item = &Scalar>> {
+        Some(self.linked.get(link)?.get(&id)?.iter().flat_map(|(_, scalars)| scalars.iter()))
     }
 
     fn is_withdrawn(&self, row: Id) -> bool {
@@ -62,19 +63,21 @@ impl Draft {
     }
 
     /// The snapshot's children or referrers, with pending entities in place of their stored selves.
-    fn overlay(&self, readers: &BTreeSet<Id>, link: &Link, backlink: &str) -> HashMap<Id, Vec<Scalar>> {
-        let stored = |&reader: &Id| {
-            let unchanged =
-                self.base.linked(reader, link)?.into_iter().filter(|e| !self.state.entities.contains_key(&e.id));
-            Some((reader, unchanged.map(|entity| (entity.id, entity)).collect()))
-        };
-        let mut groups: HashMap<Id, BTreeMap<Id, Arc<Entity>>> = readers.iter().filter_map(stored).collect();
+    fn overlay(&self, readers: &BTreeSet<Id>, link: &Link, backlink: &str) -> HashMap<Id, Vec<Input>> {
+        let stored = |&reader: &Id| Some((reader, self.base.linked(reader, link)?));
+        let mut groups: HashMap<Id, Vec<Input>> = readers.iter().filter_map(stored).collect();
+        groups.values_mut().for_each(|group| group.retain(|(id, _)| !self.state.entities.contains_key(id)));
         for entity in self.state.entities.values().flatten().filter(|entity| link.accepts(entity.type_name())) {
             for reader in entity.references(backlink) {
-                groups.get_mut(&reader).map(|group| group.insert(entity.id, Arc::clone(entity)));
+                if let Some(group) = groups.get_mut(&reader) {
+                    group.push(input(entity, link));
+                }
             }
         }
-        let read = |entity: Arc<Entity>| scalars(entity.id, &entity.private, &link.property);
-        groups.into_iter().map(|(reader, group)| (reader, group.into_values().flat_map(read).collect())).collect()
+        for group in groups.values_mut() {
+            group.sort_by_key(|(id, _)| *id);
+            group.dedup_by_key(|(id, _)| *id);
+        }
+        groups
     }
 }

@@ -84,11 +84,11 @@ impl Draft {
             self.defer(id, Scope::Itself, false);
         }
         let new = built.map(|built| Arc::new(built.entity));
-        if !store_anyway && old.as_ref().map(|entity| &entity.hash) == new.as_ref().map(|entity| &entity.hash) {
-            return;
+        let has_same_values = old.as_ref().map(|entity| &entity.private) == new.as_ref().map(|entity| &entity.private);
+        if !has_same_values || store_anyway || old.as_deref().map(Entity::hash) != new.as_deref().map(Entity::hash) {
+            self.state.entities.insert(id, new.clone());
         }
-        self.state.entities.insert(id, new.clone());
-        if old.as_ref().map(|entity| &entity.private) == new.as_ref().map(|entity| &entity.private) {
+        if has_same_values {
             return;
         }
         if old.iter().chain(&new).any(|entity| Catalogue::includes(entity)) {

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::{Id, Search, Value};
 
@@ -126,7 +127,7 @@ pub struct Row {
 }
 
 /// An entity as derived from its live rows, with every value. Callers get a [`super::View`] of it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Entity {
     pub id: Id,
     pub private: Arc<Properties>,
@@ -137,10 +138,19 @@ pub struct Entity {
     pub access: Vec<Id>,
     /// Its terms are the bulk of a stored document, so a snapshot may leave it out. `hash` covers it.
     pub search: Search,
-    pub hash: String,
+    /// As stored, or else worked out when it is first asked for.
+    pub hash: OnceLock<String>,
 }
 
 impl Entity {
+    /// Tells whether a rebuild changed anything.
+    pub fn hash(&self) -> &str {
+        self.hash.get_or_init(|| {
+            let content = (&self.private, self.shared.keys().collect::<Vec<_>>(), &self.search);
+            hex::encode(&Sha256::digest(serde_json::to_vec(&content).unwrap_or_default())[..16])
+        })
+    }
+
     pub fn values(&self, property: &str) -> &[Value] {
         values(&self.private, property)
     }

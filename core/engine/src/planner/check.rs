@@ -21,6 +21,21 @@ pub struct Step {
     pub plugin: &'static OperationPlugin,
     pub temp_id: String,
     pub request: Proposed,
+    /// The marked strings of its parameters.
+    pub(super) marked: Vec<Marked>,
+}
+
+#[derive(Clone)]
+pub(super) struct Marked {
+    pub mark: Mark,
+    pub pointer: String,
+    pub text: String,
+}
+
+impl Marked {
+    pub fn is_temp_id(&self) -> bool {
+        matches!(self.mark, Mark::Entity | Mark::Type) && is_temp_id(&self.text)
+    }
 }
 
 impl Step {
@@ -90,19 +105,20 @@ fn check_one(
         return Err(vec![Problem::new("unknown_operation", message, hint).at("/op")]);
     };
     let mut problems = plugin.requested_problems(&operation["params"]);
+    let mut marked = Vec::new();
     if problems.is_empty() {
         visit_marked(&plugin.schema, &mut operation["params"].clone(), "", &mut |mark, at, text| {
-            if !matches!(mark, Mark::Entity | Mark::Type) || !is_temp_id(text) {
-                return;
-            }
-            let fault = match earlier.iter().find(|(temp_id, _)| temp_id == text) {
-                Some((_, true)) => return,
-                Some((_, false)) => "is an operation that yields no entity",
-                None => "is not the tempId of an earlier operation",
-            };
-            let hint = "refer only to an earlier operation that creates or changes one entity";
-            problems.push(Problem::new("invalid_temp_id", format!("{text} {fault}"), hint).at(at));
+            marked.push(Marked { mark, pointer: at.to_owned(), text: text.clone() });
         });
+    }
+    for Marked { pointer, text, .. } in marked.iter().filter(|marked| marked.is_temp_id()) {
+        let fault = match earlier.iter().find(|(temp_id, _)| temp_id == text) {
+            Some((_, true)) => continue,
+            Some((_, false)) => "is an operation that yields no entity",
+            None => "is not the tempId of an earlier operation",
+        };
+        let hint = "refer only to an earlier operation that creates or changes one entity";
+        problems.push(Problem::new("invalid_temp_id", format!("{text} {fault}"), hint).at(pointer));
     }
     for problem in &mut problems {
         problem.pointer = problem.pointer.take().map(|pointer| format!("/params{pointer}"));
@@ -125,5 +141,5 @@ fn check_one(
     let hint = "send `tempId`, `proposalId`, `changes` and `bulk` as the proposal gave them, or leave them out";
     let request = Proposed::deserialize(operation)
         .map_err(|error| vec![Problem::new("malformed", excerpt(&error.to_string()), hint)])?;
-    Ok(Step { plugin, temp_id: temp_id.to_owned(), request })
+    Ok(Step { plugin, temp_id: temp_id.to_owned(), request, marked })
 }

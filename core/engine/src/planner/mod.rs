@@ -21,7 +21,7 @@ use crate::draft::{Draft, Footprint, Host};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::model::Id;
 use crate::plugin::{Language, Mark, Registry, Revision, Words, is_temp_id, visit_marked};
-use check::Step;
+use check::{Marked, Step};
 use isolate::{Watch, isolate};
 
 /// Who is at fault when checking fails.
@@ -157,17 +157,15 @@ impl Plan {
 
     async fn prefetch(&self, host: &Host) -> Result<()> {
         let (mut subjects, mut others, mut values) = (Vec::new(), Vec::new(), Vec::new());
-        for step in &self.steps {
-            visit_marked(&step.plugin.schema, &mut step.request.params.clone(), "", &mut |mark, at, text| {
-                // An id deeper in the parameters is usually just a reference's target, whose rows are not needed.
-                let is_subject = at.matches('/').count() == 1;
-                match (mark, is_subject) {
-                    (Mark::Entity, true) => subjects.extend(text.parse::<Id>()),
-                    (Mark::Entity, false) => others.extend(text.parse::<Id>()),
-                    (Mark::Value, true) => values.extend(text.parse::<Id>()),
-                    _ => {}
-                }
-            });
+        for Marked { mark, pointer, text } in self.steps.iter().flat_map(|step| &step.marked) {
+            // An id deeper in the parameters is usually just a reference's target, whose rows are not needed.
+            let is_subject = pointer.matches('/').count() == 1;
+            match (mark, is_subject) {
+                (Mark::Entity, true) => subjects.extend(text.parse::<Id>()),
+                (Mark::Entity, false) => others.extend(text.parse::<Id>()),
+                (Mark::Value, true) => values.extend(text.parse::<Id>()),
+                _ => {}
+            }
         }
         host.prefetch(subjects, others, &values).await
     }
@@ -226,7 +224,7 @@ async fn take_step(
 fn resolve(step: &Step, draft: &Draft, names: &Names) -> Result<Json> {
     let mut params = step.request.params.clone();
     let mut problems = Vec::new();
-    visit_marked(&step.plugin.schema, &mut params, "", &mut |mark, at, text| {
+    let mut substitute = |mark, at: &str, text: &mut String| {
         let Some(&id) = names.by_temp_id.get(text.as_str()).filter(|_| is_temp_id(text)) else { return };
         match (mark, draft.catalogue().get(id)) {
             (Mark::Entity, _) => *text = id.to_string(),
@@ -238,7 +236,10 @@ fn resolve(step: &Step, draft: &Draft, names: &Names) -> Result<Json> {
             }
             _ => {}
         }
-    });
+    };
+    if step.marked.iter().any(Marked::is_temp_id) {
+        visit_marked(&step.plugin.schema, &mut params, "", &mut substitute);
+    }
     if problems.is_empty() {
         problems = step.plugin.resolved_problems(&params);
     }
