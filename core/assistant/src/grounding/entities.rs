@@ -47,10 +47,12 @@ impl<'a> Facts<'a> {
         let mut candidates: BTreeMap<Id, View> = BTreeMap::new();
         let mut queries = self.lookups()?;
         // A code that is not searchable has no index, so it is sought only in a type that is quick to look through.
-        for (type_name, query) in self.code_lookups()? {
-            let mut beyond = sample(Query::of_type(type_name), 1);
+        for lookups in self.code_lookups()?.chunk_by(|a, b| a.0 == b.0) {
+            let mut beyond = sample(Query::of_type(lookups[0].0), 1);
             beyond.skip = MAX_SCANNED;
-            queries.extend(reader.find(&beyond).await?.entities.is_empty().then_some(query));
+            if reader.find(&beyond).await?.entities.is_empty() {
+                queries.extend(lookups.iter().map(|(_, query)| query.clone()));
+            }
         }
         for page in try_join_all(queries.iter().map(|query| reader.find(query))).await? {
             candidates.extend(page.entities.into_iter().map(|entity| (entity.id(), entity)));

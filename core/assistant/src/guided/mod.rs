@@ -24,11 +24,14 @@ mod unnamed;
 mod update;
 mod values;
 
+use std::collections::HashMap;
+
 use abiline_engine::host::OperationPlugin;
-use abiline_engine::{Draft, Error, ErrorKind, Scenario};
+use abiline_engine::{Draft, Error, ErrorKind, Id, Scenario, View};
 use abiline_query::Entry;
 use jiff::tz::TimeZone;
 use serde_json::{Value as Json, json};
+use tokio::sync::Mutex;
 
 use crate::conversation::{Conversation, Role};
 use crate::error::{Failure, Result};
@@ -81,6 +84,8 @@ struct Guide<'a, 'd> {
     shapes: &'d [Shape],
     zone: &'a TimeZone,
     label_languages: &'a [String],
+    /// By the id of their type, so that each is read once.
+    samples: Mutex<HashMap<Id, Vec<View>>>,
 }
 
 pub(crate) async fn warm_up(model: &Model, operations: &[&'static OperationPlugin]) -> Result<()> {
@@ -118,7 +123,17 @@ pub(crate) async fn converse(
         let facts =
             if clause == request.text { request.clone() } else { gather(reader, conversation, &clause).await? };
         let (dialogue, zone) = (&mut dialogue, &conversation.zone);
-        let mut guide = Guide { dialogue, reader, facts, earlier: &earlier, vocabulary, shapes, zone, label_languages };
+        let mut guide = Guide {
+            dialogue,
+            reader,
+            facts,
+            earlier: &earlier,
+            vocabulary,
+            shapes,
+            zone,
+            label_languages,
+            samples: Mutex::default(),
+        };
         let remark = match guide.handle(toolbox).await {
             Ok(()) => None,
             Err(Stop::Say(text)) => Some(text),

@@ -1,5 +1,7 @@
 //! Values that are free text, and so have no form that shows where they start and end.
 
+use std::collections::hash_map::Entry;
+
 use abiline_engine::{Definition, EntityType, Formula, Kind, Query, View};
 use regex::Regex;
 
@@ -147,7 +149,11 @@ impl<'a> Guide<'a, '_> {
     /// Some of a type's entities, to learn from how they are kept. Looking through them all would make a turn as slow as
     /// the database is large.
     pub(super) async fn sample(&self, entity_type: &EntityType) -> Step<Vec<View>> {
-        Ok(self.reader.find(&any(Query::of_type(&entity_type.name)).limit(SAMPLED)).await?.entities)
+        let query = any(Query::of_type(&entity_type.name)).limit(SAMPLED);
+        Ok(match self.samples.lock().await.entry(entity_type.id) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(self.reader.find(&query).await?.entities).clone(),
+        })
     }
 
     /// A text property in which other entities of the type already have this phrase, with the stored spelling.

@@ -1,7 +1,7 @@
 //! What a question wants of its rows: a list with some columns, or a figure.
 
 use abiline_engine::host::is_protected;
-use abiline_engine::{Definition, EntityType, Kind};
+use abiline_engine::{Definition, EntityType, Field, Formula, Kind};
 use abiline_query::{Entry, holds_list, identifier};
 
 use super::filters::is_free;
@@ -38,11 +38,9 @@ impl<'a> Guide<'a, '_> {
         shown.extend(asked.iter().copied().chain(choices).chain(compared));
         // "How much of the budget is left?" may be answered by what is computed from the budget.
         let is_derived = |d: &&Definition| {
-            d.kind == Kind::Number
-                && d.formula
-                    .iter()
-                    .flat_map(|formula| formula.split(' '))
-                    .any(|field| asked.iter().any(|other| other.name == field))
+            let formula = d.formula.as_deref().and_then(|text| Formula::parse(text).ok());
+            let mut inputs = formula.iter().flat_map(Formula::fields).filter_map(Field::own_property);
+            d.kind == Kind::Number && inputs.any(|input| asked.iter().any(|other| other.name == input))
         };
         let says_more = typed.has_focus() && !self.leftovers(Some(table)).is_empty();
         shown.extend(table.definitions.iter().filter(|_| says_more).filter(is_derived));
