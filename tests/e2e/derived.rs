@@ -22,7 +22,7 @@ async fn what_is_cheap_follows_in_the_same_transaction() {
 }
 
 #[tokio::test]
-async fn a_formula_over_more_than_250_children_of_any_type_follows_as_a_job() {
+async fn a_formula_follows_as_a_job_where_children_of_any_type_are_many() {
     let app = App::start().await;
     app.owner().apply([formula("folder", "subfolders", "_child.folder._id COUNT")]).await;
     for (books, effects) in [(240, 1), (20, 0)] {

@@ -120,7 +120,8 @@ pub async fn execute(owner: &Client, data: &Data, with_previews: bool) {
         let mut times = [const { Vec::new() }; 2];
         for _ in 0..ROUNDS {
             times[0].push(floor(data, &entities, &rows).await);
-            times[1].push(time_of(owner, owner.plan(books(25, &folder)).await).await);
+            let shelf = shelf_of(0, owner, &folder).await;
+            times[1].push(time_of(owner, owner.plan(books(25, &shelf)).await).await);
         }
         let [floor, many] = times.map(|times| Times::new(times).median());
         println!(
@@ -128,9 +129,11 @@ pub async fn execute(owner: &Client, data: &Data, with_previews: bool) {
             many / floor
         );
     }
-    let many = commands(owner, data, books(25, &folder)).await;
-    let one = commands(owner, data, books(1, &folder)).await;
-    println!("MongoDB commands: {many} for 25 operations, {one} for one");
+    for (size, shelf) in [("small", &shelf_of(0, owner, &folder).await), ("large", &folder)] {
+        let many = commands(owner, data, books(25, shelf)).await;
+        let one = commands(owner, data, books(1, shelf)).await;
+        println!("MongoDB commands, under a {size} folder: {many} for 25 operations, {one} for one");
+    }
 }
 
 pub async fn load(owner: &Client, data: &Data) {

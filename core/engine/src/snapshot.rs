@@ -22,9 +22,10 @@ pub trait Snapshot: Send + Sync {
     async fn rows(&self, ids: &[Id]) -> Result<Vec<Row>>;
     /// Live rows that refer to the targets, ordered by target, property and entity.
     async fn referrers(&self, wanted: Referrers<'_>) -> Result<Vec<Row>>;
-    /// The children or referrers of the targets, unless there are more than `limit` of any type. Each needs only its
-    /// backlink and `link.property`.
-    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Option<Vec<Entity>>>;
+    /// Whether the targets have more than `limit` children or referrers in all, of whatever type.
+    async fn is_crowded(&self, targets: &[Id], backlink: &str, limit: usize) -> Result<bool>;
+    /// The children or referrers of the targets. Each needs only its backlink and `link.property`.
+    async fn linked(&self, targets: &[Id], link: &Link) -> Result<Vec<Entity>>;
     /// A page of what `caller` finds, leaving out `except`.
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found>;
     /// All that `caller` finds by any of the queries, in no order. Each needs only `paths` of its views.

@@ -7,7 +7,6 @@ use bson::raw::cstr;
 use bson::{RawArrayBuf, RawDocumentBuf, rawdoc};
 
 use crate::codec::{oid, oids};
-
 use crate::encode::{derived_fields, write_row, write_stamp};
 use crate::outbox::Outbox;
 

@@ -3,7 +3,6 @@
 use abiline_engine::Result;
 use bson::raw::{CStr, cstr};
 use bson::{RawArrayBuf, RawDocumentBuf, rawdoc};
-
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::spawn_blocking;
 

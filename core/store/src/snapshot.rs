@@ -79,25 +79,26 @@ impl Snapshot for Connection {
         Ok(rows)
     }
 
-    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Option<Vec<Entity>>> {
+    /// The index alone answers this. Looking at their types could mean reading any number of them.
+    async fn is_crowded(&self, targets: &[Id], backlink: &str, limit: usize) -> Result<bool> {
+        let path = format!("private.{backlink}.reference");
+        let filter = doc! {&path: {"$in": oids(targets)}};
+        let options = FindOptions::builder().projection(doc! {"_id": true}).hint(Hint::Keys(doc! {path: 1}));
+        Ok(!self.find("entity", filter, options.skip(limit as u64).limit(1).build()).await?.is_empty())
+    }
+
+    async fn linked(&self, targets: &[Id], link: &Link) -> Result<Vec<Entity>> {
         let backlink = link.relation.backlink().unwrap_or_default();
         let path = format!("private.{backlink}.reference");
         let mut filter = doc! {&path: {"$in": oids(targets)}};
-        let options = |projection| FindOptions::builder().projection(projection).hint(Hint::Keys(doc! {&path: 1}));
-        // The index alone answers this. Looking at their types would mean reading them all.
-        if let Some(limit) = limit {
-            let one_too_many = options(doc! {"_id": true}).skip(limit as u64).limit(1).build();
-            if !self.find("entity", filter.clone(), one_too_many).await?.is_empty() {
-                return Ok(None);
-            }
-        }
         filter
             .extend(link.entity_type.as_ref().map(|name| ("private._type.string".to_owned(), bson::Bson::from(name))));
         let mut projection = doc! {format!("private.{}", link.property): true};
         if link.property != backlink {
             projection.insert(&path, true);
         }
-        self.entities_where(filter, options(projection).build()).await.map(Some)
+        let options = FindOptions::builder().projection(projection).hint(Hint::Keys(doc! {path: 1}));
+        self.entities_where(filter, options.build()).await
     }
 
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {

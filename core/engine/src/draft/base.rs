@@ -23,13 +23,14 @@ pub(super) fn input(entity: &Entity, link: &Link) -> Input {
     (entity.id, scalars(entity.id, &entity.private, &link.property).into())
 }
 
-/// In `linked` and `referrers`, `None` stands for too many to read.
+/// In `referrers`, `None` stands for too many to read.
 #[derive(Default)]
 struct Cache {
     entities: HashMap<Id, Option<Arc<Entity>>>,
     rows: HashMap<Id, Arc<Vec<Arc<Row>>>>,
     rows_by_id: HashMap<Id, Option<Row>>,
-    linked: HashMap<(Id, Link), Option<Vec<Input>>>,
+    crowded: HashMap<(Id, &'static str), bool>,
+    linked: HashMap<(Id, Link), Vec<Input>>,
     referrers: HashMap<(Id, Option<String>), Option<Vec<Id>>>,
     highest: HashMap<String, Option<Value>>,
     /// Made by this draft, so the snapshot has nothing about them.
@@ -115,21 +116,30 @@ impl Base {
         Ok(ids.iter().filter_map(|id| cache.rows_by_id.get(id)?.clone()).collect())
     }
 
-    pub fn linked(&self, target: Id, link: &Link) -> Option<Vec<Input>> {
-        self.cache().linked.get(&(target, link.clone())).cloned().unwrap_or(Some(Vec::new()))
+    /// The targets whose children or referrers are too many to read: over `limit` and one for each target, in all.
+    pub async fn crowded(&self, targets: &[Id], backlink: &'static str, limit: usize) -> Result<Vec<Id>> {
+        let missing = self.missing(targets, |cache, id| cache.crowded.contains_key(&(id, backlink)));
+        if !missing.is_empty() {
+            let is_crowded = self.snapshot.is_crowded(&missing, backlink, limit + missing.len()).await?;
+            self.cache().crowded.extend(missing.into_iter().map(|id| ((id, backlink), is_crowded)));
+        }
+        let cache = self.cache();
+        Ok(targets.iter().copied().filter(|&id| cache.crowded.get(&(id, backlink)) == Some(&true)).collect())
     }
 
-    /// Loads the children or referrers of the targets, unless there are more than `limit` in all.
-    pub async fn load_linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<()> {
+    pub fn linked(&self, target: Id, link: &Link) -> Vec<Input> {
+        self.cache().linked.get(&(target, link.clone())).cloned().unwrap_or_default()
+    }
+
+    /// Loads the children or referrers of the targets.
+    pub async fn load_linked(&self, targets: &[Id], link: &Link) -> Result<()> {
         let missing = self.missing(targets, |cache, id| cache.linked.contains_key(&(id, link.clone())));
         let Some(backlink) = link.relation.backlink().filter(|_| !missing.is_empty()) else { return Ok(()) };
-        let found = self.snapshot.linked(&missing, link, limit).await?;
-        let mut grouped: HashMap<Id, _> = missing.into_iter().map(|id| (id, found.is_some().then(Vec::new))).collect();
-        for entity in found.iter().flatten() {
-            for target in entity.references(backlink).collect::<BTreeSet<_>>() {
-                if let Some(Some(group)) = grouped.get_mut(&target) {
-                    group.push(input(entity, link));
-                }
+        let found = self.snapshot.linked(&missing, link).await?;
+        let mut grouped: HashMap<Id, Vec<Input>> = missing.into_iter().map(|id| (id, Vec::new())).collect();
+        for entity in &found {
+            for target in entity.references(backlink) {
+                grouped.entry(target).and_modify(|group| group.push(input(entity, link)));
             }
         }
         self.cache().linked.extend(grouped.into_iter().map(|(id, group)| ((id, link.clone()), group)));

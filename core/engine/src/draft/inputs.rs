@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::formula::{Field, Link, Scalar};
 use crate::model::{Catalogue, Entity, Id};
 
-/// A formula that reads children or referrers is left to a job where there are more than this, of whatever type.
+/// How many children or referrers are looked through while a request waits. Past that, a formula is left to a job.
 const MAX_LINKED: usize = 250;
 
 /// For each link, what each entity's children or referrers give. An entity with too many is left out.
@@ -54,24 +54,22 @@ impl Draft {
         let mut linked = Linked::new();
         for (link, readers) in readers {
             let Some(backlink) = link.relation.backlink() else { continue };
-            let (unbounded, bounded): (Vec<Id>, Vec<Id>) = readers.iter().partition(|id| thorough.contains(id));
-            self.base.load_linked(&unbounded, link, None).await?;
-            self.base.load_linked(&bounded, link, Some(MAX_LINKED + bounded.len())).await?;
+            let bounded: Vec<Id> = readers.iter().copied().filter(|id| !thorough.contains(id)).collect();
+            let crowded = self.base.crowded(&bounded, backlink, MAX_LINKED).await?;
+            let readers: Vec<Id> = readers.into_iter().filter(|id| !crowded.contains(id)).collect();
+            self.base.load_linked(&readers, link).await?;
             linked.insert(link.clone(), self.overlay(&readers, link, backlink));
         }
         Ok(linked)
     }
 
     /// The snapshot's children or referrers, with pending entities in place of their stored selves.
-    fn overlay(&self, readers: &BTreeSet<Id>, link: &Link, backlink: &str) -> HashMap<Id, Vec<Input>> {
-        let stored = |&reader: &Id| Some((reader, self.base.linked(reader, link)?));
-        let mut groups: HashMap<Id, Vec<Input>> = readers.iter().filter_map(stored).collect();
+    fn overlay(&self, readers: &[Id], link: &Link, backlink: &str) -> HashMap<Id, Vec<Input>> {
+        let mut groups: HashMap<Id, Vec<Input>> = readers.iter().map(|&id| (id, self.base.linked(id, link))).collect();
         groups.values_mut().for_each(|group| group.retain(|(id, _)| !self.state.entities.contains_key(id)));
         for entity in self.state.entities.values().flatten().filter(|entity| link.accepts(entity.type_name())) {
             for reader in entity.references(backlink) {
-                if let Some(group) = groups.get_mut(&reader) {
-                    group.push(input(entity, link));
-                }
+                groups.entry(reader).and_modify(|group| group.push(input(entity, link)));
             }
         }
         for group in groups.values_mut() {

@@ -1,7 +1,6 @@
 //! Reading through the caller's view.
 
 use super::Draft;
-
 use crate::error::{Error, ErrorKind, Problem, Result, closest, excerpt};
 use crate::model::{Caller, Entity, EntityType, Id, Right, Row, Search, Value, View};
 use crate::query::{Part, Query};

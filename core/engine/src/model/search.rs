@@ -18,7 +18,7 @@ pub(crate) fn search_words(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// An entity's searchable words, for each of `LEVELS`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Search([Vec<String>; 3]);
 
 const LEVELS: [Sharing; 3] = [Sharing::Public, Sharing::Domain, Sharing::Private];

@@ -6,8 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{Comparison, Condition, Operand, Part, Query, SortKey, Test, pattern};
 use crate::dates::{parse_date, parse_datetime};
 use crate::error::{Error, Result, excerpt};
-use crate::model::{TERM_LENGTH, search_words};
-use crate::model::{Value, day_of, is_credential};
+use crate::model::{TERM_LENGTH, Value, day_of, is_credential, search_words};
 
 const MAX_CONDITIONS: usize = 50;
 const MAX_CHOICES: usize = 1_000;

@@ -44,6 +44,10 @@ impl Memory {
         commit.jobs
     }
 
+    fn around(&self, targets: &[Id], backlink: &str) -> impl Iterator<Item = &Entity> {
+        self.entities.values().filter(move |entity| entity.references(backlink).any(|id| targets.contains(&id)))
+    }
+
     fn live_rows(&self) -> impl Iterator<Item = &Row> {
         self.rows.values().filter(|row| row.deleted.is_none())
     }
@@ -79,12 +83,13 @@ impl Snapshot for Memory {
         Ok(rows.into_iter().take(limit).cloned().collect())
     }
 
-    async fn linked(&self, targets: &[Id], link: &Link, limit: Option<usize>) -> Result<Option<Vec<Entity>>> {
-        let backlink = link.relation.backlink().unwrap_or_default();
-        let linked =
-            self.entities.values().filter(|entity| entity.references(backlink).any(|id| targets.contains(&id)));
-        let is_whole = limit.is_none_or(|limit| linked.clone().count() <= limit);
-        Ok(is_whole.then(|| linked.filter(|entity| link.accepts(entity.type_name())).cloned().collect()))
+    async fn is_crowded(&self, targets: &[Id], backlink: &str, limit: usize) -> Result<bool> {
+        Ok(self.around(targets, backlink).count() > limit)
+    }
+
+    async fn linked(&self, targets: &[Id], link: &Link) -> Result<Vec<Entity>> {
+        let linked = self.around(targets, link.relation.backlink().unwrap_or_default());
+        Ok(linked.filter(|entity| link.accepts(entity.type_name())).cloned().collect())
     }
 
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {
