@@ -27,9 +27,7 @@ async fn a_formula_follows_as_a_job_where_children_of_any_type_are_many() {
     app.owner().apply([formula("folder", "subfolders", "_child.folder._id COUNT")]).await;
     for (books, effects) in [(240, 1), (20, 0)] {
         app.data.shelve(books, "Science").await;
-        let mut annex = create("folder", None, json!({"name": "Annex"}));
-        annex["params"]["parent"] = "@Science".into();
-        let plan = app.owner().plan([annex]).await;
+        let plan = app.owner().plan([create("folder", Some("Science"), json!({"name": "Annex"}))]).await;
         let shown = plan[0]["effects"].as_array().into_iter().flatten();
         assert_eq!(shown.filter(|effect| effect["name"] == "Science").count(), effects);
         app.owner().apply(plan).await;

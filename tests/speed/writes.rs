@@ -40,8 +40,7 @@ async fn time_of(owner: &Client, operations: Vec<Json>) -> f64 {
 
 /// A new folder with that many books, which takes its rights from `parent`.
 async fn shelf_of(count: usize, owner: &Client, parent: &str) -> String {
-    let mut shelf = create("folder", None, json!({"name": "Shelf"}));
-    shelf["params"]["parent"] = parent.into();
+    let shelf = create("folder", Some(parent), json!({"name": "Shelf"}));
     let shelf = execute_all(owner, vec![shelf]).await[0].as_str().unwrap().to_owned();
     for _ in 0..count / 25 {
         execute_all(owner, books(25, &shelf)).await;
