@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use abiline_assistant::{Assistant, Provider};
+use abiline_assistant::Assistant;
 use abiline_engine::ErrorKind;
+use abiline_llm::Provider;
 use abiline_store::Store;
 use anyhow::{Context, Result};
 

@@ -4,7 +4,8 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use abiline_assistant::{Mode, Provider};
+use abiline_assistant::Mode;
+use abiline_llm::Provider;
 use anyhow::{Context, Result};
 use axum::http::HeaderValue;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
@@ -49,7 +50,7 @@ pub struct ModelSettings {
     /// For openai it ends in /v1 [default: a running Ollama, or one of Abiline's own]
     #[arg(long, env = "ABILINE_LLM_URL", value_name = "URL", hide_env_values = true, value_parser = http_url)]
     pub llm_url: Option<String>,
-    /// [default: qwen3:4b-instruct, or SmolLM2-1.7B-Instruct where that cannot be pulled]
+    /// [default: qwen3:4b-instruct, or Granite 3.3 2B where that cannot be pulled]
     #[arg(long, env = "ABILINE_MODEL", value_parser = NonEmptyStringValueParser::new())]
     pub model: Option<String>,
     /// Sent to the model service as a bearer token
@@ -79,6 +80,9 @@ pub struct ModelSettings {
     /// Two-letter codes of the languages that new labels are translated into
     #[arg(long, env = "ABILINE_LANGUAGES", value_delimiter = ',', value_name = "CODES", value_parser = language)]
     languages: Vec<String>,
+    /// Only an evaluation has one.
+    #[arg(skip)]
+    pub recordings: Option<PathBuf>,
 }
 
 impl ModelSettings {
@@ -91,12 +95,15 @@ impl ModelSettings {
             (Mode::Native, false) => 65_536,
         };
         abiline_assistant::Settings {
-            provider: self.llm,
-            url,
-            model,
-            key: self.llm_key.clone().filter(|key| !key.is_empty()),
+            model: abiline_llm::Settings {
+                provider: self.llm,
+                url,
+                model,
+                key: self.llm_key.clone().filter(|key| !key.is_empty()),
+                context: self.llm_context.unwrap_or(context) as usize,
+                recordings: self.recordings.clone(),
+            },
             mode,
-            context: self.llm_context.unwrap_or(context) as usize,
             deadline: Duration::from_secs(self.llm_timeout.into()),
             sql_time_limit: Duration::from_secs(self.sql_timeout.into()),
             concurrency: self.llm_concurrency.map_or(if is_ollama { 1 } else { 8 }, usize::from),

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use abiline_engine::host::{Language, OperationPlugin, Proposed, Registry};
+use abiline_llm::{Constraint, Model, Provider, Request, Turn};
 use abiline_query::{Sql, Table};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
@@ -10,7 +11,6 @@ use tokio::time::timeout;
 use crate::conversation::{Conversation, Routing};
 use crate::error::{Failure, Result};
 use crate::meter::Meter;
-use crate::model::{Constraint, Model, Provider, Request, Turn};
 use crate::tools::{Toolbox, Workspace};
 use crate::{guided, native};
 
@@ -28,13 +28,8 @@ pub enum Mode {
 
 #[derive(Debug, Clone)]
 pub struct Settings {
-    pub provider: Provider,
-    pub url: String,
-    pub model: String,
-    pub key: Option<String>,
+    pub model: abiline_llm::Settings,
     pub mode: Mode,
-    /// The model's context, in tokens.
-    pub context: usize,
     /// For a whole turn, its wait in the queue included.
     pub deadline: Duration,
     /// For one SQL statement.
@@ -73,7 +68,7 @@ impl Assistant {
         let is_offered =
             |plugin: &&OperationPlugin| plugin.offered || settings.also_offer.iter().any(|name| name == plugin.name);
         Ok(Self {
-            model: Model::new(&settings)?,
+            model: Model::new(settings.model.clone())?,
             operations: registry.operations.iter().filter(is_offered).collect(),
             admitted: Semaphore::new(settings.concurrency + MAX_WAITING),
             running: Semaphore::new(settings.concurrency),
@@ -100,7 +95,7 @@ impl Assistant {
 
     /// Has a local model loaded, with the opening that every turn shares already read.
     pub async fn warm_up(&self) -> Result<()> {
-        if (self.settings.provider, self.settings.mode) != (Provider::Ollama, Mode::Guided) {
+        if (self.settings.model.provider, self.settings.mode) != (Provider::Ollama, Mode::Guided) {
             return Ok(());
         }
         let _turn = self.running.acquire().await;
@@ -117,7 +112,7 @@ impl Assistant {
         let constraint =
             if self.settings.mode == Mode::Guided { Constraint::Schema(&schema) } else { Constraint::Tools(&tools) };
         let request = Request { turns: &turns, constraint, max_tokens: 8 };
-        timeout(self.settings.deadline, self.model.complete(&request, &meter))
+        timeout(self.settings.deadline, meter.complete(&self.model, &request))
             .await
             .map_err(|_| Failure::TimedOut)?
             .map(drop)

@@ -14,10 +14,20 @@ pub enum Failure {
     Engine(#[from] abiline_engine::Error),
 }
 
+impl From<abiline_llm::Error> for Failure {
+    fn from(error: abiline_llm::Error) -> Self {
+        match error {
+            abiline_llm::Error::Service(summary) => Self::Model(summary),
+            abiline_llm::Error::TooLong => Self::TooLong,
+        }
+    }
+}
+
 impl Failure {
-    pub(crate) fn model(summary: &'static str, cause: impl std::fmt::Display) -> Self {
-        tracing::warn!(cause = format!("{cause:.300}"), "{summary}");
-        Self::Model(summary)
+    /// Not every service enforces a schema.
+    pub(crate) fn malformed() -> Self {
+        abiline_llm::Error::service("The model's answer is not in the form that was asked for", "it breaks the schema")
+            .into()
     }
 }
 

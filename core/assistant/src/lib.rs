@@ -9,13 +9,11 @@ mod error;
 mod grounding;
 mod guided;
 mod meter;
-mod model;
 mod native;
 mod tools;
 
 pub use assistant::{Assistant, Mode, Reply, Settings};
 pub use conversation::{Conversation, Message, Role, Routing};
 pub use error::Failure;
-pub use meter::{Meter, Reading, Trace, TraceKind, Usage};
-pub use model::Provider;
+pub use meter::{Meter, Reading, Trace, TraceKind};
 pub use tools::{RUN_QUERY, Service, Tool, Workspace, read, read_tools};

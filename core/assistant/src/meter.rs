@@ -4,25 +4,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use abiline_engine::{Error, Scenario};
+use abiline_llm::{Completion, Model, Request, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Usage {
-    pub prompt: u32,
-    pub completion: u32,
-    /// The part of `prompt` that the service says it had cached.
-    pub cached: u32,
-    pub largest_prompt: u32,
-    pub calls: u32,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Tokens {
-    pub prompt: u32,
-    pub completion: u32,
-    pub cached: u32,
-}
+use crate::error::Failure;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -118,14 +104,16 @@ impl Meter {
         *known = known.filter(|&known| known != Scenario::DataQuery).or(Some(scenario));
     }
 
-    pub(crate) fn add(&self, Tokens { prompt, completion, cached }: Tokens) {
-        let usage = &mut self.lock().usage;
-        *usage = Usage {
-            prompt: usage.prompt.saturating_add(prompt),
-            completion: usage.completion.saturating_add(completion),
-            cached: usage.cached.saturating_add(cached),
-            largest_prompt: usage.largest_prompt.max(prompt),
-            calls: usage.calls + 1,
-        };
+    /// Asks the model, and keeps what that used.
+    pub(crate) async fn complete(&self, model: &Model, request: &Request<'_>) -> Result<Completion, Failure> {
+        let started = Instant::now();
+        let completion = model.complete(request).await;
+        let summary =
+            completion.as_ref().map_err(ToString::to_string).map(|Completion { tokens, replayed, .. }| {
+                self.lock().usage.add(*tokens, *replayed);
+                format!("{} tokens read, {} written", tokens.prompt, tokens.completion)
+            });
+        self.record(Trace::new(TraceKind::Model, &model.name(), started, summary));
+        Ok(completion?)
     }
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use abiline_assistant::{Assistant, Provider};
+use abiline_assistant::Assistant;
 use abiline_engine::ErrorKind;
+use abiline_llm::Provider;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 

@@ -1,27 +1,17 @@
 //! Importing a model from huggingface.co, where Ollama's own registry cannot be reached.
 
 use std::io::{IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use reqwest::{Client, StatusCode};
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
-/// The models whose files and chat template are the ones below.
-pub(super) const IMPORTABLE: [&str; 2] = ["HuggingFaceTB/SmolLM2-1.7B-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct"];
-const FILES: [&str; 6] = [
-    "config.json",
-    "generation_config.json",
-    "special_tokens_map.json",
-    "tokenizer_config.json",
-    "tokenizer.json",
-    "model.safetensors",
-];
-const TEMPLATE: &str =
-    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n";
+use super::gguf;
+use super::published::Published;
 
 /// A bar on a terminal, and a line for each tenth in a log.
 pub(super) struct Progress {
@@ -52,41 +42,48 @@ impl Progress {
     }
 }
 
-pub(super) async fn from_hugging_face(name: &str, ollama: &str, folder: &Path) -> Result<()> {
-    let hub = std::env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".to_owned());
-    let downloads = folder.join("downloads").join(name.replace('/', "--"));
-    std::fs::create_dir_all(&downloads)?;
-    let hub_client =
-        Client::builder().connect_timeout(Duration::from_secs(30)).read_timeout(Duration::from_secs(300)).build()?;
-    let mut progress = Progress::new(format!("Downloading {name}"));
-    for file in FILES {
-        let url = format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/'));
-        download(&hub_client, &url, &downloads.join(file), &mut progress)
-            .await
-            .with_context(|| format!("cannot download {url}"))?;
-    }
-    drop(progress);
+pub(super) async fn from_hugging_face(model: &'static Published, ollama: &str, folder: &Path) -> Result<()> {
+    let downloads = folder.join("downloads").join(model.name.replace('/', "--"));
+    let converted = downloads.join("model.gguf");
+    let weights = download_all(model, &downloads).await?;
 
     eprintln!("Importing it into Ollama, which can take a few minutes");
-    let (client, mut files) = (Client::new(), Map::new());
-    for file in FILES {
-        let path = downloads.join(file);
-        let body = tokio::fs::File::open(&path).await?;
-        let digest = tokio::task::spawn_blocking(move || sha256(&path)).await??;
-        client.post(format!("{ollama}api/blobs/{digest}")).body(body).send().await?.error_for_status()?;
-        files.insert(file.to_owned(), digest.into());
-    }
-    // On a CPU, q8_0 reads a prompt faster than the smaller quantisations do.
-    let create = json!({
-        "model": name, "files": files, "quantize": "q8_0", "template": TEMPLATE, "parameters": {"stop": ["<|im_end|>"]}, "stream": false,
+    let (source, target) = (downloads.clone(), converted.clone());
+    let digest = tokio::task::spawn_blocking(move || {
+        gguf::convert(&source, &weights, model.splitter, &target)?;
+        sha256(&target)
     });
+    let digest = format!("sha256:{}", digest.await?.context("cannot convert it")?);
+    let (client, body) = (Client::new(), tokio::fs::File::open(&converted).await?);
+    client.post(format!("{ollama}api/blobs/{digest}")).body(body).send().await?.error_for_status()?;
+    let create =
+        json!({"model": model.name, "files": {"model.gguf": digest}, "template": model.template, "stream": false});
     let reply: Json = client.post(format!("{ollama}api/create")).json(&create).send().await?.json().await?;
-    // Also after a failure, since a damaged download would fail again.
-    std::fs::remove_dir_all(downloads)?;
     if reply["status"] != "success" {
         bail!("Ollama could not import it: {}", reply["error"]);
     }
-    Ok(())
+    Ok(std::fs::remove_dir_all(downloads)?)
+}
+
+/// Returns the paths of the weights.
+async fn download_all(model: &Published, folder: &Path) -> Result<Vec<PathBuf>> {
+    let hub = std::env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".to_owned());
+    std::fs::create_dir_all(folder)?;
+    let client =
+        Client::builder().connect_timeout(Duration::from_secs(30)).read_timeout(Duration::from_secs(300)).build()?;
+    let (mut progress, mut weights) = (Progress::new(format!("Downloading {}", model.name)), Vec::new());
+    for (file, expected) in model.files {
+        let url = format!("{}/{}/resolve/{}/{file}", hub.trim_end_matches('/'), model.name, model.revision);
+        let path = folder.join(file);
+        download(&client, &url, &path, &mut progress).await.with_context(|| format!("cannot download {url}"))?;
+        weights.extend(file.ends_with(".safetensors").then(|| path.clone()));
+        let is_intact = tokio::task::spawn_blocking(move || sha256(&path)).await?? == *expected;
+        if !is_intact {
+            std::fs::remove_file(folder.join(file))?;
+        }
+        ensure!(is_intact, "{url} does not have the expected SHA-256, and has been deleted; try again");
+    }
+    Ok(weights)
 }
 
 /// Carries on from where an earlier download stopped.
@@ -118,5 +115,5 @@ fn sha256(path: &Path) -> Result<String> {
     while let length @ 1.. = file.read(&mut buffer)? {
         digest.update(&buffer[..length]);
     }
-    Ok(format!("sha256:{}", hex::encode(digest.finalize())))
+    Ok(hex::encode(digest.finalize()))
 }

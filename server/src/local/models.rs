@@ -8,12 +8,16 @@ use futures_util::StreamExt;
 use ollama_rs::Ollama;
 use tokio::time::timeout;
 
-use super::import::{self, IMPORTABLE, Progress};
+use super::import::{self, Progress};
+use super::published::{GRANITE, Published, SMOLLM2};
 
 const DEFAULT: &str = "qwen3:4b-instruct";
-const FALLBACK: &str = IMPORTABLE[0];
+/// For where Ollama's registry cannot be reached.
+const STAND_IN: &str = GRANITE.name;
 /// A firewall may drop a connection without a word.
 const SILENCE: Duration = Duration::from_secs(90);
+/// How long a start that has a stand-in waits for the registry to offer the default.
+const BRIEF_SILENCE: Duration = Duration::from_secs(10);
 
 pub struct Models {
     ollama: Ollama,
@@ -48,36 +52,51 @@ impl Models {
             .any(|model| [name, &format!("{name}:latest")].iter().any(|name| model.name.eq_ignore_ascii_case(name))))
     }
 
-    /// A model that the user named is never swapped for another, and the first choice of a default is kept.
+    /// A model that the user named is never swapped for another. A stand-in serves until the default can be had.
     pub async fn obtain(&self) -> Result<String> {
         // An Ollama that is away is no reason to fall back on another model.
-        self.has_expected().await?;
-        let fetch = async |name: &str| match IMPORTABLE.iter().find(|importable| importable.eq_ignore_ascii_case(name))
-        {
-            _ if self.has(name).await? => Ok(()),
-            Some(name) => import::from_hugging_face(name, self.ollama.url_str(), &self.folder).await,
-            None => self.pull(name).await,
-        };
-        if let Some(name) = self.chosen() {
-            return fetch(&name).await.with_context(|| format!("cannot get the model {name}")).map(|()| name);
+        let is_ready = self.has_expected().await?;
+        let last = self.chosen();
+        let is_stand_in = |name: &str| self.named.is_none() && [STAND_IN, SMOLLM2.name].contains(&name);
+        if let Some(name) = last.as_deref().filter(|name| !is_stand_in(name)) {
+            self.fetch(name, SILENCE).await.with_context(|| format!("cannot get the model {name}"))?;
+            return Ok(name.to_owned());
         }
-        let mut name = DEFAULT;
-        if let Err(error) = fetch(DEFAULT).await {
-            eprintln!(
-                "Ollama's registry did not give {DEFAULT} ({error}).\nUsing {FALLBACK} from huggingface.co instead."
-            );
-            name = FALLBACK;
-            fetch(FALLBACK).await.with_context(|| format!("cannot get {FALLBACK} either"))?;
+        let name = match self.fetch(DEFAULT, if is_ready { BRIEF_SILENCE } else { SILENCE }).await {
+            Ok(()) => DEFAULT,
+            Err(error) => {
+                eprintln!("Ollama's registry did not give {DEFAULT} ({error}), so {STAND_IN} stands in for it.");
+                match self.fetch(STAND_IN, SILENCE).await {
+                    Ok(()) => STAND_IN,
+                    Err(error) if is_ready => {
+                        eprintln!("Cannot get {STAND_IN} either ({error:#}). Keeping {} for now.", self.expected());
+                        return Ok(self.expected());
+                    }
+                    Err(error) => return Err(error.context(format!("cannot get {STAND_IN} either"))),
+                }
+            }
+        };
+        if let Some(last) = last.filter(|last| last != name) {
+            eprintln!("{name} replaces {last}, which Abiline had chosen. Set ABILINE_MODEL to keep that one.");
         }
         std::fs::write(self.folder.join("model"), name)?;
         Ok(name.to_owned())
     }
 
-    async fn pull(&self, name: &str) -> Result<()> {
+    async fn fetch(&self, name: &str, patience: Duration) -> Result<()> {
+        match Published::named(name) {
+            _ if self.has(name).await? => Ok(()),
+            Some(model) => import::from_hugging_face(model, self.ollama.url_str(), &self.folder).await,
+            None => self.pull(name, patience).await,
+        }
+    }
+
+    /// `patience` is for the registry's first answer.
+    async fn pull(&self, name: &str, mut patience: Duration) -> Result<()> {
         let mut progress = Progress::new(format!("Pulling {name}"));
         let mut statuses = self.ollama.pull_model_stream(name.to_owned(), false).await?;
         let mut succeeded = false;
-        while let Some(status) = timeout(SILENCE, statuses.next()).await.context("it does not answer")? {
+        while let Some(status) = timeout(patience, statuses.next()).await.context("it does not answer")? {
             let status = status.map_err(|error| match error {
                 ollama_rs::error::OllamaError::InternalError(cause) => anyhow!(cause.message),
                 other => other.into(),
@@ -85,6 +104,7 @@ impl Models {
             succeeded = status.message == "success";
             if let (Some(done), Some(total)) = (status.completed, status.total) {
                 progress.show(done, total);
+                patience = SILENCE;
             }
         }
         ensure!(succeeded, "the download broke off");

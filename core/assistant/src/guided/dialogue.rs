@@ -3,12 +3,12 @@
 //! Every prompt is the same opening and then one question. A local model keeps the opening from its last prompt, so it
 //! reads only a few dozen new tokens for each answer.
 
+use abiline_llm::{Constraint, Model, Request, Turn};
 use serde_json::{Value as Json, json};
 
 use super::{Step, Stop};
 use crate::error::Failure;
 use crate::meter::Meter;
-use crate::model::{Constraint, Model, Request, Turn};
 use crate::native::without_reasoning;
 
 const MAX_STEPS: usize = 40;
@@ -55,15 +55,12 @@ impl<'a> Dialogue<'a> {
         let refusal = self.refusal.as_ref().map(|cause| format!("That was refused: {cause:.200}. Try again.\n"));
         let turns = [&self.opening[..], &[Turn::User(refusal.unwrap_or_default() + question)]].concat();
         let request = Request { turns: &turns, constraint: Constraint::Schema(schema), max_tokens };
-        let completion = self.model.complete(&request, self.meter).await?;
+        let completion = self.meter.complete(self.model, &request).await?;
         tracing::trace!(question, answer = completion.text);
         match serde_json::from_str(&without_reasoning(&completion.text)) {
             Ok(answer) if jsonschema::is_valid(schema, &answer) => Ok(answer),
             _ if completion.is_cut => Err(Stop::Lost),
-            _ => {
-                Err(Failure::model("The model's answer is not in the form that was asked for", "it breaks the schema")
-                    .into())
-            }
+            _ => Err(Failure::malformed().into()),
         }
     }
 }

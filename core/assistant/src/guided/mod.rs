@@ -28,6 +28,7 @@ use std::collections::HashMap;
 
 use abiline_engine::host::OperationPlugin;
 use abiline_engine::{Draft, Error, ErrorKind, Id, Scenario, View};
+use abiline_llm::Model;
 use abiline_query::Entry;
 use jiff::tz::TimeZone;
 use serde_json::{Value as Json, json};
@@ -38,7 +39,6 @@ use crate::error::{Failure, Result};
 use crate::grounding::lexicon::COMMAND;
 use crate::grounding::{Facts, Literal};
 use crate::meter::Meter;
-use crate::model::Model;
 use crate::tools::Toolbox;
 use dialogue::Dialogue;
 use primer::{CHAT, LOOK_UP, opening};

@@ -3,10 +3,10 @@
 //! A small model has seen far more SQL than any other way of naming a change, so it is asked for that. What it writes
 //! is never run: it is a choice among what code has found, in words that the model knows.
 
+use abiline_llm::Turn;
 use serde_json::json;
 
 use super::shape::{Form, Shape};
-use crate::model::Turn;
 
 pub(super) const LOOK_UP: &str = "SELECT";
 pub(super) const CHAT: &str = "none";

@@ -8,13 +8,13 @@ use std::collections::HashSet;
 
 use abiline_engine::host::digest;
 use abiline_engine::{Error, Scenario, closest};
+use abiline_llm::{Constraint, Model, Request, ToolCall, Turn};
 use serde_json::{Value as Json, json};
 
 pub(crate) use repair::without_reasoning;
 
 use crate::conversation::{Conversation, Routing};
 use crate::error::{Failure, Result};
-use crate::model::{Constraint, Model, Request, ToolCall, Turn};
 use crate::tools::{Outcome, RUN_QUERY, Tool, Toolbox};
 
 /// Enough for a model that makes one call at a time to read a little and then fill a proposal.
@@ -51,7 +51,7 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
         let excess = excess.ok_or(Failure::TooLong)?;
         turns.drain(1..1 + excess);
         droppable -= excess;
-        let completion = model.complete(&request(model, &turns, &declarations), toolbox.meter).await?;
+        let completion = toolbox.meter.complete(model, &request(model, &turns, &declarations)).await?;
 
         let mut text = repair::without_reasoning(&completion.text);
         let mut calls = completion.calls;

@@ -1,13 +1,13 @@
 //! What a model that calls tools is told before the conversation.
 
 use abiline_engine::EntityType;
+use abiline_llm::Turn;
 use abiline_query::{Entry, describe};
 use serde_json::json;
 
 use crate::conversation::{Conversation, Role};
 use crate::error::Result;
 use crate::grounding::{Facts, singular};
-use crate::model::Turn;
 use crate::tools::Toolbox;
 
 const LISTED_TYPES: usize = 40;

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use abiline_llm::ToolCall;
 use regex::Regex;
 use serde_json::{Value as Json, json};
 
-use crate::model::ToolCall;
 use crate::tools::{RUN_QUERY, Tool};
 
 fn pattern(source: &str) -> Regex {

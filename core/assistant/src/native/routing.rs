@@ -2,11 +2,11 @@
 //! its first one chooses the very operation.
 
 use abiline_engine::Scenario;
+use abiline_llm::{Constraint, Model, Request, Turn};
 use serde_json::json;
 
 use super::without_reasoning;
 use crate::conversation::Conversation;
-use crate::model::{Constraint, Model, Request, Turn};
 use crate::tools::Toolbox;
 
 const MEANINGS: [(Scenario, &str); 5] = [
@@ -34,7 +34,7 @@ pub(super) async fn route(model: &Model, toolbox: &Toolbox<'_>, conversation: &C
     let schema = json!({"type": "object", "properties": {"scenario": {"enum": choices}}, "required": ["scenario"], "additionalProperties": false});
     let turns = [Turn::System(system), Turn::User(json!({"requests": recent}).to_string())];
     let request = Request { turns: &turns, constraint: Constraint::Schema(&schema), max_tokens: 40 };
-    let answer = without_reasoning(&model.complete(&request, toolbox.meter).await.ok()?.text);
+    let answer = without_reasoning(&toolbox.meter.complete(model, &request).await.ok()?.text);
     let mut named =
         open.into_iter().map(|(scenario, _)| scenario).filter(|scenario| answer.contains(&json!(scenario).to_string()));
     named.next().filter(|_| named.next().is_none())

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
-use super::{Completion, Constraint, Request, ToolCall, grammar, service_error, unreadable};
-use crate::error::Result;
-use crate::meter::Tokens;
+use crate::error::{Error, Result};
+use crate::grammar;
+use crate::message::{Completion, Constraint, Request, ToolCall};
+use crate::usage::Tokens;
 
-pub(super) fn body(model: &str, request: &Request<'_>) -> Json {
+pub(crate) fn body(model: &str, request: &Request<'_>) -> Json {
     // Some services parse the history's arguments, and fail on those that the model got wrong.
     let arguments = |text: &str| Json::from(if serde_json::from_str::<Json>(text).is_ok() { text } else { "{}" });
     let mut body = json!({
@@ -20,6 +21,7 @@ pub(super) fn body(model: &str, request: &Request<'_>) -> Json {
         "max_tokens": request.max_tokens,
     });
     match request.constraint {
+        Constraint::Free => {}
         Constraint::Tools(tools) => body["tools"] = tools.into(),
         Constraint::Schema(schema) => {
             body["response_format"] =
@@ -29,7 +31,7 @@ pub(super) fn body(model: &str, request: &Request<'_>) -> Json {
     body
 }
 
-pub(super) fn read(body: &str) -> Result<Completion> {
+pub(crate) fn read(body: &str) -> Result<Completion> {
     let is_plain = body.trim_start().starts_with('{');
     let events: Vec<&str> = if is_plain {
         vec![body]
@@ -44,9 +46,9 @@ pub(super) fn read(body: &str) -> Result<Completion> {
             is_finished = true;
             break;
         }
-        let event: Json = serde_json::from_str(event).map_err(unreadable)?;
+        let event: Json = serde_json::from_str(event).map_err(Error::unreadable)?;
         if !event["error"].is_null() {
-            return Err(service_error(&event["error"].to_string()));
+            return Err(Error::reported(&event["error"].to_string()));
         }
         let count = |pointer: &str| {
             event.pointer(pointer).and_then(Json::as_u64).map(|count| count.min(u32::MAX.into()) as u32)
@@ -54,7 +56,7 @@ pub(super) fn read(body: &str) -> Result<Completion> {
         if let Some(prompt) = count("/usage/prompt_tokens") {
             let [written, cached] =
                 ["/usage/completion_tokens", "/usage/prompt_tokens_details/cached_tokens"].map(count);
-            completion.tokens = Some(Tokens { prompt, completion: written.unwrap_or(0), cached: cached.unwrap_or(0) });
+            completion.tokens = Tokens { prompt, completion: written.unwrap_or(0), cached: cached.unwrap_or(0) };
         }
         let choice = &event["choices"][0];
         let part = choice.get("delta").unwrap_or(&choice["message"]);
@@ -78,5 +80,5 @@ pub(super) fn read(body: &str) -> Result<Completion> {
         is_finished |= choice["finish_reason"].is_string() || (is_plain && part.is_object());
     }
     completion.calls = calls.into_values().collect();
-    if is_finished { Ok(completion) } else { Err(unreadable("it has no finished choice")) }
+    if is_finished { Ok(completion) } else { Err(Error::unreadable("it has no finished choice")) }
 }

@@ -6,11 +6,12 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{Completion, Constraint, Request, ToolCall, grammar, service_error, unreadable};
-use crate::error::Result;
-use crate::meter::Tokens;
+use crate::error::{Error, Result};
+use crate::grammar;
+use crate::message::{Completion, Constraint, Request, ToolCall};
+use crate::usage::Tokens;
 
-pub(super) fn body(model: &str, context: usize, request: &Request<'_>) -> Json {
+pub(crate) fn body(model: &str, context: usize, request: &Request<'_>) -> Json {
     let arguments = |text: &str| serde_json::from_str(text).ok().filter(Json::is_object).unwrap_or_else(|| json!({}));
     let mut body = json!({
         "model": model,
@@ -25,6 +26,7 @@ pub(super) fn body(model: &str, context: usize, request: &Request<'_>) -> Json {
         "options": {"num_ctx": context, "num_predict": request.max_tokens, "temperature": 0, "repeat_penalty": 1},
     });
     match request.constraint {
+        Constraint::Free => {}
         Constraint::Tools(tools) => body["tools"] = tools.into(),
         Constraint::Schema(schema) => body["format"] = grammar::restrict(schema),
     }
@@ -37,7 +39,7 @@ struct Chunk {
     message: Part,
     done: bool,
     done_reason: Option<String>,
-    prompt_eval_count: Option<u32>,
+    prompt_eval_count: u32,
     eval_count: u32,
     error: Option<Json>,
 }
@@ -49,12 +51,12 @@ struct Part {
     tool_calls: Vec<Json>,
 }
 
-pub(super) fn read(body: &str) -> Result<Completion> {
+pub(crate) fn read(body: &str) -> Result<Completion> {
     let mut completion = Completion::default();
     for chunk in serde_json::Deserializer::from_str(body).into_iter::<Chunk>() {
-        let chunk = chunk.map_err(unreadable)?;
+        let chunk = chunk.map_err(Error::unreadable)?;
         if let Some(error) = chunk.error {
-            return Err(service_error(&error.to_string()));
+            return Err(Error::reported(&error.to_string()));
         }
         completion.text += &chunk.message.content;
         completion.calls.extend(chunk.message.tool_calls.iter().map(|call| ToolCall {
@@ -64,10 +66,9 @@ pub(super) fn read(body: &str) -> Result<Completion> {
         }));
         if chunk.done {
             completion.is_cut = chunk.done_reason.as_deref() == Some("length");
-            completion.tokens =
-                chunk.prompt_eval_count.map(|prompt| Tokens { prompt, completion: chunk.eval_count, cached: 0 });
+            completion.tokens = Tokens { prompt: chunk.prompt_eval_count, completion: chunk.eval_count, cached: 0 };
             return Ok(completion);
         }
     }
-    Err(unreadable("the stream ended before it was done"))
+    Err(Error::unreadable("the stream ended before it was done"))
 }

@@ -15,7 +15,7 @@ fn is_plain(pattern: &str) -> bool {
     })
 }
 
-pub(super) fn restrict(schema: &Json) -> Json {
+pub(crate) fn restrict(schema: &Json) -> Json {
     let mut safe = Map::new();
     for (keyword, value) in schema.as_object().into_iter().flatten() {
         let kept = match (keyword.as_str(), value) {

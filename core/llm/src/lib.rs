@@ -1,0 +1,15 @@
+//! One request to a language model, whichever service runs it. This crate knows nothing of entities.
+
+mod error;
+mod grammar;
+mod message;
+mod model;
+mod ollama;
+mod openai;
+mod recording;
+mod usage;
+
+pub use error::Error;
+pub use message::{Completion, Constraint, Request, ToolCall, Turn, estimate_tokens};
+pub use model::{Model, Provider, Settings};
+pub use usage::{Tokens, Usage};
