@@ -109,21 +109,17 @@ fn publishing_schema() -> Json {
 
 /// What an administrator may ask of the server.
 pub fn services() -> [Service; 5] {
-    let service =
-        |name, scenario, schema, words, label| Service { name, scenario, schema, words, writes: false, label };
+    let service = |name, scenario, schema, example| Service { name, scenario, schema, writes: false, example };
     let (operations, apis) = (Scenario::Operations, Scenario::ApiDevelopment);
-    let troubles = "fail fails failed failing failure failures error errors token tokens usage latency slow success queries \
-                    proposals report vead vigu tokeneid kasutus paringud";
+    let report = Some(("How many of the assistant's calls failed, and how many tokens were used?", "REPORT USAGE"));
+    let publish = Some(("Publish that as an API", "PUBLISH API"));
     [
-        service("get_report", operations, schema_of::<Period>(), troubles, "SELECT COUNT(*) FROM call_log"),
-        service("get_call_log", operations, schema_of::<LogFilter>(), "log logs calls logi", "SELECT * FROM call_log"),
-        service("list_apis", apis, schema_of::<ListApis>(), "api apis apid published endpoints", "SELECT * FROM api"),
-        Service {
-            writes: true,
-            ..service("publish_api", apis, publishing_schema(), "api publish expose endpoint avalda", "INSERT INTO api")
-        },
+        service("get_report", operations, schema_of::<Period>(), report),
+        service("get_call_log", operations, schema_of::<LogFilter>(), Some(("Show the call log", "LOG OF CALLS"))),
+        service("list_apis", apis, schema_of::<ListApis>(), Some(("Which APIs do we have?", "APIS"))),
+        Service { writes: true, ..service("publish_api", apis, publishing_schema(), publish) },
         // Guided mode has no way to name one.
-        Service { writes: true, ..service("delete_api", apis, schema_of::<DeleteApi>(), "", "DELETE FROM api") },
+        Service { writes: true, ..service("delete_api", apis, schema_of::<DeleteApi>(), None) },
     ]
 }
 

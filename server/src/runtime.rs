@@ -87,7 +87,7 @@ impl Unready {
             eprintln!("Loading {model}");
             self.assistant.use_model(model);
         }
-        Ok(self.assistant.warm_up().await?)
+        Ok(self.assistant.warm_up(None).await?)
     }
 
     /// Keeps trying, for a server that must not wait for its model.

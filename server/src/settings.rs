@@ -60,11 +60,11 @@ pub struct ModelSettings {
     #[arg(long, env = "ABILINE_LLM_MODE", ignore_case = true, value_name = "MODE")]
     #[arg(value_parser = either([("guided", Mode::Guided), ("native", Mode::Native)]))]
     llm_mode: Option<Mode>,
-    /// The model's context [default: 4096 when guided, 8192 for native ollama, 65536 for native openai]
+    /// The model's context [default: 65536 for native openai, and otherwise 8192]
     #[arg(long, env = "ABILINE_LLM_CONTEXT", value_name = "TOKENS", value_parser = value_parser!(u32).range(2048..))]
     llm_context: Option<u32>,
     /// For a whole turn, its wait in the queue included
-    #[arg(long, env = "ABILINE_LLM_TIMEOUT", default_value_t = 180, value_name = "SECONDS")]
+    #[arg(long, env = "ABILINE_LLM_TIMEOUT", default_value_t = 300, value_name = "SECONDS")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     llm_timeout: u32,
     /// For one SQL statement, the fetching of its rows included
@@ -89,11 +89,7 @@ impl ModelSettings {
     pub fn for_assistant(&self, url: String, model: String) -> abiline_assistant::Settings {
         let is_ollama = self.llm == Provider::Ollama;
         let mode = self.llm_mode.unwrap_or(if is_ollama { Mode::Guided } else { Mode::Native });
-        let context = match (mode, is_ollama) {
-            (Mode::Guided, _) => 4_096,
-            (Mode::Native, true) => 8_192,
-            (Mode::Native, false) => 65_536,
-        };
+        let context = if mode == Mode::Native && !is_ollama { 65_536 } else { 8_192 };
         abiline_assistant::Settings {
             model: abiline_llm::Settings {
                 provider: self.llm,

@@ -63,6 +63,8 @@ impl Account<'_> {
         let is_proposal = outcome.as_ref().is_ok_and(|reply| !reply.operations.is_empty() || self.desk.has_proposal());
         // A reply that only explains its last refusal has not done what was asked.
         let refused = entries.last().and_then(|step| step.reason.clone()).filter(|_| !is_proposal);
+        let is_unanswered = outcome.as_ref().is_ok_and(|reply| reply.is_unanswered);
+        let refused = is_unanswered.then(|| "unanswered".to_owned()).or(refused);
         let count = |reply: &Reply| {
             reply.result.as_ref().filter(|_| !is_proposal).map_or(reply.operations.len(), |table| table.rows.len())
         };

@@ -55,6 +55,7 @@ async fn the_report_has_the_figures_of_a_known_history() {
     assert_eq!(owner.get("admin/logs?kind=question&limit=1").await.ok()["logs"][0]["success"], false);
 
     let guided = Server::start(app.command().args(["serve", "--llm-mode", "guided"])).await;
+    app.model.will([Script::Choose("report")]);
     let events = owner.at(&guided.url).say(&session, json!({"content": "Why did queries fail today?"})).await;
     assert!(json!(events).to_string().contains("data query, sql not read only: 1"), "{events:?}");
 }

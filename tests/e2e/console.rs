@@ -6,7 +6,11 @@ use crate::harness::*;
 async fn a_person_can_do_it_all_in_chromium() {
     let app = App::with(&[("LLM", "ollama")]).await;
     let owner = app.owner();
-    app.model.will([Script::Choose("price")]);
+    app.model.will([Script::ByMessage(vec![
+        ("per status", Script::Write("SELECT status, COUNT(*) FROM book GROUP BY status")),
+        ("from 1234", Script::Write("SELECT name FROM book WHERE year = 1234")),
+        ("", Script::Choose("price")),
+    ])]);
     owner.apply([create("book", Some("Fiction"), json!({"name": "<img src=x onerror=alert(1)>", "year": 1234}))]).await;
 
     let agent = owner.post("admin/agents", json!({"code": "helper", "tools": ["update_entity"]})).await.ok();

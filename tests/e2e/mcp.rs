@@ -306,7 +306,11 @@ async fn an_administrator_has_a_query_published_by_a_card() {
     let app = App::with(&[("LLM", "ollama")]).await;
     let owner = app.owner();
     let session = owner.converse().await;
-    app.model.will([Script::Sample]);
+    app.model.will([Script::ByMessage(vec![
+        ("How many", Script::Write("SELECT COUNT(*) FROM book")),
+        ("Publish", Script::Choose("publish")),
+        ("Which", Script::Choose("apis")),
+    ])]);
     let say = async |text: &str| json!(owner.say(&session, json!({"content": text})).await).to_string();
     say("How many books do we have?").await;
     assert!(

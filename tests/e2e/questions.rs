@@ -1,6 +1,6 @@
 //! From a question to SQL, and the semantic layer.
 
-use crate::harness::Script::Call;
+use crate::harness::Script::{Call, Write};
 use crate::harness::*;
 
 async fn question(client: &Client, texts: &[&str]) -> Json {
@@ -17,37 +17,28 @@ fn dear() -> Json {
 }
 
 #[tokio::test]
-async fn a_typed_query_gives_what_its_sql_by_hand_gives() {
+async fn a_follow_up_is_asked_with_what_came_before_and_the_reply_says_how_it_was_got() {
     let app = App::with(&[("LLM", "ollama")]).await;
-    let owner = app.owner();
-    app.model.will([Script::Choose("s")]);
-    for (texts, sql) in [
-        (
-            &["Total of invoices per month in 2026"][..],
-            "SELECT strftime('%Y-%m', issued), sum(total) FROM invoice WHERE issued LIKE '2026%' GROUP BY 1",
-        ),
-        (
-            &["How many books are in each folder?"],
-            "SELECT f.name, count(*) FROM book b JOIN folder f ON f._id = b._parent GROUP BY 1 ORDER BY 2 DESC, 1",
-        ),
-        (&["How many books?", "Ten.", "only those from before 2000"], "SELECT count(*) FROM book WHERE year < 2000"),
-        (
-            &["Which books have no lendings?"],
-            "SELECT name FROM book WHERE _id NOT IN (SELECT book FROM lending WHERE book NOT NULL) ORDER BY 1",
-        ),
-    ] {
-        let answer = question(&owner, texts).await;
-        assert_eq!(answer["rows"], owner.rows(sql).await, "{answer}");
-        assert_eq!(answer["rows"], owner.rows(answer["sql"].as_str().unwrap()).await);
-        assert!(answer["chart"]["kind"].is_string() && answer["message"].is_string() && answer["rows"] != json!([]));
+    app.model.will([Write("SELECT price FROM book WHERE name = 'Small Tides'")]);
+    let answer =
+        question(&app.owner(), &["Set the price of Small Tides to 14,50", "Done.", "What is its price now?"]).await;
+    assert_eq!(answer["message"], "Price: 20\n\nHow I got it: from book, where name is \"Small Tides\".");
+    assert!(app.model.requests()[1].to_string().contains(
+        "Earlier: Set the price of Small Tides to 14.50\\nReply: Done.\\nNow: What is its price now?\\n('Small Tides' is a value of book.name.)"
+    ));
+    assert_eq!(answer["chart"]["kind"], "figure");
+}
+
+#[tokio::test]
+async fn a_question_about_the_schema_is_answered_from_the_definitions() {
+    let app = App::with(&[("LLM", "ollama")]).await;
+    for (choice, told) in
+        [("from book", "status (string, available / lent / lost)"), ("tables", "invoice, invoice_row")]
+    {
+        app.model.will([Script::say("\"SHOW\""), Script::Choose(choice)]);
+        let answer = question(&app.owner(), &["What do we keep?"]).await;
+        assert!(answer["message"].as_str().unwrap().contains(told), "{answer}");
     }
-    let types =
-        json!({"entityType": "book", "name": "type", "type": "string", "list": true, "set": ["atlas", "novel"]});
-    let atlas = json!({"_id": "@Small Tides", "properties": [{"type": "type", "string": "atlas"}]});
-    owner.apply([op("add_property_definition", types), op("update_entity", atlas)]).await;
-    assert_eq!(question(&owner, &["How many atlas books?"]).await["rows"], json!([[1]]));
-    let unknown = question(&owner, &["How many books has Zebedee Quill borrowed?"]).await;
-    assert!(unknown["rows"] == json!([]) && unknown["message"].as_str().unwrap().contains("Zebedee Quill"));
 }
 
 #[tokio::test]
@@ -76,6 +67,19 @@ async fn entries_are_checked_when_saved_and_run_with_the_askers_rights() {
         .post("admin/semantics", json!({"kind": "example", "question": "What is the answer?", "sql": "SELECT 42"}))
         .await
         .ok();
+    owner
+        .post("admin/semantics", json!({"kind": "term", "name": "classic", "type": "book", "condition": "year < 2000"}))
+        .await
+        .ok();
+    app.model.will([
+        Write("SELECT COUNT(*) FROM book WHERE dear = 1"),
+        Write("SELECT COUNT(*) FROM book WHERE dear OR classic"),
+    ]);
+    assert_eq!(question(&owner, &["How many books are pricey or classic?"]).await["rows"], json!([[6]]));
+    app.model.will([Script::ByMessage(vec![
+        ("stock", Write("SELECT SUM(stock_value) FROM book")),
+        ("", Write("SELECT COUNT(*) FROM book b WHERE b.dear = 1")),
+    ])]);
     for client in [&owner, &viewer] {
         assert_eq!(
             question(client, &["How many Pricey books are there?"]).await["rows"],
@@ -86,8 +90,7 @@ async fn entries_are_checked_when_saved_and_run_with_the_askers_rights() {
             client.rows("SELECT sum(price) FROM book").await
         );
     }
-    assert_eq!(question(&viewer, &["what's the ANSWER"]).await["rows"], json!([[42]]));
-    app.model.will([Script::Choose("select")]);
+    assert_eq!(question(&viewer, &["what is the ANSWER"]).await["rows"], json!([[42]]));
     assert_ne!(question(&viewer, &["What is never the answer?"]).await["rows"], json!([[42]]));
 
     let other = app.other_database().await;
@@ -96,7 +99,7 @@ async fn entries_are_checked_when_saved_and_run_with_the_askers_rights() {
     owner.put(&path, json!({"kind": "term", "name": "dear", "type": "book", "condition": "0"})).await.ok();
     assert_eq!(question(&owner, &["How many dear books?"]).await["rows"], json!([[0]]));
     owner.delete(&path).await.ok();
-    assert_eq!(owner.get("admin/semantics").await.ok()["entries"].as_array().unwrap().len(), 2);
+    assert_eq!(owner.get("admin/semantics").await.ok()["entries"].as_array().unwrap().len(), 3);
 }
 
 #[tokio::test]

@@ -5,10 +5,13 @@ use std::time::Duration;
 use abiline_engine::host::{Language, OperationPlugin, Proposed, Registry};
 use abiline_llm::{Constraint, Model, Provider, Request, Turn};
 use abiline_query::{Sql, Table};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde_json::{Value as Json, json};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use crate::conversation::{Conversation, Routing};
+use crate::conversation::{Conversation, Role, Routing};
 use crate::error::{Failure, Result};
 use crate::meter::Meter;
 use crate::tools::{Toolbox, Workspace};
@@ -49,6 +52,8 @@ pub struct Reply {
     pub operations: Vec<Proposed>,
     /// Of the last statement, if the turn ran any.
     pub result: Option<Table>,
+    /// A question got no answer that could be trusted, and the message says why.
+    pub is_unanswered: bool,
 }
 
 pub struct Assistant {
@@ -89,25 +94,30 @@ impl Assistant {
         self.operations.iter().any(|plugin| plugin.name == operation)
     }
 
-    pub fn sql(&self, zone: jiff::tz::TimeZone, language: Language) -> Sql {
+    pub fn sql(&self, zone: TimeZone, language: Language) -> Sql {
         Sql { zone, language, time_limit: self.settings.sql_time_limit }
     }
 
-    /// Has a local model loaded, with the opening that every turn shares already read.
-    pub async fn warm_up(&self) -> Result<()> {
+    /// Has a local model loaded, with the opening that every turn shares already read. Given a workspace and its time
+    /// zone, that includes its tables.
+    pub async fn warm_up(&self, place: Option<(&dyn Workspace, TimeZone)>) -> Result<()> {
         if (self.settings.model.provider, self.settings.mode) != (Provider::Ollama, Mode::Guided) {
             return Ok(());
         }
-        let _turn = self.running.acquire().await;
-        timeout(self.settings.deadline, guided::warm_up(&self.model, &self.operations))
+        let (_turn, meter) = (self.running.acquire().await, Meter::default());
+        let place = place.map(|(workspace, zone)| {
+            let today = zone.to_datetime(Timestamp::now()).date();
+            (Toolbox::new(workspace, &self.operations, self.sql(zone, Language::default()), &meter), today)
+        });
+        let place = place.as_ref().map(|(toolbox, today)| (toolbox, *today));
+        timeout(self.settings.deadline, guided::warm_up(&self.model, place, &self.operations))
             .await
             .map_err(|_| Failure::TimedOut)?
     }
 
     /// Asks the model for one word.
     pub async fn try_model(&self) -> Result<()> {
-        let (turns, schema, meter) =
-            ([Turn::User("Say yes".into())], serde_json::json!({"enum": ["yes"]}), Meter::default());
+        let (turns, schema, meter) = ([Turn::User("Say yes".into())], json!({"enum": ["yes"]}), Meter::default());
         let tools = [crate::read_tools()[0].declaration()];
         let constraint =
             if self.settings.mode == Mode::Guided { Constraint::Schema(&schema) } else { Constraint::Tools(&tools) };
@@ -116,6 +126,21 @@ impl Assistant {
             .await
             .map_err(|_| Failure::TimedOut)?
             .map(drop)
+    }
+
+    /// What the model writes when it is only given tables and a question. This is the baseline of an evaluation.
+    pub async fn write_sql_unaided(&self, tables: &str, conversation: &Conversation, meter: &Meter) -> Result<String> {
+        let task = "Write one SQLite query that answers the question. Reply in JSON: {\"sql\": \"...\"}";
+        let said = conversation.messages.iter().map(|message| match message.role {
+            Role::User => Turn::User(message.content.clone()),
+            Role::Assistant => Turn::Assistant(message.content.clone(), Vec::new()),
+        });
+        let turns: Vec<Turn> = [Turn::System(format!("{task}\n\n{tables}"))].into_iter().chain(said).collect();
+        let schema = json!({"type": "object", "properties": {"sql": {"type": "string"}}, "required": ["sql"]});
+        let request = Request { turns: &turns, constraint: Constraint::Schema(&schema), max_tokens: 320 };
+        let written = timeout(self.settings.deadline, meter.complete(&self.model, &request)).await;
+        let answer: Json = written.map_err(|_| Failure::TimedOut)??.text.parse().map_err(|_| Failure::malformed())?;
+        Ok(answer["sql"].as_str().unwrap_or_default().to_owned())
     }
 
     /// Dropping the future cancels the model's work. `meter` keeps what was used until then.
@@ -140,6 +165,7 @@ impl Assistant {
         match timeout(self.settings.deadline, turn).await.map_err(|_| Failure::TimedOut)? {
             Ok(text) => Ok(Reply {
                 result: toolbox.result.take(),
+                is_unanswered: toolbox.is_unanswered,
                 ..conclude(text, toolbox.into_proposal(), workspace.has_proposal(), language)
             }),
             Err(Failure::TooLong) => {
@@ -169,5 +195,5 @@ fn conclude(text: String, operations: Vec<Proposed>, has_other: bool, language: 
             language.pick("Nothing is applied until you confirm.", "Midagi ei muudeta enne, kui sa kinnitad.").into(),
         );
     }
-    Reply { message: paragraphs.join("\n\n"), operations, result: None }
+    Reply { message: paragraphs.join("\n\n"), operations, ..Reply::default() }
 }

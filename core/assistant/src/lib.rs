@@ -1,15 +1,18 @@
-//! The conversation loop, grounding and the model providers.
+//! Retrieval, the checks, and the two ways of driving a model.
 //!
 //! This crate knows no HTTP server, no database driver and no particular operation. It reads and previews
 //! through a [`Workspace`], and what a model says is untrusted input.
 
 mod assistant;
 mod conversation;
+mod dialogue;
 mod error;
 mod grounding;
 mod guided;
 mod meter;
 mod native;
+mod question;
+mod retrieve;
 mod tools;
 
 pub use assistant::{Assistant, Mode, Reply, Settings};

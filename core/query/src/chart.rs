@@ -56,6 +56,37 @@ fn moment(cell: &Json) -> Option<f64> {
     Some(Date::ZERO.duration_until(day.parse().ok()?).as_hours() as f64 / 24.0)
 }
 
+/// Counts or sums by month, with zeros for the months in between that have no row. An average has no such value.
+fn with_empty_months(table: &Table) -> Option<Table> {
+    let sql = table.sql.to_lowercase();
+    let calls = |names: &[&str]| names.iter().any(|name| sql.contains(&format!("{name}(")));
+    if !calls(&["count", "sum", "total"])
+        || calls(&["avg", "min", "max"])
+        || sql.contains(" limit ")
+        || sql.contains(" having ")
+    {
+        return None;
+    }
+    let number = |row: &Vec<Json>| {
+        let text = row[0].as_str()?;
+        let (year, month) = text.split_once('-').or(sql.contains("'%m'").then_some(("0", text)))?;
+        let month = month.parse::<u32>().ok().filter(|month| (1..=12).contains(month))?;
+        Some(u32::from(year.parse::<u16>().ok()?) * 12 + month - 1)
+    };
+    let months: HashSet<u32> = table.rows.iter().map(number).collect::<Option<_>>()?;
+    let span = *months.iter().min()?..=*months.iter().max()?;
+    let mut filled = (span.clone().count() <= MAX_POINTS && months.len() == table.rows.len()).then(|| table.clone())?;
+    for month in span.filter(|month| !months.contains(month)) {
+        let label = format!("{:04}-{:02}", month / 12, month % 12 + 1);
+        let zeros = table.columns[1..].iter().map(|_| Json::from(0));
+        filled.rows.push([label.trim_start_matches("0000-").into()].into_iter().chain(zeros).collect());
+    }
+    (filled.rows.len() > table.rows.len()).then(|| {
+        filled.rows.sort_by_key(number);
+        filled
+    })
+}
+
 /// The backend escapes markup. What XML cannot hold at all is left out here.
 fn caption(text: &str, length: usize) -> String {
     let clean: String = text.chars().filter(|&c| !c.is_control() && !matches!(c, '\u{FFFE}' | '\u{FFFF}')).collect();
@@ -72,6 +103,8 @@ fn font(size: u32, horizontal: HPos) -> TextStyle<'static> {
 
 impl Chart {
     pub fn of(table: &Table) -> Self {
+        let filled = with_empty_months(table);
+        let table = filled.as_ref().unwrap_or(table);
         let cells = |column: usize| table.rows.iter().map(move |row| &row[column]).filter(|cell| !cell.is_null());
         // A number too large to lay out is left to the table.
         let is_plottable = |cell: &Json| cell.as_f64().is_some_and(|number| number.abs() < 1e15);
@@ -159,4 +192,26 @@ fn line(area: &Area<'_>, table: &Table) -> Drawn {
         chart.draw_series(LineSeries::new(points, colour.filled().stroke_width(2)).point_size(dot))?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_month_without_rows_is_zero_for_a_sum_and_absent_for_an_average() {
+        let filled = |sql: &str, rows: Json| {
+            let (columns, rows) = (vec!["month".into(), "figure".into()], serde_json::from_value(rows).unwrap());
+            json!(
+                with_empty_months(&Table { sql: sql.into(), columns, rows, truncated: false }).map(|table| table.rows)
+            )
+        };
+        let rows = json!([["2025-12", 5], ["2026-02", 7]]);
+        assert_eq!(filled("SELECT m, SUM(x)", rows.clone()), json!([["2025-12", 5], ["2026-01", 0], ["2026-02", 7]]));
+        assert_eq!(filled("SELECT m, avg(x)", rows), Json::Null);
+        let of_a_year = filled("SELECT strftime('%m', d), count(*)", json!([["01", 5], ["03", 7]]));
+        assert_eq!(of_a_year, json!([["01", 5], ["02", 0], ["03", 7]]));
+    }
 }

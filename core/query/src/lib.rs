@@ -15,4 +15,4 @@ pub use chart::{Chart, ChartKind};
 pub use result::Table;
 pub use run::{Arguments, Sql};
 pub use semantics::{Entry, Example, Metric, Term};
-pub use tables::{describe, holds_list, identifier, literal};
+pub use tables::{describe, holds_list, identifier, is_usable, literal};

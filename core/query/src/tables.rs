@@ -48,7 +48,7 @@ pub(crate) struct Layout {
 }
 
 /// Entu's names are not checked as Abiline's are, and one such as `a.b` would be a path to MongoDB.
-fn is_usable(name: &str) -> bool {
+pub fn is_usable(name: &str) -> bool {
     name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !name.starts_with("sqlite_")
 }
 

@@ -1,24 +1,51 @@
 //! A database that lives for one evaluation, and goes back to its saved state after each case.
 
+use std::time::{Duration, SystemTime};
+
 use abiline_engine::{Error, Id, Result};
-use bson::{Bson, RawDocumentBuf, doc};
+use bson::{Bson, DateTime, Document, RawDocumentBuf, doc};
 use mongodb::options::FindOptions;
+use tokio::task::AbortHandle;
 
 use crate::database::Database;
-use crate::store::Store;
+use crate::store::{SCRATCH_PREFIX, Store};
 
 const COLLECTIONS: [&str; 2] = ["entity", "property"];
+/// Its one document says until when the database is in use, so that the next evaluation can drop what a killed one left.
+const LEASE: &str = "abiline_lease";
+const LEASE_TIME: Duration = Duration::from_secs(60);
 
 pub struct Scratch {
     pub database: Database,
     saved: [Vec<RawDocumentBuf>; 2],
+    renewal: AbortHandle,
+}
+
+fn renewal(upsert: bool) -> Document {
+    let until = DateTime::from_system_time(SystemTime::now() + LEASE_TIME);
+    doc! {"update": LEASE, "updates": [{"q": {}, "u": {"until": until}, "upsert": upsert}]}
 }
 
 impl Store {
     pub async fn scratch(&self) -> Result<Scratch> {
-        let database = self.handle(&format!("abiline_eval_{}", Id::generate()).parse()?);
+        for name in self.all_names().await?.iter().filter(|name| name.starts_with(SCRATCH_PREFIX)) {
+            let (old, in_use) = (self.connection(name), doc! {"until": {"$gt": DateTime::now()}});
+            if old.find(LEASE, in_use, FindOptions::default()).await?.is_empty() {
+                old.command(doc! {"dropDatabase": 1}).await?;
+            }
+        }
+        let database = self.handle(&format!("{SCRATCH_PREFIX}{}", Id::generate()).parse()?);
+        let connection = database.connection();
+        connection.command(renewal(true)).await?;
         database.prepare().await?;
-        Ok(Scratch { database, saved: Default::default() })
+        let renewal = tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(LEASE_TIME / 6).await;
+                // If MongoDB is away, the evaluation fails by itself.
+                let _ = connection.command(renewal(false)).await;
+            }
+        });
+        Ok(Scratch { database, saved: Default::default(), renewal: renewal.abort_handle() })
     }
 }
 
@@ -61,6 +88,9 @@ impl Scratch {
     }
 
     pub async fn remove(self) -> Result<()> {
+        self.renewal.abort();
+        // A write that is still under way would make the database anew.
+        let _last = self.database.queue.lock().await;
         self.database.connection().command(doc! {"dropDatabase": 1}).await.map(drop)
     }
 }

@@ -125,14 +125,22 @@ impl Snapshot for Connection {
             .iter()
             .flat_map(|view| paths.iter().map(move |path| format!("{view}.{path}")));
         let projection: Document = in_views.chain(["access".to_owned()]).map(|path| (path, true.into())).collect();
+        // MongoDB takes 0 for no limit.
+        let limit =
+            queries.iter().map(|query| query.sample.then_some(query.limit as i64)).sum::<Option<i64>>().unwrap_or(0);
         let (entities, (sender, batches)) =
             (self.database.collection::<Document>("entity"), tokio::sync::mpsc::channel(2));
         // The caller's own clock runs out first, and says so in better words.
         let max_time = time_limit + Duration::from_secs(1);
         tokio::spawn(async move {
             let read = async {
-                let mut cursor =
-                    entities.find(filter).projection(projection).batch_size(BATCH as u32).max_time(max_time).await?;
+                let mut cursor = entities
+                    .find(filter)
+                    .projection(projection)
+                    .limit(limit)
+                    .batch_size(BATCH as u32)
+                    .max_time(max_time)
+                    .await?;
                 let mut batch = Vec::new();
                 while cursor.advance().await? {
                     batch.extend(read_entity(cursor.current()));

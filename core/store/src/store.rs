@@ -16,6 +16,8 @@ use crate::database::{Database, DatabaseName};
 
 /// Marks Abiline's sessions, so that it ends no other program's transaction.
 pub(crate) const APP_NAME: &str = "abiline";
+/// Of an evaluation's databases. A server leaves them alone, since its worker would make a dropped one anew.
+pub(crate) const SCRATCH_PREFIX: &str = "abiline_eval_";
 
 #[derive(Clone)]
 pub struct Store {
@@ -121,14 +123,15 @@ impl Store {
         self.open(name).await?.initialise(owner, with_sample).await
     }
 
+    pub(crate) async fn all_names(&self) -> Result<Vec<String>> {
+        let client = self.client.clone();
+        call(async move { client.list_database_names().await }).await
+    }
+
     /// The names of the databases that could be in Entu's format.
     pub async fn names(&self) -> Result<Vec<DatabaseName>> {
-        let client = self.client.clone();
-        Ok(call(async move { client.list_database_names().await })
-            .await?
-            .iter()
-            .filter_map(|name| name.parse().ok())
-            .collect())
+        let names = self.all_names().await?;
+        Ok(names.iter().filter(|name| !name.starts_with(SCRATCH_PREFIX)).filter_map(|name| name.parse().ok()).collect())
     }
 
     /// Every database in Entu's format that this server can use.

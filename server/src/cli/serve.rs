@@ -8,6 +8,7 @@ use abiline_engine::host::{Caller, Host};
 use abiline_store::{DatabaseName, Store};
 use anyhow::{Context, Result};
 use clap::Args;
+use jiff::tz::TimeZone;
 use tokio::net::TcpListener;
 
 use super::Interrupts;
@@ -106,6 +107,10 @@ impl Demo {
             let (token, _) = app.signer.sign([("demo", member.person)], DEFAULT_HOURS)?;
             let key = sample_agent(&app, &member).await?;
             unready.prepare().await?;
+            unready
+                .assistant
+                .warm_up(Some((&member, app.zone(&member.database, None).await.unwrap_or(TimeZone::UTC))))
+                .await?;
             Ok((listener, app, token, key))
         });
         let (listener, app, token, key) = ready.await?;

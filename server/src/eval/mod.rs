@@ -1,27 +1,26 @@
-//! `abiline eval`: requests on scratch databases, judged by the data that results.
+//! `abiline eval`: requests on scratch databases, judged by the rows or the data that result.
 
 mod judge;
 mod report;
+mod rows;
+mod sqlite;
 mod suite;
+mod trial;
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use abiline_assistant::{Assistant, Conversation, Meter, Reply, Routing};
-use abiline_engine::host::Plan;
-use abiline_store::{ExecuteOptions, Scratch};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
 use crate::cli::Interrupts;
-use crate::member::Member;
 use crate::runtime::Runtime;
 use crate::settings::ModelSettings;
 use judge::State;
 use report::{Outcome, Report};
 use suite::{Case, Suite};
+use trial::Trial;
 
 #[derive(Args)]
 pub struct Eval {
@@ -31,6 +30,18 @@ pub struct Eval {
     /// Only the cases with one of these tags
     #[arg(long, value_delimiter = ',')]
     tag: Vec<String>,
+    /// Only this many cases, picked at random
+    #[arg(long, value_name = "CASES")]
+    sample: Option<usize>,
+    /// The same seed picks the same sample
+    #[arg(long, default_value_t = 1, requires = "sample")]
+    seed: u64,
+    /// Keep the model's replies in this folder, and use them again for the same requests
+    #[arg(long, value_name = "FOLDER")]
+    replies: Option<PathBuf>,
+    /// Ask the model for SQL with nothing but the tables, as the baseline. Only cases with `sql` or `rows` are run
+    #[arg(long)]
+    bare: bool,
     /// Also write the figures and every case to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -48,10 +59,17 @@ impl Eval {
         let is_wanted =
             |case: &Case| self.tag.is_empty() || self.tag.iter().any(|tag| tag.trim().eq_ignore_ascii_case(&case.tag));
         suites.iter_mut().for_each(|suite| suite.cases.retain(is_wanted));
+        let can_run = |case: &Case| !self.bare || case.expect.sql.is_some() || case.expect.rows.is_some();
+        suites.iter_mut().for_each(|suite| suite.cases.retain(can_run));
+        self.sample.into_iter().for_each(|count| take_sample(&mut suites, count, self.seed));
         suites.retain(|suite| !suite.cases.is_empty());
         let total: usize = suites.iter().map(|suite| suite.cases.len()).sum();
         ensure!(total > 0, "there is no case to run");
 
+        if let Some(folder) = &self.replies {
+            std::fs::create_dir_all(folder).with_context(|| format!("cannot use the folder {}", folder.display()))?;
+        }
+        self.model.recordings = self.replies.take();
         let (store, unready) = interrupts.guard(runtime.store_and_assistant(&self.model)).await?;
         interrupts.guard(unready.prepare()).await?;
         let mut outcomes = Vec::new();
@@ -64,10 +82,13 @@ impl Eval {
                     crate::semantics::save(&member, &sql, entry.clone(), None).await?;
                 }
                 let before = State::read(&member.database).await?;
+                let (assistant, is_bare) = (&*unready.assistant, self.bare);
+                if !is_bare {
+                    assistant.warm_up(Some((&member, TimeZone::UTC))).await?;
+                }
+                let trial = Trial { assistant, suite, member: &member, scratch: &scratch, before: &before, is_bare };
                 for case in &suite.cases {
-                    let trial =
-                        Trial { assistant: &unready.assistant, member: &member, scratch: &scratch, before: &before };
-                    outcomes.push(trial.run(suite, case).await?);
+                    outcomes.push(trial.run(case).await?);
                     show_progress(&outcomes, total);
                 }
                 Ok(())
@@ -86,56 +107,19 @@ impl Eval {
     }
 }
 
+/// Keeps `count` of all the suites' cases, in their order.
+fn take_sample(suites: &mut [Suite], count: usize, seed: u64) {
+    let mut is_kept: Vec<bool> =
+        suites.iter().flat_map(|suite| &suite.cases).zip(0..).map(|(_, n)| n < count).collect();
+    fastrand::Rng::with_seed(seed).shuffle(&mut is_kept);
+    suites.iter_mut().for_each(|suite| suite.cases.retain(|_| is_kept.pop() == Some(true)));
+}
+
 fn show_progress(outcomes: &[Outcome], total: usize) {
-    let Some(Outcome { request, reply, miss, seconds, .. }) = outcomes.last() else { return };
-    let verdict = if miss.is_some() { "MISS " } else { "right" };
-    eprintln!("{}/{total} {verdict} {seconds:5.1} s  {request:?}", outcomes.len());
+    let Some(Outcome { request, reply, verdict, miss, seconds, sql, refused, .. }) = outcomes.last() else { return };
+    eprintln!("{}/{total} {verdict:9} {seconds:5.1} s  {request:?}", outcomes.len());
     if let Some(miss) = miss {
-        eprintln!("    {miss}\n    {:.400}", format!("{reply:?}"));
-    }
-}
-
-struct Trial<'a> {
-    assistant: &'a Assistant,
-    member: &'a Member,
-    scratch: &'a Scratch,
-    before: &'a State,
-}
-
-impl Trial<'_> {
-    async fn run(self, suite: &Suite, case: &Case) -> Result<Outcome> {
-        let Self { assistant, member, scratch, before } = self;
-        let conversation =
-            Conversation { messages: case.messages.clone(), zone: TimeZone::UTC, routing: Routing::Everything };
-        let (meter, started) = (Meter::default(), Instant::now());
-        let answered = assistant.reply(member, &conversation, &meter).await;
-        let (seconds, usage) = (started.elapsed().as_secs_f64(), meter.read().usage);
-        let mut miss = answered.as_ref().err().map(ToString::to_string);
-        let Reply { message: reply, operations, result } = answered.unwrap_or_default();
-        let (proposed, mut failed, mut after) = (!operations.is_empty(), false, None);
-        if proposed {
-            let plan = Plan::check(&json!(operations))?;
-            let executed = member.database.execute(member.person, plan, ExecuteOptions::default()).await?;
-            miss = executed.run.failure.map(|failure| format!("the proposal failed: {}", failure.error));
-            (failed, after) = (miss.is_some(), Some(State::read(&member.database).await?));
-            scratch.restore().await?;
-        }
-        let wants_no_proposal =
-            || (proposed && !case.expect.changes_something()).then(|| "nothing was to be proposed".into());
-        Ok(Outcome {
-            suite: suite.name.clone(),
-            tag: case.tag.clone(),
-            request: case.messages.last().map(|message| message.content.clone()).unwrap_or_default(),
-            miss: miss
-                .or_else(wants_no_proposal)
-                .or_else(|| case.expect.check(&reply, before, after.as_ref().unwrap_or(before)).err())
-                .or_else(|| case.expect.check_rows(result.as_ref()).err()),
-            reply,
-            proposed,
-            failed,
-            tokens: usage.prompt + usage.completion,
-            largest_prompt: usage.largest_prompt,
-            seconds,
-        })
+        let reply = format!("{reply:?}");
+        refused.iter().chain(sql).chain([miss, &reply]).for_each(|line| eprintln!("    {line:.600}"));
     }
 }

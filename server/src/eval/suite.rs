@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value as Json, json};
 
+use super::sqlite::SqliteFile;
 use crate::member::Member;
 
 macro_rules! seeded {
@@ -40,6 +41,7 @@ pub struct Suite {
 enum Data {
     Exported([String; 2]),
     Seeded(Vec<Seed>),
+    Sqlite(SqliteFile),
 }
 
 #[derive(Deserialize)]
@@ -68,6 +70,8 @@ pub struct Expectation {
     pub answer: Vec<Pattern>,
     pub without: Vec<Pattern>,
     pub rows: Option<Vec<Vec<Json>>>,
+    /// A statement that gives the right rows.
+    pub sql: Option<String>,
 }
 
 pub type Values = BTreeMap<String, Vec<Json>>;
@@ -153,6 +157,11 @@ impl Suite {
                 let seeds = lines(&read(&path.join("data.jsonl"))?).context("in data.jsonl")?;
                 (Data::Seeded(seeds), read(&path.join("cases.jsonl"))?)
             }
+            None if !path.join("entity.jsonl").exists()
+                && let Some(file) = SqliteFile::find(path) =>
+            {
+                (Data::Sqlite(file), read(&path.join("cases.jsonl"))?)
+            }
             None if path.is_dir() => {
                 let exports = [read(&path.join("entity.jsonl"))?, read(&path.join("property.jsonl"))?];
                 (Data::Exported(exports), read(&path.join("cases.jsonl"))?)
@@ -160,6 +169,10 @@ impl Suite {
             None => bail!("it is no file or folder, and none of {}", Self::built_in().collect::<Vec<_>>().join(", ")),
         };
         Ok(Self { name: name.to_owned(), cases: lines(&cases).context("in the cases")?, data })
+    }
+
+    pub fn file(&self) -> Option<&SqliteFile> {
+        if let Data::Sqlite(file) = &self.data { Some(file) } else { None }
     }
 
     pub fn vocabulary(&self) -> impl Iterator<Item = &Entry> {
@@ -171,7 +184,8 @@ impl Suite {
     pub async fn fill(&self, scratch: &mut Scratch) -> Result<Member> {
         let database = scratch.database.clone();
         let seeds = match &self.data {
-            Data::Seeded(seeds) => seeds,
+            Data::Seeded(seeds) => &seeds[..],
+            Data::Sqlite(_) => &[],
             Data::Exported([entities, rows]) => {
                 scratch.import([entities, rows]).await?;
                 let person = Host::open(database.latest(), Caller::Operator).await?.first_administrator();
@@ -182,6 +196,9 @@ impl Suite {
         let mut named = HashMap::from([("Database Owner".to_owned(), member.person)]);
         for (line, seed) in (1..).zip(seeds) {
             seed.plant(&member, &mut named).await.with_context(|| format!("in entry {line} of data.jsonl"))?;
+        }
+        if let Some(file) = self.file() {
+            file.load(&member).await?;
         }
         scratch.save().await?;
         Ok(member)

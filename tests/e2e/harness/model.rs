@@ -15,8 +15,12 @@ use super::{Json, json};
 pub enum Script {
     Say(String),
     Call(&'static str, Json),
-    /// The allowed answer that contains this text.
+    /// The allowed answer that contains this text. If no kind of request does, it waits for a later step.
     Choose(&'static str),
+    /// The message is a question, and this is its statement.
+    Write(&'static str),
+    /// The first step whose text is in the newest message.
+    ByMessage(Vec<(&'static str, Script)>),
     /// Any answer that the schema allows.
     Sample,
     /// Like `Sample`, with a choice that depends on the request.
@@ -116,23 +120,34 @@ fn sample(schema: &Json) -> Json {
 async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Response {
     let mut request: Json = body.parse().unwrap();
     request["authorization"] = headers.get("authorization").map(|value| value.to_str().unwrap()).into();
+    let schema = request.get("format").unwrap_or(&request["response_format"]["json_schema"]["schema"]);
+    let asks_kind = schema["enum"][0] == "SELECT";
     let mut step = if request["options"]["num_predict"] == 1 {
         // The server is loading the model.
         Script::Sample
     } else {
         state.requests.lock().unwrap().push(request.clone());
         let mut script = state.script.lock().unwrap();
-        let next = if script.len() > 1 { script.pop_front() } else { script.front().cloned() };
+        let is_kept = match script.front() {
+            Some(Script::Choose(text)) => asks_kind && !schema.to_string().to_lowercase().contains(text),
+            step => asks_kind && matches!(step, Some(Script::Write(_))),
+        };
+        let next = if script.len() > 1 && !is_kept { script.pop_front() } else { script.front().cloned() };
         next.unwrap_or(Script::Raw(500, "there is no script".into()))
     };
     if let Script::Slowly(inner) = step {
         tokio::time::sleep(std::time::Duration::from_secs(1)).await;
         step = *inner;
     }
+    if let Script::ByMessage(steps) = step {
+        let newest = request["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
+        let newest = newest.rsplit("Now: ").next().unwrap();
+        step = steps.into_iter().find(|(text, _)| newest.contains(text)).unwrap().1;
+    }
     let is_ollama = uri.path() == "/api/chat";
-    let schema = request.get("format").unwrap_or(&request["response_format"]["json_schema"]["schema"]);
     let message = match step {
         Script::Say(text) => json!({"content": text}),
+        Script::Write(sql) => json!({"content": json!(if asks_kind { "SELECT" } else { sql }).to_string()}),
         Script::Call(name, arguments) => {
             let arguments = if is_ollama { arguments } else { arguments.to_string().into() };
             json!({"content": "", "tool_calls": [{"function": {"name": name, "arguments": arguments}}]})
@@ -144,6 +159,7 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         Script::Choose(text) => {
             let mut choices = schema["enum"].as_array().into_iter().flatten().map(Json::to_string);
             let chosen = choices.find(|choice| choice.to_lowercase().contains(text));
+            let chosen = chosen.or(asks_kind.then(|| json!("none").to_string()));
             json!({"content": chosen.unwrap_or_else(|| panic!("{text:?} is not offered in {schema}"))})
         }
         Script::Raw(status, body) => {
@@ -154,7 +170,7 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
             });
             return (StatusCode::from_u16(status).unwrap(), Body::from_stream(pieces)).into_response();
         }
-        Script::Hang | Script::Slowly(_) => {
+        Script::Hang | Script::Slowly(_) | Script::ByMessage(_) => {
             state.hanging.fetch_add(1, Ordering::SeqCst);
             let _held = Held(&state.hanging);
             return std::future::pending().await;

@@ -136,12 +136,6 @@ pub(crate) const MONEY: Class = Class(
 pub(crate) const SUM: Class = Class("sum sums total totals altogether combined overall", "summa kokku");
 pub(crate) const AVERAGE: Class = Class("average averages avg mean", "keskmine keskmiselt");
 pub(crate) const COUNT: Class = Class("count counts counting many", "mitu arv loendab");
-pub(crate) const GREATEST: Class = Class(
-    "most highest largest biggest greatest maximum max top latest newest longest best",
-    "suurim korgeim uusim kalleim",
-);
-pub(crate) const LEAST: Class =
-    Class("least lowest smallest minimum min fewest earliest shortest", "vaikseim madalaim odavaim");
 
 /// Words for arithmetic, and the formula's operator that each means.
 pub(crate) const ARITHMETIC: [(&str, Class); 4] = [

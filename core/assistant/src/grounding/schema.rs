@@ -6,7 +6,7 @@ use abiline_engine::host::Translation;
 use abiline_engine::{Definition, EntityType, Kind};
 use abiline_query::Entry;
 
-use super::lexicon::{AND, ARTICLE, AUXILIARY, CURRENCY, Class, FILLER, MONEY, PREPOSITION, QUESTION};
+use super::lexicon::{AND, ARTICLE, CURRENCY, Class, FILLER, MONEY, PREPOSITION};
 use super::words::{Likeness, adverb, fold, likeness, name_words, singular};
 use super::{Facts, Mention, Span};
 
@@ -51,33 +51,6 @@ impl<'a> Facts<'a> {
     pub fn spans_of_parts(&self, entity_type: &EntityType) -> impl Iterator<Item = &Span> {
         let properties = self.properties(entity_type).iter().map(|mention| &mention.span);
         properties.chain(self.choices(entity_type).iter().map(|mention| &mention.span))
-    }
-
-    /// Counts a property as named, in no place.
-    pub fn imply(&mut self, entity_type: &EntityType, definition: &'a Definition) {
-        self.parts
-            .entry(entity_type.id)
-            .and_modify(|parts| parts.properties.push(Mention { span: 0..0, what: definition }));
-    }
-
-    /// Forgets all but the entities that come before the last sentence, if that is a question of its own.
-    pub fn skip_preamble(&mut self) {
-        let reported = (0..self.words.len()).find(|&index| self.is_reported_question(index));
-        let start = reported.or(self.words.iter().rposition(|word| word.starts_sentence)).unwrap_or(0);
-        let is_asking = self.words.get(start).is_some_and(|word| word.is(QUESTION) || word.is(AUXILIARY));
-        let points_back = self.words[start..].iter().any(|word| word.is(Class("they them those one", "")));
-        if is_asking && !points_back && start > 0 && !self.text[..self.words[start].bytes.start].contains('?') {
-            for parts in self.parts.values_mut() {
-                parts.properties.retain(|mention| mention.span.start >= start);
-                parts.choices.retain(|mention| mention.span.start >= start);
-            }
-            self.literals.retain(|mention| mention.span.start >= start);
-            let is_whole = reported.is_some() && self.entities.iter().any(|mention| mention.span.start >= start);
-            if is_whole || self.types.iter().any(|mention| mention.span.start >= start) {
-                self.types.retain(|mention| mention.span.start >= start);
-            }
-            self.words[..start].iter_mut().for_each(|word| word.is_grammatical = true);
-        }
     }
 
     /// The terms and metrics that are named.

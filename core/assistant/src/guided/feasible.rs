@@ -1,7 +1,7 @@
 //! What a message could mean. A thing is on offer only if it has a use for all that the message mentions, so that the
 //! model's mistakes are among the plausible ones.
 
-use super::primer::{CHAT, LOOK_UP};
+use super::primer::CHAT;
 use super::shape::{Form, Shape};
 use super::subject::Named;
 use super::{Guide, Step};
@@ -37,28 +37,11 @@ impl<'d> Guide<'_, 'd> {
         if facts.is_prohibition() {
             return Ok((feasible, vec![CHAT]));
         }
-        // "Just so you know, Emma is lost" starts as a narrowing does, and states something new.
-        let is_news =
-            |subject: &Named| !facts.is_question() && !subject.span.is_empty() && self.brings_value(&subject.what[0]);
-        if self.continues_question() && !subjects.first().is_some_and(is_news) {
-            return Ok((Vec::new(), vec![LOOK_UP]));
-        }
-        labels.extend((!brings_value).then_some(LOOK_UP));
         let is_meant = is_about_data && (is_order || facts.is_question() || feasible.is_empty())
             || !facts.entities.is_empty()
                 && subjects.first().is_some_and(|subject| self.names_part_of(&subject.what[0]));
-        labels.extend((!brings_value && !is_meant).then_some(CHAT));
+        labels.extend((!brings_value && !is_meant || labels.is_empty()).then_some(CHAT));
         Ok((feasible, labels))
-    }
-
-    /// Whether it only narrows or varies the question before it, as "and in Sweden?" does.
-    fn continues_question(&self) -> bool {
-        let facts = &self.facts;
-        let is_led = |class| facts.words.iter().take(2).any(|word| word.is(class));
-        self.requests().next().is_some_and(|last| last.is_question() || last.has(TELLING))
-            && (is_led(Class("only just", "ainult")) || is_led(Class("and about", "ja aga")) && facts.is_question())
-            && !facts.has(COMMAND)
-            && facts.words.iter().any(|word| !word.is_grammatical)
     }
 
     fn is_about_data(&self) -> bool {

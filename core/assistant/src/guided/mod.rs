@@ -1,20 +1,19 @@
-//! Guided mode: code finds what a message mentions and what could be meant, and the model chooses, in short
-//! steps under a JSON Schema. Every sentence of the reply is written by code, so stored text cannot steer it.
+//! Guided mode: short steps, each answered under a JSON Schema. The model says what kind of request a message is. For a
+//! change, code then finds what could be meant and the model chooses. Every sentence of the reply is written by code.
 
 mod amounts;
 mod bulk;
+mod classify;
 mod clear;
 mod conditions;
 mod creatable;
 mod create;
-mod dialogue;
 mod feasible;
 mod formula;
 mod naming;
 mod other;
 mod primer;
 mod property;
-mod question;
 mod service;
 mod shape;
 mod subject;
@@ -26,49 +25,30 @@ mod values;
 
 use std::collections::HashMap;
 
-use abiline_engine::host::OperationPlugin;
-use abiline_engine::{Draft, Error, ErrorKind, Id, Scenario, View};
+use abiline_engine::host::{Language, OperationPlugin};
+use abiline_engine::{Catalogue, Draft, ErrorKind, Id, View};
 use abiline_llm::Model;
 use abiline_query::Entry;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde_json::{Value as Json, json};
 use tokio::sync::Mutex;
 
 use crate::conversation::{Conversation, Role};
+use crate::dialogue::{Dialogue, Step, Stop};
 use crate::error::{Failure, Result};
 use crate::grounding::lexicon::COMMAND;
 use crate::grounding::{Facts, Literal};
 use crate::meter::Meter;
+use crate::question::{self, Asked, Tables};
+use crate::retrieve::{data_types, words};
 use crate::tools::Toolbox;
-use dialogue::Dialogue;
-use primer::{CHAT, LOOK_UP, opening};
+use classify::Request;
+use primer::CHAT;
 use shape::Shape;
 
 /// A longer message is no request that short steps can follow, and grounding it would be slow.
 const MAX_WORDS: usize = 300;
-
-/// Why work on a request ends early.
-enum Stop {
-    /// With something to tell or to ask the person.
-    Say(String),
-    /// With no idea what is meant.
-    Lost,
-    Failed(Failure),
-}
-
-impl From<Failure> for Stop {
-    fn from(failure: Failure) -> Self {
-        Self::Failed(failure)
-    }
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        if error.is_storage() { Self::Failed(error.into()) } else { Self::Say(format!("{error}.")) }
-    }
-}
-
-type Step<T> = std::result::Result<T, Stop>;
 
 /// An operation's name and parameters.
 type Call = (&'static str, Json);
@@ -88,9 +68,22 @@ struct Guide<'a, 'd> {
     samples: Mutex<HashMap<Id, Vec<View>>>,
 }
 
-pub(crate) async fn warm_up(model: &Model, operations: &[&'static OperationPlugin]) -> Result<()> {
+/// Has the model read the opening, with a database's tables if one is given.
+pub(crate) async fn warm_up(
+    model: &Model,
+    toolbox: Option<(&Toolbox<'_>, Date)>,
+    operations: &[&'static OperationPlugin],
+) -> Result<()> {
     let (meter, shapes) = (Meter::default(), Shape::all(operations));
-    match Dialogue::new(model, &meter, opening(&shapes)).ask("Hello", &json!({"enum": [CHAT]}), 1).await {
+    let turns = match toolbox {
+        None => primer::examples(&shapes),
+        Some((toolbox, today)) => {
+            let reader = toolbox.workspace.reader().await?;
+            let tables = Tables::load(&reader, &toolbox.vocabulary(&reader).await?, model.context()).await?;
+            primer::opening(&shapes, &tables.for_model(), today, &[])
+        }
+    };
+    match Dialogue::new(model, &meter, turns).ask("Hello", &json!({"enum": [CHAT]}), 1).await {
         Err(Stop::Failed(failure)) => Err(failure),
         _ => Ok(()),
     }
@@ -102,11 +95,58 @@ pub(crate) async fn converse(
     conversation: &Conversation,
     label_languages: &[String],
 ) -> Result<String> {
-    let language = toolbox.language;
     if !conversation.asks_something() {
-        return Ok(language.pick("Noted. What would you like next?", "Selge. Mida soovid järgmiseks?").to_owned());
+        return Ok(toolbox
+            .language
+            .pick("Noted. What would you like next?", "Selge. Mida soovid järgmiseks?")
+            .to_owned());
     }
-    let reader = &toolbox.workspace.reader().await?;
+    check_length(conversation.requests().next().unwrap_or_default())?;
+    match respond(model, toolbox, conversation, label_languages).await {
+        Ok(text) | Err(Stop::Say(text)) => Ok(text),
+        Err(Stop::Lost) => Ok(help(toolbox.workspace.reader().await?.catalogue(), toolbox.language)),
+        Err(Stop::Failed(failure)) => Err(failure),
+    }
+}
+
+async fn respond(
+    model: &Model,
+    toolbox: &mut Toolbox<'_>,
+    conversation: &Conversation,
+    label_languages: &[String],
+) -> Step<String> {
+    let (reader, asked) = (&toolbox.workspace.reader().await?, &Asked::of(conversation));
+    let (shapes, vocabulary) = (&Shape::all(toolbox.operations), &toolbox.vocabulary(reader).await?);
+    if let Some(example) = question::saved_answer(asked, vocabulary).filter(|_| classify::takes_questions(toolbox)) {
+        return question::run_saved(example, toolbox).await;
+    }
+    let tables = Tables::load(reader, vocabulary, model.context()).await?;
+    let opening = primer::opening(shapes, &tables.for_model(), conversation.today(), &toolbox.services());
+    let dialogue = &mut Dialogue::new(model, toolbox.meter, opening);
+    match classify::classify(dialogue, toolbox, shapes, asked).await? {
+        Request::Question => question::answer(dialogue, toolbox, reader, tables, vocabulary, asked).await,
+        Request::Structure => question::describe(dialogue, reader, asked, toolbox.language).await,
+        Request::Service(service) => {
+            let facts = gather(reader, conversation, conversation.requests().next().unwrap_or_default()).await?;
+            service::serve(&service, &facts, toolbox).await
+        }
+        Request::Other(label) => {
+            dialogue.kind = Some(label);
+            Ok(change(dialogue, toolbox, reader, shapes, vocabulary, conversation, label_languages).await?)
+        }
+    }
+}
+
+/// Adds the operations of each of a message's clauses to the proposal, and returns what there is to say.
+async fn change<'a>(
+    dialogue: &mut Dialogue<'a>,
+    toolbox: &mut Toolbox<'_>,
+    reader: &'a Draft,
+    shapes: &[Shape],
+    vocabulary: &'a [Entry],
+    conversation: &'a Conversation,
+    label_languages: &'a [String],
+) -> Result<String> {
     let (request, before) = with_what_it_answers(reader, conversation).await?;
     let mut earlier = Vec::new();
     let recent: Vec<_> =
@@ -116,13 +156,13 @@ pub(crate) async fn converse(
         earlier.extend(gather(reader, conversation, &message.content).await.ok().map(|facts| (message.role, facts)));
     }
 
-    let (shapes, vocabulary) = (&Shape::all(toolbox.operations), &toolbox.vocabulary(reader).await?);
-    let mut dialogue = Dialogue::new(model, toolbox.meter, opening(shapes));
     let mut remarks: Vec<String> = Vec::new();
+    // Each of several clauses has a kind of its own, and Estonian is put to the model again with its words glossed.
+    dialogue.kind = dialogue.kind.filter(|_| request.clauses().len() == 1 && request.language == Language::English);
     for clause in request.clauses() {
         let facts =
             if clause == request.text { request.clone() } else { gather(reader, conversation, &clause).await? };
-        let (dialogue, zone) = (&mut dialogue, &conversation.zone);
+        let (dialogue, zone) = (&mut *dialogue, &conversation.zone);
         let mut guide = Guide {
             dialogue,
             reader,
@@ -137,7 +177,7 @@ pub(crate) async fn converse(
         let remark = match guide.handle(toolbox).await {
             Ok(()) => None,
             Err(Stop::Say(text)) => Some(text),
-            Err(Stop::Lost) => Some(guide.help()),
+            Err(Stop::Lost) => Some(help(reader.catalogue(), guide.facts.language)),
             Err(Stop::Failed(failure)) => return Err(failure),
         };
         let facts = guide.facts;
@@ -147,10 +187,21 @@ pub(crate) async fn converse(
     Ok(remarks.join("\n\n"))
 }
 
+fn help(catalogue: &Catalogue, language: Language) -> String {
+    let names: Vec<&str> = data_types(catalogue).into_iter().map(|each| each.name.as_str()).take(12).collect();
+    let names = names.join(", ");
+    language.pick(
+        format!("I can answer questions about your data ({names}), and propose changes to its entities, properties and types. Name what you mean and give the values."),
+        format!("Oskan vastata küsimustele sinu andmete kohta ({names}) ning pakkuda objektide, parameetrite ja objektitüüpide muudatusi. Nimeta, mida sa mõtled, ja anna väärtused."),
+    )
+}
+
+fn check_length(text: &str) -> Result<()> {
+    if words(text).len() > MAX_WORDS { Err(Failure::TooLong) } else { Ok(()) }
+}
+
 async fn gather<'a>(reader: &'a Draft, conversation: &Conversation, text: &str) -> Result<Facts<'a>> {
-    if text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).count() > MAX_WORDS {
-        return Err(Failure::TooLong);
-    }
+    check_length(text)?;
     Ok(Facts::gather(reader, text, conversation.language(), conversation.today()).await?)
 }
 
@@ -184,47 +235,32 @@ impl<'a> Guide<'a, '_> {
         Err(Stop::Say(self.facts.language.pick(english.into(), estonian.into())))
     }
 
-    fn help(&self) -> String {
-        let names: Vec<&str> = self.facts.data_types().map(|entity_type| entity_type.name.as_str()).take(12).collect();
-        let names = names.join(", ");
-        self.facts.language.pick(
-            format!("I can answer questions about your data ({names}), and propose changes to its entities, properties and types. Name what you mean and give the values."),
-            format!("Oskan vastata küsimustele sinu andmete kohta ({names}) ning pakkuda objektide, parameetrite ja objektitüüpide muudatusi. Nimeta, mida sa mõtled, ja anna väärtused."),
-        )
+    fn names_vocabulary(&self) -> bool {
+        !self.facts.terms(self.vocabulary).is_empty()
+    }
+
+    fn names_metric(&self) -> bool {
+        self.facts.terms(self.vocabulary).iter().any(|mention| matches!(mention.what, Entry::Metric(_)))
     }
 
     /// Adds the request's operations to the proposal, or stops with what to say instead.
     async fn handle(&mut self, toolbox: &mut Toolbox<'_>) -> Step<()> {
         self.dialogue.refusal = None;
-        let mut services = self.named_services(toolbox);
-        services.retain(|service| !(service.writes && self.facts.is_question()));
-        let (mut feasible, mut labels) = self.possibilities(toolbox).await?;
-        if !services.is_empty()
-            && (toolbox.scenario.is_some()
-                || self.facts.types.is_empty() && self.facts.entities.is_empty()
-                || services.iter().any(|s| s.writes))
-        {
-            labels.clear();
-        }
-        labels.extend(services.iter().map(|service| service.label));
-        let label = self.dialogue.choose(&self.facts.for_model(), &labels, |label| (*label).to_owned()).await?;
+        let (mut feasible, labels) = self.possibilities(toolbox).await?;
+        let label = match self.dialogue.kind.filter(|kind| labels.contains(kind)) {
+            Some(kind) => kind,
+            None => self.dialogue.choose(&self.facts.for_model(), &labels, |label| (*label).to_owned()).await?,
+        };
         if let Some(Literal::Doubt(question, _)) =
             self.facts.literals.iter().map(|m| &m.what).find(|literal| matches!(literal, Literal::Doubt(..)))
         {
             return Err(Stop::Say(question.clone()));
-        }
-        if let Some(service) = services.iter().find(|service| service.label == label) {
-            return Err(Stop::Say(self.serve(service, toolbox).await?));
         }
         match label {
             CHAT if self.facts.is_prohibition() => {
                 return self.say("Nothing has been changed.", "Midagi ei ole muudetud.");
             }
             CHAT => return Err(Stop::Lost),
-            LOOK_UP => {
-                toolbox.meter.enter(Scenario::DataQuery);
-                return Err(Stop::Say(self.answer(toolbox).await?));
-            }
             _ => feasible.retain(|shape| shape.label() == label),
         }
         let shape =

@@ -47,12 +47,10 @@ pub struct Service {
     pub name: &'static str,
     pub scenario: Scenario,
     pub schema: Json,
-    /// What people call the things that it is about, separated by spaces. Guided mode offers it when one is named.
-    pub words: &'static str,
     /// It proposes a change, which the workspace keeps for its caller.
     pub writes: bool,
-    /// What a small model calls it.
-    pub label: &'static str,
+    /// A request for it, and what a small model answers to choose it. Without one, guided mode does not offer it.
+    pub example: Option<(&'static str, &'static str)>,
 }
 
 fn count(result: &Json) -> usize {
@@ -116,6 +114,8 @@ pub(crate) struct Toolbox<'a> {
     pub meter: &'a Meter,
     /// Of the last statement that ran.
     pub result: Option<Table>,
+    /// A question was asked, and no statement for it could be trusted.
+    pub is_unanswered: bool,
     sql: Sql,
     proposal: Vec<Proposed>,
 }
@@ -134,9 +134,14 @@ impl<'a> Toolbox<'a> {
             scenario: None,
             meter,
             result: None,
+            is_unanswered: false,
             sql,
             proposal: Vec::new(),
         }
+    }
+
+    pub fn speak(&mut self, language: Language) {
+        (self.language, self.sql.language) = (language, language);
     }
 
     pub fn narrow_to(&mut self, scenario: Option<Scenario>) {

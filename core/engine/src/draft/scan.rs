@@ -57,6 +57,7 @@ impl Host {
     }
 
     /// Every stored entity that one of the queries finds. Only `paths`, such as `price.number`, need be in its view.
+    /// Limits count only if every query is a sample.
     pub fn scan(&self, queries: &[Query], paths: &[String], time_limit: Duration) -> Scan {
         Scan { batches: self.base.snapshot.scan(queries, self.caller, paths, time_limit), caller: self.caller }
     }

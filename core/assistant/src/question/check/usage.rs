@@ -1,0 +1,66 @@
+//! Each number, name and term of the message is used, and no text comes from the prompt alone.
+
+use super::Finding;
+use crate::question::sql::{Expr, Op, Select};
+use crate::retrieve::{Hints, Schema, numbers, words};
+
+/// The texts that a statement compares something with.
+pub(crate) fn texts(select: &Select) -> Vec<&str> {
+    let comparisons = select.parts().into_iter().filter(|part| matches!(part, Expr::Apply(Op::Compare(_) | Op::In, _)));
+    let sides = comparisons.flat_map(|part| if let Expr::Apply(_, sides) = part { &sides[1..] } else { &[] });
+    sides.filter_map(|side| if let Expr::Text(text) = side { Some(text.as_str()) } else { None }).collect()
+}
+
+/// The first thing that a resolved statement leaves out or makes up. `earlier` is what was said before the message.
+pub(crate) fn unused(select: &Select, schema: &Schema, hints: &Hints, message: &str, earlier: &str) -> Option<Finding> {
+    let parts = select.parts();
+    let literals = parts.iter().filter_map(|part| if let Expr::Text(text) = part { Some(text) } else { None });
+    let written: Vec<String> = literals.clone().flat_map(|text| words(text)).collect();
+
+    let mut used: Vec<f64> = written.iter().filter_map(|word| word.parse().ok()).collect();
+    used.extend(literals.clone().filter_map(|text| text.parse::<f64>().ok()));
+    used.extend(parts.iter().filter_map(|part| if let Expr::Number(number) = part { Some(*number) } else { None }));
+    select.clone().for_each(&mut |each| used.extend(each.limit.map(|limit| (limit + each.offset) as f64)));
+    // A span of time may have been worked out into a date, or into another unit.
+    let has_date = literals.clone().any(|text| text == "now" || text.matches('-').count() == 2);
+    let is_used = |said: f64| {
+        // "At least 3" may be `> 2`, and minutes, per cents and millions are stored in other units.
+        let is_it = |&own: &f64| {
+            let is_multiple =
+                |large: f64, small: f64| small != 0.0 && large / small >= 10.0 && (large / small).fract() == 0.0;
+            own.signum() == said.signum()
+                && ((own - said).abs() <= 1.0 || is_multiple(own, said) || is_multiple(said, own) && own < 1.0)
+        };
+        has_date && (0.0..=366.0).contains(&said) || said == 0.0 || said == 1.0 || used.iter().any(is_it)
+    };
+    if let Some(number) = numbers(message).into_iter().find(|&said| !is_used(said)) {
+        return Some(Finding::Unused(number.to_string()));
+    }
+
+    let is_read = |place| parts.iter().any(|part| part.field().is_some_and(|field| field.place == Some(place)));
+    let name = |place| &schema.column(place).name;
+    let is_met = |&place: &_| hints.vocabulary.iter().any(|&other| name(other) == name(place) && is_read(other));
+    if let Some(&place) = hints.vocabulary.iter().find(|place| !is_met(place)) {
+        return Some(Finding::Unused(schema.full_name(place)));
+    }
+
+    let is_written = |name: &&String| {
+        words(name)
+            .iter()
+            .any(|word| written.iter().any(|own| own.contains(word.as_str())) || word.parse().is_ok_and(is_used))
+    };
+    if let Some(name) = hints.names.iter().find(|name| !words(name).is_empty() && !is_written(name)) {
+        return Some(Finding::Unused(format!("'{name}'")));
+    }
+
+    let said = words(&format!("{message} {earlier}"));
+    let is_example = |text: &&str| {
+        let mut columns = schema.places().filter(|&place| is_read(place)).map(|place| schema.column(place));
+        columns.any(|column| {
+            !column.is_category() && column.values.first().is_some_and(|value| value.text.trim() == *text)
+        })
+    };
+    let is_said =
+        |text: &&str| words(text).iter().any(|word| said.iter().any(|own| strsim::jaro_winkler(own, word) > 0.8));
+    texts(select).into_iter().filter(is_example).find(|text| !is_said(text)).map(|text| Finding::Invented(text.into()))
+}

@@ -1,0 +1,66 @@
+//! Tables as `CREATE TABLE` statements, the form in which a model has seen the most schemas.
+
+use std::fmt;
+
+use abiline_engine::Kind;
+use abiline_query::{identifier, literal};
+
+use super::schema::{Column, Role, Schema};
+use super::text::inert;
+
+/// Stored text is shown only if it is this short, which leaves room for a value and little for an instruction.
+const MAX_SHOWN: usize = 24;
+const MAX_SEEN: usize = 6;
+const MAX_ALLOWED: usize = 12;
+
+impl Column {
+    fn sql_type(&self) -> &'static str {
+        match self.kind {
+            Kind::Number if self.values.iter().all(|value| !value.text.contains('.')) && self.role != Role::Plain => {
+                "INTEGER"
+            }
+            Kind::Number => "NUMERIC",
+            Kind::Boolean => "BOOLEAN",
+            Kind::Date => "DATE",
+            Kind::Datetime => "DATETIME",
+            _ => "TEXT",
+        }
+    }
+
+    /// All of its values if they are few, and otherwise `count` examples.
+    pub fn examples(&self, count: usize) -> Option<String> {
+        let is_short = |text: &&String| text.chars().count() <= MAX_SHOWN;
+        let (texts, most): (Vec<&String>, _) = match self.allowed.is_empty() {
+            true => (self.values.iter().map(|value| &value.text).collect(), MAX_SEEN.max(count)),
+            false => (self.allowed.iter().collect(), MAX_ALLOWED.max(count)),
+        };
+        let is_all = self.is_category() && texts.len() <= most && texts.iter().all(is_short);
+        let shown = texts.into_iter().take(most).filter(is_short).take(if is_all { most } else { count });
+        let shown: Vec<String> = shown.map(|text| literal(inert(text).trim())).collect();
+        (self.is_text() && !shown.is_empty())
+            .then(|| format!("{}{}", if is_all { "" } else { "e.g. " }, shown.join(", ")))
+    }
+}
+
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for table in &self.tables {
+            writeln!(f, "CREATE TABLE {} (", identifier(&table.name))?;
+            for (place, column) in table.columns.iter().enumerate() {
+                write!(f, "  {} {}", identifier(&column.name), column.sql_type())?;
+                match column.target().map(|target| &self.tables[target]) {
+                    Some(to) => write!(f, " REFERENCES {}({})", identifier(&to.name), identifier(&to.key().name))?,
+                    None if place == 0 => f.write_str(" PRIMARY KEY")?,
+                    None => {}
+                }
+                f.write_str(if place + 1 < table.columns.len() { "," } else { "" })?;
+                match column.examples(1).filter(|_| column.target().is_none()) {
+                    Some(examples) => writeln!(f, " -- {examples}")?,
+                    None => writeln!(f)?,
+                }
+            }
+            writeln!(f, ");")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! How types, their samples and the semantic layer become tables.
+
+use std::collections::HashSet;
+
+use abiline_engine::host::{Host, Translation, is_protected};
+use abiline_engine::{Catalogue, Definition, EntityType, Kind, Result};
+use abiline_query::{Entry, holds_list, is_usable};
+use futures_util::future::try_join_all;
+
+use super::sample::Sample;
+use super::schema::{Column, Role, Schema, Table};
+use super::text::words;
+
+/// How many types are added to those that the model has picked, because those refer to them.
+const MAX_TARGETS: usize = 8;
+
+/// The types that hold the database's own data, by name.
+pub(crate) fn data_types(catalogue: &Catalogue) -> Vec<&EntityType> {
+    let is_data = |each: &&EntityType| !EntityType::is_reserved(&each.name) && is_usable(&each.name);
+    let mut types: Vec<_> = catalogue.types().filter(is_data).collect();
+    types.sort_by_key(|each| each.name.to_lowercase());
+    types.dedup_by_key(|each| each.name.to_lowercase());
+    types
+}
+
+fn strings<'t>(labels: impl IntoIterator<Item = &'t Translation>) -> Vec<String> {
+    labels.into_iter().map(|label| label.string.clone()).collect()
+}
+
+fn column(name: &str, property: &str, kind: Kind, role: Role) -> Column {
+    let (name, property, aliases, allowed, values) = (name.to_lowercase(), property.to_owned(), vec![], vec![], vec![]);
+    Column { name, property, aliases, role, kind, is_list: false, allowed, values, seen: 0 }
+}
+
+/// What stands before the ending with which columns of keys are usually named.
+fn key_stem(name: &str) -> Option<&str> {
+    name.strip_suffix("id").or(name.strip_suffix("code")).map(|stem| stem.trim_end_matches('_'))
+}
+
+impl Sample<'_> {
+    fn definitions(&self) -> impl Iterator<Item = &Definition> {
+        self.entity_type.definitions.iter().filter(|each| !is_protected(&each.name) && is_usable(&each.name))
+    }
+
+    fn references(&self) -> impl Iterator<Item = (&Definition, String)> {
+        let all = self.definitions().filter(|each| each.kind == Kind::Reference && each.formula.is_none());
+        let seen = |each: &Definition| self.targets(&each.name).first().map(|&name| name.to_owned());
+        all.filter_map(move |each| Some((each, each.target_type().or_else(|| seen(each))?)))
+    }
+
+    fn plain_column(&self, definition: &Definition) -> Column {
+        let mut values = self.rows.iter().flat_map(|row| row.values(&definition.name)).peekable();
+        let kind = match definition.kind {
+            Kind::Formula if values.peek().is_some() && values.all(|value| value.string.is_none()) => Kind::Number,
+            Kind::Formula | Kind::Reference => Kind::String,
+            kind => kind,
+        };
+        let mut own = column(&definition.name, &definition.name, kind, Role::Plain);
+        (own.aliases, own.allowed) = (strings(&definition.labels), definition.set.clone());
+        own.is_list = holds_list(definition);
+        own.seen = own.learn(&self.rows);
+        own
+    }
+
+    /// Without its references, which need the other tables' keys.
+    fn table(&self) -> Table {
+        let EntityType { name, labels, plurals, .. } = self.entity_type;
+        let plain = self.definitions().filter(|each| each.kind != Kind::Reference || each.formula.is_some());
+        let mut columns: Vec<Column> = plain.map(|each| self.plain_column(each)).collect();
+        let is_first = |column: &Column| self.definitions().next().is_some_and(|each| each.name == column.property);
+        let is_key = |column: &Column| {
+            key_stem(&column.name).is_some_and(|stem| is_first(column) || name.starts_with(stem))
+                && !column.is_list
+                && column.seen > 0
+                && [column.seen, column.values.len()] == [self.rows.len(); 2]
+        };
+        let key = match columns.iter().position(is_key) {
+            Some(place) => Column { role: Role::Key, ..columns.remove(place) },
+            None => {
+                let is_taken = self.definitions().any(|each| each.name == "id");
+                column(if is_taken { "row_id" } else { "id" }, "_id", Kind::Number, Role::Key)
+            }
+        };
+        columns.insert(0, key);
+        Table { name: name.clone(), aliases: strings(labels.iter().chain(plurals)), columns, is_whole: self.is_whole() }
+    }
+}
+
+impl Table {
+    /// A name that is taken gets another ending.
+    fn add(&mut self, mut column: Column) {
+        while self.columns.iter().any(|other| other.name == column.name) {
+            column.name += "_2";
+        }
+        self.columns.push(column);
+    }
+}
+
+impl Schema {
+    /// The tables of these types, and of some that they refer to.
+    pub async fn load(reader: &Host, types: &[&EntityType], vocabulary: &[Entry]) -> Result<Self> {
+        let mut samples = try_join_all(types.iter().map(|each| Sample::read(reader, each)).collect::<Vec<_>>()).await?;
+        let mut wanted: HashSet<String> = samples.iter().flat_map(Sample::references).map(|(_, name)| name).collect();
+        wanted.extend(samples.iter().flat_map(|sample| sample.targets("_parent")).map(str::to_owned));
+        let mut targets = data_types(reader.catalogue());
+        targets.retain(|each| wanted.contains(&each.name) && types.iter().all(|known| known.id != each.id));
+        for target in targets.into_iter().take(MAX_TARGETS) {
+            samples.push(Sample::read(reader, target).await?);
+        }
+        let mut schema = Self { tables: samples.iter().map(Sample::table).collect() };
+        schema.find_links();
+        for (table, sample) in samples.iter().enumerate() {
+            schema.add_references(table, sample);
+        }
+        vocabulary.iter().for_each(|entry| schema.add_entry(entry));
+        Ok(schema)
+    }
+
+    fn named(&self, name: &str) -> Option<usize> {
+        self.tables.iter().position(|table| table.name == name)
+    }
+
+    fn add_references(&mut self, table: usize, sample: &Sample<'_>) {
+        for (definition, target) in sample.references() {
+            let Some(target) = self.named(&target) else { continue };
+            let (name, key) = (&definition.name, self.tables[target].key());
+            let ending = if key.is_text() || key_stem(name).is_some() { "" } else { "_id" };
+            let mut own = column(&format!("{name}{ending}"), name, key.kind, Role::Reference(target));
+            (own.aliases, own.is_list) = (strings(&definition.labels), holds_list(definition));
+            own.seen = own.learn(&sample.rows);
+            self.tables[table].add(own);
+        }
+        for name in sample.targets("_parent") {
+            let Some(target) = self.named(name) else { continue };
+            let name = format!("{}_id", if target == table { "parent" } else { name });
+            let mut own = column(&name, "_parent", self.tables[target].key().kind, Role::Reference(target));
+            own.seen = own.learn(&sample.rows);
+            self.tables[table].add(own);
+        }
+    }
+
+    /// Finds the columns that are named after another table or its key, and hold its keys.
+    fn find_links(&mut self) {
+        for place in self.places().filter(|place| place.1 > 0).collect::<Vec<_>>() {
+            let own = self.column(place);
+            let stem = key_stem(&own.name).unwrap_or(&own.name);
+            let is_target = |table: &Table| {
+                let key = table.key();
+                let is_named =
+                    own.name == key.name || table.name.starts_with(stem) && table.name.len() <= stem.len() + 2;
+                let keys = || key.values.iter().map(|value| &value.text).collect::<HashSet<_>>();
+                let holds_keys = |keys: HashSet<&String>| match table.is_whole {
+                    true => own.values.iter().filter(|v| keys.contains(&v.text)).count() * 10 >= own.values.len() * 9,
+                    false => own.values.iter().any(|value| keys.contains(&value.text)),
+                };
+                is_named && !stem.is_empty() && key.kind == own.kind && own.seen > 0 && holds_keys(keys())
+            };
+            if let Some(target) = (0..self.tables.len()).find(|&t| t != place.0 && is_target(&self.tables[t])) {
+                self.tables[place.0].columns[place.1].role = Role::Link(target);
+            }
+        }
+    }
+
+    /// A term or a metric becomes a column, since a small model uses a name more surely than it copies a formula.
+    fn add_entry(&mut self, entry: &Entry) {
+        let Some(table) = entry.entity_type().and_then(|name| self.named(name)) else { return };
+        let (kind, role) = match entry {
+            Entry::Metric(_) => (Kind::Number, Role::Metric(entry.operand())),
+            _ => (Kind::Boolean, Role::Term(entry.operand())),
+        };
+        let mut own = column(&words(entry.names()[0]).join("_"), "_id", kind, role);
+        own.aliases = entry.names().into_iter().map(str::to_owned).collect();
+        self.tables[table].add(own);
+    }
+}

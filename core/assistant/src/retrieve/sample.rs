@@ -1,0 +1,132 @@
+//! Reading stored values: a bounded sample of each type, and then by index what a message or a statement names.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use abiline_engine::host::Host;
+use abiline_engine::{EntityType, Kind, Query, Result, Value, View};
+use futures_util::future::try_join_all;
+
+use super::schema::{Column, Place, Role, Schema, Stored};
+use super::text::fold;
+use crate::tools::unless_refused;
+
+const SAMPLE_ROWS: usize = 2_000;
+const SAMPLE_TIME: Duration = Duration::from_secs(10);
+/// Longer text is prose, which nobody names whole.
+const MAX_VALUE_BYTES: usize = 200;
+const PER_LOOKUP: usize = 30;
+
+pub(super) struct Sample<'a> {
+    pub entity_type: &'a EntityType,
+    pub rows: Vec<View>,
+}
+
+fn some(mut query: Query, limit: usize) -> Query {
+    (query.sample, query.limit) = (true, limit);
+    query
+}
+
+impl<'a> Sample<'a> {
+    pub async fn read(reader: &Host, entity_type: &'a EntityType) -> Result<Self> {
+        let mut paths = vec!["_parent.entity_type".to_owned(), "_parent.reference".to_owned()];
+        for definition in &entity_type.definitions {
+            let parts: &[&str] = match definition.kind {
+                Kind::Reference if definition.formula.is_none() => &["entity_type", "reference"],
+                _ => &["string", "number", "language"],
+            };
+            paths.extend(parts.iter().map(|part| format!("{}.{part}", definition.name)));
+        }
+        paths.retain(|path| path.matches('.').count() == 1 && !path.starts_with(['$', '.']));
+        let mut scan = reader.scan(&[some(Query::of_type(&entity_type.name), SAMPLE_ROWS)], &paths, SAMPLE_TIME);
+        let mut rows = Vec::new();
+        while let Some(batch) = scan.next().await? {
+            rows.extend(batch);
+        }
+        // In one order whatever index was used, so that the prompt stays the same.
+        rows.sort_by_key(View::id);
+        Ok(Self { entity_type, rows })
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.rows.len() < SAMPLE_ROWS
+    }
+
+    /// The names of the types that a property refers to, oldest first.
+    pub fn targets(&self, property: &str) -> Vec<&str> {
+        let mut known = HashSet::new();
+        let all = self.rows.iter().flat_map(|row| row.values(property)).filter_map(|v| v.entity_type.as_deref());
+        all.filter(|name| !EntityType::is_reserved(name) && known.insert(*name)).collect()
+    }
+}
+
+impl Column {
+    /// Adds the rows' values to those that it knows, and returns how many they had.
+    pub(super) fn learn<'v>(&mut self, rows: impl IntoIterator<Item = &'v View>) -> usize {
+        let mut known: HashSet<String> = self.values.iter().map(|value| value.text.clone()).collect();
+        let text_of = |value: &Value| {
+            value
+                .reference
+                .map(|id| id.to_string())
+                .or(value.string.clone())
+                .or(value.number.map(|_| value.to_string()))
+        };
+        let mut count = 0;
+        for values in rows.into_iter().map(|row| row.values(&self.property)) {
+            for (text, value) in values.iter().filter_map(|value| Some((text_of(value)?, value))) {
+                count += 1;
+                if text.len() <= MAX_VALUE_BYTES && known.insert(text.clone()) {
+                    let others = values.iter().filter(|other| !self.is_list && other.language != value.language);
+                    self.values.push(Stored {
+                        folded: fold(&text),
+                        text,
+                        translations: others.filter_map(text_of).collect(),
+                    });
+                }
+            }
+        }
+        count
+    }
+}
+
+impl Schema {
+    async fn learn(&mut self, reader: &Host, queries: impl IntoIterator<Item = Result<Query>>) -> Result<()> {
+        let queries: Vec<Query> = queries.into_iter().flatten().map(|query| some(query, PER_LOOKUP)).collect();
+        let find = async |query: &Query| unless_refused(reader.find(query).await);
+        let pages = try_join_all(queries.iter().map(find).collect::<Vec<_>>()).await?;
+        let found: Vec<View> = pages.into_iter().flatten().flat_map(|page| page.entities).collect();
+        for table in self.tables.iter_mut().filter(|table| !table.is_whole) {
+            let rows: Vec<&View> = found.iter().filter(|row| row.type_name() == table.name).collect();
+            let texts = table.columns.iter_mut().filter(|c| c.is_text() && !matches!(c.role, Role::Reference(_)));
+            texts.for_each(|column| column.seen += column.learn(rows.iter().copied()));
+        }
+        Ok(())
+    }
+
+    /// Looks past the samples for entities with these names, and for those that these words find.
+    pub async fn look_up_names(&mut self, reader: &Host, names: &[String], searches: &[String]) -> Result<()> {
+        if self.tables.iter().all(|table| table.is_whole) {
+            return Ok(());
+        }
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let mut queries = vec![Query::default().filter_any("name.string.in", &names)];
+        queries.extend(searches.iter().map(|words| Query::default().search(words)));
+        self.learn(reader, queries).await
+    }
+
+    /// Looks past the sample for a column's values that are this text or, failing that, contain it.
+    pub async fn look_up_value(&mut self, reader: &Host, place: Place, text: &str) -> Result<()> {
+        let (pattern, folded) = (regex::escape(text.trim()), fold(text));
+        let tests =
+            [("eq", text.to_owned()), ("regex", format!(r"/^\s*{pattern}\s*$/i")), ("regex", format!("/{pattern}/i"))];
+        for (test, operand) in tests {
+            let (table, column) = (&self.tables[place.0], self.column(place));
+            if table.is_whole || column.values.iter().any(|value| value.folded == folded) {
+                break;
+            }
+            let query = Query::of_type(&table.name).filter(&format!("{}.string.{test}", column.property), &operand);
+            self.learn(reader, [query]).await?;
+        }
+        Ok(())
+    }
+}

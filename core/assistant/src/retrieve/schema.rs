@@ -1,0 +1,158 @@
+//! Types as a model sees them: tables like those that it has learnt on, with keys and foreign keys.
+
+use std::collections::VecDeque;
+
+use abiline_engine::Kind;
+
+/// The places of a table and of one of its columns.
+pub(crate) type Place = (usize, usize);
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Schema {
+    pub tables: Vec<Table>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Table {
+    pub name: String,
+    /// Its labels, in every language.
+    pub aliases: Vec<String>,
+    /// The first is the key.
+    pub columns: Vec<Column>,
+    /// The sample has all of its rows.
+    pub is_whole: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Role {
+    Plain,
+    /// A property that tells the entities apart, or else their `_id`.
+    Key,
+    /// To the table in this place.
+    Reference(usize),
+    /// A plain property that holds another table's keys, as imported data often has.
+    Link(usize),
+    /// True where this condition holds.
+    Term(String),
+    /// This aggregate.
+    Metric(String),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Column {
+    /// As the model knows it.
+    pub name: String,
+    /// As `/ai/query` knows it.
+    pub property: String,
+    /// Its labels or synonyms.
+    pub aliases: Vec<String>,
+    pub role: Role,
+    pub kind: Kind,
+    pub is_list: bool,
+    pub allowed: Vec<String>,
+    /// The different values that have been seen, oldest first.
+    pub values: Vec<Stored>,
+    /// How many values the sample had, with the repeats.
+    pub seen: usize,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Stored {
+    pub text: String,
+    pub folded: String,
+    /// The same value in its other languages.
+    pub translations: Vec<String>,
+}
+
+impl Column {
+    pub fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::String | Kind::Text | Kind::Counter | Kind::File)
+    }
+
+    /// Whether it sorts rows into kinds, as a status does, and does not name them.
+    pub fn is_category(&self) -> bool {
+        !self.allowed.is_empty() || self.values.len() * 2 <= self.seen
+    }
+
+    pub fn is_vocabulary(&self) -> bool {
+        matches!(self.role, Role::Term(_) | Role::Metric(_))
+    }
+
+    pub fn target(&self) -> Option<usize> {
+        if let Role::Reference(target) | Role::Link(target) = self.role { Some(target) } else { None }
+    }
+}
+
+impl Table {
+    pub fn key(&self) -> &Column {
+        &self.columns[0]
+    }
+
+    /// The columns that say who or what a row is. There are two where a name has two parts.
+    pub fn labels(&self) -> Vec<usize> {
+        let texts = || (0..self.columns.len()).filter(|&c| self.columns[c].is_text() && !self.columns[c].is_list);
+        let texts = || texts().filter(|&c| self.columns[c].role == Role::Plain);
+        let named = |is_it: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            texts().filter(|&c| is_it(&self.columns[c].name)).take(2).collect()
+        };
+        let distinct = texts().filter(|&c| !self.columns[c].is_category()).take(1).collect();
+        let choices =
+            [named(&|name| name == "name"), named(&|name| name.ends_with("name") || name == "title"), distinct];
+        choices.into_iter().find(|columns| !columns.is_empty()).unwrap_or_default()
+    }
+}
+
+impl Schema {
+    pub fn column(&self, (table, column): Place) -> &Column {
+        &self.tables[table].columns[column]
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> + '_ {
+        self.tables.iter().enumerate().flat_map(|(t, table)| (0..table.columns.len()).map(move |c| (t, c)))
+    }
+
+    pub fn full_name(&self, place: Place) -> String {
+        format!("{}.{}", self.tables[place.0].name, self.column(place).name)
+    }
+
+    /// Whether a table's or a column's name has this word, or a form of it.
+    pub fn has_word(&self, word: &str) -> bool {
+        let columns = self.tables.iter().flat_map(|table| &table.columns).map(|column| &column.name);
+        let mut parts = columns.chain(self.tables.iter().map(|table| &table.name)).flat_map(|name| name.split('_'));
+        parts.any(|part| part.len() > 2 && word.starts_with(part) && word.len() <= part.len() + 2)
+    }
+
+    /// The table whose rows a column's values stand for.
+    pub fn identity(&self, place: Place) -> Option<usize> {
+        if place.1 == 0 { Some(place.0) } else { self.column(place).target() }
+    }
+
+    /// Whether a join to this column can find many rows.
+    pub fn repeats(&self, place: Place) -> bool {
+        let column = self.column(place);
+        column.target().is_some() && !(self.tables[place.0].is_whole && column.values.len() == column.seen)
+    }
+
+    /// Each join that leads from a table to another: its own column, and the other's.
+    pub fn steps(&self, table: usize) -> Vec<(Place, Place)> {
+        let links = self.places().filter_map(|place| Some((place, (self.column(place).target()?, 0))));
+        let both_ways = links.filter(|(from, to)| from.0 != to.0).flat_map(|(from, to)| [(from, to), (to, from)]);
+        both_ways.filter(|(from, _)| from.0 == table).collect()
+    }
+
+    /// The shortest chains of joins from one of the tables to another. With two, it is unclear which is meant.
+    pub fn paths(&self, starts: &[usize], end: usize) -> Vec<Vec<(Place, Place)>> {
+        let mut waiting: VecDeque<_> = starts.iter().map(|&start| (start, Vec::new())).collect();
+        let mut arrivals: Vec<Vec<usize>> = vec![Vec::new(); self.tables.len()];
+        let mut found = Vec::new();
+        while let Some((table, path)) = waiting.pop_front() {
+            if arrivals[table].len() == 2 || arrivals[table].first().is_some_and(|&length| length < path.len()) {
+                continue;
+            }
+            arrivals[table].push(path.len());
+            waiting.extend(self.steps(table).into_iter().map(|step| (step.1.0, [&path[..], &[step]].concat())));
+            found.extend((table == end).then_some(path));
+        }
+        found
+    }
+}
