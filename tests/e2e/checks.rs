@@ -36,6 +36,9 @@ async fn names_and_joins_are_mended_along_the_references() {
     let borrowers = json!([["Viivi Vaataja"], ["Eero Toimetaja"]]);
     assert_mended(&guided().await, &[
         ("SELECT COUNT(*) FROM Books", json!([[10]])),
+("WITH n AS (SELECT book_id AS id, COUNT(*) c FROM lending GROUP BY 1) SELECT COUNT(*) FROM book JOIN n USING (id)", json!([[3]])),
+("SELECT COUNT(*) FROM lending l JOIN book b ON l.book_id = b.id WHERE l.name = b.note", json!([[0]])),
+("SELECT SUM(b.price) FROM lending l JOIN book b ON l.book_id = b.id WHERE b.year = 1998", json!([[25]])),
         ("SELECT T1.year FROM lending T1 JOIN book T2 ON T1.book_id = T2.id WHERE T1.returned = 1", json!([[1998]])),
         ("SELECT year FROM lending WHERE returned = true", json!([[1998]])),
         ("SELECT p.name FROM person p JOIN book b ON p.id = b.id JOIN lending l ON l.book_id = b.id WHERE b.year = 1998", borrowers.clone()),
@@ -83,7 +86,10 @@ async fn what_sqlite_would_get_wrong_without_a_word_is_mended() {
         ("SELECT COUNT(*) FROM invoice WHERE YEAR(issued) = 2026", json!([[3]])),
         ("SELECT COUNT(*) FROM invoice WHERE issued = '2026-10'", json!([[3]])),
         ("SELECT COUNT(*) FROM lending WHERE lent_at <= '2026-02-11'", json!([[1]])),
-        ("SELECT status, COUNT(*) FROM book", json!([["available", 9], ["lent", 1]])),
+        ("SELECT year / 100 * 100, COUNT(*) FROM book WHERE year > 1900 GROUP BY 1", json!([[1900, 3], [2000, 5]])),
+("SELECT COUNT(*) FROM lending WHERE lent_at > '2026-02-11 00:00:00'", json!([[5]])),
+("SELECT b.status, COUNT(*) FROM book b LEFT JOIN lending l ON l.book_id = b.id WHERE l.id IS NULL GROUP BY 1", json!([["available", 7]])),
+("SELECT status, COUNT(*) FROM book", json!([["available", 9], ["lent", 1]])),
         ("SELECT b.name, COUNT(*) FROM book b LEFT JOIN lending l ON l.book_id = b.id WHERE b.year = 2022 GROUP BY b.id", json!([["Small Tides", 0]])),
         ("SELECT name FROM book WHERE year > 2000 AND price = (SELECT MAX(price) FROM book)", json!([["Graphs for Gardeners"]])),
         ("SELECT COUNT(*) FROM book WHERE id = (SELECT book_id FROM lending)", json!([[3]])),
@@ -105,6 +111,11 @@ async fn a_finding_goes_back_to_the_model_and_then_to_the_person() {
             "What has zebedee quill written?",
             &["SELECT name FROM book WHERE author = 'zebedee quill'", all],
             "no \"zebedee quill\"",
+        ),
+        (
+            "Which is dearest?",
+            &["SELECT name FROM book WHERE price = MAX(price)", "SELECT (SELECT *)"],
+            "could not write",
         ),
         ("How heavy are they?", &["SELECT weight FROM book"], "column weight"),
         (
@@ -128,6 +139,8 @@ async fn a_finding_goes_back_to_the_model_and_then_to_the_person() {
     let mended =
         answer(&app, "Who wrote Small Tides?", &[all, "SELECT author FROM book WHERE name = 'Small Tides'"]).await;
     assert_eq!(mended["rows"], json!([["Ivo Rand"]]));
+    let slip = answer(&app, "Who wrote smal tides?", &["SELECT author FROM book WHERE name = 'smal tides'"]).await;
+    assert!(slip["message"].as_str().unwrap().contains("I found no \"smal tides\", and took \"Small Tides\" for it."));
     let doubt = answer(&app, "What is due on 03/04/2026?", &[all]).await;
     assert!(doubt["message"].as_str().unwrap().contains("2026-04-03 or 2026-03-04"));
 }
@@ -168,12 +181,12 @@ async fn among_many_types_and_rows_the_model_picks_tables_and_code_finds_the_val
 #[tokio::test]
 async fn the_model_is_shown_only_what_the_asker_may_read() {
     let app = guided().await;
-    app.model.will([Write("SELECT price FROM book WHERE name = 'Village Psalter'")]);
-    let reply = app.client("outsider").ask("What does the psalter cost?").await.ok();
+    app.model.will([Write("SELECT price FROM book WHERE name = 'Atlas of Lost Islands'")]);
+    let reply = app.client("outsider").ask("What does the atlas cost?").await.ok();
     let prompts = json!(app.model.requests()[..2]).to_string();
     assert!(
-        !reply["message"].as_str().unwrap().contains("640")
-            && !prompts.contains("Psalter")
+        !reply["message"].as_str().unwrap().contains("1200")
+            && !prompts.contains("Atlas")
             && !prompts.contains("vault")
     );
 }

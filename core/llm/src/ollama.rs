@@ -28,7 +28,13 @@ pub(crate) fn body(model: &str, context: usize, request: &Request<'_>) -> Json {
     match request.constraint {
         Constraint::Free => {}
         Constraint::Tools(tools) => body["tools"] = tools.into(),
-        Constraint::Schema(schema) => body["format"] = grammar::restrict(schema),
+        Constraint::Schema(schema) => {
+            body["format"] = grammar::restrict(schema);
+            // The grammar allows blank lines after a value, and a model that had more to say writes 20 tokens of them.
+            if schema["type"] == "string" || schema["enum"].is_array() {
+                body["options"]["stop"] = json!(["\n"]);
+            }
+        }
     }
     body
 }

@@ -60,11 +60,9 @@ fn moment(cell: &Json) -> Option<f64> {
 fn with_empty_months(table: &Table) -> Option<Table> {
     let sql = table.sql.to_lowercase();
     let calls = |names: &[&str]| names.iter().any(|name| sql.contains(&format!("{name}(")));
-    if !calls(&["count", "sum", "total"])
-        || calls(&["avg", "min", "max"])
-        || sql.contains(" limit ")
-        || sql.contains(" having ")
-    {
+    // These may have left a month out on purpose.
+    let is_partial = [" limit ", " having ", " over ", " or ", " in ('"].iter().any(|part| sql.contains(part));
+    if !calls(&["count", "sum", "total"]) || calls(&["avg", "min", "max"]) || is_partial {
         return None;
     }
     let number = |row: &Vec<Json>| {

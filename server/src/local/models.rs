@@ -111,3 +111,31 @@ impl Models {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use axum::routing::get;
+    use serde_json::{Value as Json, json};
+
+    use super::*;
+
+    /// What is obtained and what is remembered, from an Ollama that has these models and can pull none.
+    async fn obtain(present: &[&str], remembered: &str, named: Option<&str>) -> [String; 2] {
+        let models: Json = present.iter().map(|name| json!({"name": name, "modified_at": "", "size": 1})).collect();
+        let router = axum::Router::new().route("/api/tags", get(async move || axum::Json(json!({"models": models}))));
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (url, folder) = (format!("http://{}", listener.local_addr().unwrap()), tempfile::tempdir().unwrap());
+        tokio::spawn(async move { axum::serve(listener, router).await });
+        std::fs::write(folder.path().join("model"), remembered).unwrap();
+        let models = Models::new(&url, named.map(str::to_owned), folder.path().to_owned()).unwrap();
+        [models.obtain().await.unwrap(), std::fs::read_to_string(folder.path().join("model")).unwrap()]
+    }
+
+    #[tokio::test]
+    async fn a_chosen_model_gives_way_to_a_better_one_and_a_named_one_stays() {
+        let old = SMOLLM2.name;
+        assert_eq!(obtain(&[old, STAND_IN], old, None).await, [STAND_IN; 2]);
+        assert_eq!(obtain(&[STAND_IN, DEFAULT], STAND_IN, None).await, [DEFAULT; 2]);
+        assert_eq!(obtain(&[old, STAND_IN, DEFAULT], old, Some(old)).await, [old; 2]);
+    }
+}

@@ -32,12 +32,11 @@ impl<'d> Guide<'_, 'd> {
         let is_order = facts.has(COMMAND) || facts.has(PROPERTY_NOUN) || self.has_plain_value();
         let is_order =
             is_order || facts.has(TELLING) || facts.has(ALL) && feasible.iter().any(|shape| shape.form() == Form::Bulk);
-        let is_about_data =
-            !subjects.is_empty() && facts.is_question() || self.is_about_data() || self.names_vocabulary();
+        let is_about_data = self.is_about_data() || self.names_vocabulary();
         if facts.is_prohibition() {
             return Ok((feasible, vec![CHAT]));
         }
-        let is_meant = is_about_data && (is_order || facts.is_question() || feasible.is_empty())
+        let is_meant = is_about_data && (is_order || feasible.is_empty())
             || !facts.entities.is_empty()
                 && subjects.first().is_some_and(|subject| self.names_part_of(&subject.what[0]));
         labels.extend((!brings_value && !is_meant || labels.is_empty()).then_some(CHAT));

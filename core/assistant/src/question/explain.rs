@@ -102,7 +102,7 @@ impl Explainer<'_> {
                         table.to_owned()
                     }
                     (_, Some(Role::Reference(_))) => field.name.trim_end_matches("_id").to_owned(),
-                    (Some(table), _) if self.names_tables && !field.name.starts_with(table) => {
+                    (Some(table), _) if self.names_tables && !field.name.contains('_') => {
                         format!("{table} {}", field.name)
                     }
                     _ => field.name.clone(),

@@ -11,7 +11,7 @@ mod tables;
 
 use std::time::Instant;
 
-use abiline_engine::host::{Host, Language};
+use abiline_engine::host::Host;
 use abiline_engine::{Error, ErrorKind};
 use abiline_llm::Turn;
 use abiline_query::{Entry, Example};
@@ -19,9 +19,9 @@ use serde_json::json;
 
 use crate::dialogue::{Dialogue, Step, Stop};
 use crate::meter::Trace;
-use crate::retrieve::{Hints, Schema, inert, similar_examples, words};
+use crate::retrieve::{Hints, Schema, fold, inert, similar_examples, words};
 use crate::tools::{RUN_QUERY, Toolbox};
-use check::{Checker, Finding};
+use check::{Checker, Finding, Substitute};
 use sql::Select;
 
 pub(crate) use asked::Asked;
@@ -37,7 +37,8 @@ const SHOWN_EXAMPLES: usize = 2;
 
 /// The saved example that has the message's own words, and so needs no model.
 pub(crate) fn saved_answer<'v>(asked: &Asked, vocabulary: &'v [Entry]) -> Option<&'v Example> {
-    similar_examples(&asked.message, vocabulary).into_iter().find(|each| words(&each.question) == words(&asked.message))
+    let bare = |text: &str| fold(text).trim_end_matches(['?', '.', '!']).replace(char::is_whitespace, "");
+    similar_examples(&asked.message, vocabulary).into_iter().find(|each| bare(&each.question) == bare(&asked.message))
 }
 
 pub(crate) async fn run_saved(example: &Example, toolbox: &mut Toolbox<'_>) -> Step<String> {
@@ -75,7 +76,7 @@ pub(crate) async fn answer(
         };
         let (text, started) = (written.as_str().unwrap_or_default(), Instant::now());
         let finding = match attempt.check(text).await? {
-            Ok(select) => match run(select, &attempt.schema, toolbox).await? {
+            Ok((select, substitutes)) => match run(select, &substitutes, &attempt.schema, toolbox).await? {
                 Ok(reply) => return Ok(reply),
                 Err(finding) => finding,
             },
@@ -106,7 +107,7 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    async fn check(&mut self, text: &str) -> Step<Result<Select, Finding>> {
+    async fn check(&mut self, text: &str) -> Step<Result<(Select, Vec<Substitute>), Finding>> {
         let parsed = sql::parse(text).map_err(Finding::Invalid);
         let mut select = match parsed.and_then(|mut own| Checker::resolve(&mut own, &self.schema).map(|()| own)) {
             Ok(select) => select,
@@ -125,12 +126,17 @@ impl Attempt<'_> {
             self.schema.look_up_value(self.reader, place, &text).await?;
         }
         let unused = check::unused(&select, &self.schema, &self.hints, &self.asked.message, &self.asked.earlier);
-        Ok(Checker::mend(&mut select, &self.schema).and_then(|()| unused.map_or(Ok(select), Err)))
+        Ok(Checker::mend(&mut select, &self.schema).and_then(|taken| unused.map_or(Ok((select, taken)), Err)))
     }
 }
 
-async fn run(mut select: Select, schema: &Schema, toolbox: &mut Toolbox<'_>) -> Step<Result<String, Finding>> {
-    let language: Language = toolbox.language;
+async fn run(
+    mut select: Select,
+    substitutes: &[Substitute],
+    schema: &Schema,
+    toolbox: &mut Toolbox<'_>,
+) -> Step<Result<String, Finding>> {
+    let language = toolbox.language;
     let how = explain::explain(&select, schema, language);
     present::present(&mut select, schema);
     // Of those that tie for first place, any one would be an arbitrary pick.
@@ -155,7 +161,14 @@ async fn run(mut select: Select, schema: &Schema, toolbox: &mut Toolbox<'_>) -> 
     }
     let tie = language.pick(" These share the first place.", " Need jagavad esikohta.");
     let tie = if ranked.is_some() && table.rows.len() > 1 { tie } else { "" };
-    let reply = format!("{}\n\n{how}{tie}", rows::in_words(table, language));
+    let told = |(typed, stored): &Substitute| {
+        language.pick(
+            format!("\n\nI found no \"{typed}\", and took \"{stored}\" for it."),
+            format!("\n\nVäärtust \"{typed}\" ei ole, nii et kasutasin: \"{stored}\"."),
+        )
+    };
+    let taken: String = substitutes.iter().map(told).collect();
+    let reply = format!("{}{taken}\n\n{how}{tie}", rows::in_words(table, language));
     toolbox.is_unanswered = false;
     Ok(Ok(reply))
 }

@@ -110,12 +110,12 @@ impl Hints {
         let mut taken = Vec::new();
         let mut seek = |name: &str, aliases: &[String], meaning: String, must_tell: bool| {
             let by_name = phrases.find(name).map(|found| (name, found));
-            let (said, (span, _)) =
+            let (said, (span, is_exact)) =
                 by_name.or_else(|| aliases.iter().find_map(|a| Some((a.as_str(), phrases.find(a)?))))?;
             let is_new = !fold(said).starts_with(&words(name.trim_end_matches("_id")).join(" ")) && by_name.is_none();
             self.notes.extend((must_tell || is_new).then(|| format!("\"{}\" means {meaning}.", inert(said))));
             taken.push(span.clone());
-            Some(span.end <= own_words)
+            Some(*is_exact && span.end <= own_words)
         };
         for table in &schema.tables {
             seek(&table.name, &table.aliases, format!("the table {}", table.name), false);

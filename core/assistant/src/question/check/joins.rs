@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use abiline_engine::Kind;
+
 use super::{Checked, Checker, Finding, try_rewrite};
-use crate::question::sql::{Expr, Field, Op, Select, Source};
+use crate::question::sql::{Expr, Field, Op, Origin, Select, Source};
 use crate::retrieve::{Place, Role};
 
 type Path = Vec<(Place, Place)>;
@@ -60,9 +62,14 @@ impl Checker<'_> {
     pub(super) fn check_joins(&mut self, select: &mut Select) -> Checked {
         let aliases: Vec<String> = select.sources.iter().map(|source| source.alias.clone()).collect();
         let is_local = |field: &Field| aliases.contains(&field.source);
+        let places = |condition: &Expr| condition.as_link().and_then(|(one, other)| one.place.zip(other.place));
+        let is_sound = |condition: &&Expr| places(condition).is_some_and(|(one, other)| self.can_link(one, other));
+        // Beside enough sound joins, two plain columns that are equal are a condition like any other.
+        let is_joined = select.conditions().filter(is_sound).count() + 1 >= select.sources.len();
         let is_false = |condition: &Expr| {
-            let places = condition.as_link().and_then(|(one, other)| one.place.zip(other.place));
-            places.is_some_and(|(one, other)| !self.can_link(one, other))
+            let is_plain = |place| self.schema.identity(place).is_none();
+            let is_filter = |(one, other)| is_joined && is_plain(one) && is_plain(other);
+            places(condition).is_some_and(|pair| !is_filter(pair)) && !is_sound(&condition)
         };
         let outward = select.conditions().filter(|condition| is_false(condition)).filter_map(Expr::as_link);
         if let Some((one, other)) =
@@ -99,7 +106,11 @@ impl Checker<'_> {
             let candidates = loose.iter().filter_map(|source| Some((source.table()?, source)));
             let candidates = candidates.filter(|(table, _)| !starts.is_empty() && !starts.contains(table));
             let distance = |table| self.schema.paths(&starts, table).first().map_or(usize::MAX, Vec::len);
-            let Some((table, source)) = candidates.min_by_key(|(table, _)| distance(*table)) else { return Ok(()) };
+            let Some((table, source)) = candidates.min_by_key(|(table, _)| distance(*table)) else {
+                let unjoined = loose.iter().find(|source| has_rows(source)).filter(|_| tied.iter().any(has_rows));
+                return unjoined
+                    .map_or(Ok(()), |source| Err(Finding::Invalid(format!("Join {} by a condition.", source.alias))));
+            };
             let path = self.path(&starts, table)?;
             let start = tied.iter().find(|each| each.table() == Some(path[0].0.0));
             let mut last = start.map(|start| start.alias.clone()).unwrap_or_default();
@@ -161,7 +172,12 @@ impl Checker<'_> {
             while let Some((_, to)) = links().find(|(from, to)| {
                 reached.contains(&&from.source) && !reached.contains(&&to.source) && select.source(&to.source).is_some()
             }) {
-                let is_many = to.place.is_some_and(|place| self.schema.repeats(place));
+                // Where the many have no amounts of their own, as sales of a product may not, each is meant to count.
+                let has_amounts = |table: usize| {
+                    let mut columns = self.schema.tables[table].columns.iter();
+                    columns.any(|column| column.kind == Kind::Number && column.role == Role::Plain)
+                };
+                let is_many = to.place.is_some_and(|place| self.schema.repeats(place) && has_amounts(place.0));
                 // In a group for each of the many, every row is there once.
                 let is_apart = |key: &Expr| {
                     key.parts().into_iter().filter_map(Expr::field).any(|f| self.tells_apart(f, to, select))
@@ -199,6 +215,15 @@ fn split_by_ties(select: &Select) -> (Vec<Source>, Vec<Source>) {
         tied.push(loose.remove(place));
     }
     (tied, loose)
+}
+
+/// Whether it can have more than one row.
+fn has_rows(source: &Source) -> bool {
+    let Origin::Queries(queries) = &source.origin else { return true };
+    let is_one = |query: &Select| {
+        query.limit == Some(1) || query.sources.is_empty() || query.is_grouped() && query.groups.is_empty()
+    };
+    !matches!(&queries[..], [(_, only)] if is_one(only))
 }
 
 fn has_link(condition: &Expr) -> bool {

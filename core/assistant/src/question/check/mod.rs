@@ -99,10 +99,14 @@ impl Finding {
 
 type Checked<T = ()> = Result<T, Finding>;
 
+/// A text that is not stored, and what was taken in its place.
+pub(super) type Substitute = (String, String);
+
 pub(super) struct Checker<'a> {
     schema: &'a Schema,
     /// No two sources of a statement share one, so a column means the same wherever it is moved.
     aliases: HashSet<String>,
+    substitutes: Vec<Substitute>,
 }
 
 impl<'a> Checker<'a> {
@@ -112,21 +116,21 @@ impl<'a> Checker<'a> {
     }
 
     /// Mends a resolved statement. The schema has by now looked up the values that [`sought`] gave.
-    pub fn mend(select: &mut Select, schema: &'a Schema) -> Checked {
+    pub fn mend(select: &mut Select, schema: &'a Schema) -> Checked<Vec<Substitute>> {
         let mut checker = Self::new(schema, select);
         for check in [Self::check_joins, Self::check_values, Self::check_pitfalls, Self::check_repeats] {
             let mut checked = Ok(());
             select.for_each(&mut |each| checked = checked.clone().and_then(|()| check(&mut checker, each)));
             checked?;
         }
-        Ok(())
+        Ok(checker.substitutes)
     }
 
     fn new(schema: &'a Schema, select: &mut Select) -> Self {
         // The subqueries that are added after the checks have these.
         let mut aliases = HashSet::from(["item", "named", "target"].map(str::to_owned));
         select.for_each(&mut |each| aliases.extend(each.sources.iter().map(|source| source.alias.clone())));
-        Self { schema, aliases }
+        Self { schema, aliases, substitutes: Vec::new() }
     }
 
     fn fresh_alias(&mut self, wanted: &str) -> String {

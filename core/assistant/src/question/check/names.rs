@@ -33,6 +33,9 @@ impl Checker<'_> {
             own.push(Binding { written, source: Source { on: Vec::new(), ..source.clone() } });
         }
         self.expand_stars(select, &own);
+        if select.outputs.is_empty() {
+            return Err(Finding::Invalid("Select at least one column.".into()));
+        }
         self.inline_outputs(select, &own);
         // Where a join names a column that is not there, the check of joins finds the right one.
         let is_broken_join = |condition: &Expr| {

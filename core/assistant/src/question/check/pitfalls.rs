@@ -16,7 +16,8 @@ impl Checker<'_> {
             self.mend_comparison_of_kinds(expr);
         });
         select.order.iter_mut().for_each(|(key, _)| self.read_as_number(key));
-        mend_grouping(select);
+        mend_grouping(select)?;
+        mend_buckets(select);
         mend_extreme(select);
         self.mend_count(select);
         self.find_contradiction(select)
@@ -116,8 +117,16 @@ impl Checker<'_> {
                     }
                 }
             }
-            _ if matches!(op, Op::Compare("<" | "<=" | ">" | ">=") | Op::Between) => self.read_as_number(first),
-            _ if is_equality && matches!(others[0], Expr::Query(_)) => self.read_as_number(first),
+            _ if matches!(op, Op::Compare("<" | "<=" | ">" | ">=") | Op::Between)
+                || is_equality && matches!(others[0], Expr::Query(_)) =>
+            {
+                self.read_as_number(first);
+                if let Expr::Apply(Op::AsNumber, _) = first {
+                    for other in others.iter_mut().filter(|other| !matches!(other, Expr::Number(_))) {
+                        *other = Expr::Apply(Op::Cast("REAL"), vec![other.clone()]);
+                    }
+                }
+            }
             _ => {}
         }
     }
@@ -129,8 +138,8 @@ impl Checker<'_> {
             let mut own = sides.filter(|field| field.source == source.alias);
             own.find(|field| field.place.is_some_and(|place| self.schema.repeats(place))).cloned()
         });
-        let is_grouped_by = |alias: &str| select.groups.iter().any(|key| key.reads(alias));
-        let Some(counted) = counted.filter(|field| !select.groups.is_empty() && !is_grouped_by(&field.source)) else {
+        let is_read = |alias: &str| select.groups.iter().chain(&select.filters).any(|expr| expr.reads(alias));
+        let Some(counted) = counted.filter(|field| !select.groups.is_empty() && !is_read(&field.source)) else {
             return;
         };
         select.rewrite(&mut |expr| {
@@ -163,7 +172,10 @@ fn mend_dates(kind: Kind, op: &Op, first: &mut Expr, others: &mut [Expr]) {
         }
         match other {
             Expr::Text(text) => {
-                *text = text.trim_end_matches(" 00:00:00").replacen(' ', "T", 1);
+                *text = text.replacen(' ', "T", 1);
+                if kind == Kind::Date || *op == Op::Compare("=") {
+                    *text = text.trim_end_matches("T00:00:00").to_owned();
+                }
                 lengths.push(text.len());
             }
             _ if matches!(other.as_call(), Some(("date" | "current_date", _))) => lengths.push(DAY_LENGTH),
@@ -184,8 +196,12 @@ fn mend_dates(kind: Kind, op: &Op, first: &mut Expr, others: &mut [Expr]) {
 }
 
 /// An aggregate beside a plain column means one for each of that column's values.
-fn mend_grouping(select: &mut Select) {
+fn mend_grouping(select: &mut Select) -> Checked {
     let aggregated: Vec<Expr> = select.filters.extract_if(.., |filter| filter.has_aggregate()).collect();
+    let is_of_a_row = |side: &Expr| side.field().is_some();
+    if aggregated.iter().any(|filter| matches!(filter, Expr::Apply(_, sides) if sides.iter().any(is_of_a_row))) {
+        return Err(Finding::Invalid("An aggregate in WHERE needs a subquery of its own.".into()));
+    }
     select.having.extend(aggregated);
     select.groups.retain(|key| !key.has_aggregate());
     let aggregates: Vec<&Expr> =
@@ -202,6 +218,20 @@ fn mend_grouping(select: &mut Select) {
     if select.groups.is_empty() && !select.is_grouped() {
         select.filters.append(&mut select.having);
     }
+    Ok(())
+}
+
+/// A division keeps its fraction, except where it sorts rows into groups such as decades.
+fn mend_buckets(select: &mut Select) {
+    let parts = select.groups.iter().flat_map(Expr::parts);
+    let is_bucket =
+        |part: &&Expr| matches!(part, Expr::Apply(Op::Compute("/"), sides) if matches!(sides[1], Expr::Number(_)));
+    let buckets: Vec<Expr> = parts.filter(is_bucket).cloned().collect();
+    select.rewrite(&mut |expr| {
+        if buckets.contains(expr) {
+            *expr = Expr::Apply(Op::Cast("INTEGER"), vec![expr.clone()]);
+        }
+    });
 }
 
 /// `price = (SELECT max(price) …)` beside other conditions is meant among the rows that meet those.

@@ -25,11 +25,11 @@ pub(crate) fn unused(select: &Select, schema: &Schema, hints: &Hints, message: &
     let has_date = literals.clone().any(|text| text == "now" || text.matches('-').count() == 2);
     let is_used = |said: f64| {
         // "At least 3" may be `> 2`, and minutes, per cents and millions are stored in other units.
+        let is_multiple = |ratio: f64| ratio > 9.9 && (ratio - ratio.round()).abs() < 1e-6;
         let is_it = |&own: &f64| {
-            let is_multiple =
-                |large: f64, small: f64| small != 0.0 && large / small >= 10.0 && (large / small).fract() == 0.0;
-            own.signum() == said.signum()
-                && ((own - said).abs() <= 1.0 || is_multiple(own, said) || is_multiple(said, own) && own < 1.0)
+            let is_scaled = is_multiple(own / said) || own < 1.0 && is_multiple(said / own);
+            let is_share = ((own - 1.0).abs() * 100.0 - said).abs() < 1e-6 && own != 0.0;
+            own.signum() == said.signum() && ((own - said).abs() <= 1.0 || is_scaled || is_share)
         };
         has_date && (0.0..=366.0).contains(&said) || said == 0.0 || said == 1.0 || used.iter().any(is_it)
     };

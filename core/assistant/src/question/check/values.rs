@@ -133,6 +133,10 @@ impl Checker<'_> {
         far.sort_by_key(|&table| schema.paths(&[start], table)[0].len());
         let (near, far): (Vec<Place>, Vec<Place>) =
             (texts_in(start).collect(), far.into_iter().flat_map(texts_in).collect());
+        // That no customer lives in a city is an answer, even if an employee does.
+        let is_label = |(table, column): Place| column == 0 || schema.tables[table].labels().contains(&column);
+        let names_rows = is_label(*place) || schema.identity(*place).is_some();
+        let far: Vec<Place> = far.into_iter().filter(|&other| names_rows || is_label(other)).collect();
         let attempts: [(&[Place], Likeness, usize); 6] = [
             (&own, is_same, usize::MAX),
             (&near, is_same, usize::MAX),
@@ -144,6 +148,9 @@ impl Checker<'_> {
         for (places, is_like, most) in attempts {
             let found = places.iter().find_map(|&home| Some((home, self.spellings(home, texts, is_like, most)?)));
             let Some((home, mut stored)) = found else { continue };
+            let unstored =
+                texts.iter().find(|text| self.spellings(home, std::slice::from_ref(text), is_same, 0).is_none());
+            self.substitutes.extend(unstored.map(|typed| (typed.clone(), stored.join("\", \""))));
             let test = |column: Expr| match stored.len() {
                 1 => column.compare("=", Expr::Text(stored.remove(0))),
                 _ => column.among(stored.into_iter().map(Expr::Text)),

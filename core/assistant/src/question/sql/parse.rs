@@ -149,7 +149,7 @@ impl Reader {
         expr.map_or(Ok(Vec::new()), |expr| self.expr(expr).map(conjuncts))
     }
 
-    /// `USING` and `NATURAL` give no condition, and the check of joins then finds the reference.
+    /// `NATURAL` gives no condition, and the check of joins then finds the reference.
     fn join(&mut self, join: &ast::Join, select: &mut Select) -> Parsed<()> {
         let (constraint, is_optional) = match &join.join_operator {
             Join::Join(on) | Join::Inner(on) | Join::CrossJoin(on) => (on, false),
@@ -157,7 +157,14 @@ impl Reader {
             _ => return Err("Use only JOIN and LEFT JOIN.".into()),
         };
         let mut source = Source { is_optional, ..self.source(&join.relation)? };
-        let on = self.conditions(if let ast::JoinConstraint::On(on) = constraint { Some(on) } else { None })?;
+        let on = match constraint {
+            ast::JoinConstraint::On(on) => self.conditions(Some(on))?,
+            ast::JoinConstraint::Using(columns) => {
+                let equal = |name: String| field("", name.clone()).compare("=", field(&source.alias, name));
+                columns.iter().map(last_name).map(equal).collect()
+            }
+            _ => Vec::new(),
+        };
         if is_optional { &mut source.on } else { &mut select.filters }.extend(on);
         select.sources.push(source);
         Ok(())
