@@ -68,7 +68,7 @@ pub(crate) async fn answer(
     let request = format!("{}{notes}\n{unseen_tables}", asked.for_model());
 
     let mut turns = vec![Turn::User(request.trim_end().to_owned())];
-    let mut attempt = Attempt { reader, schema, hints, asked, findings: Vec::new(), texts: 0 };
+    let mut attempt = Attempt { reader, schema, hints, asked, findings: Vec::new(), texts: Vec::new() };
     loop {
         let written = match dialogue.continue_from(&turns, &json!({"type": "string"}), MAX_SQL_TOKENS).await {
             Err(Stop::Lost) => return Ok(Finding::Invalid(String::new()).for_person(toolbox.language)),
@@ -102,26 +102,31 @@ struct Attempt<'a> {
     hints: Hints,
     asked: &'a Asked,
     findings: Vec<Finding>,
-    /// How many texts the last statement compared.
-    texts: usize,
+    /// The texts that the last statement compared.
+    texts: Vec<String>,
 }
 
 impl Attempt<'_> {
+    /// Told of a fault, a model may drop a condition and answer about everybody.
+    fn keep_conditions(&mut self, select: Select) -> Result<Select, Finding> {
+        let (texts, said) = (check::texts(&select), words(&self.asked.message));
+        let is_said =
+            |text: &&String| words(text).iter().all(|word| said.contains(word) && !self.schema.has_word(word));
+        let mut dropped = self.texts.iter().filter(|text| !texts.contains(&text.as_str()) && !words(text).is_empty());
+        match (dropped.find(is_said).filter(|_| texts.len() < self.texts.len()), self.findings.last()) {
+            (Some(_), Some(missing @ Finding::NoValue(..))) => return Err(missing.clone()),
+            (Some(text), _) => return Err(Finding::Unused(format!("'{text}'"))),
+            _ => self.texts = texts.into_iter().map(str::to_owned).collect(),
+        }
+        Ok(select)
+    }
+
     async fn check(&mut self, text: &str) -> Step<Result<(Select, Vec<Substitute>), Finding>> {
-        let parsed = sql::parse(text).map_err(Finding::Invalid);
+        let parsed = sql::parse(text).map_err(Finding::Invalid).and_then(|own| self.keep_conditions(own));
         let mut select = match parsed.and_then(|mut own| Checker::resolve(&mut own, &self.schema).map(|()| own)) {
             Ok(select) => select,
             Err(finding) => return Ok(Err(finding)),
         };
-        let before = std::mem::replace(&mut self.texts, check::texts(&select).len());
-        // Told that a name is not stored, a model may drop the condition and answer about everybody.
-        if let Some(missing @ Finding::NoValue(text, ..)) = self.findings.last()
-            && self.texts < before
-            && words(text).iter().all(|word| words(&self.asked.message).contains(word))
-            && !words(text).iter().any(|word| self.schema.has_word(word))
-        {
-            return Ok(Err(missing.clone()));
-        }
         for (place, text) in check::sought(&select, &self.schema) {
             self.schema.look_up_value(self.reader, place, &text).await?;
         }

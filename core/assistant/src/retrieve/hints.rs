@@ -117,7 +117,8 @@ impl Hints {
             taken.push(span.clone());
             Some(*is_exact && span.end <= own_words)
         };
-        for table in &schema.tables {
+        // Every database has a table of people, which may hold its administrator alone.
+        for table in schema.tables.iter().filter(|table| table.columns.iter().any(|column| column.seen > 1)) {
             seek(&table.name, &table.aliases, format!("the table {}", table.name), false);
         }
         let mut named = Vec::new();

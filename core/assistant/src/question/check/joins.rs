@@ -135,6 +135,15 @@ impl Checker<'_> {
         if self.can_link(outer, inner) || wanted.is_none() && given.is_none() {
             return Ok(());
         }
+        // As with a false join, the one reference between the two tables is what was meant.
+        let direct: Vec<_> = self.schema.steps(outer.0).into_iter().filter(|(_, to)| to.0 == inner.0).collect();
+        if let ([(from, to)], Expr::Field(selected)) = (&direct[..], &query.outputs[0].expr)
+            && query.groups.is_empty()
+        {
+            query.outputs = vec![self.field(&selected.source, *to).into()];
+            (field.name, field.place) = (self.schema.column(*from).name.clone(), Some(*from));
+            return Ok(());
+        }
         let own = self.schema.places().filter(|&place| place.0 == outer.0 && given.is_some());
         let own: Vec<Place> = own.filter(|&place| self.schema.identity(place) == given).collect();
         match (wanted, &own[..]) {

@@ -4,6 +4,9 @@ use super::{Checked, Checker, Finding, try_rewrite};
 use crate::question::sql::{Expr, Field, Op, Origin, Output, Select, Source};
 use crate::retrieve::Role;
 
+/// How many columns of other tables are offered in place of one that is not there.
+const MAX_SUGGESTED: usize = 6;
+
 /// A source, with the alias that the model gave it.
 #[derive(Clone)]
 pub(super) struct Binding {
@@ -227,9 +230,10 @@ impl Checker<'_> {
         let mut known: Vec<String> = own_columns.filter_map(|column| Some(column.field()?.name.clone())).collect();
         let others = self.schema.places().filter(|&place| {
             let column = self.schema.column(place);
-            column.name == name && column.role != Role::Key
+            let is_alike = column.name.rsplit('_').next() == name.rsplit('_').next();
+            (column.name == name || is_alike && column.role == Role::Plain) && column.role != Role::Key
         });
-        known.extend(others.map(|place| self.schema.full_name(place)));
+        known.extend(others.take(MAX_SUGGESTED).map(|place| self.schema.full_name(place)));
         Err(Finding::NoName(format!("column {name}"), known.join(", ")))
     }
 }

@@ -3,7 +3,7 @@
 use abiline_engine::Kind;
 
 use super::{Checked, Checker, Finding};
-use crate::question::sql::{Expr, Op, Select};
+use crate::question::sql::{Expr, Field, Op, Select, Source};
 use crate::retrieve::{Column, Role};
 
 const DAY_LENGTH: usize = "2026-01-31".len();
@@ -20,7 +20,10 @@ impl Checker<'_> {
         mend_buckets(select);
         mend_extreme(select);
         self.mend_count(select);
-        self.find_contradiction(select)
+        if select.outputs.iter().any(|output| output.expr == Expr::Null) {
+            return Err(Finding::Invalid("NULL is no answer. Join the table that has it.".into()));
+        }
+        self.mend_contradiction(select)
     }
 
     fn column_of(&self, expr: &Expr) -> Option<&Column> {
@@ -149,17 +152,32 @@ impl Checker<'_> {
         });
     }
 
-    fn find_contradiction(&self, select: &Select) -> Checked {
-        let fixed = select.filters.iter().filter_map(|filter| match filter {
+    /// Two values for one column of a joined table mean that there is a row with each.
+    fn mend_contradiction(&self, select: &mut Select) -> Checked {
+        let fixed = select.filters.iter().enumerate().filter_map(|(place, filter)| match filter {
             Expr::Apply(Op::Compare("="), sides) if matches!(sides[1], Expr::Text(_) | Expr::Number(_)) => {
-                Some((sides[0].field().filter(|_| self.column_of(&sides[0]).is_some_and(|c| !c.is_list))?, &sides[1]))
+                let is_single = self.column_of(&sides[0]).is_some_and(|column| !column.is_list);
+                Some((place, sides[0].field().filter(|_| is_single)?.clone(), sides[1].clone()))
             }
             _ => None,
         });
         let fixed: Vec<_> = fixed.collect();
-        let clash =
-            fixed.iter().find(|(field, value)| fixed.iter().any(|(same, other)| same == field && other != value));
-        clash.map_or(Ok(()), |(field, _)| Err(Finding::Contradiction(field.name.clone())))
+        let clash = |(place, field, value): &(usize, Field, Expr)| {
+            let (second, ..) = fixed.iter().find(|(_, same, other)| same == field && other != value)?;
+            Some((*place, *second, field.clone()))
+        };
+        let Some((first, second, field)) = fixed.iter().find_map(clash) else { return Ok(()) };
+        let is_shown = select.outputs.iter().any(|output| output.expr.reads(&field.source));
+        let is_pair = fixed.iter().filter(|(_, same, _)| *same == field).count() == 2;
+        let is_asked = |source: &&Source| select.outputs.iter().any(|output| output.expr.reads(&source.alias));
+        let owner = select.sources.iter().find(is_asked).or(select.sources.iter().find(|s| s.alias != field.source));
+        let key = owner.and_then(|source| Some(self.field(&source.alias, (source.table()?, 0))));
+        let key = key.filter(|_| is_pair && !is_shown).ok_or(Finding::Contradiction(field.name))?;
+        let (sources, filters) = (select.sources.clone(), select.filters.clone());
+        let mut other = Select { outputs: vec![key.clone().into()], sources, filters, ..Select::default() };
+        other.filters.remove(first);
+        select.filters[second] = key.among([Expr::Query(other.into())]);
+        self.mend_contradiction(select)
     }
 }
 
