@@ -96,6 +96,7 @@ async fn what_sqlite_would_get_wrong_without_a_word_is_mended() {
              WHERE p.forename = 'Viivi' AND p.forename = 'Eero'",
             json!([["The Salt Orchard"]]),
         ),
+        ("SELECT b.name FROM book b JOIN lending l ON l.book_id = b.id WHERE b.year = 1998", json!([["The Salt Orchard"]])),
         ("SELECT status, COUNT(*) FROM book", json!([["available", 9], ["lent", 1]])),
         ("SELECT b.name, COUNT(*) FROM book b LEFT JOIN lending l ON l.book_id = b.id WHERE b.year = 2022 GROUP BY b.id", json!([["Small Tides", 0]])),
         ("SELECT name FROM book WHERE year > 2000 AND price = (SELECT MAX(price) FROM book)", json!([["Graphs for Gardeners"]])),
@@ -125,6 +126,8 @@ async fn a_finding_goes_back_to_the_model_and_then_to_the_person() {
             "could not write",
         ),
         ("who wrote small tides", &["SELECT writer FROM book WHERE name = 'small tides'", all], "'small tides'"),
+        ("Which is lent least?", &["SELECT name FROM book GROUP BY id ORDER BY COUNT(*) LIMIT 1"], "could not write"),
+        ("Names and weights?", &["SELECT name, weight FROM book", all], "column weight"),
         ("When was it bought?", &["SELECT NULL FROM book"], "could not write"),
         ("How heavy are they?", &["SELECT weight FROM book"], "column weight"),
         (

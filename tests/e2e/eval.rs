@@ -68,6 +68,8 @@ async fn a_sqlite_suite_is_sampled_replayed_and_asked_bare_and_leaves_no_databas
     let replies = suite.path().join("replies");
     let kept = ["--replies", replies.to_str().unwrap()];
     assert_eq!(counts(&eval(&app, suite.path(), &kept).await), [2, 1, 1]);
+    let prompts = json!(app.model.requests()).to_string();
+    assert!(prompts.contains("CREATE TABLE artist") && !prompts.contains("CREATE TABLE person"));
     app.model.will([]);
     assert_eq!(counts(&eval(&app, suite.path(), &kept).await), [2, 1, 1]);
     assert!(app.model.requests().is_empty());

@@ -68,7 +68,7 @@ pub(crate) async fn answer(
     let request = format!("{}{notes}\n{unseen_tables}", asked.for_model());
 
     let mut turns = vec![Turn::User(request.trim_end().to_owned())];
-    let mut attempt = Attempt { reader, schema, hints, asked, findings: Vec::new(), texts: Vec::new() };
+    let mut attempt = Attempt { reader, schema, hints, asked, findings: Vec::new(), texts: Vec::new(), outline: None };
     loop {
         let written = match dialogue.continue_from(&turns, &json!({"type": "string"}), MAX_SQL_TOKENS).await {
             Err(Stop::Lost) => return Ok(Finding::Invalid(String::new()).for_person(toolbox.language)),
@@ -76,10 +76,12 @@ pub(crate) async fn answer(
         };
         let (text, started) = (written.as_str().unwrap_or_default(), Instant::now());
         let finding = match attempt.check(text).await? {
-            Ok((select, substitutes)) => match run(select, &substitutes, &attempt.schema, toolbox).await? {
-                Ok(reply) => return Ok(reply),
-                Err(finding) => finding,
-            },
+            Ok((select, substitutes)) => {
+                match run(select, &substitutes, &attempt.schema, &asked.message, toolbox).await? {
+                    Ok(reply) => return Ok(reply),
+                    Err(finding) => finding,
+                }
+            }
             Err(finding) => {
                 let refusal = Error::invalid(finding.for_model());
                 toolbox.meter.record(Trace::of_call(RUN_QUERY, text, started, Err(&refusal), ""));
@@ -104,11 +106,20 @@ struct Attempt<'a> {
     findings: Vec<Finding>,
     /// The texts that the last statement compared.
     texts: Vec<String>,
+    /// How many outputs the last statement had, whether they were figures, and its limit.
+    outline: Option<(usize, bool, Option<usize>)>,
 }
 
 impl Attempt<'_> {
-    /// Told of a fault, a model may drop a condition and answer about everybody.
-    fn keep_conditions(&mut self, select: Select) -> Result<Select, Finding> {
+    /// Told of a fault, a model may drop a condition and answer about everybody, or answer an easier question.
+    fn keep_meaning(&mut self, select: Select) -> Result<Select, Finding> {
+        let outline = Some((select.outputs.len(), select.is_grouped(), select.limit));
+        if let Some(slip @ (Finding::NoName(..) | Finding::NoJoin(..) | Finding::NoValue(..))) = self.findings.last()
+            && outline != self.outline
+        {
+            return Err(slip.clone());
+        }
+        self.outline = outline;
         let (texts, said) = (check::texts(&select), words(&self.asked.message));
         let is_said =
             |text: &&String| words(text).iter().all(|word| said.contains(word) && !self.schema.has_word(word));
@@ -122,7 +133,7 @@ impl Attempt<'_> {
     }
 
     async fn check(&mut self, text: &str) -> Step<Result<(Select, Vec<Substitute>), Finding>> {
-        let parsed = sql::parse(text).map_err(Finding::Invalid).and_then(|own| self.keep_conditions(own));
+        let parsed = sql::parse(text).map_err(Finding::Invalid).and_then(|own| self.keep_meaning(own));
         let mut select = match parsed.and_then(|mut own| Checker::resolve(&mut own, &self.schema).map(|()| own)) {
             Ok(select) => select,
             Err(finding) => return Ok(Err(finding)),
@@ -139,11 +150,12 @@ async fn run(
     mut select: Select,
     substitutes: &[Substitute],
     schema: &Schema,
+    message: &str,
     toolbox: &mut Toolbox<'_>,
 ) -> Step<Result<String, Finding>> {
     let language = toolbox.language;
     let how = explain::explain(&select, schema, language);
-    present::present(&mut select, schema);
+    present::present(&mut select, schema, message);
     // Of those that tie for first place, any one would be an arbitrary pick.
     let ranked = match (&select.order[..], select.limit, select.offset) {
         ([(key, _)], Some(1), 0) => select.outputs.iter().position(|output| output.expr == *key),

@@ -3,9 +3,12 @@
 
 use super::check::field;
 use super::sql::{Expr, Field, Op, Origin, Output, Select, Source};
-use crate::retrieve::{Place, Role, Schema};
+use crate::retrieve::{Place, Role, Schema, words};
 
-pub(super) fn present(select: &mut Select, schema: &Schema) {
+pub(super) fn present(select: &mut Select, schema: &Schema, message: &str) {
+    select.is_distinct |= is_repeated_by_joins(select, schema);
+    let key = key_asked_for(select, schema, message);
+    select.outputs.splice(..0, key.map(Output::from));
     let mut outputs: Vec<Output> = Vec::new();
     for output in &select.outputs {
         for shown in with_names(output, select, schema) {
@@ -32,6 +35,32 @@ pub(super) fn present(select: &mut Select, schema: &Schema) {
         outputs[place].name = [plain.clone()].into_iter().chain(others).find(|name| !is_taken(name));
     }
     select.outputs = outputs;
+}
+
+/// Whether it lists texts of one table, once for each row of another that only narrows them.
+fn is_repeated_by_joins(select: &Select, schema: &Schema) -> bool {
+    let Some(first) = select.outputs[0].expr.field() else { return false };
+    let is_own_text = |output: &Output| {
+        output
+            .expr
+            .field()
+            .is_some_and(|own| own.source == first.source && own.place.is_some_and(|p| schema.column(p).is_text()))
+    };
+    let mut links = select.conditions().filter_map(Expr::as_link).flat_map(|(a, b)| [(a, b), (b, a)]);
+    select.outputs.iter().all(is_own_text)
+        && select.groups.is_empty()
+        && select.order.is_empty()
+        && links.any(|(own, other)| own.source == first.source && other.place.is_some_and(|p| schema.repeats(p)))
+}
+
+/// The key of the rows that are shown, if the message has the last word of its name and the model has left it out.
+fn key_asked_for(select: &Select, schema: &Schema, message: &str) -> Option<Expr> {
+    let shown = select.outputs.iter().find_map(|output| output.expr.field())?;
+    let table = shown.place.filter(|&place| schema.identity(place).is_none())?.0;
+    let (key, own) = (field(schema, &shown.source, (table, 0)), schema.tables[table].key());
+    let is_said = own.property != "_id" && words(message).contains(words(&own.name).last()?);
+    let is_row = !select.is_distinct && (!select.is_grouped() || select.groups.contains(&key));
+    (is_said && is_row && select.outputs.iter().all(|output| output.expr != key)).then_some(key)
 }
 
 fn name_of(expr: &Expr) -> String {

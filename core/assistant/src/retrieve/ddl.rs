@@ -5,7 +5,7 @@ use std::fmt;
 use abiline_engine::Kind;
 use abiline_query::{identifier, literal};
 
-use super::schema::{Column, Role, Schema};
+use super::schema::{Column, Role, Schema, Table};
 use super::text::inert;
 
 /// Stored text is shown only if it is this short, which leaves room for a value and little for an instruction.
@@ -42,9 +42,20 @@ impl Column {
     }
 }
 
+impl Schema {
+    /// Every database has a table of people. Where it holds the administrator alone and nothing links to it, a model
+    /// would still take it for the customers or the students.
+    pub(super) fn is_unused(&self, table: usize) -> bool {
+        let has_rows = |table: &Table| table.columns.iter().any(|column| column.seen > 1);
+        let own = &self.tables[table];
+        own.name == "person" && !has_rows(own) && self.steps(table).is_empty() && self.tables.iter().any(has_rows)
+    }
+}
+
 impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for table in &self.tables {
+        for table in (0..self.tables.len()).filter(|&place| !self.is_unused(place)).map(|place| &self.tables[place]) {
+            let has_values = table.columns.iter().any(|column| column.seen > 0);
             writeln!(f, "CREATE TABLE {} (", identifier(&table.name))?;
             for (place, column) in table.columns.iter().enumerate() {
                 write!(f, "  {} {}", identifier(&column.name), column.sql_type())?;
@@ -56,6 +67,7 @@ impl fmt::Display for Schema {
                 f.write_str(if place + 1 < table.columns.len() { "," } else { "" })?;
                 match column.examples(1).filter(|_| column.target().is_none()) {
                     Some(examples) => writeln!(f, " -- {examples}")?,
+                    None if column.is_text() && column.seen == 0 && has_values => writeln!(f, " -- empty")?,
                     None => writeln!(f)?,
                 }
             }

@@ -117,8 +117,9 @@ impl Hints {
             taken.push(span.clone());
             Some(*is_exact && span.end <= own_words)
         };
-        // Every database has a table of people, which may hold its administrator alone.
-        for table in schema.tables.iter().filter(|table| table.columns.iter().any(|column| column.seen > 1)) {
+        for table in
+            (0..schema.tables.len()).filter(|&place| !schema.is_unused(place)).map(|place| &schema.tables[place])
+        {
             seek(&table.name, &table.aliases, format!("the table {}", table.name), false);
         }
         let mut named = Vec::new();

@@ -45,7 +45,9 @@ impl Finding {
             Self::Invalid(reason) => reason.clone(),
             Self::NoName(name, known) => format!("There is no {name}. There are only {known}."),
             Self::NoJoin(one, other, ways) if ways.is_empty() => format!("Nothing links {one} to {other}."),
-            Self::NoJoin(one, other, ways) => format!("Join {one} and {other} on {}.", ways.join(" or on ")),
+            Self::NoJoin(one, other, ways) => {
+                format!("Join {one} and {other} on exactly one of these: {}.", ways.join("; "))
+            }
             Self::NoValue(text, column, Some(known)) => format!("{column} is never '{text}'. Its values: {known}."),
             Self::NoValue(text, column, None) => {
                 format!("{column} is never '{text}'. It may be stored in another column, spelling or language.")

@@ -17,6 +17,17 @@ impl Checker<'_> {
         });
         select.order.iter_mut().for_each(|(key, _)| self.read_as_number(key));
         mend_grouping(select)?;
+        let is_key = |key: &Expr| key.field().and_then(|field| field.place).is_some_and(|(_, column)| column == 0);
+        let reads_list = select
+            .parts()
+            .into_iter()
+            .any(|part| self.column_of(part).is_some_and(|own| own.is_list || own.is_vocabulary()));
+        let counts = select.exprs().flat_map(Expr::parts).any(|part| matches!(part.as_call(), Some(("count", _))));
+        if select.sources.len() == 1 && select.groups.iter().any(is_key) && counts && !reads_list {
+            return Err(Finding::Invalid(
+                "Each group has one row. Join the table whose rows are to be counted.".into(),
+            ));
+        }
         mend_buckets(select);
         mend_extreme(select);
         self.mend_count(select);

@@ -20,6 +20,8 @@ pub(crate) fn unused(select: &Select, schema: &Schema, hints: &Hints, message: &
     let mut used: Vec<f64> = written.iter().filter_map(|word| word.parse().ok()).collect();
     used.extend(literals.clone().filter_map(|text| text.parse::<f64>().ok()));
     used.extend(parts.iter().filter_map(|part| if let Expr::Number(number) = part { Some(*number) } else { None }));
+    let columns = parts.iter().filter_map(|part| part.field()).flat_map(|field| words(&field.name));
+    used.extend(columns.filter(|word| word.starts_with(char::is_numeric)).filter_map(|word| word.parse::<f64>().ok()));
     select.clone().for_each(&mut |each| used.extend(each.limit.map(|limit| (limit + each.offset) as f64)));
     // A span of time may have been worked out into a date, or into another unit.
     let has_date = literals.clone().any(|text| text == "now" || text.matches('-').count() == 2);
