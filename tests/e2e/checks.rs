@@ -25,7 +25,7 @@ async fn assert_mended(app: &App, cases: &[(&'static str, Json)]) {
         rows
     };
     for (sql, rows) in cases {
-        let answer = answer(app, "tell me", &[sql]).await;
+        let answer = answer(app, if sql.contains("1002") { "tell me of 1002" } else { "tell me" }, &[sql]).await;
         assert_eq!(sorted(&answer["rows"]), sorted(rows), "{sql}: {answer}");
         assert_eq!(app.model.requests().len(), 2, "{sql}: {answer}");
     }
@@ -128,6 +128,9 @@ async fn a_finding_goes_back_to_the_model_and_then_to_the_person() {
         ("who wrote small tides", &["SELECT writer FROM book WHERE name = 'small tides'", all], "'small tides'"),
         ("Which is lent least?", &["SELECT name FROM book GROUP BY id ORDER BY COUNT(*) LIMIT 1"], "could not write"),
         ("Names and weights?", &["SELECT name, weight FROM book", all], "column weight"),
+        ("Lent often?", &["SELECT name FROM book GROUP BY name HAVING COUNT(*) > 5"], "could not write"),
+        ("Due this week?", &["SELECT name FROM lending WHERE due > DATE('now', 'start of week')"], "could not write"),
+        ("What was billed?", &["SELECT total FROM invoice WHERE id = 1001"], "could not write"),
         ("When was it bought?", &["SELECT NULL FROM book"], "could not write"),
         ("How heavy are they?", &["SELECT weight FROM book"], "column weight"),
         (

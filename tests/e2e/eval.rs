@@ -50,7 +50,7 @@ async fn a_sqlite_suite_is_sampled_replayed_and_asked_bare_and_leaves_no_databas
     rusqlite::Connection::open(suite.path().join("shop.sqlite")).unwrap().execute_batch(shop).unwrap();
     let cases = [
         ("which artist has the most albums", "SELECT 2, 'Bo'"),
-        ("who has a mentor", "SELECT Name, MentorId FROM Artist WHERE MentorId"),
+        ("who has mentor 2", "SELECT Name, MentorId FROM Artist WHERE MentorId"),
         ("how many albums", "SELECT count(*) FROM Album"),
         ("how long are they", "SELECT 1"),
     ];

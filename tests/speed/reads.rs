@@ -90,6 +90,9 @@ async fn requests(app: &App, size: usize) {
         };
         figures.push(format!("chat ({choice}) {:.1}", Times::of(50, turn).await.median()));
     }
+    app.model.will([Script::Write("SELECT price FROM book WHERE name = 'Vol n4242'")]);
+    let question = async || assert!(owner.ask("What does Vol n4242 cost?").await.ok().to_string().contains("63.5"));
+    figures.push(format!("chat (question) {:.1}", Times::of(50, question).await.median()));
     println!("ms at {size} entities: {}", figures.join("; "));
 }
 

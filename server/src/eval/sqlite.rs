@@ -92,6 +92,12 @@ impl SqliteFile {
                     |sheet: &Sheet, name: &str| sheet.table.columns.iter().position(|c| c.eq_ignore_ascii_case(name));
                 let target = sheets.iter().position(|sheet| sheet.name.eq_ignore_ascii_case(&key[1]));
                 let target = target.and_then(|target| Some((target, place(&sheets[target], &key[2])?)));
+                // Nor is one to a column whose values repeat, since it names no single row.
+                let is_unique = |&(sheet, column): &(usize, usize)| {
+                    let mut known = std::collections::HashSet::new();
+                    sheets[sheet].table.rows.iter().all(|row| row[column].is_null() || known.insert(&row[column]))
+                };
+                let target = target.filter(is_unique);
                 if let (Some(column), Some(target)) = (place(&sheets[own], &key[0]), target) {
                     sheets[own].properties[column].1 = Kind::Reference;
                     sheets[own].targets.insert(column, target);

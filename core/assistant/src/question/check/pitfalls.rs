@@ -17,17 +17,8 @@ impl Checker<'_> {
         });
         select.order.iter_mut().for_each(|(key, _)| self.read_as_number(key));
         mend_grouping(select)?;
-        let is_key = |key: &Expr| key.field().and_then(|field| field.place).is_some_and(|(_, column)| column == 0);
-        let reads_list = select
-            .parts()
-            .into_iter()
-            .any(|part| self.column_of(part).is_some_and(|own| own.is_list || own.is_vocabulary()));
-        let counts = select.exprs().flat_map(Expr::parts).any(|part| matches!(part.as_call(), Some(("count", _))));
-        if select.sources.len() == 1 && select.groups.iter().any(is_key) && counts && !reads_list {
-            return Err(Finding::Invalid(
-                "Each group has one row. Join the table whose rows are to be counted.".into(),
-            ));
-        }
+        self.find_single_row_groups(select)?;
+        find_unknown_modifier(select)?;
         mend_buckets(select);
         mend_extreme(select);
         self.mend_count(select);
@@ -35,6 +26,26 @@ impl Checker<'_> {
             return Err(Finding::Invalid("NULL is no answer. Join the table that has it.".into()));
         }
         self.mend_contradiction(select)
+    }
+
+    /// A count of groups that have one row each is always 1, so the table to count was forgotten.
+    fn find_single_row_groups(&self, select: &Select) -> Checked {
+        let is_unique = |key: &Expr| {
+            let is_distinct = |own: &Column| own.is_text() && own.seen > 2 && own.values.len() == own.seen;
+            self.column_of(key).is_some_and(|own| own.role == Role::Key || own.role == Role::Plain && is_distinct(own))
+        };
+        let parts = || select.exprs().flat_map(Expr::parts);
+        let is_spread = parts().any(|part| self.column_of(part).is_some_and(|own| own.is_list || own.is_vocabulary()));
+        let is_count = |part: &&Expr| matches!(part.as_call(), Some(("count", _)));
+        let seeks_repeats = parts().any(|part| matches!(part, Expr::Number(1.0 | 2.0)));
+        let has_subquery = parts().any(|part| matches!(part, Expr::Query(_)));
+        let is_pointless = select.groups.iter().any(is_unique) && parts().any(|part| is_count(&part));
+        if select.sources.len() == 1 && is_pointless && !(is_spread || seeks_repeats || has_subquery) {
+            return Err(Finding::Invalid(
+                "Each group has one row. Join the table whose rows are to be counted.".into(),
+            ));
+        }
+        Ok(())
     }
 
     fn column_of(&self, expr: &Expr) -> Option<&Column> {
@@ -189,6 +200,21 @@ impl Checker<'_> {
         other.filters.remove(first);
         select.filters[second] = key.among([Expr::Query(other.into())]);
         self.mend_contradiction(select)
+    }
+}
+
+/// SQLite gives NULL for the start of a period that it does not know, and no row then matches.
+fn find_unknown_modifier(select: &Select) -> Checked {
+    let calls = select.exprs().flat_map(Expr::parts).filter_map(Expr::as_call);
+    let mut arguments =
+        calls.filter(|(name, _)| matches!(*name, "date" | "datetime" | "strftime")).flat_map(|(_, all)| all);
+    let is_unknown =
+        |text: &str| text.contains(" of ") && !matches!(text, "start of day" | "start of month" | "start of year");
+    match arguments.find(|argument| matches!(argument, Expr::Text(text) if is_unknown(&text.to_lowercase()))) {
+        Some(Expr::Text(text)) => {
+            Err(Finding::Invalid(format!("SQLite has no '{text}'. Use it only if it was asked for, as a date.")))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -56,6 +56,15 @@ pub(crate) fn unused(select: &Select, schema: &Schema, hints: &Hints, message: &
     }
 
     let said = words(&format!("{message} {earlier}"));
+    let invented_key = parts.iter().find_map(|part| {
+        let Expr::Apply(Op::Compare("="), sides) = part else { return None };
+        let Expr::Number(key) = sides[1] else { return None };
+        let is_key = sides[0].field()?.place.is_some_and(|place| schema.identity(place).is_some());
+        Some(key.to_string()).filter(|key| is_key && !said.contains(key))
+    });
+    if let Some(key) = invented_key {
+        return Some(Finding::Invented(key));
+    }
     let is_example = |text: &&str| {
         let mut columns = schema.places().filter(|&place| is_read(place)).map(|place| schema.column(place));
         columns.any(|column| {
