@@ -47,6 +47,7 @@ async fn names_and_joins_are_mended_along_the_references() {
         ("SELECT COUNT(*) FROM book WHERE id NOT IN (SELECT book_id FROM lending)", json!([[7]])),
         ("SELECT COUNT(*) FROM book WHERE folder_id NOT IN (SELECT book_id FROM lending)", json!([[7]])),
         ("SELECT COUNT(*) FROM book WHERE id NOT IN (SELECT folder_id FROM lending)", json!([[7]])),
+        ("SELECT COUNT(*) FROM book WHERE folder_id NOT IN (SELECT folder_id FROM lending)", json!([[7]])),
         ("SELECT id FROM book WHERE year < 2000 INTERSECT SELECT book_id FROM lending", json!([["The Salt Orchard"], ["Mosses of the Baltic"]])),
         ("WITH n AS (SELECT book_id, COUNT(*) c FROM lending GROUP BY 1) SELECT book_id FROM n WHERE c > 1", json!([["The Salt Orchard"]])),
         ("SELECT book_id, borrower_id FROM lending WHERE returned", json!([["The Salt Orchard", "Eero Toimetaja"]])),
@@ -131,6 +132,11 @@ async fn a_finding_goes_back_to_the_model_and_then_to_the_person() {
         ("Lent often?", &["SELECT name FROM book GROUP BY name HAVING COUNT(*) > 5"], "could not write"),
         ("Due this week?", &["SELECT name FROM lending WHERE due > DATE('now', 'start of week')"], "could not write"),
         ("What was billed?", &["SELECT total FROM invoice WHERE id = 1001"], "could not write"),
+        (
+            "Lent from both years?",
+            &["SELECT l.name FROM lending l JOIN book b ON l.book_id = b.id WHERE b.year = 1998 AND b.year = 2011"],
+            "values of year",
+        ),
         ("When was it bought?", &["SELECT NULL FROM book"], "could not write"),
         ("How heavy are they?", &["SELECT weight FROM book"], "column weight"),
         (
@@ -164,7 +170,7 @@ async fn a_finding_goes_back_to_the_model_and_then_to_the_person() {
 async fn a_title_that_shares_a_word_with_the_question_is_no_filter() {
     let app = guided().await;
     app.owner().apply([book("It Was A Very Good Year"), book("Six Months Ago"), book("Revenue"), book("Sales")]).await;
-    for question in ["Show me sales by year", "Revenue per month in 2026"] {
+    for question in ["Show me sales by year", "Invoices for books by month", "Revenue per month in 2026"] {
         let sql = "SELECT strftime('%Y-%m', issued), COUNT(*) FROM invoice WHERE issued LIKE '2026%' GROUP BY 1";
         assert_eq!(answer(&app, question, &[sql]).await["rows"], json!([["2026-10", 3]]));
         let last = app.model.requests()[1]["messages"].as_array().unwrap().last().unwrap()["content"].clone();

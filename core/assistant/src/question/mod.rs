@@ -68,7 +68,8 @@ pub(crate) async fn answer(
     let request = format!("{}{notes}\n{unseen_tables}", asked.for_model());
 
     let mut turns = vec![Turn::User(request.trim_end().to_owned())];
-    let mut attempt = Attempt { reader, schema, hints, asked, findings: Vec::new(), texts: Vec::new(), outline: None };
+    let mut attempt =
+        Attempt { reader, schema, hints, asked, findings: Vec::new(), texts: Vec::new(), outline: [0; 3] };
     loop {
         let written = match dialogue.continue_from(&turns, &json!({"type": "string"}), MAX_SQL_TOKENS).await {
             Err(Stop::Lost) => return Ok(Finding::Invalid(String::new()).for_person(toolbox.language)),
@@ -106,16 +107,16 @@ struct Attempt<'a> {
     findings: Vec<Finding>,
     /// The texts that the last statement compared.
     texts: Vec<String>,
-    /// How many outputs the last statement had, whether they were figures, and its limit.
-    outline: Option<(usize, bool, Option<usize>)>,
+    /// How many outputs the last statement had, and 1 each for a grouping and a limit.
+    outline: [usize; 3],
 }
 
 impl Attempt<'_> {
     /// Told of a fault, a model may drop a condition and answer about everybody, or answer an easier question.
     fn keep_meaning(&mut self, select: Select) -> Result<Select, Finding> {
-        let outline = Some((select.outputs.len(), select.is_grouped(), select.limit));
+        let outline = [select.outputs.len(), select.is_grouped().into(), select.limit.is_some().into()];
         if let Some(slip @ (Finding::NoName(..) | Finding::NoJoin(..) | Finding::NoValue(..))) = self.findings.last()
-            && outline != self.outline
+            && outline.iter().zip(self.outline).any(|(&now, before)| now < before)
         {
             return Err(slip.clone());
         }

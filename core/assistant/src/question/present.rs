@@ -6,7 +6,8 @@ use super::sql::{Expr, Field, Op, Origin, Output, Select, Source};
 use crate::retrieve::{Place, Role, Schema, words};
 
 pub(super) fn present(select: &mut Select, schema: &Schema, message: &str) {
-    select.is_distinct |= is_repeated_by_joins(select, schema);
+    let repeated = key_of_repeated(select, schema);
+    select.groups.extend(repeated);
     let key = key_asked_for(select, schema, message);
     select.outputs.splice(..0, key.map(Output::from));
     let mut outputs: Vec<Output> = Vec::new();
@@ -37,9 +38,9 @@ pub(super) fn present(select: &mut Select, schema: &Schema, message: &str) {
     select.outputs = outputs;
 }
 
-/// Whether it lists texts of one table, once for each row of another that only narrows them.
-fn is_repeated_by_joins(select: &Select, schema: &Schema) -> bool {
-    let Some(first) = select.outputs[0].expr.field() else { return false };
+/// The key of the one table whose texts are listed, if a join that only narrows its rows repeats them.
+fn key_of_repeated(select: &Select, schema: &Schema) -> Option<Expr> {
+    let first = select.outputs[0].expr.field()?;
     let is_own_text = |output: &Output| {
         output
             .expr
@@ -47,10 +48,11 @@ fn is_repeated_by_joins(select: &Select, schema: &Schema) -> bool {
             .is_some_and(|own| own.source == first.source && own.place.is_some_and(|p| schema.column(p).is_text()))
     };
     let mut links = select.conditions().filter_map(Expr::as_link).flat_map(|(a, b)| [(a, b), (b, a)]);
-    select.outputs.iter().all(is_own_text)
+    let is_repeated = select.outputs.iter().all(is_own_text)
         && select.groups.is_empty()
         && select.order.is_empty()
-        && links.any(|(own, other)| own.source == first.source && other.place.is_some_and(|p| schema.repeats(p)))
+        && links.any(|(own, other)| own.source == first.source && other.place.is_some_and(|p| schema.repeats(p)));
+    is_repeated.then_some(field(schema, &first.source, (first.place?.0, 0)))
 }
 
 /// The key of the rows that are shown, if the message has the last word of its name and the model has left it out.

@@ -130,7 +130,11 @@ impl Hints {
                 Role::Metric(_) => format!("SUM({name})"),
                 _ => name,
             };
-            let is_own = seek(&column.name, &column.aliases, meaning, column.is_vocabulary()) == Some(true);
+            // A count of books may well be labelled "Books", and the word still means their table.
+            let is_a_table = |alias: &&String| schema.tables.iter().any(|table| table.aliases.contains(alias));
+            let aliases: Vec<String> =
+                column.aliases.iter().filter(|own| column.is_vocabulary() || !is_a_table(own)).cloned().collect();
+            let is_own = seek(&column.name, &aliases, meaning, column.is_vocabulary()) == Some(true);
             named.extend((is_own && column.is_vocabulary()).then_some(place));
         }
         self.vocabulary = named;

@@ -50,7 +50,10 @@ impl Checker<'_> {
             schema.column(stored(other)).values.iter().any(|value| known.contains(&*value.folded))
         };
         let is_reference = |place: Place| schema.column(place).target().is_some();
+        // That two entities stand under the same parent says little where one refers to the other.
+        let are_siblings = one.0 != other.0 && [one, other].iter().all(|&own| schema.column(own).property == "_parent");
         match (schema.identity(one), schema.identity(other)) {
+            _ if are_siblings && schema.steps(one.0).iter().any(|(_, to)| to.0 == other.0) => false,
             (Some(one), Some(other)) => one == other,
             _ if is_reference(one) || is_reference(other) || schema.column(one).kind != schema.column(other).kind => {
                 false

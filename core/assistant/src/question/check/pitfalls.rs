@@ -31,8 +31,11 @@ impl Checker<'_> {
     /// A count of groups that have one row each is always 1, so the table to count was forgotten.
     fn find_single_row_groups(&self, select: &Select) -> Checked {
         let is_unique = |key: &Expr| {
-            let is_distinct = |own: &Column| own.is_text() && own.seen > 2 && own.values.len() == own.seen;
-            self.column_of(key).is_some_and(|own| own.role == Role::Key || own.role == Role::Plain && is_distinct(own))
+            key.field().and_then(|field| field.place).is_some_and(|(table, at)| {
+                let (table, own) = (&self.schema.tables[table], self.schema.column((table, at)));
+                let is_distinct = table.is_whole && own.seen > 2 && own.values.len() == own.seen;
+                at == 0 || is_distinct && table.labels() == [at]
+            })
         };
         let parts = || select.exprs().flat_map(Expr::parts);
         let is_spread = parts().any(|part| self.column_of(part).is_some_and(|own| own.is_list || own.is_vocabulary()));
@@ -190,16 +193,22 @@ impl Checker<'_> {
         };
         let Some((first, second, field)) = fixed.iter().find_map(clash) else { return Ok(()) };
         let is_shown = select.outputs.iter().any(|output| output.expr.reads(&field.source));
-        let is_pair = fixed.iter().filter(|(_, same, _)| *same == field).count() == 2;
+        let is_pair = fixed.iter().filter_map(clash).count() == 2;
+        let links: Vec<_> =
+            select.conditions().filter_map(Expr::as_link).flat_map(|(a, b)| [a.place, b.place]).collect();
         let is_asked = |source: &&Source| select.outputs.iter().any(|output| output.expr.reads(&source.alias));
         let owner = select.sources.iter().find(is_asked).or(select.sources.iter().find(|s| s.alias != field.source));
         let key = owner.and_then(|source| Some(self.field(&source.alias, (source.table()?, 0))));
-        let key = key.filter(|_| is_pair && !is_shown).ok_or(Finding::Contradiction(field.name))?;
+        // The owner must be able to have several such rows, so something must refer to it.
+        let table = owner.and_then(Source::table);
+        let has_many =
+            links.into_iter().flatten().any(|own| self.schema.repeats(own) && self.schema.identity(own) == table);
+        let key = key.filter(|_| is_pair && has_many && !is_shown).ok_or(Finding::Contradiction(field.name))?;
         let (sources, filters) = (select.sources.clone(), select.filters.clone());
         let mut other = Select { outputs: vec![key.clone().into()], sources, filters, ..Select::default() };
         other.filters.remove(first);
         select.filters[second] = key.among([Expr::Query(other.into())]);
-        self.mend_contradiction(select)
+        Ok(())
     }
 }
 
