@@ -16,6 +16,9 @@ const MAX_ENDING: usize = 3;
 const MAX_NOTES: usize = 8;
 const MAX_SEARCHES: usize = 8;
 
+/// A column, its value that the message has, and whether that is written as a name.
+type Match<'s> = (Place, &'s str, bool);
+
 #[derive(Debug, Default)]
 pub(crate) struct Hints {
     /// Sentences for the model.
@@ -74,7 +77,7 @@ impl Hints {
         let mut hints = Self { names: quotations(message).map(str::to_owned).collect(), ..Self::default() };
         let taken = hints.add_labels(schema, &phrases, own_words);
         let quoted: Vec<Vec<String>> = quotations(&text).map(words).collect();
-        let mut found: BTreeMap<(usize, usize), Vec<(Place, &str, bool)>> = BTreeMap::new();
+        let mut found: BTreeMap<(usize, usize), Vec<Match<'_>>> = BTreeMap::new();
         let holds_text = |column: &Column| column.is_text() && !matches!(column.role, Role::Reference(_));
         for place in schema.places().filter(|&place| holds_text(schema.column(place))) {
             let column = schema.column(place);

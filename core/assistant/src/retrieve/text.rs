@@ -38,7 +38,8 @@ pub(super) fn quotations(text: &str) -> impl Iterator<Item = &str> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| compile(QUOTED));
     PATTERN.find_iter(text).map(|found| {
         let mut inner = found.as_str().chars();
-        (inner.next(), inner.next_back());
+        inner.next();
+        inner.next_back();
         inner.as_str()
     })
 }
