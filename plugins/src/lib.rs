@@ -1,4 +1,7 @@
-//! The built-in operations and rules. Each is one file that registers itself, and uses only the plugin API.
+//! The built-in operations and rules. Each is one file that registers itself.
+//!
+//! They use the plugin API, and beyond it only two things: the catalogues of sentences, and the schema keyword
+//! `x-abiline-sql`, which tells the assistant what an operation does for a statement.
 
 mod operations {
     mod add_property_definition;
@@ -8,6 +11,7 @@ mod operations {
     mod delete_property;
     mod move_entity;
     mod set_access;
+    mod update_each;
     mod update_entities;
     mod update_entity;
 }

@@ -190,6 +190,18 @@ pub async fn stored(member: &Member, mut filter: Document, skip: u32, limit: u32
     member.database.records().page(filter, doc! {"createdAt": -1}, skip, limit).await
 }
 
+/// The operations of the card that waits in a conversation.
+pub async fn waiting(member: &Member, session: &str) -> Result<Vec<Proposed>> {
+    let cards = stored(member, waiting_and(doc! {"session": session}), 0, 1).await?;
+    let operations = cards.iter().flat_map(|card| &card.proposal.0.operations);
+    // A request's description is ignored, so it is not read with the rest.
+    let read = |operation: &Json| {
+        let description = operation["description"].as_str().map(str::to_owned);
+        Some(Proposed { description, ..Proposed::deserialize(operation).ok()? })
+    };
+    Ok(operations.filter_map(read).collect())
+}
+
 /// As they are now: an execution may have been undone since.
 pub async fn current(database: &Database, stored: Vec<StoredCard>) -> Result<Vec<Card>> {
     let mut cards: Vec<Card> = stored.into_iter().map(Card::from).collect();

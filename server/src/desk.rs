@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use abiline_assistant::{Service, Workspace};
 use abiline_engine::host::{Host, Language, Plan, Run, schema_of};
-use abiline_engine::{Error, Result, Scenario, async_trait};
+use abiline_engine::{Error, Result, Scenario, async_trait, say};
 use abiline_query::Entry;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
@@ -160,7 +160,7 @@ impl Workspace for Desk {
                 let apis = published::all(database).await?;
                 let lines: String =
                     apis.iter().map(|saved| format!("\n- {}: {}", saved.api.path, saved.api.documentation)).collect();
-                let text = format!("{}: {}.{lines}", language.pick("Published APIs", "Avaldatud API-d"), apis.len());
+                let text = say!(language, "apis", count = apis.len()) + &lines;
                 (json!({"count": apis.len(), "apis": apis}), text)
             }
             "publish_api" | "delete_api" => {
@@ -172,10 +172,7 @@ impl Workspace for Desk {
                 if self.proposal().as_ref().and_then(ApiChange::subject).is_some_and(|other| other.api.path != path) {
                     return Err(Error::invalid("A card changes one API; ask for the next once this one is confirmed"));
                 }
-                let text = language.pick(
-                    format!("I propose this change to the API at {path}."),
-                    format!("Pakun seda muudatust API-le {path}."),
-                );
+                let text = say!(language, "api-change", path = path);
                 *self.proposal() = Some(change);
                 (json!({"status": "proposed, and not applied until the user confirms"}), text)
             }

@@ -18,7 +18,7 @@ async fn messages_are_held_to_their_limits_in_characters() {
     assert_eq!(app.model.requests().len(), 0);
     owner.talk(&["Hi"; 40]).await.ok();
     let reply = owner.talk(&[longest.as_str(); 11]).await.ok();
-    assert_eq!(reply, json!({"message": "Hello", "usage": {"total": 110, "cached": 40}}));
+    assert_eq!(reply, json!({"message": "Hello", "usage": {"total": 121, "cached": 44}}));
 }
 
 #[tokio::test]
@@ -26,8 +26,8 @@ async fn tokens_are_counted_and_a_spent_month_is_402() {
     let app = App::with(&[("TOKEN_LIMIT", "150")]).await;
     app.data.collection("stats").delete_many(doc! {"function": "AI"}).await.unwrap();
     app.model.will([Script::Call("get_entity_type", json!({"name": "book"})), Script::say("Here")]);
-    assert_eq!(app.owner().ask("Show books").await.ok()["usage"]["total"], 220);
-    let counted = doc! {"function": "AI", "count": 1, "promptTokens": 200, "completionTokens": 20};
+    assert_eq!(app.owner().ask("Show books").await.ok()["usage"]["total"], 231);
+    let counted = doc! {"function": "AI", "count": 1, "promptTokens": 210, "completionTokens": 21};
     let periods: Json = app.data.find("stats", counted).await.iter().map(|row| row["date"].clone()).collect();
     let now = jiff::Timestamp::now().to_string();
     assert_eq!(periods, json!([now[..10], now[..7], now[..4]]));

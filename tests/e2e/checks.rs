@@ -163,7 +163,7 @@ async fn a_finding_goes_back_to_the_model_and_then_to_the_person() {
     let slip = answer(&app, "Who wrote smal tides?", &["SELECT author FROM book WHERE name = 'smal tides'"]).await;
     assert!(slip["message"].as_str().unwrap().contains("I found no \"smal tides\", and took \"Small Tides\" for it."));
     let doubt = answer(&app, "What is due on 03/04/2026?", &[all]).await;
-    assert!(doubt["message"].as_str().unwrap().contains("2026-04-03 or 2026-03-04"));
+    assert!(doubt["message"].as_str().unwrap().contains("3 April 2026 or 4 March 2026"));
 }
 
 #[tokio::test]

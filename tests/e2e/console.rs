@@ -9,7 +9,7 @@ async fn a_person_can_do_it_all_in_chromium() {
     app.model.will([Script::ByMessage(vec![
         ("per status", Script::Write("SELECT status, COUNT(*) FROM book GROUP BY status")),
         ("from 1234", Script::Write("SELECT name FROM book WHERE year = 1234")),
-        ("", Script::Choose("price")),
+        ("", Script::Change("UPDATE book SET price = 22 WHERE name = 'Small Tides'")),
     ])]);
     owner.apply([create("book", Some("Fiction"), json!({"name": "<img src=x onerror=alert(1)>", "year": 1234}))]).await;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::harness::Script::{ByMessage, Choose, Write};
+use crate::harness::Script::{ByMessage, Write};
 use crate::harness::*;
 
 /// Returns the report.
@@ -25,7 +25,7 @@ fn case(text: &str, expect: Json) -> Json {
 #[tokio::test]
 async fn a_change_is_judged_by_the_data_that_results() {
     let app = App::with(&[("LLM", "ollama")]).await;
-    app.model.will([Choose("update")]);
+    app.model.will([Script::Change("UPDATE book SET price = 5 WHERE name = 'Small Tides'")]);
     let priced = |price: u32| {
         case(
             "Set the price of Small Tides to 5",

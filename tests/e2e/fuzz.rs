@@ -58,3 +58,30 @@ async fn no_formula_filter_or_message_gets_a_500() {
         }
     }
 }
+
+#[tokio::test]
+async fn no_statement_of_a_model_gets_a_500() {
+    let app = App::with(&[("LLM", "ollama")]).await;
+    let mut random = fastrand::Rng::with_seed(12);
+    let columns = "name author price year status folder_id id summary lending_count nope";
+    let values = "'Small_Tides' 'Öö' '' NULL 5 -0 1e300 price price*1.1 price/0 ROUND() ROUND(price,99) author||'Öö' ARRAY[] \
+                  ARRAY_REMOVE() DATE('now')+5 MAX(price) (SELECT_1) (SELECT_id_FROM_folder) LAST_INSERT_ROWID() '2026-02-30'";
+    let mut pick = |pieces: &str| {
+        let pieces: Vec<&str> = pieces.split_whitespace().collect();
+        pieces[random.usize(..pieces.len())].to_owned()
+    };
+    for round in 0..200 {
+        let ([one, other], [value, second]) = ([(); 2].map(|()| pick(columns)), [(); 2].map(|()| pick(values)));
+        let [value, second] =
+            [value, second].map(|own| if own.starts_with(['\'', '(']) { own.replace('_', " ") } else { own });
+        let sql = match round % 4 {
+            0 => format!("INSERT INTO book ({one}, {other}) VALUES ({value}, {second})"),
+            1 => format!("UPDATE book SET {one} = {value} WHERE {other} = {second}"),
+            2 => format!("UPDATE book SET {one} = {value}, {other} = {second}"),
+            _ => format!("ALTER TABLE book ADD x REAL AS ({value}); DELETE FROM book WHERE {other} = {second}"),
+        };
+        app.model.will([Script::Change(sql.clone().leak())]);
+        let reply = app.owner().ask("Small Tides, Öö, 5 and 10%").await;
+        assert_eq!(reply.status, 200, "{sql}: {reply:?}");
+    }
+}

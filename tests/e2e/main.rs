@@ -4,6 +4,7 @@ mod harness;
 
 mod auth;
 mod calls;
+mod changes;
 mod chat;
 mod checks;
 mod cli;
@@ -16,7 +17,6 @@ mod execute;
 mod faults;
 mod format;
 mod fuzz;
-mod guided;
 mod mcp;
 mod native;
 mod plugins;

@@ -308,6 +308,7 @@ async fn an_administrator_has_a_query_published_by_a_card() {
     let session = owner.converse().await;
     app.model.will([Script::ByMessage(vec![
         ("How many", Script::Write("SELECT COUNT(*) FROM book")),
+        ("to be called", Script::say("\"book count\"")),
         ("Publish", Script::Choose("publish")),
         ("Which", Script::Choose("apis")),
     ])]);

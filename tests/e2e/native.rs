@@ -29,7 +29,7 @@ async fn a_refusal_goes_back_to_the_model_and_the_proposal_then_applies() {
         assert_eq!(app.data.state().await, before);
         assert!(app.model.tool_results()[1]["error"].as_str().unwrap().contains("pass valueId"));
         assert_eq!(proposed(&reply), [replaced["params"].take()]);
-        assert_eq!(reply["proposal"]["operations"][0]["description"], "Muuda objekti \"Small Tides\": price 22");
+        assert_eq!(reply["proposal"]["operations"][0]["description"], "Muuda objekti \"Small Tides\": hind 22");
         assert_eq!(reply["message"], "Hind oleks 22.\n\nMidagi ei muudeta enne, kui sa kinnitad.");
         app.owner().post("ai/execute", reply["proposal"].clone()).await.ok();
         assert_eq!(app.data.values("Small Tides", "price").await, ["22"]);
@@ -124,13 +124,14 @@ async fn a_call_repeated_for_ever_is_made_once_and_ends() {
 async fn a_claim_of_a_change_never_reaches_the_person() {
     let app = App::start().await;
     let claim = || Script::say("I've added the book.");
+    app.model.thinks(&["yes"]);
     app.model.will([claim()]);
     let message = app.owner().ask("Add Walden").await.ok()["message"].take();
     assert!(message.as_str().unwrap().contains("nothing has been changed"), "{message}");
 
     app.model.will([claim(), Call("create_entity", walden()), claim()]);
     let message = app.owner().ask("Add Walden").await.ok()["message"].take();
-    assert_eq!(message, "I propose this:\n- Create book: name \"Walden\"\n\nNothing is applied until you confirm.");
+    assert_eq!(message, "I propose this:\n- Create book: title \"Walden\"\n\nNothing is applied until you confirm.");
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ async fn an_outside_operation_and_rule_work_everywhere() {
     let guided = Server::start(app.command().args(["serve", "--llm-mode", "guided"])).await;
     for (url, script) in [
         (&app.server.url, vec![Script::Call("discount", params.clone()), Script::say("Here.")]),
-        (&guided.url, vec![Script::Choose("discount")]),
+        (&guided.url, vec![Script::Choose("discount"), Script::say(r#"{"_id": "small tides", "percent": 25}"#)]),
     ] {
         app.model.will(script);
         let proposal = owner.at(url).ask("Take 25% off Small Tides").await.ok()["proposal"].take();

@@ -22,7 +22,7 @@ async fn a_follow_up_is_asked_with_what_came_before_and_the_reply_says_how_it_wa
     app.model.will([Write("SELECT price FROM book WHERE name = 'Small Tides'")]);
     let answer =
         question(&app.owner(), &["Set the price of Small Tides to 14,50", "Done.", "What is its price now?"]).await;
-    assert_eq!(answer["message"], "Price: 20\n\nHow I got it: from book, where name is \"Small Tides\".");
+    assert_eq!(answer["message"], "Price: 20\n\nHow I got it: from book, where title is \"Small Tides\".");
     assert!(app.model.requests()[1].to_string().contains(
         "Earlier: Set the price of Small Tides to 14.50\\nReply: Done.\\nNow: What is its price now?\\n('Small Tides' is a value of book.name.)"
     ));
@@ -32,10 +32,14 @@ async fn a_follow_up_is_asked_with_what_came_before_and_the_reply_says_how_it_wa
 #[tokio::test]
 async fn a_question_about_the_schema_is_answered_from_the_definitions() {
     let app = App::with(&[("LLM", "ollama")]).await;
-    for (choice, told) in
-        [("from book", "status (string, available / lent / lost)"), ("tables", "invoice, invoice_row")]
-    {
-        app.model.will([Script::say("\"SHOW\""), Script::Choose(choice)]);
+    app.model.thinks(&["the list of fields"]);
+    for (sql, told) in [
+        ("SELECT name FROM invoice", "The properties of invoice:"),
+        ("SELECT name FROM pragma_table_info(books)", "status (string, available / lent / lost)"),
+        ("SELECT * FROM information_schema.columns WHERE table_name = 'invoice'", "The properties of invoice:"),
+        ("SELECT name FROM sqlite_master WHERE type='table'", "folder, invoice, invoice row"),
+    ] {
+        app.model.will([Script::Write(sql)]);
         let answer = question(&app.owner(), &["What do we keep?"]).await;
         assert!(answer["message"].as_str().unwrap().contains(told), "{answer}");
     }

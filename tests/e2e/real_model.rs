@@ -26,18 +26,17 @@ async fn ollama_accepts_and_obeys_every_kind_of_schema() {
     // A scripted model leads the server down every road, and the real one then gets each request that it made.
     let app = App::of("custom-operation", &[("LLM", "ollama"), ("OFFER", "set_access"), ("LANGUAGES", "en,de")]).await;
     let mut requests = Vec::new();
-    for (text, choice) in [
-        ("Add a weight field to books", "alter"),
-        ("Keep track of clubs and meetings with a topic", "create table"),
-        ("Add the book \"Öö \\ {kuu}\" by Ann Fern, 1965", "insert"),
-        ("Small Tides is 15 now", "update"),
-        ("Take 10% or 20% off Small Tides", "discount"),
-        ("Let Oskar Võõras be a viewer of Small Tides", "who may"),
+    for (text, script) in [
+        ("Add a weight field to books", Script::Change("ALTER TABLE book ADD weight REAL")),
+        ("Delete \"Öö ja šokolaad\" \\ {now}", Script::Change("DELETE FROM book WHERE name = 'Öö ja šokolaad'")),
+        ("Take 10% or 20% off Small Tides", Script::Choose("discount")),
+        ("Let Oskar Võõras be a viewer of Small Tides", Script::Choose("set_access")),
     ] {
-        app.model.will([Script::Choose(choice), Script::Sample]);
+        app.model.will([script, Script::Sample]);
         app.owner().ask(text).await.ok();
         requests.extend(app.model.requests());
     }
+    requests.extend(app.model.asides());
     let kinds: std::collections::BTreeSet<_> =
         requests.iter().map(|request| request["format"]["type"].to_string()).collect();
     assert_eq!(Vec::from_iter(kinds), ["\"object\"", "\"string\"", "null"]);

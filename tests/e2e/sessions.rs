@@ -28,7 +28,7 @@ async fn a_turn_is_routed_traced_streamed_and_stored() {
     let events = owner.say(&session, json!({"content": "How many books?"})).await;
     let names: Vec<&str> =
         events.iter().map(|(name, data)| if name == "trace" { data["kind"].as_str().unwrap() } else { name }).collect();
-    assert_eq!(names, ["start", "model", "model", "sql", "model", "text", "result", "done"]);
+    assert_eq!(names, ["start", "model", "model", "sql", "model", "model", "text", "result", "done"]);
     assert_eq!(tools(&app.model.requests()[1]), ["get_entity_type", "get_entity", "search_entities", "run_query"]);
     let stored = owner.get(&session).await.ok();
     assert_eq!(

@@ -81,14 +81,15 @@ async fn requests(app: &App, size: usize) {
             Times::of(50, async || assert_eq!(owner.count(query).await, 1)).await.median()
         ));
     }
-    for (text, choice) in
-        [("Change the price of Small Tides to 12,50", "update"), ("Add the book Walden by Henry Thoreau", "insert")]
-    {
+    for (text, sql) in [
+        ("Change the price of Small Tides to 12,50", "UPDATE book SET price = 12.5 WHERE name = 'Small Tides'"),
+        ("Add the book Walden by Henry Thoreau", "INSERT INTO book (name, author) VALUES ('Walden', 'Henry Thoreau')"),
+    ] {
         let turn = async || {
-            app.model.will([Script::Choose(choice), Script::Sample]);
+            app.model.will([Script::Change(sql)]);
             assert!(owner.ask(text).await.ok()["proposal"].is_object());
         };
-        figures.push(format!("chat ({choice}) {:.1}", Times::of(50, turn).await.median()));
+        figures.push(format!("chat ({sql:.6}) {:.1}", Times::of(50, turn).await.median()));
     }
     app.model.will([Script::Write("SELECT price FROM book WHERE name = 'Vol n4242'")]);
     let question = async || assert!(owner.ask("What does Vol n4242 cost?").await.ok().to_string().contains("63.5"));

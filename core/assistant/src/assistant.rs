@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use abiline_engine::host::{Language, OperationPlugin, Proposed, Registry};
+use abiline_engine::say;
 use abiline_llm::{Constraint, Model, Provider, Request, Turn};
 use abiline_query::{Sql, Table};
 use jiff::Timestamp;
@@ -52,7 +53,7 @@ pub struct Reply {
     pub operations: Vec<Proposed>,
     /// Of the last statement, if the turn ran any.
     pub result: Option<Table>,
-    /// A question got no answer that could be trusted, and the message says why.
+    /// Nothing that could be trusted came of the request, and the message says why.
     pub is_unanswered: bool,
 }
 
@@ -146,8 +147,7 @@ impl Assistant {
     /// Dropping the future cancels the model's work. `meter` keeps what was used until then.
     pub async fn reply(&self, workspace: &dyn Workspace, conversation: &Conversation, meter: &Meter) -> Result<Reply> {
         let _place = self.admitted.try_acquire().map_err(|_| Failure::Busy)?;
-        let language = conversation.language();
-        let sql = self.sql(conversation.zone.clone(), language);
+        let sql = self.sql(conversation.zone.clone(), conversation.language());
         let mut toolbox = Toolbox::new(workspace, &self.operations, sql, meter);
         if let Routing::Only(scenario) = conversation.routing {
             toolbox.narrow_to(Some(scenario));
@@ -163,37 +163,21 @@ impl Assistant {
             }
         };
         match timeout(self.settings.deadline, turn).await.map_err(|_| Failure::TimedOut)? {
-            Ok(text) => Ok(Reply {
-                result: toolbox.result.take(),
-                is_unanswered: toolbox.is_unanswered,
-                ..conclude(text, toolbox.into_proposal(), workspace.has_proposal(), language)
-            }),
-            Err(Failure::TooLong) => {
-                let message = language.pick(
-                    "That is too long for the model to read. Please shorten it, or ask for one part at a time.",
-                    "See on mudeli jaoks liiga pikk. Palun lühenda seda või küsi osade kaupa.",
-                );
-                Ok(Reply { message: message.to_owned(), ..Reply::default() })
-            }
+            Ok(text) => Ok(conclude(text, toolbox)),
+            Err(Failure::TooLong) => Ok(Reply { message: say!(toolbox.language, "too-long"), ..Reply::default() }),
             Err(failure) => Err(failure),
         }
     }
 }
 
 /// Whatever the model said, a proposal ends with the server's own word that it is not applied yet.
-fn conclude(text: String, operations: Vec<Proposed>, has_other: bool, language: Language) -> Reply {
-    let mut paragraphs = vec![text];
-    if !operations.is_empty() || has_other {
-        if paragraphs[0].is_empty() {
-            let lines: Vec<String> =
-                operations.iter().flat_map(|op| &op.description).map(|line| format!("- {line}")).collect();
-            paragraphs[0] =
-                format!("{}\n{}", language.pick("I propose this:", "Teen sellise ettepaneku:"), lines.join("\n"));
-        }
+fn conclude(text: String, mut toolbox: Toolbox<'_>) -> Reply {
+    let mut paragraphs = vec![if text.is_empty() { toolbox.proposal_in_words().unwrap_or_default() } else { text }];
+    let operations = toolbox.proposal().to_vec();
+    if !operations.is_empty() || toolbox.workspace.has_proposal() {
         paragraphs.extend(operations.iter().flat_map(|op| &op.warnings).map(ToString::to_string));
-        paragraphs.push(
-            language.pick("Nothing is applied until you confirm.", "Midagi ei muudeta enne, kui sa kinnitad.").into(),
-        );
+        paragraphs.push(say!(toolbox.language, "not-applied"));
     }
-    Reply { message: paragraphs.join("\n\n"), operations, ..Reply::default() }
+    let message = paragraphs.join("\n\n").trim_start().to_owned();
+    Reply { message, operations, result: toolbox.result.take(), is_unanswered: toolbox.is_unanswered }
 }

@@ -1,12 +1,10 @@
-use abiline_engine::Scenario;
-use abiline_engine::host::Language;
+use abiline_engine::host::{Language, Proposed};
+use abiline_engine::{Scenario, say};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::grounding::detect_language;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -23,6 +21,12 @@ pub struct Message {
 }
 
 impl Message {
+    /// Whether it is a reply with a proposal, which its last sentence shows.
+    pub(crate) fn proposes(&self) -> bool {
+        let is_closing = |language: &Language| self.content.trim_end().ends_with(&say!(*language, "not-applied"));
+        self.role == Role::Assistant && Language::ALL.iter().any(is_closing)
+    }
+
     /// Entu's web client reports in square brackets that a proposal was confirmed or declined.
     pub(crate) fn is_outcome_note(&self) -> bool {
         let text = self.content.trim();
@@ -45,6 +49,8 @@ pub struct Conversation {
     /// Decides what "today" is, and what a time without an offset means.
     pub zone: TimeZone,
     pub routing: Routing,
+    /// The operations of the card that waits for a decision, if there is one.
+    pub waiting: Vec<Proposed>,
 }
 
 impl Conversation {
@@ -58,13 +64,19 @@ impl Conversation {
         own.map(|message| message.content.as_str())
     }
 
+    /// How many of those have come since a proposal was last confirmed or declined.
+    pub(crate) fn open_requests(&self) -> usize {
+        let open = self.messages.iter().rev().take_while(|message| !message.is_outcome_note());
+        open.filter(|message| message.role == Role::User).count()
+    }
+
     /// Whether there is something to act on: the newest message is the person's own.
     pub(crate) fn asks_something(&self) -> bool {
         self.messages.last().is_some_and(|message| message.role == Role::User && !message.is_outcome_note())
     }
 
-    /// That of the newest message which shows one.
+    /// That of the newest message that shows one. "No, 310" does not.
     pub(crate) fn language(&self) -> Language {
-        self.requests().find_map(detect_language).unwrap_or_default()
+        self.requests().take(3).find_map(crate::language::detect).unwrap_or_default()
     }
 }

@@ -7,16 +7,26 @@ use abiline_engine::Error;
 use abiline_llm::{Constraint, Model, Request, Turn};
 use serde_json::{Value as Json, json};
 
+use crate::check::Finding;
 use crate::error::Failure;
 use crate::meter::Meter;
 use crate::native::without_reasoning;
 
-const MAX_STEPS: usize = 40;
+const MAX_STEPS: usize = 60;
+/// What a model says when nothing is asked for, or no choice fits.
+pub(crate) const NONE: &str = "none";
+
+/// An example for a model: a request, in which ` | ` is a line break, and its answer.
+pub(crate) fn pair((request, answer): (&str, &str)) -> [Turn; 2] {
+    [Turn::User(request.replace(" | ", "\n")), Turn::Assistant(json!(answer).to_string(), Vec::new())]
+}
 
 /// Why work on a request ends early.
 pub(crate) enum Stop {
     /// With something to tell or to ask the person.
     Say(String),
+    /// With a fault that the model may be able to correct.
+    Found(Finding),
     /// With no idea what is meant.
     Lost,
     Failed(Failure),
@@ -25,6 +35,12 @@ pub(crate) enum Stop {
 impl From<Failure> for Stop {
     fn from(failure: Failure) -> Self {
         Self::Failed(failure)
+    }
+}
+
+impl From<Finding> for Stop {
+    fn from(finding: Finding) -> Self {
+        Self::Found(finding)
     }
 }
 
@@ -40,16 +56,12 @@ pub(crate) struct Dialogue<'a> {
     model: &'a Model,
     meter: &'a Meter,
     opening: Vec<Turn>,
-    /// Why the last attempt was refused.
-    pub refusal: Option<String>,
-    pub steps: usize,
-    /// The kind of change that the model took the whole message for.
-    pub kind: Option<&'static str>,
+    steps: usize,
 }
 
 impl<'a> Dialogue<'a> {
     pub fn new(model: &'a Model, meter: &'a Meter, opening: Vec<Turn>) -> Self {
-        Self { model, meter, opening, refusal: None, steps: 0, kind: None }
+        Self { model, meter, opening, steps: 0 }
     }
 
     /// One of `options`, each of which the model would say as `answer` does. It is not asked if there is no choice.
@@ -65,16 +77,24 @@ impl<'a> Dialogue<'a> {
         Ok(options[answers.iter().position(|answer| said == **answer).unwrap_or_default()].clone())
     }
 
-    /// Text that matches a regular expression of groups and alternatives.
-    pub async fn write(&mut self, question: &str, pattern: &str) -> Step<String> {
-        let answer = self.ask(question, &json!({"type": "string", "pattern": format!("^{pattern}$")}), 120).await?;
-        Ok(answer.as_str().unwrap_or_default().to_owned())
+    pub async fn agrees(&mut self, question: &str) -> Step<bool> {
+        self.choose(&format!("{question} Yes or no?"), &[true, false], |&yes| if yes { "yes" } else { "no" }.to_owned())
+            .await
+    }
+
+    /// One of a few named things, or nothing. Such a choice comes out right more often than a yes or no, above all
+    /// after `examples` of it, which are questions with their answers.
+    pub async fn pick(&mut self, examples: &[(&str, &str)], question: &str, names: Vec<String>) -> Step<Option<usize>> {
+        let mut turns: Vec<Turn> = examples.iter().copied().flat_map(pair).collect();
+        turns.push(Turn::User(format!("{question}: {} or {NONE}?", names.join(", "))));
+        let choices = [&names[..], &[NONE.to_owned()]].concat();
+        let said = self.continue_from(&turns, &json!({"enum": choices}), 80).await?;
+        Ok(names.iter().position(|name| said == **name))
     }
 
     /// An answer that is valid under `schema`. Not every service enforces that, so it is checked.
     pub async fn ask(&mut self, question: &str, schema: &Json, max_tokens: usize) -> Step<Json> {
-        let refusal = self.refusal.as_ref().map(|cause| format!("That was refused: {cause:.200}. Try again.\n"));
-        self.continue_from(&[Turn::User(refusal.unwrap_or_default() + question)], schema, max_tokens).await
+        self.continue_from(&[Turn::User(question.to_owned())], schema, max_tokens).await
     }
 
     /// The same, after turns that follow the opening.
@@ -88,6 +108,8 @@ impl<'a> Dialogue<'a> {
         let completion = self.meter.complete(self.model, &request).await?;
         tracing::trace!(question = ?turns.last(), answer = completion.text);
         match serde_json::from_str(&without_reasoning(&completion.text)) {
+            // A pattern only steers. What a service lets through is parsed and checked like anything else.
+            Ok(answer @ Json::String(_)) if schema["pattern"].is_string() => Ok(answer),
             Ok(answer) if jsonschema::is_valid(schema, &answer) => Ok(answer),
             _ if completion.is_cut => Err(Stop::Lost),
             _ => Err(Failure::malformed().into()),

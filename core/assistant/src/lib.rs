@@ -3,17 +3,22 @@
 //! This crate knows no HTTP server, no database driver and no particular operation. It reads and previews
 //! through a [`Workspace`], and what a model says is untrusted input.
 
+mod asked;
 mod assistant;
+mod change;
+mod check;
 mod conversation;
 mod dialogue;
 mod error;
-mod grounding;
 mod guided;
+mod language;
 mod meter;
 mod native;
 mod question;
 mod retrieve;
+mod sql;
 mod tools;
+mod work;
 
 pub use assistant::{Assistant, Mode, Reply, Settings};
 pub use conversation::{Conversation, Message, Role, Routing};

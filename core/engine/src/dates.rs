@@ -52,7 +52,7 @@ const MONTHS: [[&str; 2]; 12] = [
 ];
 
 /// A month by its name, its abbreviation or, in Estonian, a case form such as `märtsini`.
-pub fn month(word: &str) -> Option<i16> {
+fn month(word: &str) -> Option<i16> {
     static ENDING: LazyLock<Regex> = LazyLock::new(|| Regex::new("^i?(l|ni|ks|st|s)?$").expect("a valid pattern"));
     let matches = |[english, estonian]: &[&str; 2]| {
         let inflected_stem = estonian.replace("toober", "toobr").replace("ber", "br");
@@ -71,11 +71,6 @@ fn split_time(text: &str) -> (&str, Option<(&str, &str)>) {
     let Some(found) = TIME.captures(text) else { return (text, None) };
     let part = |index| found.get(index).map_or("", |part| part.as_str());
     (&text[..text.len() - part(0).len()], Some((part(1), part(2))))
-}
-
-pub fn day_in_words(day: Date, language: crate::plugin::Language) -> String {
-    let estonian = format!("{}. {} {}", day.day(), MONTHS[day.month() as usize - 1][1], day.year());
-    language.pick(day.strftime("%-d %B %Y").to_string(), estonian)
 }
 
 /// Reads a day. A time after it is ignored, so the day is the one written.

@@ -8,6 +8,7 @@ mod derive;
 mod draft;
 mod error;
 mod formula;
+mod language;
 mod model;
 mod planner;
 mod plugin;
@@ -34,9 +35,10 @@ pub use query::Query;
 pub mod host {
     pub use inventory;
 
-    pub use crate::dates::{DateError, day_in_words, month, parse_date, parse_datetime};
+    pub use crate::dates::{DateError, parse_date, parse_datetime};
     pub use crate::draft::{Footprint, History, Host, Scan, Touch};
     pub use crate::formula::{Link, Relation};
+    pub use crate::language::Language;
     pub use crate::model::{
         Caller, Entity, Properties, Row, Search, Stamp, Translation, is_protected, json_number, number_text,
     };
@@ -45,7 +47,7 @@ pub mod host {
         digest, undo,
     };
     pub use crate::plugin::{
-        Language, MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,
+        MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,
     };
     pub use crate::query::{Comparison, Condition, Operand, Part, SortKey, Test, parse_number};
     pub use crate::sample::{add_sample, initialise};

@@ -7,11 +7,13 @@ use serde_json::{Map, Value as Json, json};
 
 const MAX_BOUND: u64 = 200;
 
-/// Anchored, and made of words, groups, alternatives and repeats alone.
+/// Anchored, with no counted repeat, no special group, and no escape that stands for a class such as `\d`.
 fn is_plain(pattern: &str) -> bool {
     let inner = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('$'));
     inner.is_some_and(|inner| {
-        !inner.contains("(?") && inner.chars().all(|c| c.is_ascii_alphanumeric() || " _,()|{}?".contains(c))
+        let has_class =
+            inner.split('\\').skip(1).any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() && c != 'n'));
+        !inner.contains("(?") && !inner.contains('{') && !has_class
     })
 }
 

@@ -1,6 +1,6 @@
 use abiline_engine::{
     Draft, Error, Example, FormulaText, Id, Kind, NewEntity, NewPropertyName, Operation, Result, Right, Scenario, Text,
-    TypeName, Words, async_trait, json, register_operation,
+    TypeName, Words, async_trait, json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,6 +9,7 @@ use serde::Deserialize;
 ///
 /// Defines a property on an entity type, so that its entities can have values for it.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "add-column"))]
 #[serde(rename_all = "camelCase")]
 struct AddPropertyDefinition {
     entity_type: TypeName,
@@ -59,21 +60,9 @@ impl Operation for AddPropertyDefinition {
 
     async fn describe(&self, _: &Draft) -> Result<Words> {
         let Self { entity_type, name, kind, .. } = self;
-        let estonian_kind = match kind {
-            Kind::Number => "numbri",
-            Kind::Boolean => "tõeväärtus",
-            Kind::Reference => "viite",
-            Kind::Date => "kuupäeva",
-            Kind::Datetime => "aja",
-            Kind::File => "faili",
-            Kind::Counter => "loenduri",
-            Kind::Formula => "valemi",
-            _ => "teksti",
-        };
         let formula = self.formula.as_ref().map(|formula| format!(" = {formula}")).unwrap_or_default();
-        Ok(Words::new(
-            format!("Add {kind} property \"{name}\"{formula} to entity type \"{entity_type}\""),
-            format!("Lisa {estonian_kind}parameeter \"{name}\"{formula} objektitüübile \"{entity_type}\""),
+        Ok(Words::each(
+            |language| say!(language, "add-property", kind = kind, name = name, formula = formula, type = entity_type),
         ))
     }
 

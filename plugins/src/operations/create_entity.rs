@@ -1,6 +1,6 @@
 use abiline_engine::{
     Draft, Error, Example, Id, NewEntity, Operation, PropertyValue, Result, TypeName, Words, async_trait, json,
-    register_operation,
+    register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,6 +9,7 @@ use serde::Deserialize;
 ///
 /// Creates an entity of an existing type. Defaults, counters and formulas are filled in by the server.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "insert"))]
 struct CreateEntity {
     #[serde(rename = "type")]
     entity_type: TypeName,
@@ -32,16 +33,22 @@ impl Operation for CreateEntity {
     }
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
-        let (mut english, mut estonian) =
-            (format!("Create {}", self.entity_type), format!("Loo objekt tüübiga \"{}\"", self.entity_type));
-        if let Some(parent) = self.parent {
-            let parent = draft.name_of(parent).await?;
-            english += &format!(" under \"{parent}\"");
-            estonian += &format!(" objekti \"{parent}\" alla");
-        }
-        let values = PropertyValue::summary(&self.properties, draft).await?;
-        let colon = if values.is_empty() { "" } else { ": " };
-        Ok(Words::new(format!("{english}{colon}{values}"), format!("{estonian}{colon}{values}")))
+        let entity_type = draft.entity_type(&self.entity_type)?;
+        let parent = match self.parent {
+            Some(parent) => Some(draft.name_of(parent).await?),
+            None => None,
+        };
+        let values = PropertyValue::labelled(&self.properties, &entity_type.name, draft).await?;
+        let colon = if self.properties.is_empty() { "" } else { ": " };
+        Ok(Words::each(|language| {
+            let lead = match &parent {
+                Some(parent) => {
+                    say!(language, "create-entity-under", type = entity_type.label(language), parent = parent)
+                }
+                None => say!(language, "create-entity", type = entity_type.label(language)),
+            };
+            format!("{lead}{colon}{}", values.get(language))
+        }))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {

@@ -1,6 +1,6 @@
 use abiline_engine::{
     Draft, Example, Id, NewEntity, NewTypeName, Operation, Result, Scenario, Text, Words, async_trait, json,
-    register_operation,
+    register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,6 +9,7 @@ use serde::Deserialize;
 ///
 /// Creates an entity type. Give it properties with `add_property_definition`, using this operation's tempId.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "create-table"))]
 #[serde(rename_all = "camelCase")]
 struct CreateEntityType {
     /// Singular, such as `book`.
@@ -30,8 +31,7 @@ impl Operation for CreateEntityType {
     }
 
     async fn describe(&self, _: &Draft) -> Result<Words> {
-        let name = &self.name;
-        Ok(Words::new(format!("Create entity type \"{name}\""), format!("Loo objektitüüp \"{name}\"")))
+        Ok(Words::each(|language| say!(language, "create-entity-type", name = self.name)))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {

@@ -1,5 +1,5 @@
 use abiline_engine::{
-    Draft, Example, Id, Operation, Query, Result, Right, Risk, Words, async_trait, json, register_operation,
+    Draft, Example, Id, Operation, Query, Result, Right, Risk, Words, async_trait, json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,6 +8,7 @@ use serde::Deserialize;
 ///
 /// References to it are dropped. Its children stay, without it as their parent.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "delete"))]
 struct DeleteEntity {
     #[serde(rename = "_id")]
     entity: Id,
@@ -25,24 +26,19 @@ impl Operation for DeleteEntity {
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
         let entity = draft.entity(self.entity).await?;
-        let (kind, name) = (entity.type_name(), entity.name());
-        let (mut english, mut estonian) =
-            (format!("Delete {kind} \"{name}\""), format!("Kustuta objekt \"{name}\" ({kind})"));
-        for (filter, in_english, in_estonian) in [
-            ("_reference.reference", "Entities that lose a reference to it", "Objekte, mis kaotavad viite sellele"),
-            (
-                "_parent.reference",
-                "Children that lose it as their parent",
-                "Alamobjekte, mis kaotavad selle ülemobjektina",
-            ),
-        ] {
+        let mut losses = Vec::new();
+        for (filter, sentence) in
+            [("_reference.reference", "delete-entity-referrers"), ("_parent.reference", "delete-entity-children")]
+        {
             let count = draft.find(&Query::default().filter(filter, &self.entity.to_string())?.limit(0)).await?.count;
-            if count > 0 {
-                english += &format!(". {in_english}: {count}");
-                estonian += &format!(". {in_estonian}: {count}");
-            }
+            losses.extend((count > 0).then_some((sentence, count)));
         }
-        Ok(Words::new(english, estonian))
+        let entity_type = draft.catalogue().named(entity.type_name());
+        Ok(Words::each(|language| {
+            let label = entity_type.map_or_else(|| entity.type_name().to_owned(), |own| own.label(language));
+            let lead = say!(language, "delete-entity", type = label, name = entity.name());
+            losses.iter().fold(lead, |all, (sentence, count)| all + ". " + &say!(language, sentence, count = count))
+        }))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {

@@ -1,5 +1,5 @@
 use abiline_engine::{
-    Draft, Edit, Example, Operation, Result, Right, ValueId, Words, async_trait, json, register_operation,
+    Draft, Edit, Example, Operation, Result, Right, ValueId, Words, async_trait, json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,6 +8,7 @@ use serde::Deserialize;
 ///
 /// The entity and its other values stay.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "remove-value"))]
 struct DeleteProperty {
     /// The id of the value, not of its entity.
     #[serde(rename = "_id")]
@@ -26,11 +27,10 @@ impl Operation for DeleteProperty {
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
         let (entity, property, value) = draft.value(self.value.0).await?;
-        let name = entity.name();
-        Ok(Words::new(
-            format!("Remove {property} \"{value:.60}\" from \"{name}\""),
-            format!("Eemalda objektilt \"{name}\" parameetri {property} väärtus \"{value:.60}\""),
-        ))
+        Ok(Words::each(|language| {
+            let (label, value) = (draft.label(&entity, &property, language), format!("{value:.60}"));
+            say!(language, "delete-property", property = label, value = value, name = entity.name())
+        }))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<()> {

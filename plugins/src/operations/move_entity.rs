@@ -1,5 +1,5 @@
 use abiline_engine::{
-    Draft, Example, Id, Operation, Result, Right, Risk, Words, async_trait, json, register_operation,
+    Draft, Example, Id, Operation, Result, Right, Risk, Words, async_trait, json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,6 +8,7 @@ use serde::Deserialize;
 ///
 /// If it inherits rights, it takes those of its new parent. Its sharing stays.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "move"))]
 struct MoveEntity {
     /// The record that moves.
     #[serde(rename = "_id")]
@@ -29,10 +30,7 @@ impl Operation for MoveEntity {
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
         let (name, parent) = (draft.name_of(self.entity).await?, draft.name_of(self.parent).await?);
-        Ok(Words::new(
-            format!("Move \"{name}\" under \"{parent}\""),
-            format!("Tõsta objekt \"{name}\" objekti \"{parent}\" alla"),
-        ))
+        Ok(Words::each(|language| say!(language, "move-entity", name = name, parent = parent)))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {

@@ -1,6 +1,6 @@
 use abiline_engine::{
     Access, Draft, Error, Example, Id, Operation, Result, Right, Risk, Sharing, Words, async_trait, json,
-    register_operation,
+    register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -60,10 +60,7 @@ impl Operation for SetAccess {
             return Err(Error::invalid("Give at least one of rights, sharing and inheritRights"));
         }
         let (name, parts) = (draft.name_of(self.entity).await?, parts.join(", "));
-        Ok(Words::new(
-            format!("Change access to \"{name}\": {parts}"),
-            format!("Muuda objekti \"{name}\" õigusi: {parts}"),
-        ))
+        Ok(Words::each(|language| say!(language, "set-access", name = name, changes = parts)))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {

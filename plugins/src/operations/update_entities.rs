@@ -1,6 +1,6 @@
 use abiline_engine::{
     Draft, Edit, Error, Example, Filter, Id, Operation, PropertyValue, Query, Result, Risk, TypeName, Words,
-    async_trait, json, register_operation,
+    async_trait, json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,6 +12,7 @@ const MAX_ENTITIES: usize = 1_000;
 /// Sets the values on every entity of the type that the filter matches, in place of those that the properties
 /// have. At most 1,000 entities.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "update-where"))]
 struct UpdateEntities {
     #[serde(rename = "type")]
     entity_type: TypeName,
@@ -49,16 +50,18 @@ impl Operation for UpdateEntities {
                 "The filter matches {count} entities, and the limit is {MAX_ENTITIES}; narrow it"
             )));
         }
-        let (values, mut filter) = (PropertyValue::summary(&self.properties, draft).await?, filter.to_string());
+        let (values, mut filter) =
+            (PropertyValue::labelled(&self.properties, entity_type, draft).await?, filter.to_string());
         for id in filter.clone().split('"').filter_map(|text| text.parse::<Id>().ok()) {
             if let Ok(entity) = draft.entity(id).await {
                 filter = filter.replace(&id.to_string(), &entity.name());
             }
         }
-        Ok(Words::new(
-            format!("Update every {entity_type} with {filter} ({count} in all): {values}"),
-            format!("Muuda kõiki objekte tüübiga \"{entity_type}\", millel {filter} (kokku {count}): {values}"),
-        ))
+        let entity_type = draft.entity_type(entity_type)?;
+        Ok(Words::each(|language| {
+            let (label, values) = (entity_type.label(language), values.get(language));
+            say!(language, "update-entities", type = label, filter = filter, count = count, values = values)
+        }))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<()> {

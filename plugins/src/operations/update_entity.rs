@@ -1,5 +1,6 @@
 use abiline_engine::{
     Draft, Edit, Example, Id, Operation, PropertyValue, Result, Right, Words, async_trait, json, register_operation,
+    say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,6 +9,7 @@ use serde::Deserialize;
 ///
 /// A value is added, unless it has `valueId`: then it replaces that value. Read the entity first for the ids.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "update"))]
 struct UpdateEntity {
     #[serde(rename = "_id")]
     entity: Id,
@@ -25,9 +27,9 @@ impl Operation for UpdateEntity {
     }
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
-        let name = draft.name_of(self.entity).await?;
-        let values = PropertyValue::summary(&self.properties, draft).await?;
-        Ok(Words::new(format!("Update \"{name}\": {values}"), format!("Muuda objekti \"{name}\": {values}")))
+        let (name, entity) = (draft.name_of(self.entity).await?, draft.entity(self.entity).await?);
+        let values = PropertyValue::labelled(&self.properties, entity.type_name(), draft).await?;
+        Ok(Words::each(|language| say!(language, "update-entity", name = name, values = values.get(language))))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {

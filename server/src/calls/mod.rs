@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use abiline_engine::host::{Language, parse_date};
+use abiline_engine::say;
 use abiline_engine::{Error, Result, Scenario};
 use abiline_store::records::stamp;
 use abiline_store::{Call, CallKind, Database, Store, Via};
@@ -138,10 +139,7 @@ impl LogPage {
                 call.latency_ms
             )
         };
-        let heading = language.pick(
-            format!("The call log has {} such entries.", self.count),
-            format!("Logis on {} sellist kirjet.", self.count),
-        );
+        let heading = say!(language, "log", count = self.count);
         heading + &self.logs.iter().map(line).collect::<String>()
     }
 }

@@ -1,6 +1,7 @@
 //! The figures of the call log.
 
 use abiline_engine::host::Language;
+use abiline_engine::say;
 use abiline_engine::{Result, Scenario};
 use abiline_store::{Call, Database, Fate};
 use bson::{Bson, doc};
@@ -165,16 +166,17 @@ impl Report {
         let (tokens, month): (u64, _) = (self.tokens.days.iter().map(|day| day.tokens).sum(), self.tokens.this_month);
         let limit = self.tokens.limit.map(|limit| format!(" / {limit}")).unwrap_or_default();
         let median = self.latency_ms.as_ref().map_or(0, |latency| latency.p50);
-        language.pick(
-            format!(
-                "{days}: {total} requests, of which {failed} failed.{causes}\n\nA question took {median} ms at the median. \
-                 Tokens: {tokens}, and {month}{limit} this month. \
-                 Proposals: {proposed} made, {confirmed} confirmed, {rejected} rejected, {undone} undone."
-            ),
-            format!(
-                "{days}: {total} päringut, neist ebaõnnestus {failed}.{causes}\n\nKüsimuse mediaanaeg oli {median} ms. \
-                 Tokeneid: {tokens}, sel kuul {month}{limit}. \
-                 Ettepanekuid: tehtud {proposed}, kinnitatud {confirmed}, tagasi lükatud {rejected}, tagasi võetud {undone}."
+        format!(
+            "{}{causes}\n\n{} {}",
+            say!(language, "report-requests", days = days, total = total, failed = failed),
+            say!(language, "report-use", median = median, tokens = tokens, month = format!("{month}{limit}")),
+            say!(
+                language,
+                "report-proposals",
+                proposed = proposed,
+                confirmed = confirmed,
+                rejected = rejected,
+                undone = undone
             ),
         )
     }

@@ -27,7 +27,8 @@ macro_rules! seeded {
     };
 }
 
-const SEEDED: [(&str, &str, &str); 4] = seeded!("agency", "school", "shelter", "workshop");
+const SEEDED: [(&str, &str, &str); 7] =
+    seeded!("agency", "garage", "orchard", "theatre", "school", "shelter", "workshop");
 const LIBRARY_CASES: &str = include_str!("../../eval/library/cases.jsonl");
 const LIBRARY: [&str; 2] =
     [include_str!("../../eval/library/entity.jsonl"), include_str!("../../eval/library/property.jsonl")];

@@ -58,8 +58,12 @@ impl Trial<'_> {
             Some(sql) => Some(self.query(sql).await.with_context(|| format!("a case's statement fails: {sql}"))?),
             None => None,
         };
-        let conversation =
-            Conversation { messages: case.messages.clone(), zone: TimeZone::UTC, routing: Routing::Everything };
+        let conversation = Conversation {
+            messages: case.messages.clone(),
+            zone: TimeZone::UTC,
+            routing: Routing::Everything,
+            waiting: Vec::new(),
+        };
         let (meter, started) = (Meter::default(), Instant::now());
         let answered = match is_bare {
             true => self.ask_bare(&conversation, &meter).await,

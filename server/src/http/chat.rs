@@ -85,6 +85,7 @@ impl ChatRequest {
             messages: self.messages,
             zone,
             routing: self.scenario.map_or(Routing::Everything, Routing::Only),
+            waiting: Vec::new(),
         };
         let call = turn::admit(app, &desk, &conversation, via, None).await?;
         Ok((turn::run(app, &desk, &conversation, call, &meter).await?, Usage::from(&meter.read())))

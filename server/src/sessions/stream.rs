@@ -80,7 +80,8 @@ pub async fn ask(
     let mut desk = Desk::new(&app, member, zone.clone()).with_services().await?;
     let answered = |pair: &[Said]| Some((pair[0].content.clone(), pair[1].result.as_ref()?.table.sql.clone()));
     desk.last_query = history.windows(2).rev().find_map(answered);
-    let conversation = Conversation { messages, zone, routing };
+    let conversation =
+        Conversation { messages, zone, routing, waiting: cards::waiting(&desk.member, &session.id).await? };
     let call = turn::admit(&app, &desk, &conversation, Via::Session, Some(session.id.clone())).await?;
 
     let (events, receiver) = unbounded_channel();

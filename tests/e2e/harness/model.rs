@@ -19,6 +19,8 @@ pub enum Script {
     Choose(&'static str),
     /// The message is a question, and this is its statement.
     Write(&'static str),
+    /// The message asks for a change, and these are its statements.
+    Change(&'static str),
     /// The first step whose text is in the newest message.
     ByMessage(Vec<(&'static str, Script)>),
     /// Any answer that the schema allows.
@@ -41,6 +43,8 @@ impl Script {
 struct State {
     script: Mutex<VecDeque<Script>>,
     requests: Mutex<Vec<Json>>,
+    opinions: Mutex<Vec<&'static str>>,
+    asides: Mutex<Vec<Json>>,
     hanging: AtomicUsize,
 }
 
@@ -70,6 +74,15 @@ impl Model {
         self.state.requests.lock().unwrap().clear();
     }
 
+    /// What it answers when asked for a yes or no, or to pick one thing. Such asides are no part of the script.
+    pub fn thinks(&self, opinions: &[&'static str]) {
+        *self.state.opinions.lock().unwrap() = opinions.to_vec();
+    }
+
+    pub fn asides(&self) -> Vec<Json> {
+        self.state.asides.lock().unwrap().clone()
+    }
+
     pub fn requests(&self) -> Vec<Json> {
         self.state.requests.lock().unwrap().clone()
     }
@@ -95,25 +108,13 @@ impl Drop for Held<'_> {
     }
 }
 
-/// The first alternative of each group, and none of a repeated one.
-fn first_match(pattern: &str) -> String {
-    let group = regex::Regex::new(r"\(([^()|]*)[^()]*\)(\{0,\d\}|\?)?").unwrap();
-    let mut text = pattern.trim_matches(['^', '$']).to_owned();
-    while group.is_match(&text) {
-        text = group
-            .replace_all(&text, |found: &regex::Captures| found.get(2).map_or(found[1].to_owned(), |_| String::new()))
-            .into();
-    }
-    text
-}
-
 fn sample(schema: &Json) -> Json {
     match (schema["type"].as_str(), schema["properties"].as_object()) {
         (None, _) => schema["enum"][0].clone(),
         (_, Some(fields)) => fields.iter().map(|(name, field)| (name.clone(), sample(field))).collect(),
         (Some("array"), _) => json!([sample(&schema["items"])]),
         (Some("boolean"), _) => true.into(),
-        _ => schema["pattern"].as_str().map_or("text".to_owned(), first_match).into(),
+        _ => "text".into(),
     }
 }
 
@@ -121,6 +122,23 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
     let mut request: Json = body.parse().unwrap();
     request["authorization"] = headers.get("authorization").map(|value| value.to_str().unwrap()).into();
     let schema = request.get("format").unwrap_or(&request["response_format"]["json_schema"]["schema"]);
+    let is_ollama = uri.path() == "/api/chat";
+    let newest = request["messages"].as_array().and_then(|all| all.last()?["content"].as_str()).unwrap_or_default();
+    if let Some(choices) = schema["enum"].as_array().filter(|all| all.len() > 1)
+        && (choices[0] == "yes" || newest.ends_with(" or none?"))
+    {
+        let opinions = state.opinions.lock().unwrap().clone();
+        let mut own =
+            opinions.into_iter().map(|own| json!(if own == "no" && choices[0] != "yes" { "none" } else { own }));
+        // Native mode asks only whether a reply claims a change, and has no opening before that.
+        let whole = choices
+            .iter()
+            .find(|choice| ["the whole", "the data"].iter().any(|usual| choice.to_string().contains(usual)));
+        let usual = if request["messages"][1].is_null() { json!("no") } else { whole.unwrap_or(&choices[0]).clone() };
+        let opinion = own.find(|own| choices.contains(own)).unwrap_or(usual);
+        state.asides.lock().unwrap().push(request.clone());
+        return completion(is_ollama, json!({"content": opinion.to_string()}), 1);
+    }
     let asks_kind = schema["enum"][0] == "SELECT";
     let mut step = if request["options"]["num_predict"] == 1 {
         // The server is loading the model.
@@ -130,7 +148,7 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         let mut script = state.script.lock().unwrap();
         let is_kept = match script.front() {
             Some(Script::Choose(text)) => asks_kind && !schema.to_string().to_lowercase().contains(text),
-            step => asks_kind && matches!(step, Some(Script::Write(_))),
+            step => asks_kind && matches!(step, Some(Script::Write(_) | Script::Change(_))),
         };
         let next = if script.len() > 1 && !is_kept { script.pop_front() } else { script.front().cloned() };
         next.unwrap_or(Script::Raw(500, "there is no script".into()))
@@ -144,10 +162,10 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         let newest = newest.rsplit("Now: ").next().unwrap();
         step = steps.into_iter().find(|(text, _)| newest.contains(text)).unwrap().1;
     }
-    let is_ollama = uri.path() == "/api/chat";
     let message = match step {
         Script::Say(text) => json!({"content": text}),
         Script::Write(sql) => json!({"content": json!(if asks_kind { "SELECT" } else { sql }).to_string()}),
+        Script::Change(sql) => json!({"content": json!(if asks_kind { "UPDATE" } else { sql }).to_string()}),
         Script::Call(name, arguments) => {
             let arguments = if is_ollama { arguments } else { arguments.to_string().into() };
             json!({"content": "", "tool_calls": [{"function": {"name": name, "arguments": arguments}}]})
@@ -176,9 +194,14 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
             return std::future::pending().await;
         }
     };
-    let usage = json!({"prompt_tokens": 100, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 40}});
+    completion(is_ollama, message, 10)
+}
+
+fn completion(is_ollama: bool, message: Json, written: u32) -> Response {
+    let (read, cached) = (written * 10, json!({"cached_tokens": written * 4}));
+    let usage = json!({"prompt_tokens": read, "completion_tokens": written, "prompt_tokens_details": cached});
     axum::Json(match is_ollama {
-        true => json!({"message": message, "done": true, "prompt_eval_count": 100, "eval_count": 10}),
+        true => json!({"message": message, "done": true, "prompt_eval_count": read, "eval_count": written}),
         false => json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}),
     })
     .into_response()

@@ -1,56 +1,74 @@
 //! What kind of request a message is. The model decides, by how it would begin the statement.
 
 use abiline_engine::Scenario;
-use abiline_engine::host::Language;
 
-use super::primer::{CHAT, QUESTION, STRUCTURE};
-use super::shape::Shape;
-use crate::dialogue::{Dialogue, Step};
-use crate::question::Asked;
+use super::primer::opening_words;
+use crate::asked::Asked;
+use crate::change::Verb;
+use crate::dialogue::{Dialogue, NONE, Step};
+use crate::retrieve::{numerals, words};
 use crate::tools::{Service, Toolbox};
 
-/// The languages that are most easily taken for Estonian, after itself.
-const LANGUAGES: [&str; 6] = ["Estonian", "English", "German", "Dutch", "Swedish", "Portuguese"];
+const MAX_BUTTON_WORDS: usize = 4;
 
 #[derive(Clone)]
 pub(super) enum Request {
-    /// About the data.
+    /// About the data, or about the types and their properties.
     Question,
-    /// About the types and their properties.
-    Structure,
+    /// Of stored entities.
+    Update,
+    /// A new entity or a deletion. The statement may still be an update, which a model often sees only as it writes.
+    Change,
+    /// Of the types and their properties.
+    Definition,
+    /// An operation that SQL has no word for.
+    Call(&'static str),
     Service(Service),
-    /// A change or nothing, by its label.
-    Other(&'static str),
+    /// Something that only a button does, with the id of the sentence that says so.
+    Button(&'static str),
+    Nothing,
 }
 
 pub(super) fn takes_questions(toolbox: &Toolbox<'_>) -> bool {
     !matches!(toolbox.scenario, Some(Scenario::Operations))
 }
 
-pub(super) async fn classify(
+/// Beside a proposal, a model takes "yes" for that request once more. So a few words after one are first put alone.
+pub(super) async fn classify_newest(
     dialogue: &mut Dialogue<'_>,
-    toolbox: &mut Toolbox<'_>,
-    shapes: &[Shape],
+    toolbox: &Toolbox<'_>,
     asked: &Asked,
 ) -> Step<Request> {
-    let mut options = vec![(QUESTION, Request::Question), (STRUCTURE, Request::Structure)];
+    if asked.follows_proposal
+        && words(&asked.message).len() <= MAX_BUTTON_WORDS
+        && numerals(&asked.message).is_empty()
+        && let button @ Request::Button(_) = classify(dialogue, toolbox, &asked.message).await?
+    {
+        return Ok(button);
+    }
+    classify(dialogue, toolbox, &asked.for_model()).await
+}
+
+pub(super) async fn classify(dialogue: &mut Dialogue<'_>, toolbox: &Toolbox<'_>, message: &str) -> Step<Request> {
+    let mut options = vec![("SELECT".to_owned(), Request::Question)];
     options.retain(|_| takes_questions(toolbox));
     let services = toolbox.services().into_iter();
-    options.extend(services.filter_map(|service| Some((service.example?.1, Request::Service(service)))));
-    let changes = shapes.iter().filter(|shape| toolbox.offers(shape.plugin)).map(Shape::label);
-    for label in changes.chain(takes_questions(toolbox).then_some(CHAT)) {
-        options.extend(options.iter().all(|(known, _)| *known != label).then_some((label, Request::Other(label))));
+    options.extend(services.filter_map(|service| Some((service.example?.1.to_owned(), Request::Service(service)))));
+    for plugin in toolbox.operations.iter().filter(|plugin| toolbox.offers(plugin)) {
+        let request = match Verb::of(plugin) {
+            Some(Verb::CreateTable | Verb::AddColumn) => Request::Definition,
+            Some(Verb::Insert | Verb::Delete) => Request::Change,
+            Some(_) => Request::Update,
+            None => Request::Call(plugin.name),
+        };
+        let label = opening_words(plugin);
+        options.extend(options.iter().all(|(known, _)| *known != label).then_some((label, request)));
     }
-    let (_, request) = dialogue.choose(&asked.for_model(), &options, |(label, _)| (*label).to_owned()).await?;
-    if matches!(request, Request::Question | Request::Structure) {
-        toolbox.meter.enter(Scenario::DataQuery);
-        // Spelling alone takes a German question for an Estonian one.
-        if toolbox.language == Language::Estonian {
-            let question = format!("{}\n\nWhich human language is that in?", asked.for_model());
-            if dialogue.choose(&question, &LANGUAGES, |name| (*name).to_owned()).await? != LANGUAGES[0] {
-                toolbox.speak(Language::English);
-            }
-        }
+    if options.iter().any(|(_, request)| matches!(request, Request::Update | Request::Change | Request::Definition)) {
+        options.push(("DROP TABLE".to_owned(), Request::Definition));
+        options.push(("COMMIT".to_owned(), Request::Button("how-to-confirm")));
+        options.push(("ROLLBACK".to_owned(), Request::Button("how-to-undo")));
     }
-    Ok(request)
+    options.extend(takes_questions(toolbox).then(|| (NONE.to_owned(), Request::Nothing)));
+    Ok(dialogue.choose(message, &options, |(label, _)| label.clone()).await?.1)
 }

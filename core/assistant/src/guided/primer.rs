@@ -1,53 +1,155 @@
 //! The opening that every prompt shares: examples, and then the database's tables.
 //!
 //! A small model has seen far more SQL than any other way of naming a request, so it is asked for that. A statement's
-//! first words tell what kind of request it is. Only a `SELECT` is ever run.
+//! first words tell what kind of request it is.
 
+use abiline_engine::host::{Language, OperationPlugin, Translation};
+use abiline_engine::{Kind, say};
 use abiline_llm::Turn;
+use abiline_query::identifier;
 use jiff::civil::Date;
 use serde_json::json;
 
-use super::shape::{Form, Shape};
+use super::Tables;
+use crate::change::Verb;
+use crate::dialogue::{NONE, pair};
+use crate::retrieve::{Column, Role, Schema, Table, inert};
 use crate::tools::Service;
 
-pub(super) const QUESTION: &str = "SELECT";
-pub(super) const STRUCTURE: &str = "SHOW";
-pub(super) const CHAT: &str = "none";
 /// How many of its own examples an operation is shown with, if SQL has no word for it.
 const EXAMPLES_EACH: usize = 2;
-/// A line for each request, and then one for its statement.
+/// A line for each request, and then one for its answer.
 const EXAMPLES: &str = include_str!("examples.txt");
 
-fn pair((request, answer): (&str, &str)) -> [Turn; 2] {
-    [Turn::User(request.replace(" | ", "\n")), Turn::Assistant(json!(answer).to_string(), Vec::new())]
+/// How a statement for an operation begins.
+pub(super) fn opening_words(plugin: &OperationPlugin) -> String {
+    Verb::of(plugin).map_or_else(|| format!("CALL {}", plugin.name), |verb| verb.opening().to_owned())
 }
 
 /// The part that is the same for every database.
-pub(super) fn examples(shapes: &[Shape]) -> Vec<Turn> {
+pub(super) fn examples(operations: &[&OperationPlugin]) -> Vec<Turn> {
     let lines: Vec<&str> = EXAMPLES.lines().filter(|line| !line.is_empty()).collect();
-    let mut examples: Vec<(&str, &str)> = lines.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
-    let own = shapes.iter().filter(|shape| shape.form() == Form::Other).flat_map(|shape| {
-        let requests = (shape.plugin.examples)().into_iter().filter(|example| example.succeeds());
-        requests.take(EXAMPLES_EACH).map(|example| (example.request, shape.label()))
+    let mut examples: Vec<[Turn; 2]> = lines.chunks_exact(2).map(|lines| pair((lines[0], lines[1]))).collect();
+    let own = operations.iter().filter(|plugin| Verb::of(plugin).is_none()).flat_map(|plugin| {
+        let requests = (plugin.examples)().into_iter().filter(|example| example.succeeds()).map(|each| each.request);
+        let requests = requests.take(EXAMPLES_EACH).chain(plugin.description().lines().next());
+        requests.map(|request| pair((request, &opening_words(plugin))))
     });
     // Spread among the others, since a small model leans towards what it has seen last.
     let count = examples.len();
     for (place, example) in own.enumerate() {
-        examples.insert((3 + 5 * place) % count, example);
+        examples.insert((3 + 7 * place) % count, example);
     }
     let system = Turn::System("Translate each request into SQL, or none if it asks for nothing.".to_owned());
-    [system].into_iter().chain(examples.into_iter().flat_map(pair)).collect()
+    [system].into_iter().chain(examples.into_iter().flatten()).collect()
+}
+
+/// Examples on the database's own tables. After the tables, a small model follows these and few of the earlier ones.
+fn own_examples(tables: &Tables) -> Vec<(String, String)> {
+    let (mut examples, names) = match tables {
+        Tables::All(schema) => (own_changes(schema), schema.shown().map(|table| &table.name).collect()),
+        Tables::Named(names) => (Vec::new(), Vec::from_iter(names)),
+    };
+    let (Some(first), Some(last)) = (names.first(), names.last()) else { return examples };
+    examples.extend([
+        ("Which entity types are there?".into(), "SELECT name FROM sqlite_master".into()),
+        (format!("Which fields are recorded for a {first}?"), format!("SELECT name FROM pragma_table_info('{first}')")),
+        (format!("How many rows does {last} have?"), format!("SELECT COUNT(*) FROM {}", identifier(last))),
+    ]);
+    examples
+}
+
+/// New rows with few values, a piece of news, and a list of references, for which a model would invent a table of links.
+fn own_changes(schema: &Schema) -> Vec<(String, String)> {
+    let has_name = |table: &&Table| table.columns.iter().any(|column| column.name == "name" && column.is_writable);
+    let mut examples = Vec::from_iter(schema.shown().find(has_name).map(|Table { name, .. }| {
+        let statements = format!("INSERT INTO {name} SET name = 'Alpha'; INSERT INTO {name} SET name = 'Beta'");
+        (format!("Two new {name} entries, Alpha and Beta"), statements)
+    }));
+    let columns = schema.shown().filter(has_name).flat_map(|table| table.columns.iter().map(move |own| (table, own)));
+    let lists: Vec<_> = columns
+        .clone()
+        .filter_map(|(table, column)| match column.role {
+            Role::Reference(target) if column.is_list => Some((&table.name, column, &schema.tables[target].name)),
+            _ => None,
+        })
+        .collect();
+    let mut ticks = columns.filter(|(_, column)| column.kind == Kind::Boolean && column.is_writable);
+    examples.extend(ticks.next().map(|(Table { name: table, .. }, Column { name, .. })| {
+        let news = format!("good news, Alpha is {} at last", name.replace('_', " "));
+        (news, format!("UPDATE {table} SET {name} = TRUE WHERE name = 'Alpha'"))
+    }));
+    let ways = [("Add Beta to", "ARRAY_APPEND"), ("Take Beta out of", "ARRAY_REMOVE")];
+    for ((request, function), (table, Column { name, property, .. }, target)) in ways.iter().zip(lists.iter().cycle()) {
+        examples.push((
+            format!("{request} the {property} of Alpha | ({target} 'Beta'. {table} 'Alpha')"),
+            format!("UPDATE {table} SET {name} = {function}({name}, 'Beta') WHERE name = 'Alpha'"),
+        ));
+    }
+    examples
 }
 
 /// What changes most often stands last, because a local model reads again from the first difference on.
-pub(super) fn opening(shapes: &[Shape], tables: &str, today: Date, services: &[Service]) -> Vec<Turn> {
+pub(super) fn opening(
+    operations: &[&OperationPlugin],
+    tables: &Tables,
+    today: Date,
+    services: &[Service],
+    language: Language,
+) -> Vec<Turn> {
     let database = format!(
-        "From now on the database is this one, in SQLite:\n\n{tables}\nUse only its tables and columns. Join a table \
-         only if you need a column of it, and add no condition that was not asked for. Today is {}.",
+        "From now on the database is this one, in SQLite:\n\n{}\nUse only its tables and columns. Join a table \
+         only if you need a column of it, and add no condition that was not asked for. In a change, set only what \
+         the request says, pick a row by its name alone, and give a reference as a name. Today is {}.",
+        tables.for_model(),
         today.strftime("%A, %F")
     );
-    let mut turns = examples(shapes);
-    turns.extend([Turn::User(database), Turn::Assistant(json!(CHAT).to_string(), Vec::new())]);
+    let mut turns = examples(operations);
+    turns.extend([Turn::User(database), Turn::Assistant(json!(NONE).to_string(), Vec::new())]);
+    turns.extend(own_examples(tables).iter().flat_map(|(request, answer)| pair((request, answer))));
     turns.extend(services.iter().filter_map(|service| service.example).flat_map(pair));
+    if let Tables::All(schema) = tables {
+        turns.extend(local_examples(schema, language).iter().flat_map(|(request, answer)| pair((request, answer))));
+    }
     turns
+}
+
+/// Where the tables have labels in the message's language: those labels, and requests that are worded with them.
+fn local_examples(schema: &Schema, language: Language) -> Vec<(String, String)> {
+    let has_label = |titles: &[Translation]| titles.iter().any(|own| own.language.as_deref() == Some(language.code()));
+    let tables: Vec<&Table> = schema.shown().filter(|table| has_label(&table.titles)).collect();
+    let is_plain = |column: &&Column| column.is_writable && column.kind == Kind::Number && column.role == Role::Plain;
+    let is_named = |table: &&&Table| table.columns.iter().any(|column| column.name == "name" && column.is_writable);
+    let sample = tables.iter().filter(is_named).find_map(|table| Some((table, table.columns.iter().find(is_plain)?)));
+    let (Some(last), false) = (tables.last(), language == Language::English) else { return Vec::new() };
+
+    let line = |table: &&Table| {
+        let columns = table.columns.iter().filter(|column| has_label(&column.titles) && column.name != "name");
+        let labels: Vec<String> =
+            columns.map(|column| format!("{:.40} = {}", column.label(language), column.name)).collect();
+        inert(&format!("{:.40} = {}: {}", table.label(language), table.name, labels.join(", ")))
+    };
+    let glossary: Vec<String> = tables.iter().map(line).collect();
+    let mut examples =
+        vec![(format!("What the tables and columns are called:\n{}", glossary.join("\n")), NONE.to_owned())];
+    let request = |id: &str, table: &Table, property: String| {
+        inert(&say!(language, id, table = table.label(language), property = property))
+    };
+    let statements = [
+        ("example-define", last, format!("ALTER TABLE {} ADD comment TEXT", last.name)),
+        ("example-count", last, format!("SELECT COUNT(*) FROM {}", last.name)),
+        ("example-delete", last, format!("DELETE FROM {} WHERE name = 'Beta'", last.name)),
+        ("example-define-date", &tables[0], format!("ALTER TABLE {} ADD end_date DATE", tables[0].name)),
+    ];
+    examples.extend(statements.map(|(id, table, statement)| (request(id, table, String::new()), statement)));
+    if let Some((table, column)) = sample {
+        let (from, name) = (&table.name, &column.name);
+        let statements = [
+            ("example-create", format!("INSERT INTO {from} SET name = 'Alpha', {name} = 8")),
+            ("example-ask", format!("SELECT name FROM {from} WHERE {name} > 5")),
+            ("example-update", format!("UPDATE {from} SET {name} = 12 WHERE name = 'Alpha'")),
+        ];
+        examples.extend(statements.map(|(id, statement)| (request(id, table, column.label(language)), statement)));
+    }
+    examples
 }

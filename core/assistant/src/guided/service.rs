@@ -1,29 +1,57 @@
 //! Using a tool that is about the server itself, such as the report on its calls.
 
-use serde_json::{Map, Value as Json};
+use jiff::ToSpan;
+use jiff::civil::Date;
+use serde_json::json;
 
-use crate::dialogue::Step;
-use crate::grounding::lexicon::NAMING;
-use crate::grounding::{Facts, Literal};
+use crate::asked::Asked;
+use crate::dialogue::{Dialogue, NONE, Step};
+use crate::retrieve::days;
 use crate::tools::{Service, Toolbox};
 
+/// The periods that the model picks from, each with its first and last day. It would get their dates wrong.
+fn periods(today: Date) -> [(&'static str, Option<[Date; 2]>); 9] {
+    let monday = today - i64::from(today.weekday().to_monday_zero_offset()).days();
+    let last_month = today.first_of_month() - 1.day();
+    [
+        (NONE, None),
+        ("today", Some([today; 2])),
+        ("yesterday", Some([today - 1.day(); 2])),
+        ("this week", Some([monday, today])),
+        ("last week", Some([monday - 7.days(), monday - 1.day()])),
+        ("the last 7 days", Some([today - 6.days(), today])),
+        ("this month", Some([today.first_of_month(), today])),
+        ("last month", Some([last_month.first_of_month(), last_month])),
+        ("this year", Some([today.first_of_year(), today])),
+    ]
+}
+
 /// Its parameters `from` and `to` take the days that are named, and `name` takes a name.
-pub(super) async fn serve(service: &Service, facts: &Facts<'_>, toolbox: &mut Toolbox<'_>) -> Step<String> {
-    let days = facts.literals.iter().find_map(|literal| match literal.what {
-        Literal::Day(day, _) => Some((day, day)),
-        Literal::Period(from, to) => Some((from, to.yesterday().ok()?)),
-        _ => None,
-    });
-    let phrases = facts.phrases(&[], false);
-    let name =
-        phrases.iter().find(|span| facts.words[span.start].quote.is_some() || facts.follows(span.start, 1, NAMING));
-    let found = [
-        ("from", days.map(|days| days.0.to_string())),
-        ("to", days.map(|days| days.1.to_string())),
-        ("name", name.map(|span| facts.text_of(span))),
-    ];
-    let taken = found.into_iter().filter(|(key, _)| service.schema["properties"].get(key).is_some());
-    let arguments: Map<String, Json> = taken.filter_map(|(key, value)| Some((key.to_owned(), value?.into()))).collect();
-    let result = toolbox.call(service.name, arguments.into()).await??;
+pub(super) async fn serve(
+    service: &Service,
+    dialogue: &mut Dialogue<'_>,
+    toolbox: &mut Toolbox<'_>,
+    asked: &Asked,
+    today: Date,
+) -> Step<String> {
+    let (mut arguments, takes) = (json!({}), |name: &str| service.schema["properties"].get(name).is_some());
+    if takes("from") {
+        let days = days(&asked.message);
+        let period = match days.iter().min().zip(days.iter().max()) {
+            Some((from, to)) => Some([*from, *to]),
+            None => {
+                let question = format!("{}\n\nWhich period does that name?", asked.for_model());
+                dialogue.choose(&question, &periods(today), |(name, _)| (*name).to_owned()).await?.1
+            }
+        };
+        arguments = period.map_or(arguments, |[from, to]| json!({"from": from, "to": to}));
+    }
+    if takes("name") {
+        let question = format!("{}\n\nWhat is it to be called? Give only that name, or {NONE}.", asked.for_model());
+        let name = dialogue.ask(&question, &json!({"type": "string", "maxLength": 60}), 60).await?;
+        let is_said = |name: &&str| *name != NONE && asked.message.to_lowercase().contains(&name.to_lowercase());
+        name.as_str().filter(is_said).into_iter().for_each(|name| arguments["name"] = name.into());
+    }
+    let result = toolbox.call(service.name, arguments).await??;
     Ok(result["text"].as_str().unwrap_or_default().to_owned())
 }

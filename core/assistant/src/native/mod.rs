@@ -7,14 +7,16 @@ mod routing;
 use std::collections::HashSet;
 
 use abiline_engine::host::digest;
-use abiline_engine::{Error, Scenario, closest};
+use abiline_engine::{Error, Scenario, closest, say};
 use abiline_llm::{Constraint, Model, Request, ToolCall, Turn};
 use serde_json::{Value as Json, json};
 
 pub(crate) use repair::without_reasoning;
 
 use crate::conversation::{Conversation, Routing};
+use crate::dialogue::Dialogue;
 use crate::error::{Failure, Result};
+use crate::retrieve::inert;
 use crate::tools::{Outcome, RUN_QUERY, Tool, Toolbox};
 
 /// Enough for a model that makes one call at a time to read a little and then fill a proposal.
@@ -30,6 +32,8 @@ const UNBACKED_CLAIM: &str = "[You said that something was changed or proposed, 
 Call one, or say that nothing was changed.]";
 
 pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversation: &Conversation) -> Result<String> {
+    // A service that cannot answer under a schema may still call tools, so a side question may fail.
+    let mut aside = Dialogue::new(model, toolbox.meter, Vec::new());
     if conversation.routing == Routing::ByModel && conversation.asks_something() {
         let scenario = routing::route(model, toolbox, conversation).await;
         toolbox.narrow_to(scenario);
@@ -65,18 +69,22 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
             let has_proposal = !toolbox.proposal().is_empty() || toolbox.workspace.has_proposal();
             // After a confirmation it is true that something was changed.
             let may_be_true = conversation.messages.last().is_some_and(|message| message.is_outcome_note());
-            match (repair::claims_a_change(&text, has_proposal) && !may_be_true, has_proposal) {
+            let deed = if has_proposal { "has been" } else { "has been proposed, or has been" };
+            let question =
+                format!("{:.1000}\n\nDoes that reply claim that a change {deed} made by its writer?", inert(&text));
+            let is_claim = !may_be_true && !text.is_empty() && aside.agrees(&question).await.unwrap_or(false);
+            match (is_claim, has_proposal) {
                 (true, true) => return Ok(String::new()),
                 (true, false) if !was_corrected => {
                     turns.extend([Turn::Assistant(text, calls), Turn::User(UNBACKED_CLAIM.into())])
                 }
                 (true, false) => break,
                 (false, false) if text.is_empty() && toolbox.result.is_some() => {
-                    return Ok(toolbox.language.pick("Here is the result.", "Siin on tulemus.").to_owned());
+                    return Ok(say!(toolbox.language, "result"));
                 }
                 (false, false) if text.is_empty() => break,
                 (false, _) if completion.is_cut => {
-                    return Ok(text + toolbox.language.pick("… (cut short)", "… (katkes)"));
+                    return Ok(text + &say!(toolbox.language, "cut-short"));
                 }
                 (false, _) => return Ok(text),
             }
@@ -114,10 +122,7 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
                     failed_statements += 1;
                     if failed_statements == MAX_FAILED_STATEMENTS {
                         toolbox.result = None;
-                        let lead = toolbox
-                            .language
-                            .pick("I could not write a query for that.", "Ma ei saanud selle jaoks päringut koostada.");
-                        return Ok(format!("{lead} {error}"));
+                        return Ok(say!(toolbox.language, "no-query", cause = error));
                     }
                 }
                 Err(_) => {}
@@ -128,17 +133,7 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
             break;
         }
     }
-    Ok(match toolbox.proposal() {
-        [] => toolbox.language.pick(
-            "I could not work that out, and nothing has been changed. Please try other words.",
-            "Ma ei saanud sellega hakkama ja midagi ei ole muudetud. Palun proovi teiste sõnadega.",
-        ),
-        _ => toolbox.language.pick(
-            "I did not get to the end, so this proposal may cover only a part of what you asked.",
-            "Ma ei jõudnud lõpuni, nii et see ettepanek võib katta vaid osa sinu soovist.",
-        ),
-    }
-    .to_owned())
+    Ok(say!(toolbox.language, if toolbox.proposal().is_empty() { "gave-up" } else { "unfinished" }))
 }
 
 fn request<'a>(model: &Model, turns: &'a [Turn], tools: &'a [Json]) -> Request<'a> {

@@ -89,22 +89,3 @@ pub(super) fn decode_nested(value: &mut Json, schema: &Json) {
         _ => {}
     }
 }
-
-/// Whether the reply says that data has been changed or, without a proposal, that a change has been proposed.
-pub(super) fn claims_a_change(text: &str, has_proposal: bool) -> bool {
-    static DONE: LazyLock<Regex> = LazyLock::new(|| {
-        let verbs = "added|created|updated|changed|deleted|removed|moved|renamed|saved|registered|marked|set|applied";
-        let english = format!(
-            r"\b(i|i've|i have|we've|we have|successfully|(has|have) (now )?been)( just| now| successfully)? ({verbs})\b"
-        );
-        let estonian = r"\b(lisasin|lõin|muutsin|kustutasin|eemaldasin|uuendasin|salvestasin|on nüüd (lisatud|loodud|muudetud|kustutatud))\b";
-        pattern(&format!(r"(?i){english}|{estonian}|^(done|added|created|updated|deleted|removed|tehtud)\b"))
-    });
-    static PROPOSED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\bi('ve| have)? (proposed|prepared|queued)\b"));
-    static DENIED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(nothing|no|not|none|once|if|until|ei)\b"));
-    let claims = |sentence: &str| {
-        let claim = DONE.find(sentence).or_else(|| PROPOSED.find(sentence).filter(|_| !has_proposal));
-        claim.is_some_and(|claim| !DENIED.is_match(&sentence[..claim.start()]))
-    };
-    text.replace('’', "'").split(['.', '!', '\n']).map(str::trim).any(claims)
-}

@@ -1,9 +1,9 @@
 //! What a person needs beside the columns that were asked for: names in place of ids, and the figure that rows are
 //! ranked by.
 
-use super::check::field;
-use super::sql::{Expr, Field, Op, Origin, Output, Select, Source};
+use crate::check::field;
 use crate::retrieve::{Place, Role, Schema, words};
+use crate::sql::{Expr, Field, Op, Origin, Output, Select, Source};
 
 pub(super) fn present(select: &mut Select, schema: &Schema, message: &str) {
     let repeated = key_of_repeated(select, schema);

@@ -1,45 +1,46 @@
 //! A result as text, for a client that shows no table.
 
 use abiline_engine::host::Language;
+use abiline_engine::say;
 use abiline_query::Table;
 use serde_json::Value as Json;
+
+use crate::retrieve::{Schema, capitalised};
 
 const LISTED: usize = 24;
 
 fn cell(cell: &Json, language: Language) -> String {
     match cell {
-        Json::Null => language.pick("no value", "väärtus puudub").to_owned(),
+        Json::Null => say!(language, "no-value"),
         _ => format!("{:.300}", Table::text(cell)),
     }
 }
 
-/// The first cell, and the others by their columns' names. A wide row goes without its empty cells.
-fn line(table: &Table, row: &[Json], language: Language) -> String {
-    let rest = table.columns.iter().zip(row).skip(1).filter(|(_, value)| row.len() <= 3 || !value.is_null());
-    let parts = rest.map(|(name, value)| format!("; {}: {}", name.replace('_', " "), cell(value, language)));
-    cell(&row[0], language) + &parts.collect::<String>()
+/// The first cell, and the others by their columns' labels. A wide row goes without its empty cells.
+fn line(labels: &[String], row: &[Json], language: Language) -> String {
+    let rest = labels.iter().zip(row).skip(1).filter(|(_, value)| row.len() <= 3 || !value.is_null());
+    cell(&row[0], language)
+        + &rest.map(|(label, value)| format!("; {label}: {}", cell(value, language))).collect::<String>()
 }
 
-pub(super) fn in_words(table: &Table, language: Language) -> String {
-    let (cut, first) = (if table.truncated { "+" } else { "" }, table.columns[0].replace('_', " "));
+/// The label that the properties of this name agree on.
+fn label(name: &str, schema: &Schema, language: Language) -> String {
+    let columns = schema.places().map(|place| schema.column(place)).filter(|column| column.property == name);
+    let mut labels: Vec<String> = columns.map(|column| column.label(language)).collect();
+    labels.dedup();
+    if labels.len() == 1 { labels.remove(0) } else { name.replace('_', " ") }
+}
+
+pub(super) fn in_words(table: &Table, schema: &Schema, language: Language) -> String {
+    let labels: Vec<String> = table.columns.iter().map(|name| label(name, schema, language)).collect();
+    let count = |count: usize| format!("{count}{}", if table.truncated { "+" } else { "" });
     match &table.rows[..] {
-        [] => language.pick("I found none.", "Ma ei leidnud ühtki.").to_owned(),
-        [row] => format!(
-            "{}: {}",
-            first.chars().take(1).flat_map(char::to_uppercase).chain(first.chars().skip(1)).collect::<String>(),
-            line(table, row, language)
-        ),
+        [] => say!(language, "found-none"),
+        [row] => format!("{}: {}", capitalised(&labels[0]), line(&labels, row, language)),
         rows => {
-            let lines: String =
-                rows.iter().take(LISTED).map(|row| format!("\n- {}", line(table, row, language))).collect();
-            let left = rows.len().saturating_sub(LISTED);
-            let more = language.pick(format!("\n- … and {left}{cut} more"), format!("\n- … ja veel {left}{cut}"));
-            format!(
-                "{} {}{cut}:{lines}{}",
-                language.pick("I found", "Leidsin"),
-                rows.len(),
-                if left > 0 { &more } else { "" }
-            )
+            let lines = rows.iter().take(LISTED).map(|row| line(&labels, row, language));
+            let more = (rows.len() > LISTED).then(|| say!(language, "found-more", count = count(rows.len() - LISTED)));
+            lines.chain(more).fold(say!(language, "found", count = count(rows.len())), |all, line| all + "\n- " + &line)
         }
     }
 }

@@ -50,15 +50,21 @@ impl Schema {
         let own = &self.tables[table];
         own.name == "person" && !has_rows(own) && self.steps(table).is_empty() && self.tables.iter().any(has_rows)
     }
+
+    /// The tables that the model is told of.
+    pub fn shown(&self) -> impl Iterator<Item = &Table> + Clone {
+        (0..self.tables.len()).filter(|&place| !self.is_unused(place)).map(|place| &self.tables[place])
+    }
 }
 
 impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for table in (0..self.tables.len()).filter(|&place| !self.is_unused(place)).map(|place| &self.tables[place]) {
+        for table in self.shown() {
             let has_values = table.columns.iter().any(|column| column.seen > 0);
             writeln!(f, "CREATE TABLE {} (", identifier(&table.name))?;
             for (place, column) in table.columns.iter().enumerate() {
                 write!(f, "  {} {}", identifier(&column.name), column.sql_type())?;
+                f.write_str(if column.is_list { "[]" } else { "" })?;
                 match column.target().map(|target| &self.tables[target]) {
                     Some(to) => write!(f, " REFERENCES {}({})", identifier(&to.name), identifier(&to.key().name))?,
                     None if place == 0 => f.write_str(" PRIMARY KEY")?,

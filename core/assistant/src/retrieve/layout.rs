@@ -28,8 +28,34 @@ fn strings<'t>(labels: impl IntoIterator<Item = &'t Translation>) -> Vec<String>
 }
 
 fn column(name: &str, property: &str, kind: Kind, role: Role) -> Column {
-    let (name, property, aliases, allowed, values) = (name.to_lowercase(), property.to_owned(), vec![], vec![], vec![]);
-    Column { name, property, aliases, role, kind, is_list: false, allowed, values, seen: 0 }
+    Column {
+        name: name.to_lowercase(),
+        property: property.to_owned(),
+        titles: Vec::new(),
+        aliases: Vec::new(),
+        role,
+        kind,
+        is_list: false,
+        is_writable: property == "_parent",
+        is_required: false,
+        is_multilingual: false,
+        allowed: Vec::new(),
+        values: Vec::new(),
+        seen: 0,
+    }
+}
+
+fn defined(name: &str, definition: &Definition, kind: Kind, role: Role) -> Column {
+    Column {
+        titles: definition.labels.clone(),
+        aliases: strings(&definition.labels),
+        is_list: holds_list(definition),
+        is_writable: definition.is_writable(),
+        is_required: definition.mandatory && definition.default.is_none(),
+        is_multilingual: definition.multilingual,
+        allowed: definition.set.clone(),
+        ..column(name, &definition.name, kind, role)
+    }
 }
 
 /// What stands before the ending with which columns of keys are usually named.
@@ -55,9 +81,7 @@ impl Sample<'_> {
             Kind::Formula | Kind::Reference => Kind::String,
             kind => kind,
         };
-        let mut own = column(&definition.name, &definition.name, kind, Role::Plain);
-        (own.aliases, own.allowed) = (strings(&definition.labels), definition.set.clone());
-        own.is_list = holds_list(definition);
+        let mut own = defined(&definition.name, definition, kind, Role::Plain);
         own.seen = own.learn(&self.rows);
         own
     }
@@ -82,7 +106,13 @@ impl Sample<'_> {
             }
         };
         columns.insert(0, key);
-        Table { name: name.clone(), aliases: strings(labels.iter().chain(plurals)), columns, is_whole: self.is_whole() }
+        Table {
+            name: name.clone(),
+            titles: labels.clone(),
+            aliases: strings(labels.iter().chain(plurals)),
+            columns,
+            is_whole: self.is_whole(),
+        }
     }
 }
 
@@ -125,8 +155,7 @@ impl Schema {
             let Some(target) = self.named(&target) else { continue };
             let (name, key) = (&definition.name, self.tables[target].key());
             let ending = if key.is_text() || key_stem(name).is_some() { "" } else { "_id" };
-            let mut own = column(&format!("{name}{ending}"), name, key.kind, Role::Reference(target));
-            (own.aliases, own.is_list) = (strings(&definition.labels), holds_list(definition));
+            let mut own = defined(&format!("{name}{ending}"), definition, key.kind, Role::Reference(target));
             own.seen = own.learn(&sample.rows);
             self.tables[table].add(own);
         }

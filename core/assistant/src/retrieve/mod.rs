@@ -2,13 +2,16 @@
 //! depends on the message's language.
 
 mod ddl;
+mod doubt;
 mod hints;
 mod layout;
+mod phrases;
 mod sample;
 mod schema;
 mod text;
 
-pub(crate) use hints::{Hints, similar_examples};
+pub(crate) use doubt::Doubt;
+pub(crate) use hints::{Hints, resemblance, similar_examples, types_by_resemblance};
 pub(crate) use layout::data_types;
-pub(crate) use schema::{Column, Place, Role, Schema};
-pub(crate) use text::{fold, inert, normalise, numbers, words};
+pub(crate) use schema::{Column, Place, Role, Schema, Stored, Table};
+pub(crate) use text::{capitalised, days, fold, inert, normalise, numbers, numerals, spelling_in, words};

@@ -3,6 +3,9 @@
 use std::collections::VecDeque;
 
 use abiline_engine::Kind;
+use abiline_engine::host::{Language, Translation};
+
+use super::text::{fold, words};
 
 /// The places of a table and of one of its columns.
 pub(crate) type Place = (usize, usize);
@@ -15,7 +18,8 @@ pub(crate) struct Schema {
 #[derive(Debug, Clone)]
 pub(crate) struct Table {
     pub name: String,
-    /// Its labels, in every language.
+    pub titles: Vec<Translation>,
+    /// Its labels and their plurals, in every language.
     pub aliases: Vec<String>,
     /// The first is the key.
     pub columns: Vec<Column>,
@@ -44,11 +48,16 @@ pub(crate) struct Column {
     pub name: String,
     /// As `/ai/query` knows it.
     pub property: String,
+    pub titles: Vec<Translation>,
     /// Its labels or synonyms.
     pub aliases: Vec<String>,
     pub role: Role,
     pub kind: Kind,
     pub is_list: bool,
+    pub is_writable: bool,
+    /// It is mandatory, and has no default.
+    pub is_required: bool,
+    pub is_multilingual: bool,
     pub allowed: Vec<String>,
     /// The different values that have been seen, oldest first.
     pub values: Vec<Stored>,
@@ -65,6 +74,15 @@ pub(crate) struct Stored {
 }
 
 impl Column {
+    pub fn label(&self, language: Language) -> String {
+        let name = if let Role::Reference(_) = self.role { self.name.trim_end_matches("_id") } else { &self.name };
+        language.label(name, &self.titles)
+    }
+
+    pub fn is_parent(&self) -> bool {
+        self.property == "_parent"
+    }
+
     pub fn is_text(&self) -> bool {
         matches!(self.kind, Kind::String | Kind::Text | Kind::Counter | Kind::File)
     }
@@ -84,6 +102,10 @@ impl Column {
 }
 
 impl Table {
+    pub fn label(&self, language: Language) -> String {
+        language.label(&self.name, &self.titles)
+    }
+
     pub fn key(&self) -> &Column {
         &self.columns[0]
     }
@@ -113,6 +135,19 @@ impl Schema {
 
     pub fn full_name(&self, place: Place) -> String {
         format!("{}.{}", self.tables[place.0].name, self.column(place).name)
+    }
+
+    /// The first table that has a row of this name, or else one where it is a part of a name.
+    pub fn naming(&self, name: &str) -> Option<usize> {
+        let (folded, parts) = (fold(name), words(name));
+        let names =
+            |table: usize| self.tables[table].labels().into_iter().flat_map(move |at| &self.column((table, at)).values);
+        let has = |table: usize, part: &String| {
+            names(table).any(|own| own.folded.contains(part) && words(&own.folded).contains(part))
+        };
+        let mut tables = 0..self.tables.len();
+        let whole = tables.clone().find(|&table| names(table).any(|own| own.folded == folded));
+        whole.or_else(|| tables.find(|&table| !parts.is_empty() && parts.iter().all(|part| has(table, part))))
     }
 
     /// Whether a table's or a column's name has this word, or a form of it.

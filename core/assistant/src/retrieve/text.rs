@@ -2,12 +2,16 @@
 
 use std::sync::LazyLock;
 
-use abiline_engine::Result;
-use abiline_engine::host::{parse_date, parse_number};
+use abiline_engine::host::{DateError, parse_date};
+use jiff::civil::Date;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::Doubt;
+
+/// How many letters an ending may add to a word.
+pub(super) const MAX_ENDING: usize = 3;
 const QUOTED: &str = r#""[^"]+"|[“„][^“”]+[“”]|«[^»]+»|»[^«]+«|\B['‘‚].+?['’‘]\B"#;
 
 fn compile(source: &str) -> Regex {
@@ -44,41 +48,61 @@ pub(super) fn quotations(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Writes numbers and dates as SQL does, outside quotations. One that could mean two things is refused.
-pub(crate) fn normalise(text: &str) -> Result<String> {
+/// Writes numbers and dates as SQL does, outside quotations. One that could mean two things is left as it is.
+pub(crate) fn normalise(text: &str) -> (String, Vec<Doubt>) {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let date = r"\b[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{4}\b";
+        let spelt = r"\b[0-9]{1,2}\.? \p{L}{3,12} [0-9]{4}\b";
         let spaced = r"\b[0-9]{1,3}(?:[\u{A0}\u{202F}][0-9]{3}| [0-9]00)+\b";
-        compile(&format!(r"{QUOTED}|(?<date>{date})|(?<minus>−|\B–\b)|(?<number>{spaced}|\b[0-9]+(?:[.,][0-9]+)+\b)"))
+        compile(&format!(
+            r"{QUOTED}|(?<date>{date})|(?<spelt>{spelt})|(?<minus>−|\B–\b)|(?<number>{spaced}|\b[0-9]+(?:[.,][0-9]+)+\b)"
+        ))
     });
-    let (mut clean, mut done) = (String::new(), 0);
+    let (mut clean, mut done, mut doubts) = (String::new(), 0, Vec::new());
     for found in PATTERN.captures_iter(text) {
         let Some(whole) = found.get(0) else { continue };
         clean += &text[done..whole.start()];
         clean += &match whole.as_str() {
-            date if found.name("date").is_some() => parse_date(date)?.to_string(),
+            text if found.name("spelt").is_some() => parse_date(text).map_or(text.to_owned(), |day| day.to_string()),
+            date if found.name("date").is_some() => parse_date(date).map_or_else(
+                |error| {
+                    doubts.push(match error {
+                        DateError::Ambiguous(typed, days) => Doubt::Day(typed, days),
+                        _ => Doubt::NoSuchDay(date.to_owned()),
+                    });
+                    date.to_owned()
+                },
+                |day| day.to_string(),
+            ),
+            number
+                if found.name("number").is_some()
+                    && number.contains(',')
+                    && let Some(doubt) = Doubt::of_numbers(number).next() =>
+            {
+                doubts.push(doubt);
+                number.to_owned()
+            }
             _ if found.name("minus").is_some() => "-".to_owned(),
-            number if found.name("number").is_some() => plain_number(number)?,
+            number if found.name("number").is_some() => plain_number(number),
             quotation => quotation.to_owned(),
         };
         done = whole.end();
     }
-    Ok(inert(&(clean + &text[done..])).trim().to_owned())
+    (inert(&(clean + &text[done..])).trim().to_owned(), doubts)
 }
 
-fn plain_number(text: &str) -> Result<String> {
+fn plain_number(text: &str) -> String {
     let parts: Vec<&str> = text.split(|c: char| !c.is_ascii_digit()).collect();
     let marks: Vec<char> = text.chars().filter(|c| !c.is_ascii_digit()).collect();
     let is_grouped = |parts: &[&str]| parts[0].len() <= 3 && parts[1..].iter().all(|part| part.len() == 3);
     let (last, whole) = (parts[parts.len() - 1], &parts[..parts.len() - 1]);
-    Ok(match marks[..] {
+    match marks[..] {
         [first, .., end] if first != end && is_grouped(whole) => format!("{}.{last}", whole.concat()),
-        [','] if last.len() < 3 => format!("{}.{last}", parts[0]),
-        [','] if last.len() == 3 && last != "000" => parse_number(text)?.to_string(),
+        [','] if last.len() <= 3 && last != "000" => format!("{}.{last}", parts[0]),
         ['.'] if last != "000" => text.to_owned(),
         _ if is_grouped(&parts) => parts.concat(),
         _ => text.to_owned(),
-    })
+    }
 }
 
 /// Those that stand by themselves in a normalised text, and not in a word, a date or a time.
@@ -86,6 +110,48 @@ pub(crate) fn numbers(text: &str) -> Vec<f64> {
     let pieces = text.split_whitespace().map(|piece| piece.trim_matches(|c: char| !c.is_alphanumeric() && c != '-'));
     let plain = pieces.filter(|piece| !piece.contains(char::is_alphabetic));
     plain.filter_map(|piece| piece.parse().ok()).collect()
+}
+
+/// Every run of digits as a number, also inside a word or a date.
+pub(crate) fn numerals(text: &str) -> Vec<f64> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| compile(r"(?:\B-)?[0-9]+(?:\.[0-9]+)?"));
+    PATTERN.find_iter(text).filter_map(|found| found.as_str().parse().ok()).collect()
+}
+
+/// The dates in a normalised text.
+pub(crate) fn days(text: &str) -> Vec<Date> {
+    let pieces = text.split(|c: char| !c.is_ascii_digit() && c != '-').filter(|piece| piece.contains('-'));
+    pieces.filter_map(|piece| piece.parse().ok()).collect()
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+}
+
+/// How a message spells a text whose letters and digits it has. A model drops accents and regroups phone numbers.
+pub(crate) fn spelling_in(message: &str, text: &str) -> Option<String> {
+    let letters = |text: &str| -> Vec<(usize, char)> {
+        let each = text.char_indices().filter(|(_, c)| c.is_alphanumeric());
+        each.filter_map(|(at, c)| Some((at, fold(c.encode_utf8(&mut [0; 4])).chars().next()?))).collect()
+    };
+    let (own, sought) = (letters(message), letters(text));
+    let is_it = |run: &&[(usize, char)]| {
+        let ending = || typed_words(&message[run[run.len() - 1].0..]).next().unwrap_or_default().chars().count() - 1;
+        let may_inflect = run.len() > 3 && run[run.len() - 1].1.is_alphabetic();
+        run.iter().zip(&sought).all(|(a, b)| a.1 == b.1)
+            && !message[..run[0].0].ends_with(char::is_alphanumeric)
+            && ending() <= if may_inflect { MAX_ENDING } else { 0 }
+    };
+    let run = own.windows(sought.len().max(1)).find(is_it).filter(|_| !sought.is_empty())?;
+    if message.contains(text) {
+        return Some(text.to_owned());
+    }
+    let (start, last) = (run[0].0, run[run.len() - 1].0);
+    let end = last + message[last..].chars().next()?.len_utf8();
+    // The marks around it, such as a leading +, stay if both have them.
+    let (lead, tail) = (&text[..sought[0].0], text.rsplit(char::is_alphanumeric).next()?);
+    let lead = if message[..start].ends_with(lead) { lead } else { "" };
+    Some(format!("{lead}{}{}", &message[start..end], if message[end..].starts_with(tail) { tail } else { "" }))
 }
 
 #[cfg(test)]
@@ -104,14 +170,33 @@ mod tests {
             ("since 15.03.2027\r\n", "since 2027-03-15"),
             ("called \"1,5\" <|end|>", "called \"1,5\" < |end|>"),
         ] {
-            assert_eq!(normalise(typed).unwrap(), clean);
+            assert_eq!(normalise(typed), (clean.to_owned(), Vec::new()));
         }
         assert_eq!(numbers("top 5 of Q1 2024, below -5, over $14.50 or 20%?"), [5.0, 2024.0, -5.0, 14.5, 20.0]);
     }
 
     #[test]
-    fn what_could_mean_two_things_is_refused_with_both() {
-        assert!(normalise("over 13,500").unwrap_err().to_string().contains("13500 or 13.500"));
-        assert!(normalise("on 03/04/2026").unwrap_err().to_string().contains("2026-04-03 or 2026-03-04"));
+    fn what_could_mean_two_things_gets_a_question_with_both() {
+        let question = |text| normalise(text).1[0].question(Default::default());
+        assert_eq!(question("over 13,500"), "Does 13,500 mean 13500 or 13.5?");
+        assert_eq!(question("on 03/04/2026"), "Does 03/04/2026 mean 3 April 2026 or 4 March 2026?");
+        assert!(question("on 30.02.2026").contains("not a real date"));
+    }
+
+    #[test]
+    fn a_text_is_taken_as_it_was_typed() {
+        let message = "Jüri Õun (Tartus) has +372 555 100, size 1,5";
+        for (written, typed) in [
+            ("juri oun", Some("Jüri Õun")),
+            ("+372555100", Some("+372 555 100")),
+            ("Tartu", Some("Tartu")),
+            ("size 1.5.", Some("size 1,5")),
+            ("art", None),
+            ("T/A", None),
+            ("55", None),
+            ("?", None),
+        ] {
+            assert_eq!(spelling_in(message, written).as_deref(), typed, "{written}");
+        }
     }
 }

@@ -5,7 +5,7 @@ mod read;
 use std::time::Instant;
 
 use abiline_engine::host::{Host, Language, MARK, MAX_OPERATIONS, OperationPlugin, Plan, Proposed, Run};
-use abiline_engine::{Draft, Error, Scenario, async_trait};
+use abiline_engine::{Draft, Error, Scenario, async_trait, say};
 use abiline_query::{Entry, Sql, Table};
 use serde_json::{Value as Json, json};
 
@@ -86,7 +86,7 @@ impl Tool {
         fn without_marks(schema: &mut Json) {
             match schema {
                 Json::Object(fields) => {
-                    fields.shift_remove(MARK);
+                    fields.retain(|keyword, _| !keyword.starts_with(MARK));
                     fields.values_mut().for_each(without_marks);
                 }
                 Json::Array(items) => items.iter_mut().for_each(without_marks),
@@ -114,10 +114,12 @@ pub(crate) struct Toolbox<'a> {
     pub meter: &'a Meter,
     /// Of the last statement that ran.
     pub result: Option<Table>,
-    /// A question was asked, and no statement for it could be trusted.
+    /// No statement for the request could be trusted.
     pub is_unanswered: bool,
     sql: Sql,
     proposal: Vec<Proposed>,
+    /// How many tempIds the operations of a waiting card have taken.
+    taken: usize,
 }
 
 impl<'a> Toolbox<'a> {
@@ -137,11 +139,8 @@ impl<'a> Toolbox<'a> {
             is_unanswered: false,
             sql,
             proposal: Vec::new(),
+            taken: 0,
         }
-    }
-
-    pub fn speak(&mut self, language: Language) {
-        (self.language, self.sql.language) = (language, language);
     }
 
     pub fn narrow_to(&mut self, scenario: Option<Scenario>) {
@@ -176,6 +175,11 @@ impl<'a> Toolbox<'a> {
         let mut entries = self.workspace.vocabulary().await?;
         entries.retain(|entry| entry.entity_type().is_none_or(|name| reader.entity_type(name).is_ok()));
         Ok(entries)
+    }
+
+    /// Runs a statement whose rows are not for the person.
+    pub async fn read(&self, sql: &str) -> Result<Outcome<Table>> {
+        outcome(self.sql.run(&self.workspace.reader().await?, sql).await)
     }
 
     pub async fn query(&mut self, sql: &str) -> Result<Outcome<&mut Table>> {
@@ -233,41 +237,67 @@ impl<'a> Toolbox<'a> {
 
     /// The tempId that the operation after `ahead` more will get.
     pub fn temp_id(&self, ahead: usize) -> String {
-        format!("${}", self.proposal.len() + ahead + 1)
+        format!("${}", self.taken + self.proposal.len() + ahead + 1)
+    }
+
+    /// Keeps new tempIds apart from those of operations that may be put first.
+    pub fn number_after(&mut self, waiting: &[Proposed]) {
+        let numbers = waiting.iter().filter_map(|each| each.temp_id.as_ref()?.strip_prefix('$')?.parse().ok());
+        self.taken = numbers.max().unwrap_or(0);
     }
 
     /// Adds operations to the proposal, all or none, if the whole of it then passes a preview. Returns the new ones.
     pub async fn propose(&mut self, operations: Vec<(&str, Json)>) -> Result<Outcome<&[Proposed]>> {
-        let known = self.proposal.len();
-        if known + operations.len() > MAX_OPERATIONS {
-            return Ok(Err(Error::invalid(format!(
-                "A proposal has at most {MAX_OPERATIONS} operations; ask for the rest afterwards"
-            ))));
-        }
-        let (started, name) = (Instant::now(), operations.first().map_or("", |(name, _)| name));
+        let (known, started) = (self.proposal.len(), Instant::now());
+        let name = operations.first().map_or("", |(name, _)| name);
         let input = operations.iter().map(|(_, params)| params.to_string()).collect::<Vec<_>>().join("\n");
-        let earlier = self.proposal.iter().map(|proposed| (proposed.op.as_str(), proposed.params.clone()));
-        let requests: Json =
-            earlier.chain(operations).map(|(op, params)| json!({"op": op, "params": params})).collect();
-        let previewed = async {
-            let plan = Plan::check(&requests)?;
-            let mut run = self.workspace.preview(&plan).await?;
-            run.failure.take().map_or_else(|| Ok(plan.proposal(run, self.language)), |failure| Err(failure.error))
-        };
-        let previewed = previewed.await;
-        let added = previewed.as_ref().map(|proposal| proposal.len() - known);
+        let new = operations
+            .iter()
+            .zip(0..)
+            .map(|((op, params), ahead)| json!({"op": op, "tempId": self.temp_id(ahead), "params": params}));
+        let requests = self.proposal.iter().map(request).chain(new).collect();
+        let previewed = self.preview(requests).await;
+        let added = previewed.as_ref().map(|()| operations.len());
         self.meter.record(Trace::of_call(name, &input, started, added, "operations proposed"));
-        Ok(outcome(previewed)?.map(|proposal| {
-            self.proposal = proposal;
-            &self.proposal[known..]
-        }))
+        Ok(outcome(previewed)?.map(|()| &self.proposal[known..]))
+    }
+
+    /// Puts an earlier turn's operations before those of the proposal, if the whole of it then passes a preview.
+    pub async fn put_first(&mut self, earlier: &[Proposed]) -> Result<Outcome<()>> {
+        let requests = earlier.iter().chain(&self.proposal).map(request).collect();
+        outcome(self.preview(requests).await)
+    }
+
+    /// Makes these the proposal if they pass.
+    async fn preview(&mut self, requests: Vec<Json>) -> abiline_engine::Result<()> {
+        if requests.len() > MAX_OPERATIONS {
+            return Err(Error::invalid(format!(
+                "A proposal has at most {MAX_OPERATIONS} operations; ask for the rest afterwards"
+            )));
+        }
+        let plan = Plan::check(&requests.into())?;
+        let mut run = self.workspace.preview(&plan).await?;
+        run.failure.take().map_or(Ok(()), |failure| Err(failure.error))?;
+        self.proposal = plan.proposal(run, self.language);
+        Ok(())
+    }
+
+    pub fn withdraw_all(&mut self) {
+        self.proposal.clear();
     }
 
     pub fn proposal(&self) -> &[Proposed] {
         &self.proposal
     }
 
-    pub fn into_proposal(self) -> Vec<Proposed> {
-        self.proposal
+    pub fn proposal_in_words(&self) -> Option<String> {
+        let lines: String =
+            self.proposal.iter().flat_map(|op| &op.description).map(|line| format!("\n- {line}")).collect();
+        (!lines.is_empty()).then(|| say!(self.language, "propose") + &lines)
     }
+}
+
+/// An operation without its diff, which would count as approved.
+fn request(proposed: &Proposed) -> Json {
+    json!({"op": proposed.op, "tempId": proposed.temp_id, "params": proposed.params})
 }

@@ -19,8 +19,9 @@ pub use diff::{Action, Bulk, Change, Diff, Shown};
 
 use crate::draft::{Draft, Footprint, Host};
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::language::Language;
 use crate::model::Id;
-use crate::plugin::{Language, Mark, Registry, Revision, Words, is_temp_id, visit_marked};
+use crate::plugin::{Mark, Registry, Revision, Words, is_temp_id, visit_marked};
 use check::{Marked, Step};
 use isolate::{Watch, isolate};
 

@@ -11,7 +11,7 @@ mod schema;
 pub use example::Example;
 pub(crate) use example::Expectation;
 pub use filter::Filter;
-pub use operation::{Language, Operation, OperationEntry, Risk, Scenario, Words};
+pub use operation::{Operation, OperationEntry, Risk, Scenario, Words};
 pub(crate) use params::is_temp_id;
 pub use params::{FormulaText, Name, NewPropertyName, NewTypeName, PropertyValue, Text, TypeName, ValueId};
 pub use registry::{OperationPlugin, Registry};

@@ -7,13 +7,13 @@ use serde_json::Value as Json;
 use super::{Example, schema_of};
 use crate::draft::Draft;
 use crate::error::Result;
+use crate::language::Language;
 use crate::model::Id;
 
 /// Something that a model can propose and a person can confirm.
 ///
 /// Implement it on the struct of its parameters and pass that to [`register_operation!`](crate::register_operation).
-/// The struct's doc comment tells a model what the operation is for, and its first line is the choice that a
-/// small model is offered.
+/// The struct's doc comment tells a model what the operation is for. A small model is shown its first line.
 #[async_trait]
 pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     /// The `op` of a request.
@@ -85,40 +85,34 @@ impl Output for () {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub enum Language {
-    #[default]
-    #[serde(rename = "en")]
-    English,
-    #[serde(rename = "et")]
-    Estonian,
-}
-
-impl Language {
-    pub fn code(self) -> &'static str {
-        self.pick("en", "et")
-    }
-
-    pub fn pick<T>(self, english: T, estonian: T) -> T {
-        if self == Self::English { english } else { estonian }
-    }
-}
-
-/// A sentence in English and in Estonian.
+/// A sentence in English and in Estonian. A person who writes in another language gets the English.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Words {
     en: String,
     et: String,
+    /// In each of `Language::ALL`. Only a proposal shows these, so an execution's record does without them.
+    #[serde(skip)]
+    all: Vec<String>,
 }
 
 impl Words {
     pub fn new(english: impl Into<String>, estonian: impl Into<String>) -> Self {
-        Self { en: english.into(), et: estonian.into() }
+        Self { en: english.into(), et: estonian.into(), all: Vec::new() }
+    }
+
+    #[doc(hidden)]
+    pub fn each(say: impl Fn(Language) -> String) -> Self {
+        let all = Language::ALL.map(say);
+        Self {
+            en: all[Language::English as usize].clone(),
+            et: all[Language::Estonian as usize].clone(),
+            all: all.into(),
+        }
     }
 
     #[doc(hidden)]
     pub fn get(&self, language: Language) -> &str {
-        language.pick(&self.en, &self.et)
+        self.all.get(language as usize).unwrap_or(if language == Language::Estonian { &self.et } else { &self.en })
     }
 }
 

@@ -9,10 +9,11 @@ use jiff::tz::TimeZone;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
-use super::{MARK, Mark};
+use super::{MARK, Mark, Words};
 use crate::dates::{DateError, parse_date, parse_datetime};
 use crate::draft::Draft;
 use crate::error::{Problem, Result, excerpt};
+use crate::language::Language;
 use crate::model::{Id, Value};
 
 pub(super) const ID: &str = "^[0-9a-fA-F]{24}$";
@@ -214,19 +215,26 @@ impl PropertyValue {
 
     /// `price 12.5, author "Ann Fern"`: the first few values, with references by name, for a description.
     pub async fn summary(values: &[Self], draft: &Draft) -> Result<String> {
+        Ok(Self::labelled(values, "", draft).await?.get(Language::English).to_owned())
+    }
+
+    /// The same in each language, with the labels that this type gives the properties.
+    #[doc(hidden)]
+    pub async fn labelled(values: &[Self], entity_type: &str, draft: &Draft) -> Result<Words> {
         const LISTED: usize = 6;
-        let mut parts = Vec::new();
+        let mut texts = Vec::new();
         for given in values.iter().take(LISTED) {
-            let text = match given.value()? {
+            texts.push(match given.value()? {
                 Value { reference: Some(target), .. } => format!("\"{}\"", excerpt(&draft.name_of(target).await?)),
                 Value { string: Some(string), .. } => format!("\"{}\"", excerpt(&string)),
                 value => value.to_string(),
-            };
-            parts.push(format!("{} {text}", given.property));
+            });
         }
-        if values.len() > LISTED {
-            parts.push("…".to_owned());
-        }
-        Ok(parts.join(", "))
+        let entity_type = draft.catalogue().named(entity_type);
+        Ok(Words::each(|language| {
+            let label = |name: &str| entity_type.map_or_else(|| name.to_owned(), |own| own.label_of(name, language));
+            let parts = values.iter().zip(&texts).map(|(given, text)| format!("{} {text}", label(&given.property)));
+            parts.chain((values.len() > LISTED).then(|| "…".to_owned())).collect::<Vec<_>>().join(", ")
+        }))
     }
 }

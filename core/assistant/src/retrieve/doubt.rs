@@ -1,0 +1,45 @@
+//! Numbers and dates that could mean two things, or nothing.
+
+use std::sync::LazyLock;
+
+use abiline_engine::host::{Language, number_text};
+use abiline_engine::say;
+use jiff::civil::Date;
+use regex::Regex;
+
+/// Each has the text as it was typed.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Doubt {
+    /// As thousands, and as a fraction.
+    Number(String, [f64; 2]),
+    Day(String, [Date; 2]),
+    NoSuchDay(String),
+}
+
+impl Doubt {
+    /// For each number such as `13,500` or `2.400`.
+    pub fn of_numbers(text: &str) -> impl Iterator<Item = Self> {
+        static PATTERN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new("[0-9]+(?:[.,][0-9]+)*").expect("a valid pattern"));
+        PATTERN.find_iter(text).filter_map(|found| {
+            let (whole, rest) = found.as_str().split_once(['.', ','])?;
+            let (whole, part) = (whole.parse::<u16>().ok()?, rest.parse::<u16>().ok()?);
+            let thousands = f64::from(whole) * 1000.0 + f64::from(part);
+            let is_doubtful = (1..1000).contains(&whole) && rest.len() == 3 && part > 0;
+            is_doubtful.then(|| Self::Number(found.as_str().to_owned(), [thousands, thousands / 1000.0]))
+        })
+    }
+
+    pub fn may_be(&self, number: f64) -> bool {
+        matches!(self, Self::Number(_, readings) if readings.contains(&number.abs()))
+    }
+
+    pub fn question(&self, language: Language) -> String {
+        let (typed, [one, other]) = match self {
+            Self::Number(typed, readings) => (typed, readings.map(number_text)),
+            Self::Day(typed, days) => (typed, days.map(|day| language.day(day))),
+            Self::NoSuchDay(typed) => return say!(language, "ask-day", typed = typed),
+        };
+        say!(language, "ask-reading", typed = typed, one = one, other = other)
+    }
+}

@@ -1,0 +1,12 @@
+//! A statement as a small tree: read from what the model wrote, and printed for the tables of `/ai/query`.
+
+mod parse;
+mod print;
+mod statement;
+mod tree;
+
+pub(crate) use print::print;
+#[cfg(test)]
+pub(crate) use statement::parse;
+pub(crate) use statement::{NewColumn, Statement, escape_apostrophes, head, split};
+pub(crate) use tree::{Expr, Field, Op, Origin, Output, Select, Source};

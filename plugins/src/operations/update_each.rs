@@ -1,0 +1,108 @@
+use abiline_engine::{
+    Draft, Edit, Error, Example, Id, Operation, PropertyValue, Result, Right, Risk, ValueId, Words, async_trait, json,
+    register_operation, say,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// How many of the entities a description names.
+const NAMED: usize = 3;
+
+/// Change many records, each with values of its own
+///
+/// A value is added, unless it has `valueId`: then it replaces that value. At most 1,000 entities.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "update-many"))]
+struct UpdateEach {
+    #[schemars(length(min = 1, max = 1000))]
+    entities: Vec<Update>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Update {
+    #[serde(rename = "_id")]
+    entity: Id,
+    #[schemars(length(max = 100))]
+    properties: Option<Vec<PropertyValue>>,
+    /// The ids of values to take away.
+    #[schemars(length(max = 100))]
+    remove: Option<Vec<ValueId>>,
+}
+
+impl Update {
+    /// Each value to take away, with the property that has it.
+    async fn removals(&self, draft: &Draft) -> Result<Vec<(String, Id)>> {
+        let entity = draft.entity(self.entity).await?;
+        let holder = |&ValueId(id): &ValueId| {
+            let found = entity.properties().find(|(_, values)| values.iter().any(|value| value.id == Some(id)));
+            let missing = || Error::invalid(format!("{id} is not a value of \"{}\"", entity.name()));
+            found.map(|(property, _)| (property.to_owned(), id)).ok_or_else(missing)
+        };
+        self.remove.iter().flatten().map(holder).collect()
+    }
+}
+
+#[async_trait]
+impl Operation for UpdateEach {
+    const NAME: &str = "update_each";
+    const RISK: Risk = Risk::High;
+    type Output = ();
+
+    async fn authorize(&self, draft: &Draft) -> Result<()> {
+        for update in &self.entities {
+            draft.require(update.entity, Right::Editor).await?;
+        }
+        Ok(())
+    }
+
+    async fn describe(&self, draft: &Draft) -> Result<Words> {
+        let (mut names, mut properties) = (Vec::new(), std::collections::BTreeSet::new());
+        for update in &self.entities {
+            names.push(format!("\"{:.60}\"", draft.name_of(update.entity).await?));
+            properties.extend(update.properties.iter().flatten().map(|given| given.property().to_owned()));
+            properties.extend(update.removals(draft).await?.into_iter().map(|(property, _)| property));
+        }
+        if properties.is_empty() {
+            return Err(Error::invalid("Give `properties` or `remove` for at least one entity"));
+        }
+        let count = names.len();
+        names.splice(count.min(NAMED).., (count > NAMED).then(|| "…".to_owned()));
+        let first = draft.entity(self.entities[0].entity).await?;
+        Ok(Words::each(|language| {
+            let labels: Vec<String> = properties.iter().map(|name| draft.label(&first, name, language)).collect();
+            say!(language, "update-each", properties = labels.join(", "), names = names.join(", "), count = count)
+        }))
+    }
+
+    async fn apply(&self, draft: &mut Draft) -> Result<()> {
+        let mut edits = Vec::new();
+        for update in &self.entities {
+            let mut edit = Edit::new(update.entity);
+            for (property, value) in update.removals(draft).await? {
+                edit = edit.remove(&property, value);
+            }
+            for given in update.properties.iter().flatten() {
+                edit = given.replaces().into_iter().fold(edit, |edit, old| edit.remove(given.property(), old));
+                edit = edit.add(given.property(), given.value()?);
+            }
+            edits.push(edit);
+        }
+        draft.edit_all(edits).await
+    }
+
+    fn examples() -> Vec<Example> {
+        let emma = json!({"_id": "@Emma", "properties": [{"type": "price", "number": 13.2, "valueId": "@Emma.price"}]});
+        let both = json!({"entities": [emma, {"_id": "@Dracula", "remove": ["@Dracula.year"]}]});
+        let misplaced = json!({"entities": [{"_id": "@Dracula", "remove": ["@Emma.year"]}]});
+        vec![
+            Example::new("Emma costs 10% more, and Dracula has no year", both.clone())
+                .gives("Emma", "price", &["13.2"])
+                .gives("Dracula", "year", &[]),
+            Example::new("Emma costs 10% more", both).by("Viktor Viewer").refused(403, "editor"),
+            Example::new("Dracula has no year", misplaced).refused(400, "is not a value of"),
+            Example::new("Change Emma", json!({"entities": [{"_id": "@Emma"}]})).refused(400, "at least one"),
+        ]
+    }
+}
+
+register_operation!(UpdateEach);
