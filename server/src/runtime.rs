@@ -73,7 +73,7 @@ impl Runtime {
         )?;
         let store = self.store().await?;
         let url = self.ollama(settings).await?;
-        let models = Models::new(&url, settings.model.clone(), folder)?;
+        let models = Models::new(&url, settings.key(), settings.model.clone(), folder)?;
         let assistant = Arc::new(Assistant::new(settings.for_assistant(url, models.expected()))?);
         Ok((store, Unready { assistant, models: Some(models) }))
     }

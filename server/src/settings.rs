@@ -12,6 +12,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use clap::{Args, value_parser};
 use ipnet::IpNet;
 use jiff::tz::TimeZone;
+use serde_json::{Map, Value as Json};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Storage")]
@@ -56,11 +57,14 @@ pub struct ModelSettings {
     /// Sent to the model service as a bearer token
     #[arg(long, env = "ABILINE_LLM_KEY", hide_env_values = true, value_name = "KEY")]
     llm_key: Option<String>,
+    /// A JSON object that is merged into every request to the model, such as {"reasoning_effort": "low"}
+    #[arg(long, env = "ABILINE_LLM_EXTRA", hide_env_values = true, value_name = "JSON", value_parser = json_object)]
+    llm_extra: Option<Map<String, Json>>,
     /// [default: guided for ollama, native for openai]
     #[arg(long, env = "ABILINE_LLM_MODE", ignore_case = true, value_name = "MODE")]
     #[arg(value_parser = either([("guided", Mode::Guided), ("native", Mode::Native)]))]
     llm_mode: Option<Mode>,
-    /// The model's context [default: 65536 for native openai, and otherwise 8192]
+    /// The model's context [default: 8192 for guided, and for native 16384 with ollama and 65536 with openai]
     #[arg(long, env = "ABILINE_LLM_CONTEXT", value_name = "TOKENS", value_parser = value_parser!(u32).range(2048..))]
     llm_context: Option<u32>,
     /// For a whole turn, its wait in the queue included
@@ -86,16 +90,25 @@ pub struct ModelSettings {
 }
 
 impl ModelSettings {
+    pub fn key(&self) -> Option<&str> {
+        self.llm_key.as_deref().filter(|key| !key.is_empty())
+    }
+
     pub fn for_assistant(&self, url: String, model: String) -> abiline_assistant::Settings {
         let is_ollama = self.llm == Provider::Ollama;
         let mode = self.llm_mode.unwrap_or(if is_ollama { Mode::Guided } else { Mode::Native });
-        let context = if mode == Mode::Native && !is_ollama { 65_536 } else { 8_192 };
+        let context = match mode {
+            Mode::Guided => 8_192,
+            Mode::Native if is_ollama => 16_384,
+            Mode::Native => 65_536,
+        };
         abiline_assistant::Settings {
             model: abiline_llm::Settings {
                 provider: self.llm,
                 url,
                 model,
-                key: self.llm_key.clone().filter(|key| !key.is_empty()),
+                key: self.key().map(str::to_owned),
+                extra_fields: self.llm_extra.clone().unwrap_or_default(),
                 context: self.llm_context.unwrap_or(context) as usize,
                 recordings: self.recordings.clone(),
             },
@@ -141,6 +154,10 @@ pub struct HttpSettings {
 fn either<T: Copy + Send + Sync + 'static>(choices: [(&'static str, T); 2]) -> impl TypedValueParser<Value = T> {
     let words = PossibleValuesParser::new(choices.map(|(word, _)| word));
     words.map(move |given| choices[usize::from(given.eq_ignore_ascii_case(choices[1].0))].1)
+}
+
+fn json_object(text: &str) -> Result<Map<String, Json>> {
+    serde_json::from_str(text).map_err(|error| anyhow::anyhow!("give a JSON object ({error})"))
 }
 
 fn word(text: &str) -> Result<String> {

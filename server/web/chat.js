@@ -69,14 +69,7 @@ function progress() {
     );
     fill(clock, ` ${seconds} s`, seconds > 15 && ` · ${slow}`);
   }, 1000);
-  /** @param {Trace} step */
-  const advance = ({ kind }) =>
-    fill(
-      text,
-      kind === "start"
-        ? t("Waiting for the model…", "Ootan mudelit…")
-        : t("Working with your data…", "Töötan andmetega…"),
-    );
+  const advance = (/** @type {string} */ stage) => fill(text, stage);
   return { element, advance };
 }
 
@@ -187,7 +180,7 @@ class Chat {
       );
       dispatchEvent(new Event("changed"));
       for await (const { name, data } of events(response)) {
-        if (name === "trace") waiting.advance(data);
+        if (name === "progress") waiting.advance(data.text);
         if (name === "text") this.show(earlier, asked, message({ role: "assistant", ...data }, undefined));
       }
     } catch (error) {

@@ -2,7 +2,7 @@
 
 import { ApiError } from "./api.js";
 import { cardView } from "./card.js";
-import { h, problem } from "./dom.js";
+import { badge, h, problem } from "./dom.js";
 import { markdown } from "./markdown.js";
 import { result } from "./result.js";
 import { duration, t } from "./words.js";
@@ -48,7 +48,8 @@ export function message({ role, content, entities, result: answer, trace: steps 
     markdown(text, entities),
     error && problem(new ApiError(error), retry),
     answer && result(answer, entities),
-    card && cardView(card),
+    // The text may be a model's own, and claim anything. A reply has its steps once it is stored, and its card too.
+    card ? cardView(card) : !error && steps.length > 0 && h("div", {}, badge(t("No changes", "Muudatusi ei ole"))),
     steps.length > 0 && trace(steps),
   );
 }

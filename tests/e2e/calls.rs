@@ -34,7 +34,7 @@ async fn the_report_has_the_figures_of_a_known_history() {
         report["failures"].as_array().unwrap().iter().map(|failures| &failures["reason"]).collect();
     assert_eq!(reasons, ["model_failed", "forbidden", "sql_not_read_only"]);
     assert_eq!(report["proposals"], json!({"proposed": 3, "confirmed": 2, "rejected": 1, "undone": 1}));
-    assert_eq!([&report["tokens"]["days"][0]["tokens"], &report["tokens"]["limit"]], [693, 900_000]);
+    assert_eq!([&report["tokens"]["days"][0]["tokens"], &report["tokens"]["limit"]], [660, 900_000]);
     let questions = owner.get("admin/logs?kind=question").await.ok()["logs"].take();
     let mut latencies: Vec<u64> =
         questions.as_array().unwrap().iter().map(|call| call["latencyMs"].as_u64().unwrap()).collect();

@@ -18,7 +18,10 @@ async fn messages_are_held_to_their_limits_in_characters() {
     assert_eq!(app.model.requests().len(), 0);
     owner.talk(&["Hi"; 40]).await.ok();
     let reply = owner.talk(&[longest.as_str(); 11]).await.ok();
-    assert_eq!(reply, json!({"message": "Hello", "usage": {"total": 121, "cached": 44}}));
+    assert_eq!(
+        reply,
+        json!({"message": "Hello\n\nThis reply changes nothing.", "usage": {"total": 110, "cached": 40}})
+    );
 }
 
 #[tokio::test]
@@ -26,8 +29,8 @@ async fn tokens_are_counted_and_a_spent_month_is_402() {
     let app = App::with(&[("TOKEN_LIMIT", "150")]).await;
     app.data.collection("stats").delete_many(doc! {"function": "AI"}).await.unwrap();
     app.model.will([Script::Call("get_entity_type", json!({"name": "book"})), Script::say("Here")]);
-    assert_eq!(app.owner().ask("Show books").await.ok()["usage"]["total"], 231);
-    let counted = doc! {"function": "AI", "count": 1, "promptTokens": 210, "completionTokens": 21};
+    assert_eq!(app.owner().ask("Show books").await.ok()["usage"]["total"], 220);
+    let counted = doc! {"function": "AI", "count": 1, "promptTokens": 200, "completionTokens": 20};
     let periods: Json = app.data.find("stats", counted).await.iter().map(|row| row["date"].clone()).collect();
     let now = jiff::Timestamp::now().to_string();
     assert_eq!(periods, json!([now[..10], now[..7], now[..4]]));
@@ -76,11 +79,23 @@ async fn the_server_starts_and_executes_while_the_model_is_down() {
 }
 
 #[tokio::test]
-async fn a_429_is_retried_and_the_key_is_sent() {
-    let app = App::with(&[("LLM_KEY", "sesame")]).await;
-    app.model.will([Script::Raw(429, String::new()), Script::Raw(429, String::new()), Script::say("Hello")]);
-    assert_eq!(app.owner().ask("Hi").await.ok()["message"], "Hello");
-    assert_eq!(app.model.requests()[2]["authorization"], "Bearer sesame");
+async fn the_stream_names_each_stage_and_ends_with_the_reply_or_the_error() {
+    let app = App::with(&[("LLM", "ollama")]).await;
+    let ask = async || {
+        app.owner()
+            .events("ai/chat/stream", json!({"messages": [{"role": "user", "content": "How many books?"}]}))
+            .await
+    };
+    app.model.will([Script::Write("SELECT COUNT(*) FROM boat_trip"), Script::Write("SELECT COUNT(*) FROM book")]);
+    let events = ask().await;
+    let names: Vec<&str> = events.iter().map(|(name, data)| data["stage"].as_str().unwrap_or(name)).collect();
+    assert_eq!(
+        names,
+        ["waiting", "understanding", "retrieving", "writing", "checking", "correcting", "checking", "reply"]
+    );
+    assert!(events[7].1["message"].as_str().unwrap().contains("10"));
+    app.model.will([Script::Raw(400, String::new())]);
+    assert_eq!(ask().await.pop().unwrap().1["statusCode"], 502);
 }
 
 #[tokio::test]

@@ -114,9 +114,19 @@ async fn doctor_says_what_is_wrong_and_how_to_fix_it() {
         let output = app.command().arg("doctor").args(flags).output().await.unwrap();
         (output.status.success(), String::from_utf8(output.stdout).unwrap())
     };
-    app.model.will([Script::say("yes")]);
-    let (is_well, said) = doctor(&["--jwt-secret", &"s".repeat(32)]).await;
-    assert!(is_well && said.contains("library") && said.contains("scripted answered"), "{said}");
+    let (call, secret) = (Script::Call("find_shelf", json!({"title": "Walden"})), "s".repeat(32));
+    app.model.will([call.clone(), Script::say("On 4721."), Script::say("Blue")]);
+    let (is_well, said) = doctor(&["--jwt-secret", &secret]).await;
+    let told = ["library", "scripted answered", "breaks its schema", "trip: works", "tokens a second", "suits: native"];
+    assert!(is_well && told.iter().all(|text| said.contains(text)), "{said}");
+
+    app.model.will([call, Script::say("On some shelf."), Script::Sample]);
+    let (is_well, said) = doctor(&["--jwt-secret", &secret]).await;
+    assert!(!is_well && said.contains("does not use a tool's result") && said.contains("suits: guided"), "{said}");
+
+    app.model.will([Script::Raw(401, "sesame has expired".into())]);
+    let (_, said) = doctor(&["--llm-key", "sesame"]).await;
+    assert!(said.contains("[key] has expired"), "{said}");
 
     app.model.will([Script::Raw(404, String::new())]);
     let closed = format!("mongodb://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());

@@ -25,6 +25,7 @@ mod questions;
 mod reading;
 mod real_model;
 mod review;
+mod services;
 mod sessions;
 mod sql;
 mod undo;

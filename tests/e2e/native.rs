@@ -97,6 +97,12 @@ async fn a_call_printed_as_prose_is_a_call() {
         format!("<tool_call>{call}</tool_call>"),
         format!("Sure:\n```json\n{call:#}\n```"),
         format!("create_entity({})", walden()),
+        format!("<|tool_call|>[{call}]"),
+        format!("<function=create_entity>{}</function>", walden()),
+        format!(
+            "<tool_call>\n<function=create_entity>\n<parameter=type>\nbook\n</parameter>\n<parameter=properties>\n{}\n</function>",
+            walden()["properties"]
+        ),
     ] {
         app.model.will([Script::Say(prose), Script::say("Here it is.")]);
         assert_eq!(proposed(&app.owner().ask("Add Walden").await.ok()), [walden()]);
@@ -108,7 +114,7 @@ async fn reasoning_stays_out_of_the_reply() {
     let app = App::start().await;
     for text in ["<think>Hmm.</think>Hello", "Hmm, a greeting.\n</think>\nHello", "Hello<think>Was that"] {
         app.model.will([Script::say(text)]);
-        assert_eq!(app.owner().ask("Hi").await.ok()["message"], "Hello");
+        assert_eq!(app.owner().ask("Hi").await.ok()["message"], "Hello\n\nThis reply changes nothing.");
     }
 }
 
@@ -121,17 +127,110 @@ async fn a_call_repeated_for_ever_is_made_once_and_ends() {
 }
 
 #[tokio::test]
-async fn a_claim_of_a_change_never_reaches_the_person() {
+async fn the_last_word_on_what_has_changed_is_the_server_s() {
     let app = App::start().await;
-    let claim = || Script::say("I've added the book.");
-    app.model.thinks(&["yes"]);
-    app.model.will([claim()]);
-    let message = app.owner().ask("Add Walden").await.ok()["message"].take();
-    assert!(message.as_str().unwrap().contains("nothing has been changed"), "{message}");
+    for (question, text, closing) in [
+        ("How many books have been added?", "Ten books have been added.", "This reply changes nothing."),
+        ("Bitte füge das Buch Walden hinzu", "Ich habe das Buch hinzugefügt.", "Diese Antwort ändert nichts."),
+    ] {
+        app.model.will([Script::say(text)]);
+        let message = format!("{text}\n\n{closing}");
+        assert_eq!(app.owner().ask(question).await.ok()["message"], message);
+        app.owner().talk(&[question, &message, question]).await.ok();
+        assert_eq!(app.model.requests()[1]["messages"][2]["content"], text);
+    }
+    app.model.will([Call("create_entity", walden()), Script::say("Done.")]);
+    assert_eq!(app.owner().ask("Add Walden").await.ok()["message"], "Done.\n\nNothing is applied until you confirm.");
+}
 
-    app.model.will([claim(), Call("create_entity", walden()), claim()]);
-    let message = app.owner().ask("Add Walden").await.ok()["message"].take();
-    assert_eq!(message, "I propose this:\n- Create book: title \"Walden\"\n\nNothing is applied until you confirm.");
+#[tokio::test]
+async fn an_operation_is_replaced_or_withdrawn_and_what_has_no_ground_is_told() {
+    let app = App::start().await;
+    let mut invented = walden();
+    invented["properties"].as_array_mut().unwrap().push(json!({"type": "year", "number": 1854}));
+    app.model.will([Call("create_entity", invented.clone()), Script::say("Here.")]);
+    let message = app.owner().ask("Add Walden, and delete Moby Dick").await.ok()["message"].to_string();
+    assert!(message.contains("check them: year") && message.contains("Moby Dick"), "{message}");
+    assert!(app.model.tool_results()[0]["check"].as_str().unwrap().contains("1854"));
+
+    let mut child = walden();
+    child["parent"] = "$1".into();
+    app.model.will([
+        Call("create_entity", json!({"type": "folder", "properties": [{"type": "name", "string": "Travel"}]})),
+        Call("create_entity", child),
+        Call("revise_operation", json!({"tempId": "$1"})),
+        Call("revise_operation", json!({"tempId": "$2", "params": invented})),
+        Call("revise_operation", json!({"tempId": "$1"})),
+        Call("revise_operation", json!({"tempId": "$2"})),
+        Call("create_entity", walden()),
+        Script::say("Here."),
+    ]);
+    let reply = app.owner().ask("Add Walden").await.ok();
+    assert_eq!((proposed(&reply), &reply["proposal"]["operations"][0]["tempId"]), (vec![walden()], &json!("$3")));
+    assert!(app.model.tool_results()[2]["error"].as_str().unwrap().contains("$1"));
+}
+
+#[tokio::test]
+async fn the_model_gets_tables_named_entities_near_misses_and_checked_statements() {
+    let app = App::start().await;
+    let query = |sql: &str| Call("run_query", json!({"sql": sql}));
+    let (slip, absent) =
+        ("SELECT year FROM book WHERE name = 'small tides'", "SELECT name FROM book WHERE status = 'soggy'");
+    app.model.will([
+        query(slip),
+        query(absent),
+        query("SELECT b.name FROM book b JOIN folder f ON f._id = b._parent WHERE f.name = 'Science' AND b.price = 20"),
+        Call("search_entities", json!({"query": "smoll tdies"})),
+        Call("search_entities", json!({"query": "zebra"})),
+        Script::say("Here."),
+    ]);
+    app.owner().ask("When was Small Tides written?").await.ok();
+    let (results, opening) = (app.model.tool_results(), app.model.requests().remove(0)["messages"].take());
+    assert!(opening[0]["content"].as_str().unwrap().contains("_parent TEXT REFERENCES folder(_id)"), "{opening}");
+    assert!(opening[1]["content"].as_str().unwrap().contains(&app.data.id("Small Tides").await));
+    for (result, advice) in results.iter().zip(["= 'Small Tides'", "'lent'"]) {
+        assert!(result["count"] == 0 && result["check"].as_str().unwrap().contains(advice), "{result}");
+    }
+    assert!(results[2]["count"] == 1 && results[2]["check"].is_null(), "{results:?}");
+    assert_eq!(
+        (&results[3]["similar"][0]["name"][0]["string"], &results[4]["similar"]),
+        (&json!("Small Tides"), &json!([]))
+    );
+}
+
+#[tokio::test]
+async fn history_is_read_with_the_caller_s_rights() {
+    let app = App::start().await;
+    app.owner().apply([replace("Small Tides", "price", 22)]).await;
+    let script = [Call("get_history", json!({"_id": app.data.id("Small Tides").await})), Script::say("Here.")];
+    app.model.will(script.clone());
+    app.owner().ask("Who changed it?").await.ok();
+    let history = app.model.tool_results().remove(0);
+    let last = &history["changes"][0];
+    assert_eq!(json!([last["by"], last["old"]["number"], last["new"]["number"]]), json!(["Olivia Omanik", 20, 22]));
+    assert!(!history.to_string().contains("_owner"));
+    app.model.will(script);
+    app.client("outsider").ask("Who changed it?").await.ok();
+    assert!(app.model.tool_results()[0]["error"].is_string());
+}
+
+#[tokio::test]
+async fn a_time_that_is_copied_from_sql_keeps_its_moment() {
+    let app = App::with(&[("TIME_ZONE", "Europe/Tallinn")]).await;
+    app.owner()
+        .apply([op("add_property_definition", json!({"entityType": "book", "name": "seen", "type": "datetime"}))])
+        .await;
+    let seen = |time: &str| json!({"type": "book", "properties": [{"type": "name", "string": "Walden"}, {"type": "seen", "datetime": time}]});
+    app.owner().apply([op("create_entity", seen("2026-07-01T09:00:00Z"))]).await;
+    let cell = app.owner().rows("SELECT seen FROM book WHERE name = 'Walden'").await[0][0].take();
+    assert_eq!(cell, "2026-07-01T12:00:00");
+    app.model.will([
+        Call("search_entities", json!({"filter": {"seen.datetime.lte": "2026-07-01T11:00:00"}})),
+        Call("create_entity", seen(cell.as_str().unwrap())),
+        Script::say("Here."),
+    ]);
+    assert_eq!(proposed(&app.owner().ask("Copy Walden").await.ok()), [seen("2026-07-01T09:00:00Z")]);
+    assert_eq!(app.model.tool_results()[0]["count"], 0);
 }
 
 #[tokio::test]
@@ -144,16 +243,16 @@ async fn a_note_on_the_outcome_brings_no_second_proposal() {
 
 #[tokio::test]
 async fn the_oldest_turns_go_first_and_a_newest_that_cannot_fit_is_said() {
-    let app = App::with(&[("LLM", "ollama"), ("LLM_MODE", "native"), ("LLM_CONTEXT", "6000")]).await;
+    let app = App::with(&[("LLM", "ollama"), ("LLM_MODE", "native"), ("LLM_CONTEXT", "7000")]).await;
     app.model.will([Script::say("Hello")]);
     let long = "word ".repeat(1600);
     app.owner().talk(&[&long, "Yes", "Kept", "Yes", "Newest"]).await.ok();
     let request = app.model.requests().remove(0);
     let roles: Json = request["messages"].as_array().unwrap().iter().map(|message| message["role"].clone()).collect();
-    assert_eq!(roles, json!(["system", "assistant", "user", "assistant", "user"]));
+    assert_eq!(roles, json!(["system", "user", "assistant", "user"]));
     assert_eq!(
         json!([request["truncate"], request["shift"], request["options"]["num_ctx"]]),
-        json!([false, false, 6000])
+        json!([false, false, 7000])
     );
     assert!(app.owner().ask(&long).await.ok()["message"].as_str().unwrap().contains("too long"));
     assert_eq!(app.model.requests().len(), 1);

@@ -25,11 +25,17 @@ async fn a_turn_is_routed_traced_streamed_and_stored() {
     let (owner, count) = (app.owner(), Call("run_query", json!({"sql": "SELECT count(*) FROM book"})));
     let session = owner.converse().await;
     app.model.will([Script::say("{\"scenario\": \"data_query\"}"), count, Script::say("Ten.")]);
-    let events = owner.say(&session, json!({"content": "How many books?"})).await;
+    let events = owner.events(&format!("{session}/messages"), json!({"content": "How many books?"})).await;
     let names: Vec<&str> =
-        events.iter().map(|(name, data)| if name == "trace" { data["kind"].as_str().unwrap() } else { name }).collect();
-    assert_eq!(names, ["start", "model", "model", "sql", "model", "model", "text", "result", "done"]);
-    assert_eq!(tools(&app.model.requests()[1]), ["get_entity_type", "get_entity", "search_entities", "run_query"]);
+        events.iter().map(|(name, data)| data["kind"].as_str().or(data["stage"].as_str()).unwrap_or(name)).collect();
+    assert_eq!(
+        names.join(" "),
+        "start waiting understanding model retrieving thinking model reading sql thinking model text result done"
+    );
+    assert_eq!(
+        tools(&app.model.requests()[1]),
+        ["get_entity_type", "get_entity", "search_entities", "run_query", "get_history"]
+    );
     let stored = owner.get(&session).await.ok();
     assert_eq!(
         (&stored["title"], &stored["messages"][1]["result"]["rows"]),
@@ -37,7 +43,7 @@ async fn a_turn_is_routed_traced_streamed_and_stored() {
     );
 
     for (role, answer, has_log) in
-        [("owner", Script::say("banana"), true), ("viewer", Script::Raw(500, String::new()), false)]
+        [("owner", Script::say("banana"), true), ("viewer", Script::Raw(403, String::new()), false)]
     {
         app.model.will([answer, Script::say("Hello")]);
         app.client(role).say(&app.client(role).converse().await, json!({"content": "Hm"})).await;
@@ -117,12 +123,12 @@ async fn a_turn_outlives_its_client_and_can_be_stopped_from_any_server() {
     app.model.will([Script::Slowly(Box::new(Script::say("Late")))]);
     drop(owner.posting(&ask, body.clone()).await.send().await.unwrap());
     eventually("the reply is stored", async || owner.get(&session).await.ok()["busy"] == false).await;
-    assert_eq!(owner.get(&session).await.ok()["messages"][1]["content"], "Late");
+    assert_eq!(owner.get(&session).await.ok()["messages"][1]["content"], "Late\n\nThis reply changes nothing.");
 
     app.model.will([Script::Hang]);
     let mut stream = owner.posting(&ask, body.clone()).await.send().await.unwrap();
     assert!(stream.chunk().await.unwrap().unwrap().starts_with(b"event: trace"));
-    assert!(stream.chunk().await.unwrap().unwrap().starts_with(b":"));
+    while !stream.chunk().await.unwrap().expect("a comment keeps the stream alive").starts_with(b":") {}
     owner.at(&other.url).post(&ask, body).await.refused(409, "turn_under_way");
     owner.at(&other.url).post(&format!("{session}/stop"), json!({})).await.ok();
     assert!(stream.text().await.unwrap().contains("stopped"));

@@ -14,7 +14,8 @@ use tokio::time::timeout;
 
 use crate::conversation::{Conversation, Role, Routing};
 use crate::error::{Failure, Result};
-use crate::meter::Meter;
+use crate::examine::{self, Speed};
+use crate::meter::{Meter, Stage};
 use crate::tools::{Toolbox, Workspace};
 use crate::{guided, native};
 
@@ -111,22 +112,27 @@ impl Assistant {
             (Toolbox::new(workspace, &self.operations, self.sql(zone, Language::default()), &meter), today)
         });
         let place = place.as_ref().map(|(toolbox, today)| (toolbox, *today));
-        timeout(self.settings.deadline, guided::warm_up(&self.model, place, &self.operations))
-            .await
-            .map_err(|_| Failure::TimedOut)?
+        self.in_time(guided::warm_up(&self.model, place, &self.operations)).await
     }
 
-    /// Asks the model for one word.
-    pub async fn try_model(&self) -> Result<()> {
-        let (turns, schema, meter) = ([Turn::User("Say yes".into())], json!({"enum": ["yes"]}), Meter::default());
-        let tools = [crate::read_tools()[0].declaration()];
-        let constraint =
-            if self.settings.mode == Mode::Guided { Constraint::Schema(&schema) } else { Constraint::Tools(&tools) };
-        let request = Request { turns: &turns, constraint, max_tokens: 8 };
-        timeout(self.settings.deadline, meter.complete(&self.model, &request))
-            .await
-            .map_err(|_| Failure::TimedOut)?
-            .map(drop)
+    pub fn mode(&self) -> Mode {
+        self.settings.mode
+    }
+
+    /// Proves that the model can do what a mode needs: answer under a schema, or call a tool and use its result.
+    pub async fn prove(&self, mode: Mode) -> Result<()> {
+        match mode {
+            Mode::Guided => self.in_time(examine::constrained_answer(&self.model)).await,
+            Mode::Native => self.in_time(examine::tool_round_trip(&self.model)).await,
+        }
+    }
+
+    pub async fn measure_speed(&self) -> Result<Speed> {
+        self.in_time(examine::speed(&self.model)).await
+    }
+
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        timeout(self.settings.deadline, work).await.map_err(|_| Failure::TimedOut)?
     }
 
     /// What the model writes when it is only given tables and a question. This is the baseline of an evaluation.
@@ -139,8 +145,12 @@ impl Assistant {
         let turns: Vec<Turn> = [Turn::System(format!("{task}\n\n{tables}"))].into_iter().chain(said).collect();
         let schema = json!({"type": "object", "properties": {"sql": {"type": "string"}}, "required": ["sql"]});
         let request = Request { turns: &turns, constraint: Constraint::Schema(&schema), max_tokens: 320 };
-        let written = timeout(self.settings.deadline, meter.complete(&self.model, &request)).await;
-        let answer: Json = written.map_err(|_| Failure::TimedOut)??.text.parse().map_err(|_| Failure::malformed())?;
+        let answer: Json = self
+            .in_time(meter.complete(&self.model, &request))
+            .await?
+            .text
+            .parse()
+            .map_err(|_| Failure::malformed())?;
         Ok(answer["sql"].as_str().unwrap_or_default().to_owned())
     }
 
@@ -154,6 +164,7 @@ impl Assistant {
         }
         let turn = async {
             // Held for the whole turn, because another one's steps would evict this one's prompt from the model.
+            toolbox.begin(Stage::Waiting);
             let _turn = self.running.acquire().await;
             match self.settings.mode {
                 Mode::Guided => {
@@ -162,7 +173,7 @@ impl Assistant {
                 Mode::Native => native::converse(&self.model, &mut toolbox, conversation).await,
             }
         };
-        match timeout(self.settings.deadline, turn).await.map_err(|_| Failure::TimedOut)? {
+        match self.in_time(turn).await {
             Ok(text) => Ok(conclude(text, toolbox)),
             Err(Failure::TooLong) => Ok(Reply { message: say!(toolbox.language, "too-long"), ..Reply::default() }),
             Err(failure) => Err(failure),
@@ -172,7 +183,7 @@ impl Assistant {
 
 /// Whatever the model said, a proposal ends with the server's own word that it is not applied yet.
 fn conclude(text: String, mut toolbox: Toolbox<'_>) -> Reply {
-    let mut paragraphs = vec![if text.is_empty() { toolbox.proposal_in_words().unwrap_or_default() } else { text }];
+    let mut paragraphs = vec![text];
     let operations = toolbox.proposal().to_vec();
     if !operations.is_empty() || toolbox.workspace.has_proposal() {
         paragraphs.extend(operations.iter().flat_map(|op| &op.warnings).map(ToString::to_string));

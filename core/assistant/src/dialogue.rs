@@ -106,7 +106,7 @@ impl<'a> Dialogue<'a> {
         let all = [&self.opening[..], turns].concat();
         let request = Request { turns: &all, constraint: Constraint::Schema(schema), max_tokens };
         let completion = self.meter.complete(self.model, &request).await?;
-        tracing::trace!(question = ?turns.last(), answer = completion.text);
+
         match serde_json::from_str(&without_reasoning(&completion.text)) {
             // A pattern only steers. What a service lets through is parsed and checked like anything else.
             Ok(answer @ Json::String(_)) if schema["pattern"].is_string() => Ok(answer),

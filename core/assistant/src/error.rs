@@ -1,9 +1,9 @@
 /// Why a turn ended without a reply.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// The text is for the client. The cause has gone to the log.
-    #[error("{0}")]
-    Model(&'static str),
+    /// The summary is for a client, and the cause for the operator alone.
+    #[error("{summary}")]
+    Model { summary: &'static str, cause: String },
     #[error("The model did not answer in time")]
     TimedOut,
     #[error("Too many requests are waiting for the model; try again shortly")]
@@ -17,7 +17,7 @@ pub enum Failure {
 impl From<abiline_llm::Error> for Failure {
     fn from(error: abiline_llm::Error) -> Self {
         match error {
-            abiline_llm::Error::Service(summary) => Self::Model(summary),
+            abiline_llm::Error::Service { summary, cause } => Self::Model { summary, cause },
             abiline_llm::Error::TooLong => Self::TooLong,
         }
     }

@@ -3,7 +3,8 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use abiline_engine::{Error, Scenario};
+use abiline_engine::host::Language;
+use abiline_engine::{Error, Scenario, say};
 use abiline_llm::{Completion, Model, Request, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,29 @@ pub enum TraceKind {
     Model,
     Tool,
     Sql,
+}
+
+/// What a turn is busy with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    /// For the turns before it.
+    Waiting,
+    Understanding,
+    Retrieving,
+    Writing,
+    Checking,
+    Correcting,
+    Thinking,
+    Reading,
+    Previewing,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Progress {
+    pub stage: Stage,
+    /// In the message's language.
+    pub text: String,
 }
 
 /// One step of a turn.
@@ -71,18 +95,29 @@ pub struct Reading {
     pub traces: Vec<Trace>,
 }
 
-type Listener = Box<dyn Fn(&Trace) + Send + Sync>;
+type Listener<T> = Option<Box<dyn Fn(T) + Send + Sync>>;
 
 #[derive(Default)]
 pub struct Meter {
     reading: Mutex<Reading>,
-    listener: Option<Listener>,
+    on_progress: Listener<Progress>,
+    on_trace: Listener<Trace>,
 }
 
 impl Meter {
-    /// One that also tells of each step as it ends.
-    pub fn telling(listener: impl Fn(&Trace) + Send + Sync + 'static) -> Self {
-        Self { listener: Some(Box::new(listener)), ..Self::default() }
+    /// Has it tell of each stage as it begins.
+    pub fn on_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { on_progress: Some(Box::new(listener)), ..self }
+    }
+
+    /// Has it tell of each step as it ends.
+    pub fn on_trace(self, listener: impl Fn(Trace) + Send + Sync + 'static) -> Self {
+        Self { on_trace: Some(Box::new(listener)), ..self }
+    }
+
+    pub(crate) fn begin(&self, stage: Stage, language: Language) {
+        let sentence = format!("stage-{stage:?}").to_lowercase();
+        self.on_progress.iter().for_each(|listener| listener(Progress { stage, text: say!(language, &sentence) }));
     }
 
     fn lock(&self) -> MutexGuard<'_, Reading> {
@@ -94,7 +129,7 @@ impl Meter {
     }
 
     pub fn record(&self, trace: Trace) {
-        self.listener.iter().for_each(|listener| listener(&trace));
+        self.on_trace.iter().for_each(|listener| listener(trace.clone()));
         self.lock().traces.push(trace);
     }
 
@@ -108,6 +143,9 @@ impl Meter {
     pub(crate) async fn complete(&self, model: &Model, request: &Request<'_>) -> Result<Completion, Failure> {
         let started = Instant::now();
         let completion = model.complete(request).await;
+        if let Ok(Completion { text, calls, .. }) = &completion {
+            tracing::trace!(question = ?request.turns.last(), answer = text, ?calls);
+        }
         let summary =
             completion.as_ref().map_err(ToString::to_string).map(|Completion { tokens, replayed, .. }| {
                 self.lock().usage.add(*tokens, *replayed);

@@ -1,32 +1,37 @@
 /// Why a request got no completion.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The text is for the client. The cause has gone to the log.
-    #[error("{0}")]
-    Service(&'static str),
+    /// The summary is for a client. The cause is for the operator alone, and has gone to the log.
+    #[error("{summary}")]
+    Service { summary: &'static str, cause: String },
     #[error("The message does not fit the model's context")]
     TooLong,
 }
 
 impl Error {
     pub fn service(summary: &'static str, cause: impl std::fmt::Display) -> Self {
-        tracing::warn!(cause = format!("{cause:.300}"), "{summary}");
-        Self::Service(summary)
+        let cause = format!("{:.600}", cause.to_string());
+        tracing::warn!(cause, "{summary}");
+        Self::Service { summary, cause }
     }
 
     /// An error that the service itself has described.
     pub(crate) fn reported(cause: &str) -> Self {
-        let lower = cause.to_lowercase();
-        let signs = ["context length", "context_length", "context size", "context window"];
-        if signs.iter().any(|sign| lower.contains(sign)) {
-            return Self::TooLong;
-        }
-        Self::service("The model service failed", cause)
+        if is_overflow(cause) { Self::TooLong } else { Self::service("The model service failed", cause) }
     }
 
     pub(crate) fn unreadable(cause: impl std::fmt::Display) -> Self {
         Self::service("The model service's reply cannot be read", cause)
     }
+}
+
+/// No two services have the same code for a prompt that is too long.
+pub(crate) fn is_overflow(cause: &str) -> bool {
+    let (cause, signs) = (
+        cause.to_lowercase(),
+        ["context length", "context_length", "context size", "context window", "prompt is too long"],
+    );
+    signs.iter().any(|sign| cause.contains(sign))
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

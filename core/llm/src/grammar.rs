@@ -5,6 +5,8 @@
 
 use serde_json::{Map, Value as Json, json};
 
+use crate::message::Completion;
+
 const MAX_BOUND: u64 = 200;
 
 /// Anchored, with no counted repeat, no special group, and no escape that stands for a class such as `\d`.
@@ -38,6 +40,14 @@ pub(crate) fn restrict(schema: &Json) -> Json {
     }
     let says_something = ["type", "const", "enum", "anyOf"].iter().any(|keyword| safe.contains_key(*keyword));
     if says_something { safe.into() } else { json!({"type": "string", "maxLength": MAX_BOUND}) }
+}
+
+/// False if a reply shows that the service has not applied the schema.
+pub(crate) fn may_have_held(schema: &Json, completion: &Completion) -> bool {
+    match completion.text.parse::<Json>() {
+        Ok(answer) => schema["enum"].as_array().is_none_or(|choices| choices.contains(&answer)),
+        Err(_) => completion.is_cut && completion.text.trim_start().chars().take(1).all(|first| "\"{[".contains(first)),
+    }
 }
 
 #[cfg(test)]

@@ -2,14 +2,17 @@
 
 mod error;
 mod grammar;
+mod http;
 mod message;
 mod model;
 mod ollama;
 mod openai;
+mod quirks;
 mod recording;
+mod strict;
 mod usage;
 
 pub use error::Error;
-pub use message::{Completion, Constraint, Request, ToolCall, Turn, estimate_tokens};
+pub use message::{Completion, Constraint, Echo, Request, ToolCall, Turn, estimate_tokens};
 pub use model::{Model, Provider, Settings};
 pub use usage::{Tokens, Usage};

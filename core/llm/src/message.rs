@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 
 use crate::usage::Tokens;
 
@@ -21,6 +21,14 @@ pub struct ToolCall {
     pub name: String,
     /// JSON text, if the model got it right.
     pub arguments: String,
+    pub echo: Echo,
+}
+
+/// What a service has sent with a call and wants back with it, such as the signature of its reasoning.
+#[derive(Debug, Clone, Default)]
+pub struct Echo {
+    pub(crate) on_call: Map<String, Json>,
+    pub(crate) on_message: Map<String, Json>,
 }
 
 /// Ollama's grammar and its tool calling do not work together, so a request has one or the other.
@@ -47,6 +55,18 @@ pub struct Completion {
     pub tokens: Tokens,
     /// How long the model once took, if this came from a recording.
     pub replayed: Duration,
+    /// How long it took until the reply began.
+    pub first_bytes: Duration,
+    pub(crate) has_reasoned: bool,
+}
+
+impl Completion {
+    /// Has these fields of the message sent back with its calls.
+    pub(crate) fn echo(&mut self, fields: Map<String, Json>) {
+        if let Some(first) = self.calls.first_mut() {
+            first.echo.on_message = fields;
+        }
+    }
 }
 
 /// On the high side for English and JSON, and about right for Estonian.
@@ -59,27 +79,56 @@ impl Turn {
         5 + match self {
             Self::System(text) | Self::User(text) | Self::Tool(_, text) => estimate_tokens(text),
             Self::Assistant(text, calls) => {
-                estimate_tokens(text) + calls.iter().map(|c| 10 + estimate_tokens(&c.arguments)).sum::<usize>()
+                let echoed = calls.iter().flat_map(|call| call.echo.on_message.values()).filter_map(Json::as_str);
+                let arguments = calls.iter().map(|call| 10 + estimate_tokens(&call.arguments));
+                estimate_tokens(text) + arguments.chain(echoed.map(estimate_tokens)).sum::<usize>()
             }
         }
     }
 
     /// Both services take this shape, apart from how a call's arguments are written.
-    pub(crate) fn to_json(&self, arguments: fn(&str) -> Json) -> Json {
+    fn to_json(&self, arguments: fn(&str) -> Json) -> Json {
         match self {
             Self::System(text) => json!({"role": "system", "content": text}),
             Self::User(text) => json!({"role": "user", "content": text}),
             Self::Assistant(text, calls) if calls.is_empty() => json!({"role": "assistant", "content": text}),
             Self::Assistant(text, calls) => {
-                let call = |call: &ToolCall| json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments(&call.arguments)}});
-                json!({"role": "assistant", "content": text, "tool_calls": calls.iter().map(call).collect::<Json>()})
+                let call = |call: &ToolCall| {
+                    let function = json!({"name": call.name, "arguments": arguments(&call.arguments)});
+                    with(json!({"id": call.id, "type": "function", "function": function}), &call.echo.on_call)
+                };
+                let listed: Json = calls.iter().map(call).collect();
+                with(json!({"role": "assistant", "content": text, "tool_calls": listed}), &calls[0].echo.on_message)
             }
             Self::Tool(call, result) => json!({"role": "tool", "tool_call_id": call.id, "content": result}),
         }
     }
 }
 
+fn with(mut object: Json, fields: &Map<String, Json>) -> Json {
+    fields.iter().for_each(|(name, value)| object[name] = value.clone());
+    object
+}
+
 impl Request<'_> {
+    /// Strict chat templates want the user first, and then the roles in turn.
+    pub(crate) fn messages(&self, arguments: fn(&str) -> Json) -> Json {
+        let mut turns: Vec<Turn> = Vec::new();
+        let first_user = self.turns.iter().position(|turn| matches!(turn, Turn::User(_))).unwrap_or(0);
+        for (place, turn) in self.turns.iter().enumerate() {
+            match (turns.last_mut(), turn) {
+                (_, Turn::Assistant(..)) if place < first_user => {}
+                (Some(Turn::User(text)), Turn::User(more)) => *text += &format!("\n\n{more}"),
+                (Some(Turn::Assistant(text, calls)), Turn::Assistant(more, more_calls)) => {
+                    *text += &format!("\n\n{more}");
+                    calls.extend_from_slice(more_calls);
+                }
+                _ => turns.push(turn.clone()),
+            }
+        }
+        turns.iter().map(|turn| turn.to_json(arguments)).collect()
+    }
+
     pub fn prompt_tokens(&self) -> usize {
         let tools = if let Constraint::Tools(tools) = self.constraint { tools } else { &[] };
         self.turns.iter().map(Turn::tokens).chain(tools.iter().map(|tool| estimate_tokens(&tool.to_string()))).sum()

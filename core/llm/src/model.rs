@@ -4,17 +4,18 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use reqwest::StatusCode;
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json, json};
 
 use crate::error::{Error, Result};
-use crate::message::{Completion, Request, Turn};
+use crate::http::{self, Response};
+use crate::message::{Completion, Constraint, Request, Turn};
+use crate::quirks::Quirks;
 use crate::recording::Recording;
 use crate::usage::Tokens;
-use crate::{ollama, openai};
+use crate::{grammar, ollama, openai, strict};
 
-const MAX_REPLY_BYTES: usize = 8 << 20;
-const RETRIES: u32 = 4;
+/// Added to the limit of a model that reasons, as far as the context has room.
+const REASONING_TOKENS: usize = 8_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Provider {
@@ -30,6 +31,8 @@ pub struct Settings {
     pub key: Option<String>,
     /// The model's context, in tokens.
     pub context: usize,
+    /// Merged into every request's body. A null removes a field.
+    pub extra_fields: Map<String, Json>,
     /// A folder that keeps each reply, and gives it again for the same request.
     pub recordings: Option<PathBuf>,
 }
@@ -37,7 +40,7 @@ pub struct Settings {
 pub struct Model {
     client: reqwest::Client,
     settings: Settings,
-    name: Mutex<String>,
+    current: Mutex<(String, Quirks)>,
 }
 
 impl Model {
@@ -45,17 +48,21 @@ impl Model {
         let client = reqwest::Client::builder().connect_timeout(Duration::from_secs(5)).build();
         Ok(Self {
             client: client.map_err(|error| Error::service("No HTTP client could be made", error))?,
-            name: Mutex::new(settings.model.clone()),
+            current: Mutex::new((settings.model.clone(), Quirks::default())),
             settings,
         })
     }
 
+    fn current(&self) -> std::sync::MutexGuard<'_, (String, Quirks)> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn name(&self) -> String {
-        self.name.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.current().0.clone()
     }
 
     pub fn rename(&self, name: String) {
-        *self.name.lock().unwrap_or_else(PoisonError::into_inner) = name;
+        *self.current() = (name, Quirks::default());
     }
 
     pub fn context(&self) -> usize {
@@ -66,81 +73,109 @@ impl Model {
         request.prompt_tokens() + request.max_tokens <= self.settings.context
     }
 
+    /// A request that shows a new quirk of the service is sent again. A quirk is kept once it has led to a reply.
     pub async fn complete(&self, request: &Request<'_>) -> Result<Completion> {
         if !self.fits(request) {
             return Err(Error::TooLong);
         }
-        let (path, body, read): (_, _, fn(&str) -> Result<Completion>) = match self.settings.provider {
-            Provider::Ollama => ("api/chat", ollama::body(&self.name(), self.context(), request), ollama::read),
-            Provider::OpenAi => ("chat/completions", openai::body(&self.name(), request), openai::read),
-        };
-        let mut completion = match &self.settings.recordings {
-            None => read(&self.post(path, &body).await?)?,
-            Some(folder) if let Some(kept) = Recording::find(folder, &body).await => {
-                Completion { replayed: kept.took, ..read(&kept.response)? }
+        let (known, mut spent) = (self.current().1, Tokens::default());
+        let (mut quirks, has_schema) = (known, matches!(request.constraint, Constraint::Schema(_)));
+        loop {
+            let (response, replayed) = self.exchange(&self.body(request, quirks)).await?;
+            if !response.status.is_success() {
+                let next = quirks.after(&response, has_schema).filter(|_| self.settings.provider == Provider::OpenAi);
+                quirks = next.ok_or_else(|| response.into_error())?;
+                continue;
             }
-            Some(folder) => {
-                let started = Instant::now();
-                let response = self.post(path, &body).await?;
-                let completion = read(&response)?;
-                Recording { request: body, response, took: started.elapsed() }.keep(folder).await?;
-                completion
+            let mut completion = match self.settings.provider {
+                Provider::Ollama => ollama::read(&response.body)?,
+                Provider::OpenAi => openai::read(&response.body)?,
+            };
+            (completion.replayed, completion.first_bytes) = (replayed, response.first_bytes);
+            if has_schema && quirks.is_strict {
+                completion.text = strict::unwrap(completion.text);
             }
-        };
-        // A service that reports no usage must not make the monthly limit void.
-        if completion.tokens.prompt == 0 {
-            let written = Turn::Assistant(completion.text.clone(), completion.calls.clone()).tokens();
-            completion.tokens =
-                Tokens { prompt: request.prompt_tokens() as u32, completion: written as u32, cached: 0 };
+            // A service that reports no usage must not make the monthly limit void.
+            if completion.tokens.prompt == 0 {
+                let written = Turn::Assistant(completion.text.clone(), completion.calls.clone()).tokens();
+                completion.tokens =
+                    Tokens { prompt: request.prompt_tokens() as u32, completion: written as u32, cached: 0 };
+            }
+            spent = spent.plus(completion.tokens);
+            if !quirks.reasons && self.must_reason(request, &completion).await {
+                quirks.reasons = true;
+                continue;
+            }
+            if quirks != known {
+                self.current().1 = quirks;
+            }
+            return Ok(Completion { tokens: spent, ..completion });
         }
-        Ok(completion)
     }
 
-    /// The whole body, decoded only once it is complete, so that no character is split between chunks.
-    async fn post(&self, path: &str, body: &Json) -> Result<String> {
-        let url = format!("{}/{path}", self.settings.url.trim_end_matches('/'));
-        let mut attempt = 0;
-        let mut response = loop {
-            let request = self
-                .settings
-                .key
-                .iter()
-                .fold(self.client.post(&url).json(body), |request, key| request.bearer_auth(key));
-            let response = request.send().await;
-            let response = response.map_err(|error| {
-                Error::service("The model service cannot be reached", format!("{:?}", error.without_url()))
-            })?;
-            if response.status() != StatusCode::TOO_MANY_REQUESTS || attempt == RETRIES {
-                break response;
-            }
-            let asked = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
-            tokio::time::sleep(
-                asked
-                    .map_or(Duration::from_millis(250 << attempt), |seconds: u64| Duration::from_secs(seconds.min(30))),
-            )
-            .await;
-            attempt += 1;
-        };
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response
-            .chunk()
-            .await
-            .map_err(|error| Error::service("The model's reply broke off", error.without_url()))?
-        {
-            bytes.extend_from_slice(&chunk);
-            if bytes.len() > MAX_REPLY_BYTES {
-                return Err(Error::service("The model's reply is too long", "over 8 MB"));
-            }
+    /// Whether reasoning has used up the tokens of the answer, or was turned off and took the schema with it.
+    async fn must_reason(&self, request: &Request<'_>, completion: &Completion) -> bool {
+        let is_blank = completion.text.trim().is_empty() && completion.calls.is_empty();
+        if completion.has_reasoned {
+            return is_blank || completion.is_cut;
         }
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        match response.status() {
-            status if status.is_success() => Ok(text),
-            StatusCode::NOT_FOUND => Err(Error::service("The model service does not have the configured model", text)),
-            // Such a body may quote the key.
-            status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
-                Err(Error::service("The model service refused the key", status))
+        match (self.settings.provider, request.constraint) {
+            // Not every service tells of its reasoning.
+            (Provider::OpenAi, _) => is_blank && completion.is_cut,
+            // Before 0.31.2, Ollama applies a thinking model's schema only after its thinking.
+            (Provider::Ollama, Constraint::Schema(schema)) if !grammar::may_have_held(schema, completion) => {
+                let shown = self.post("api/show", &json!({"model": self.name()})).await;
+                shown.is_ok_and(|shown| ollama::can_think(&shown.body))
             }
-            status => Err(Error::reported(&format!("{status}: {text}"))),
+            (Provider::Ollama, _) => false,
+        }
+    }
+
+    fn body(&self, request: &Request<'_>, quirks: Quirks) -> Json {
+        let room = self.context().saturating_sub(request.prompt_tokens());
+        let max_tokens = room.min(request.max_tokens + if quirks.reasons { REASONING_TOKENS } else { 0 });
+        let request = Request { max_tokens, ..*request };
+        let mut body = match self.settings.provider {
+            Provider::Ollama => ollama::body(&self.name(), self.context(), &request, quirks),
+            Provider::OpenAi => openai::body(&self.name(), &request, quirks),
+        };
+        merge(&mut body, &self.settings.extra_fields);
+        body
+    }
+
+    /// With how long the model once took, if the response is a recorded one.
+    async fn exchange(&self, body: &Json) -> Result<(Response, Duration)> {
+        let folder = self.settings.recordings.as_deref();
+        if let Some(folder) = folder
+            && let Some(kept) = Recording::find(folder, body).await
+        {
+            return Ok((Response::replayed(kept.response), kept.took));
+        }
+        let path = if self.settings.provider == Provider::Ollama { "api/chat" } else { "chat/completions" };
+        let started = Instant::now();
+        let response = self.post(path, body).await?;
+        if let Some(folder) = folder.filter(|_| response.status.is_success()) {
+            let recording =
+                Recording { request: body.clone(), response: response.body.clone(), took: started.elapsed() };
+            recording.keep(folder).await?;
+        }
+        Ok((response, Duration::ZERO))
+    }
+
+    async fn post(&self, path: &str, body: &Json) -> Result<Response> {
+        let url = format!("{}/{path}", self.settings.url.trim_end_matches('/'));
+        http::post(&self.client, &url, self.settings.key.as_deref(), body).await
+    }
+}
+
+/// As a JSON merge patch does.
+fn merge(target: &mut Json, patch: &Map<String, Json>) {
+    let Some(fields) = target.as_object_mut() else { return };
+    for (name, value) in patch {
+        match (fields.get_mut(name), value) {
+            (_, Json::Null) => fields.retain(|other, _| other != name),
+            (Some(old @ Json::Object(_)), Json::Object(inner)) => merge(old, inner),
+            _ => drop(fields.insert(name.clone(), value.clone())),
         }
     }
 }

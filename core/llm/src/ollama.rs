@@ -9,15 +9,16 @@ use serde_json::{Value as Json, json};
 use crate::error::{Error, Result};
 use crate::grammar;
 use crate::message::{Completion, Constraint, Request, ToolCall};
+use crate::quirks::Quirks;
 use crate::usage::Tokens;
 
-pub(crate) fn body(model: &str, context: usize, request: &Request<'_>) -> Json {
+pub(crate) fn body(model: &str, context: usize, request: &Request<'_>, quirks: Quirks) -> Json {
     let arguments = |text: &str| serde_json::from_str(text).ok().filter(Json::is_object).unwrap_or_else(|| json!({}));
     let mut body = json!({
         "model": model,
-        "messages": request.turns.iter().map(|turn| turn.to_json(arguments)).collect::<Json>(),
+        "messages": request.messages(arguments),
         "stream": true,
-        "think": false,
+        "think": quirks.reasons,
         // Otherwise a prompt that overflows is cut silently, from the system prompt on.
         "truncate": false,
         "shift": false,
@@ -31,7 +32,8 @@ pub(crate) fn body(model: &str, context: usize, request: &Request<'_>) -> Json {
         Constraint::Schema(schema) => {
             body["format"] = grammar::restrict(schema);
             // The grammar allows blank lines after a value, and a model that had more to say writes 20 tokens of them.
-            if schema["type"] == "string" || schema["enum"].is_array() {
+            // But a line end would stop the thinking too.
+            if !quirks.reasons && (schema["type"] == "string" || schema["enum"].is_array()) {
                 body["options"]["stop"] = json!(["\n"]);
             }
         }
@@ -54,27 +56,39 @@ struct Chunk {
 #[serde(default)]
 struct Part {
     content: String,
+    thinking: String,
     tool_calls: Vec<Json>,
 }
 
 pub(crate) fn read(body: &str) -> Result<Completion> {
-    let mut completion = Completion::default();
+    let (mut completion, mut thinking) = (Completion::default(), String::new());
     for chunk in serde_json::Deserializer::from_str(body).into_iter::<Chunk>() {
         let chunk = chunk.map_err(Error::unreadable)?;
         if let Some(error) = chunk.error {
             return Err(Error::reported(&error.to_string()));
         }
         completion.text += &chunk.message.content;
+        thinking += &chunk.message.thinking;
         completion.calls.extend(chunk.message.tool_calls.iter().map(|call| ToolCall {
             id: call["id"].as_str().unwrap_or_default().to_owned(),
             name: call["function"]["name"].as_str().unwrap_or_default().to_owned(),
             arguments: call["function"]["arguments"].to_string(),
+            ..ToolCall::default()
         }));
         if chunk.done {
             completion.is_cut = chunk.done_reason.as_deref() == Some("length");
             completion.tokens = Tokens { prompt: chunk.prompt_eval_count, completion: chunk.eval_count, cached: 0 };
+            completion.has_reasoned = !thinking.is_empty();
+            completion
+                .echo(completion.has_reasoned.then(|| ("thinking".to_owned(), thinking.into())).into_iter().collect());
             return Ok(completion);
         }
     }
     Err(Error::unreadable("the stream ended before it was done"))
+}
+
+/// Reads a reply of `/api/show`.
+pub(crate) fn can_think(shown: &str) -> bool {
+    let shown = shown.parse::<Json>().unwrap_or_default();
+    shown["capabilities"].as_array().is_some_and(|all| all.contains(&json!("thinking")))
 }

@@ -9,6 +9,16 @@ pub struct Tokens {
     pub cached: u32,
 }
 
+impl Tokens {
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            prompt: self.prompt.saturating_add(other.prompt),
+            completion: self.completion.saturating_add(other.completion),
+            cached: self.cached.saturating_add(other.cached),
+        }
+    }
+}
+
 /// What several requests used.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Usage {

@@ -1,12 +1,16 @@
 //! A terminal client of the REST API.
 
 use std::io::Write;
+use std::time::Duration;
 
 use abiline_assistant::{Message, Role};
 use abiline_engine::host::{Change, Shown};
 use abiline_store::DatabaseName;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
+use eventsource_stream::Eventsource;
+use futures_util::StreamExt;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -78,6 +82,10 @@ fn show(changes: &Json, marker: &str) {
     }
 }
 
+fn refusal(error: &Json) -> anyhow::Error {
+    anyhow!("{} ({})", error["statusMessage"].as_str().unwrap_or_default(), error["statusCode"])
+}
+
 pub struct Terminal {
     client: reqwest::Client,
     base: String,
@@ -100,14 +108,32 @@ impl Terminal {
         }
     }
 
-    async fn post(&self, route: &str, body: &Json) -> Result<Json> {
+    async fn send(&self, route: &str, body: &Json) -> Result<reqwest::Response> {
         let request = self.client.post(format!("{}/{route}", self.base)).bearer_auth(&self.token).json(body);
         let response = request.send().await.with_context(|| format!("no server answers at {}", self.base))?;
-        let (status, reply): (_, Json) = (response.status(), response.json().await?);
-        if !status.is_success() {
-            bail!("{} ({})", reply["statusMessage"].as_str().unwrap_or_default(), status.as_u16());
+        if response.status().is_success() { Ok(response) } else { Err(refusal(&response.json().await?)) }
+    }
+
+    async fn post(&self, route: &str, body: &Json) -> Result<Json> {
+        Ok(self.send(route, body).await?.json().await?)
+    }
+
+    /// Shows the turn's stage on a line that goes away, if the output is a terminal.
+    async fn ask(&self, body: &Json) -> Result<Json> {
+        let mut events = self.send("chat/stream", body).await?.bytes_stream().eventsource();
+        let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}")?;
+        let spinner = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+        spinner.enable_steady_tick(Duration::from_millis(200));
+        while let Some(event) = events.next().await.transpose()? {
+            let data: Json = event.data.parse()?;
+            match event.event.as_str() {
+                "progress" => spinner.set_message(data["text"].as_str().unwrap_or_default().to_owned()),
+                "reply" => return Ok(data),
+                "error" => return Err(refusal(&data)),
+                _ => {}
+            }
         }
-        Ok(reply)
+        bail!("the server's reply broke off")
     }
 
     fn remember(&mut self, role: Role, text: &str) {
@@ -118,8 +144,7 @@ impl Terminal {
     /// Asks, shows the reply, and executes its proposal if the person agrees. False if an operation failed.
     pub async fn round(&mut self, text: &str) -> Result<bool> {
         let messages = [&self.messages[..], &[Message { role: Role::User, content: text.to_owned() }]].concat();
-        let reply =
-            self.post("chat", &json!({"messages": messages, "timeZone": TimeZone::system().iana_name()})).await?;
+        let reply = self.ask(&json!({"messages": messages, "timeZone": TimeZone::system().iana_name()})).await?;
         let message = reply["message"].as_str().unwrap_or_default();
         say(message);
         self.remember(Role::User, text);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use abiline_assistant::Assistant;
+use abiline_assistant::{Assistant, Failure, Mode, Speed};
 use abiline_engine::ErrorKind;
 use abiline_llm::Provider;
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -15,6 +15,8 @@ use crate::settings::{HttpSettings, ModelSettings};
 use crate::token::Signer;
 
 const SHORTEST_SECRET: usize = 32;
+/// In tokens a second. Below it, reading the tools alone takes over ten seconds.
+const NATIVE_READING_SPEED: f64 = 300.0;
 
 #[derive(Args)]
 pub struct Doctor {
@@ -69,7 +71,7 @@ impl Doctor {
                         .map(|()| "the first start installs Ollama".into());
                 }
                 let url = runtime.ollama(&self.model).await?;
-                let models = Models::new(&url, self.model.model.clone(), folder)?;
+                let models = Models::new(&url, self.model.key(), self.model.model.clone(), folder)?;
                 let (name, is_there) = (
                     models.expected(),
                     models.has_expected().await.context("start Ollama, or correct ABILINE_LLM_URL")?,
@@ -80,11 +82,58 @@ impl Doctor {
                 Arc::new(Assistant::new(self.model.for_assistant(url, name))?)
             }
         };
-        let started = Instant::now();
-        let hint = "check ABILINE_LLM_URL, ABILINE_MODEL and ABILINE_LLM_KEY; a slow machine may need a longer ABILINE_LLM_TIMEOUT";
-        assistant.try_model().await.map_err(|failure| anyhow!("{failure}; {hint}"))?;
-        Ok(format!("{} answered in {:.1} s", assistant.model_name(), started.elapsed().as_secs_f64()))
+        examine(&assistant).await
     }
+}
+
+/// With the service's own words, which a client never gets.
+fn in_full(failure: &Failure) -> String {
+    match failure {
+        Failure::Model { summary, cause } => format!("{summary} ({})", cause.replace(char::is_control, " ")),
+        other => other.to_string(),
+    }
+}
+
+/// Fails unless the model can do what the configured mode needs.
+async fn examine(assistant: &Assistant) -> Result<String> {
+    let (mode, started) = (assistant.mode(), Instant::now());
+    let own = assistant.prove(mode).await;
+    let took = started.elapsed().as_secs_f64();
+    let other = match &own {
+        Err(Failure::TimedOut) => Err(Failure::TimedOut),
+        _ => assistant.prove(if mode == Mode::Guided { Mode::Native } else { Mode::Guided }).await,
+    };
+    if let (Err(failure), Err(_)) = (&own, &other) {
+        let hint = "check ABILINE_LLM_URL, ABILINE_MODEL and ABILINE_LLM_KEY; a slow machine may need a longer ABILINE_LLM_TIMEOUT";
+        bail!("{}; {hint}", in_full(failure));
+    }
+    let (guided, native) = if mode == Mode::Guided { (&own, &other) } else { (&other, &own) };
+    let verdict = |proof: &Result<(), Failure>| proof.as_ref().map_or_else(in_full, |()| "works".to_owned());
+    let speed = assistant.measure_speed().await;
+    let is_slow = speed.as_ref().is_ok_and(|speed| speed.reading < NATIVE_READING_SPEED);
+    let advice = match (guided, native) {
+        (Ok(()), Ok(())) if is_slow => "guided, since native mode has thousands of tokens to read",
+        (Ok(()), Ok(())) => "native for a large model, and guided for a small one; `abiline eval` compares them",
+        (Ok(()), Err(_)) => "guided",
+        (Err(_), _) => "native",
+    };
+    let speed = speed.map_or_else(
+        |failure| in_full(&failure),
+        |Speed { reading, writing }| match writing {
+            Some(writing) => format!("reads {reading:.0} tokens a second, and writes {writing:.1}"),
+            None => format!("reads at least {reading:.0} tokens a second; its reply came all at once"),
+        },
+    );
+    let details = [
+        format!("answer under a schema: {}", verdict(guided)),
+        format!("tool round trip: {}", verdict(native)),
+        format!("speed: {speed}"),
+        format!("mode that suits: {advice}"),
+    ];
+    let details: String = details.iter().map(|line| format!("\n        {line}")).collect();
+    let (name, mode) = (assistant.model_name(), format!("{mode:?}").to_lowercase());
+    ensure!(own.is_ok(), "{name} fails in {mode} mode; set ABILINE_LLM_MODE to the mode that suits{details}");
+    Ok(format!("{name} answered in {took:.1} s, in {mode} mode{details}"))
 }
 
 fn secret(runtime: &Runtime) -> Result<String> {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use abiline_assistant::{Conversation, Message, Meter, Reply, Routing};
+use abiline_assistant::{Conversation, Message, Meter, Progress, Reply, Routing};
 use abiline_engine::Scenario;
 use abiline_engine::host::Proposed;
 use abiline_store::Via;
@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::error::{ApiError, ApiResult};
+use super::events::Events;
 use super::extract::Body;
 use super::{App, Route};
 use crate::desk::Desk;
@@ -23,7 +24,11 @@ const MAX_TOTAL: usize = 100_000;
 
 pub fn routes() -> Vec<Route> {
     let summary = "Ask in plain language. Nothing is stored or applied";
-    vec![Route::new(Method::POST, "/api/{db}/ai/chat", chat, summary).body::<ChatRequest>().asks_model()]
+    vec![
+        Route::new(Method::POST, "/api/{db}/ai/chat", chat, summary).body::<ChatRequest>().asks_model(),
+        Route::new(Method::POST, "/api/{db}/ai/chat/stream", stream, "The same, and follow the turn's progress")
+            .body::<ChatRequest>(),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -77,10 +82,16 @@ impl ChatRequest {
     }
 
     /// One turn, of which nothing but its entries in the log is kept.
-    pub async fn answer(self, app: &Arc<App>, member: Member, via: Via) -> Result<(Reply, Usage), ApiError> {
+    pub async fn answer(
+        self,
+        app: &Arc<App>,
+        member: Member,
+        via: Via,
+        meter: Meter,
+    ) -> Result<(Reply, Usage), ApiError> {
         self.check()?;
         let zone = app.zone(&member.database, self.time_zone.as_deref()).await?;
-        let (desk, meter) = (Desk::new(app, member, zone.clone()), Meter::default());
+        let desk = Desk::new(app, member, zone.clone());
         let conversation = Conversation {
             messages: self.messages,
             zone,
@@ -92,7 +103,41 @@ impl ChatRequest {
     }
 }
 
+impl From<(Reply, Usage)> for ChatReply {
+    fn from((Reply { message, operations, .. }, usage): (Reply, Usage)) -> Self {
+        Self { message, proposal: (!operations.is_empty()).then_some(ChatProposal { operations }), usage }
+    }
+}
+
 async fn chat(State(app): State<Arc<App>>, member: Member, Body(request): Body<ChatRequest>) -> ApiResult<ChatReply> {
-    let (Reply { message, operations, .. }, usage) = request.answer(&app, member, Via::Chat).await?;
-    Ok(Json(ChatReply { message, proposal: (!operations.is_empty()).then_some(ChatProposal { operations }), usage }))
+    Ok(Json(request.answer(&app, member, Via::Chat, Meter::default()).await?.into()))
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "event", content = "data", rename_all = "lowercase")]
+enum ChatEvent {
+    Progress(Progress),
+    Reply(ChatReply),
+    Error(ApiError),
+}
+
+async fn stream(
+    State(app): State<Arc<App>>,
+    member: Member,
+    Body(request): Body<ChatRequest>,
+) -> Result<Events<ChatEvent>, ApiError> {
+    request.check()?;
+    let (events, receiver) = tokio::sync::mpsc::unbounded_channel();
+    let stages = events.clone();
+    let meter = Meter::default().on_progress(move |progress| drop(stages.send(ChatEvent::Progress(progress))));
+    Arc::clone(&app).detach(async move {
+        // Nothing is stored, so a turn ends when its client leaves.
+        tokio::select! {
+            outcome = request.answer(&app, member, Via::Chat, meter) => {
+                let _ = events.send(outcome.map_or_else(ChatEvent::Error, |reply| ChatEvent::Reply(reply.into())));
+            }
+            () = events.closed() => {}
+        }
+    });
+    Ok(Events(receiver))
 }

@@ -84,7 +84,7 @@ impl From<Failure> for ApiError {
             Failure::Engine(error) => return error.into(),
             Failure::Busy => (StatusCode::SERVICE_UNAVAILABLE, "model_busy"),
             Failure::TimedOut => (StatusCode::BAD_GATEWAY, "model_timeout"),
-            Failure::Model(_) | Failure::TooLong => (StatusCode::BAD_GATEWAY, "model_failed"),
+            Failure::Model { .. } | Failure::TooLong => (StatusCode::BAD_GATEWAY, "model_failed"),
         };
         Self::new(status, code, failure.to_string())
     }

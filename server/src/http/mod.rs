@@ -9,6 +9,7 @@ mod chat;
 mod console;
 mod entities;
 mod error;
+mod events;
 mod execute;
 mod executions;
 mod extract;

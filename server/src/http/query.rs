@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use abiline_assistant::{Message, Workspace};
+use abiline_assistant::{Message, Meter, Workspace};
 use abiline_engine::Scenario;
 use abiline_query::{Chart, Table};
 use abiline_store::{Call, CallKind, Via};
@@ -112,7 +112,7 @@ async fn query(
         }
         (None, Some(messages)) => {
             let question = ChatRequest { messages, time_zone: request.time_zone, scenario: Some(Scenario::DataQuery) };
-            let (reply, usage) = question.answer(&app, member, Via::Query).await?;
+            let (reply, usage) = question.answer(&app, member, Via::Query, Meter::default()).await?;
             let answer = Answer::charted(reply.result.unwrap_or_default());
             Ok(QueryReply { answer, message: Some(reply.message), usage: Some(usage), as_csv })
         }

@@ -1,30 +1,22 @@
 //! Stored conversations, answered as server-sent events.
 
-use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use abiline_engine::Scenario;
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
-use axum::response::sse::{self, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
 use bson::doc;
-use schemars::{JsonSchema, SchemaGenerator};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::error::{ApiError, ApiResult, Deleted};
+use super::events::Events;
 use super::extract::{Body, Ids, OptionalBody, Paging, Params};
-use super::route::Content;
 use super::{App, Route};
 use crate::cards::{self, Card, Status};
 use crate::member::Member;
 use crate::sessions::{self, Asking, Event, MAX_MESSAGES, Said, Session};
-
-const KEEP_ALIVE: Duration = Duration::from_secs(2);
 
 pub fn routes() -> Vec<Route> {
     let (all, one) = ("/api/{db}/ai/sessions", "/api/{db}/ai/sessions/{id}");
@@ -96,35 +88,12 @@ async fn stop(member: Member, Ids([id]): Ids<1>) -> ApiResult<Session> {
     Ok(Json(session))
 }
 
-struct Events(UnboundedReceiver<Event>);
-
-impl Content for Events {
-    fn describe(generator: &mut SchemaGenerator) -> serde_json::Value {
-        // On the wire, `data` is the JSON text of what `x-events` describes.
-        let event = json!({"type": "object", "properties": {"event": {"type": "string"}, "data": {"type": "string"}}});
-        json!({"text/event-stream": {"schema": event, "x-events": generator.subschema_for::<Event>()}})
-    }
-}
-
-impl IntoResponse for Events {
-    fn into_response(self) -> Response {
-        let stream = futures_util::stream::unfold(self.0, async |mut events| {
-            let event = json!(events.recv().await?);
-            let sent = sse::Event::default().event(event["event"].as_str()?).data(event["data"].to_string());
-            Some((Ok::<_, Infallible>(sent), events))
-        });
-        // The header tells nginx not to hold the events back.
-        ([("x-accel-buffering", "no")], Sse::new(stream).keep_alive(KeepAlive::new().interval(KEEP_ALIVE)))
-            .into_response()
-    }
-}
-
 async fn ask(
     State(app): State<Arc<App>>,
     member: Member,
     Ids([id]): Ids<1>,
     Body(asking): Body<Asking>,
-) -> Result<Events, ApiError> {
+) -> Result<Events<Event>, ApiError> {
     let session = Session::open(&member, id).await?;
     sessions::ask(app, member, session, asking).await.map(Events)
 }

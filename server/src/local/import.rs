@@ -42,7 +42,13 @@ impl Progress {
     }
 }
 
-pub(super) async fn from_hugging_face(model: &'static Published, ollama: &str, folder: &Path) -> Result<()> {
+/// `client` is for Ollama alone.
+pub(super) async fn from_hugging_face(
+    model: &'static Published,
+    client: &Client,
+    ollama: &str,
+    folder: &Path,
+) -> Result<()> {
     let downloads = folder.join("downloads").join(model.name.replace('/', "--"));
     let converted = downloads.join("model.gguf");
     let weights = download_all(model, &downloads).await?;
@@ -54,7 +60,7 @@ pub(super) async fn from_hugging_face(model: &'static Published, ollama: &str, f
         sha256(&target)
     });
     let digest = format!("sha256:{}", digest.await?.context("cannot convert it")?);
-    let (client, body) = (Client::new(), tokio::fs::File::open(&converted).await?);
+    let body = tokio::fs::File::open(&converted).await?;
     client.post(format!("{ollama}api/blobs/{digest}")).body(body).send().await?.error_for_status()?;
     let create =
         json!({"model": model.name, "files": {"model.gguf": digest}, "template": model.template, "stream": false});

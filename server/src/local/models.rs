@@ -6,6 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use futures_util::StreamExt;
 use ollama_rs::Ollama;
+use reqwest::header::AUTHORIZATION;
+use reqwest::{Client, Url};
 use tokio::time::timeout;
 
 use super::import::{self, Progress};
@@ -21,13 +23,18 @@ const BRIEF_SILENCE: Duration = Duration::from_secs(10);
 
 pub struct Models {
     ollama: Ollama,
+    /// It sends the key.
+    client: Client,
     named: Option<String>,
     folder: PathBuf,
 }
 
 impl Models {
-    pub fn new(url: &str, named: Option<String>, folder: PathBuf) -> Result<Self> {
-        Ok(Self { ollama: Ollama::try_new(format!("{url}/"))?, named, folder })
+    pub fn new(url: &str, key: Option<&str>, named: Option<String>, folder: PathBuf) -> Result<Self> {
+        let authorization = key.map(|key| format!("Bearer {key}").parse()).transpose().context("ABILINE_LLM_KEY")?;
+        let headers = authorization.into_iter().map(|value| (AUTHORIZATION, value)).collect();
+        let (client, url) = (Client::builder().default_headers(headers).build()?, Url::parse(&format!("{url}/"))?);
+        Ok(Self { ollama: Ollama::builder().url(url).reqwest_client(client.clone()).build(), client, named, folder })
     }
 
     fn chosen(&self) -> Option<String> {
@@ -86,7 +93,7 @@ impl Models {
     async fn fetch(&self, name: &str, patience: Duration) -> Result<()> {
         match Published::named(name) {
             _ if self.has(name).await? => Ok(()),
-            Some(model) => import::from_hugging_face(model, self.ollama.url_str(), &self.folder).await,
+            Some(model) => import::from_hugging_face(model, &self.client, self.ollama.url_str(), &self.folder).await,
             None => self.pull(name, patience).await,
         }
     }
@@ -127,7 +134,7 @@ mod tests {
         let (url, folder) = (format!("http://{}", listener.local_addr().unwrap()), tempfile::tempdir().unwrap());
         tokio::spawn(async move { axum::serve(listener, router).await });
         std::fs::write(folder.path().join("model"), remembered).unwrap();
-        let models = Models::new(&url, named.map(str::to_owned), folder.path().to_owned()).unwrap();
+        let models = Models::new(&url, None, named.map(str::to_owned), folder.path().to_owned()).unwrap();
         [models.obtain().await.unwrap(), std::fs::read_to_string(folder.path().join("model")).unwrap()]
     }
 

@@ -6,7 +6,7 @@ pub(super) struct Published {
     pub files: &'static [(&'static str, &'static str)],
     /// GGUF's name for the way in which its tokenizer cuts text into words.
     pub splitter: &'static str,
-    /// In Ollama's syntax, without tools.
+    /// In Ollama's syntax.
     pub template: &'static str,
 }
 
@@ -20,8 +20,12 @@ pub(super) const GRANITE: Published = Published {
         ("model-00002-of-00002.safetensors", "a8757c5bf7627933e7fddbd9bab0533491b4dc0962820e0617f356ca1a379ffa"),
     ],
     splitter: "refact",
-    template: "{{ range .Messages }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}<|end_of_text|>\n{{ end }}\
-               <|start_of_role|>assistant<|end_of_role|>",
+    template: "{{ range .Messages }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}\
+               {{ if .ToolCalls }}<|tool_call|>[{{ range $place, $call := .ToolCalls }}{{ if $place }}, {{ end }}\
+               {\"name\": \"{{ $call.Function.Name }}\", \"arguments\": {{ $call.Function.Arguments }}}{{ end }}]{{ end }}\
+               {{ if and $.Tools (eq .Role \"system\") }}\n\nTo use tools, respond only with <|tool_call|> and a JSON list \
+               of the calls.<|end_of_text|>\n<|start_of_role|>available_tools<|end_of_role|>{{ $.Tools }}{{ end }}\
+               <|end_of_text|>\n{{ end }}<|start_of_role|>assistant<|end_of_role|>",
 };
 
 const SMOLLM2_TOKENIZER: (&str, &str) =

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use abiline_assistant::{Conversation, Message, Meter, Role, Routing, Trace, TraceKind};
+use abiline_assistant::{Conversation, Message, Meter, Progress, Role, Routing, Trace, TraceKind};
 use abiline_engine::{Error, Scenario};
 use abiline_store::records::stamp;
 use abiline_store::{Call, Via};
@@ -44,6 +44,7 @@ pub struct Asking {
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "event", content = "data", rename_all = "lowercase", rename_all_fields = "camelCase")]
 pub enum Event {
+    Progress(Progress),
     Trace(Trace),
     Text { content: String, entities: BTreeMap<String, String> },
     Result(Answer),
@@ -141,8 +142,10 @@ impl Turn {
             Instant::now(),
             Ok("waiting for the model".into()),
         )));
-        let events = self.events.clone();
-        let meter = Meter::telling(move |trace| drop(events.send(Event::Trace(trace.clone()))));
+        let (stages, steps) = (self.events.clone(), self.events.clone());
+        let meter = Meter::default()
+            .on_progress(move |progress| drop(stages.send(Event::Progress(progress))))
+            .on_trace(move |trace| drop(steps.send(Event::Trace(trace))));
         let mut said = tokio::select! {
             said = self.answer(&conversation, call, &meter) => said,
             () = self.hold() => Err(ApiError::new(StatusCode::CONFLICT, "stopped", "The turn was stopped")),

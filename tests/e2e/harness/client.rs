@@ -144,7 +144,13 @@ impl Client {
 
     /// The events of one turn, each with its name.
     pub async fn say(&self, session: &str, body: Json) -> Vec<(String, Json)> {
-        let response = self.posting(&format!("{session}/messages"), body).await.send().await.unwrap();
+        let mut events = self.events(&format!("{session}/messages"), body).await;
+        events.retain(|(name, _)| name != "progress");
+        events
+    }
+
+    pub async fn events(&self, path: &str, body: Json) -> Vec<(String, Json)> {
+        let response = self.posting(path, body).await.send().await.unwrap();
         assert_eq!(response.headers()["content-type"], "text/event-stream");
         let event = |block: &str| {
             let (name, data) = block.strip_prefix("event: ")?.split_once("\ndata: ")?;

@@ -29,6 +29,8 @@ pub enum Script {
     Any,
     /// A body that is sent in pieces of seven bytes.
     Raw(u16, String),
+    /// Whatever a service would do with this request.
+    Imitate(fn(&Json) -> Script),
     Hang,
     Slowly(Box<Script>),
 }
@@ -46,6 +48,7 @@ struct State {
     opinions: Mutex<Vec<&'static str>>,
     asides: Mutex<Vec<Json>>,
     hanging: AtomicUsize,
+    listing_key: Mutex<Option<String>>,
 }
 
 pub struct Model {
@@ -57,11 +60,17 @@ impl Model {
     pub async fn start() -> Self {
         let state = Arc::new(State::default());
         let shared = Arc::clone(&state);
-        let listed = json!({"models": [{"name": "scripted", "modified_at": "", "size": 1}]});
-        let router =
-            axum::Router::new().route("/api/tags", axum::routing::get(async move || axum::Json(listed))).fallback(
-                async move |uri: Uri, headers: HeaderMap, body: String| answer(&shared, &uri, &headers, &body).await,
-            );
+        // A model's name is also its one capability.
+        let listed: Json =
+            ["scripted", "thinking"].map(|name| json!({"name": name, "modified_at": "", "size": 1})).into();
+        let own = Arc::clone(&state);
+        let list = async move |headers: HeaderMap| {
+            *own.listing_key.lock().unwrap() = headers.get("authorization").map(|key| key.to_str().unwrap().to_owned());
+            axum::Json(json!({"models": listed}))
+        };
+        let router = axum::Router::new().route("/api/tags", axum::routing::get(list)).fallback(
+            async move |uri: Uri, headers: HeaderMap, body: String| answer(&shared, &uri, &headers, &body).await,
+        );
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(async move { axum::serve(listener, router).await });
@@ -77,6 +86,10 @@ impl Model {
     /// What it answers when asked for a yes or no, or to pick one thing. Such asides are no part of the script.
     pub fn thinks(&self, opinions: &[&'static str]) {
         *self.state.opinions.lock().unwrap() = opinions.to_vec();
+    }
+
+    pub fn listing_key(&self) -> Option<String> {
+        self.state.listing_key.lock().unwrap().clone()
     }
 
     pub fn asides(&self) -> Vec<Json> {
@@ -120,6 +133,9 @@ fn sample(schema: &Json) -> Json {
 
 async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Response {
     let mut request: Json = body.parse().unwrap();
+    if uri.path() == "/api/show" {
+        return axum::Json(json!({"capabilities": ["completion", request["model"]]})).into_response();
+    }
     request["authorization"] = headers.get("authorization").map(|value| value.to_str().unwrap()).into();
     let schema = request.get("format").unwrap_or(&request["response_format"]["json_schema"]["schema"]);
     let is_ollama = uri.path() == "/api/chat";
@@ -130,11 +146,9 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         let opinions = state.opinions.lock().unwrap().clone();
         let mut own =
             opinions.into_iter().map(|own| json!(if own == "no" && choices[0] != "yes" { "none" } else { own }));
-        // Native mode asks only whether a reply claims a change, and has no opening before that.
-        let whole = choices
-            .iter()
-            .find(|choice| ["the whole", "the data"].iter().any(|usual| choice.to_string().contains(usual)));
-        let usual = if request["messages"][1].is_null() { json!("no") } else { whole.unwrap_or(&choices[0]).clone() };
+        let is_usual =
+            |choice: &&Json| ["the whole", "the data"].iter().any(|usual| choice.to_string().contains(usual));
+        let usual = choices.iter().find(is_usual).unwrap_or(&choices[0]).clone();
         let opinion = own.find(|own| choices.contains(own)).unwrap_or(usual);
         state.asides.lock().unwrap().push(request.clone());
         return completion(is_ollama, json!({"content": opinion.to_string()}), 1);
@@ -153,6 +167,9 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         let next = if script.len() > 1 && !is_kept { script.pop_front() } else { script.front().cloned() };
         next.unwrap_or(Script::Raw(500, "there is no script".into()))
     };
+    if let Script::Imitate(service) = step {
+        step = service(&request);
+    }
     if let Script::Slowly(inner) = step {
         tokio::time::sleep(std::time::Duration::from_secs(1)).await;
         step = *inner;
@@ -188,7 +205,7 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
             });
             return (StatusCode::from_u16(status).unwrap(), Body::from_stream(pieces)).into_response();
         }
-        Script::Hang | Script::Slowly(_) | Script::ByMessage(_) => {
+        Script::Hang | Script::Slowly(_) | Script::ByMessage(_) | Script::Imitate(_) => {
             state.hanging.fetch_add(1, Ordering::SeqCst);
             let _held = Held(&state.hanging);
             return std::future::pending().await;

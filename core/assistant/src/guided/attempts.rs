@@ -10,7 +10,7 @@ use super::grammar::Opening;
 use super::statements::MAX_SQL_TOKENS;
 use crate::check::{self, Finding};
 use crate::dialogue::{NONE, Step, Stop};
-use crate::meter::Trace;
+use crate::meter::{Stage, Trace};
 use crate::question;
 use crate::retrieve::{Place, inert, words};
 use crate::sql::{self, Statement};
@@ -45,6 +45,7 @@ impl Work<'_, '_> {
                 self.progress.answers.push(answer);
                 return Ok(text);
             }
+            self.toolbox.begin(Stage::Checking);
             let (started, parsed) = (Instant::now(), Statement::parse(&text));
             (self.progress.is_second_attempt, self.progress.has_inference) = (!findings.is_empty(), false);
             reads |= findings.is_empty() && matches!(parsed, Ok(Statement::Select(_)));
@@ -112,6 +113,7 @@ impl Work<'_, '_> {
                 }
                 None => Opening::Change.schema(true),
             };
+            self.toolbox.begin(Stage::Correcting);
             let written = self.write(&turns, &schema, MAX_SQL_TOKENS.min(80 + text.len() / 3)).await?;
             let is_other = |new: &&str| (0..statements.len()).any(|at| at != place && statements[at] == *new);
             match sql::split(&written).into_iter().find(|new| !is_other(new) && *new != NONE) {

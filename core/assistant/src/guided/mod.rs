@@ -18,7 +18,7 @@ use crate::asked::Asked;
 use crate::conversation::Conversation;
 use crate::dialogue::{Dialogue, NONE, Step, Stop};
 use crate::error::{Failure, Result};
-use crate::meter::Meter;
+use crate::meter::{Meter, Stage};
 use crate::question;
 use crate::retrieve::{Hints, data_types, inert, similar_examples, words};
 use crate::sql::Statement;
@@ -93,6 +93,7 @@ async fn respond(
     if let Some(example) = question::saved_answer(asked, vocabulary).filter(|_| classify::takes_questions(toolbox)) {
         return question::run_saved(example, toolbox).await;
     }
+    toolbox.begin(Stage::Understanding);
     let request = classify::classify_newest(&mut dialogue, toolbox, asked).await?;
     if matches!(request, Request::Question) {
         toolbox.meter.enter(Scenario::DataQuery);
@@ -108,6 +109,7 @@ async fn respond(
         Request::Question | Request::Update | Request::Change | Request::Definition | Request::Call(_) => {}
     }
 
+    toolbox.begin(Stage::Retrieving);
     let (mut schema, unseen_tables) = tables.narrow(&mut dialogue, reader, vocabulary, asked).await?;
     let hints = Hints::find(reader, &mut schema, &asked.message, &asked.earlier).await?;
     let examples = similar_examples(&asked.message, vocabulary).into_iter().take(SHOWN_EXAMPLES);
@@ -120,6 +122,7 @@ async fn respond(
     let notes = if notes.is_empty() { String::new() } else { format!("\n({})", notes.join(" ")) };
     let prompt = format!("{}{notes}\n{unseen_tables}", asked.for_model());
 
+    toolbox.begin(Stage::Writing);
     toolbox.number_after(&conversation.waiting);
     let progress = Progress::default();
     let mut work = Work { dialogue, toolbox, reader, conversation, asked, label_languages, schema, hints, progress };

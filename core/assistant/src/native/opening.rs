@@ -1,22 +1,32 @@
-//! What a model that calls tools is told before the conversation.
+//! What a model that calls tools is told before it answers.
+//!
+//! What depends on the message stands with the message, since a local model reads again from the first difference on.
 
-use abiline_engine::EntityType;
-use abiline_llm::Turn;
-use abiline_query::describe;
+use abiline_engine::host::{Host, Language};
+use abiline_engine::{EntityType, Query, say};
+use abiline_llm::{Turn, estimate_tokens};
+use abiline_query::{Entry, describe};
 use serde_json::json;
 
+use crate::asked::Asked;
 use crate::conversation::{Conversation, Role};
 use crate::error::Result;
-use crate::retrieve::{resemblance, similar_examples, types_by_resemblance, words};
-use crate::tools::Toolbox;
+use crate::retrieve::{Hints, Schema, data_types, inert, resemblance, similar_examples, types_by_resemblance, words};
+use crate::tools::{Toolbox, unless_refused};
 
-const LISTED_TYPES: usize = 40;
-const DESCRIBED_TYPES: usize = 6;
+/// A column with its example takes about this many tokens.
+const COLUMN_TOKENS: usize = 14;
+/// The columns whose values are sampled. Further tables are shown without examples.
+const SAMPLED_COLUMNS: usize = 300;
+const NAMED_TYPES: usize = 300;
+const NAMED_ENTITIES: usize = 6;
 const EXAMPLES: usize = 3;
+/// Looking up the names of a longer message would take more than it gives.
+const MAX_WORDS: usize = 300;
 
 const INSTRUCTIONS: &str = "\
 You help a person read and change their database. It holds entities, each of a type, with properties.
-Look things up with the read tools, and never guess an id. Take counts and totals from `run_query` or `count`.
+Answer a question about the data with `run_query`. Never guess an id or a value: look it up, or leave it out.
 A write tool only proposes a change, which the person confirms afterwards. Never say that a change has been made.
 Each proposed write gets a tempId ($1, $2, ...), which later writes can use in place of an id or a type's name.
 If a tool refuses, correct the call. If the request is unclear or lacks a value, ask, and propose nothing.
@@ -26,36 +36,104 @@ A new proposal replaces one that is still waiting, so repeat the writes of that 
 Answer briefly, in the person's language. In Estonian an entity is objekt, a type objektitüüp, a property \
 parameeter and the database andmebaas.";
 
-pub(super) async fn turns(toolbox: &Toolbox<'_>, conversation: &Conversation) -> Result<Vec<Turn>> {
-    let reader = toolbox.workspace.reader().await?;
-    let recent: Vec<String> = conversation.requests().take(3).map(|text| format!("{text:.600}")).collect();
-    let (recent, vocabulary) = (recent.join("\n"), toolbox.vocabulary(&reader).await?);
-    let mut ranked = types_by_resemblance(reader.catalogue(), &vocabulary, &recent);
-    let named = ranked.iter().filter(|(_, is_named)| *is_named).flat_map(|(each, _)| &each.definitions);
-    let targets: Vec<String> = named.filter_map(|definition| definition.target_type()).collect();
-    ranked.sort_by_key(|(each, is_named)| (!is_named, !targets.contains(&each.name)));
-    let types: Vec<&EntityType> = ranked.into_iter().map(|(each, _)| each).collect();
-    let names: Vec<&str> = types.iter().take(LISTED_TYPES).map(|each| each.name.as_str()).collect();
-    let more =
-        if types.len() > LISTED_TYPES { " To see the others, search for entities of type `entity`." } else { "" };
-    let (today, zone) = (conversation.today(), conversation.zone.iana_name().unwrap_or("UTC"));
-    let mut system = format!("{INSTRUCTIONS}\nToday is {today} in {zone}. Entity types: {}.{more}", json!(names));
-    let tables: Vec<String> =
-        types.iter().take(DESCRIBED_TYPES).map(|each| format!("{:.700}", describe(each))).collect();
-    system += &format!("\nSome of their tables: {}", json!(tables));
+pub(super) struct Opening {
+    pub turns: Vec<Turn>,
+    pub schema: Schema,
+    pub hints: Hints,
+}
 
-    let said = words(&recent);
+impl Opening {
+    /// The tables get a quarter of the `context`.
+    pub async fn load(toolbox: &Toolbox<'_>, conversation: &Conversation, context: usize) -> Result<Self> {
+        let (reader, asked) = (toolbox.workspace.reader().await?, Asked::of(conversation));
+        let vocabulary = toolbox.vocabulary(&reader).await?;
+        let (mut schema, tables) = tables(&reader, &vocabulary, &asked, context / 4).await?;
+        let (today, zone) = (conversation.today().strftime("%A, %F"), conversation.zone.iana_name().unwrap_or("UTC"));
+        let mut turns = vec![Turn::System(format!("{INSTRUCTIONS}\nToday is {today} in {zone}.\n\n{tables}"))];
+        turns.extend(conversation.messages.iter().map(|message| match message.role {
+            Role::User => Turn::User(message.content.clone()),
+            Role::Assistant => Turn::Assistant(without_closing(&message.content), Vec::new()),
+        }));
+
+        let mut hints = Hints::default();
+        if conversation.asks_something() && words(&asked.message).len() <= MAX_WORDS {
+            hints = Hints::find(&reader, &mut schema, &asked.message, &asked.earlier).await?;
+            let notes =
+                [entities(&reader, &schema, &hints).await?, hints.for_question.clone(), terms(&vocabulary, &asked)];
+            let notes = notes.concat().join(" ");
+            if let Some(Turn::User(message)) = turns.last_mut().filter(|_| !notes.is_empty()) {
+                *message += &format!("\n\n(Found in the database: {notes})");
+            }
+        }
+        if let Some(Turn::User(message)) = turns.last_mut().filter(|_| !conversation.waiting.is_empty()) {
+            let calls = conversation
+                .waiting
+                .iter()
+                .map(|each| json!({"tool": each.op, "tempId": each.temp_id, "arguments": each.params}));
+            *message +=
+                &format!("\n\n(Still waiting: {:.*})", context / 2, inert(&json!(Vec::from_iter(calls)).to_string()));
+        }
+        Ok(Self { turns, schema, hints })
+    }
+}
+
+/// A model that is shown the server's last sentence writes it too.
+fn without_closing(reply: &str) -> String {
+    let rest = Language::ALL.iter().find_map(|&language| reply.strip_suffix(&say!(language, "nothing-changed")));
+    rest.map(str::trim_end).filter(|rest| !rest.is_empty()).unwrap_or(reply).to_owned()
+}
+
+/// Tables with examples of their values, then tables in a line each, and then names, as far as `budget` tokens go.
+async fn tables(reader: &Host, vocabulary: &[Entry], asked: &Asked, budget: usize) -> Result<(Schema, String)> {
+    let (mut types, columns) = (data_types(reader.catalogue()), |each: &EntityType| each.definitions.len() + 2);
+    let mut room = SAMPLED_COLUMNS.min(budget / COLUMN_TOKENS);
+    if types.iter().map(|each| columns(each)).sum::<usize>() > room {
+        let ranked = types_by_resemblance(reader.catalogue(), vocabulary, &asked.for_model());
+        let named = ranked.iter().filter(|(_, is_named)| *is_named).flat_map(|(each, _)| &each.definitions);
+        let targets: Vec<String> = named.filter_map(|definition| definition.target_type()).collect();
+        let mut ranked = ranked.clone();
+        ranked.sort_by_key(|(each, is_named)| (!is_named, !targets.contains(&each.name)));
+        types = ranked.into_iter().map(|(each, _)| each).collect();
+        // The others need some of the budget too.
+        room /= 2;
+    }
+    let fits = |each: &&EntityType| room.checked_sub(columns(each)).inspect(|&left| room = left).is_some();
+    let sampled: Vec<&EntityType> = types.iter().copied().take_while(fits).collect();
+    let schema = Schema::load_as_stored(reader, &sampled).await?;
+
+    let (mut text, mut names) = (schema.to_string(), Vec::new());
+    for each in types.iter().filter(|each| schema.tables.iter().all(|table| table.name != each.name)) {
+        match describe(each) {
+            line if estimate_tokens(&text) + estimate_tokens(&line) < budget => text += &(inert(&line) + "\n"),
+            _ => names.push(each.name.as_str()),
+        }
+    }
+    if !names.is_empty() {
+        names.truncate(NAMED_TYPES.min(budget / 20));
+        text += &format!("Other types: {}. To list all, search for entities of type `entity`.", names.join(", "));
+    }
+    Ok((schema, text))
+}
+
+/// The ids of the entities that the message names, which saves the model a search.
+async fn entities(reader: &Host, schema: &Schema, hints: &Hints) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    for (table, name) in hints.entities.iter().take(NAMED_ENTITIES) {
+        let type_name = &schema.tables[*table].name;
+        let query = Query::of_type(type_name).filter("name.string.eq", name)?.limit(2);
+        if let Some([only]) = unless_refused(reader.find(&query).await)?.as_ref().map(|page| &page.entities[..]) {
+            notes.push(format!("The {type_name} {} has the _id {}.", json!(inert(name)), only.id()));
+        }
+    }
+    Ok(notes)
+}
+
+/// The terms and metrics that the conversation names, and the saved examples that are like the message.
+fn terms(vocabulary: &[Entry], asked: &Asked) -> Vec<String> {
+    let said = words(&asked.for_model());
     let terms =
         vocabulary.iter().filter(|entry| entry.entity_type().is_some() && resemblance(entry.names(), &said) > 0);
-    let examples =
-        similar_examples(conversation.requests().next().unwrap_or_default(), &vocabulary).into_iter().take(EXAMPLES);
+    let examples = similar_examples(&asked.message, vocabulary).into_iter().take(EXAMPLES);
     let entries: Vec<_> = terms.map(|term| json!(term)).chain(examples.map(|example| json!(example))).collect();
-    system.extend(
-        (!entries.is_empty()).then(|| format!("\nWhat this database's people mean, as SQL: {}", json!(entries))),
-    );
-    let history = conversation.messages.iter().map(|message| match message.role {
-        Role::User => Turn::User(message.content.clone()),
-        Role::Assistant => Turn::Assistant(message.content.clone(), Vec::new()),
-    });
-    Ok([Turn::System(system)].into_iter().chain(history).collect())
+    Vec::from_iter((!entries.is_empty()).then(|| inert(&format!("What people mean here, as SQL: {}", json!(entries)))))
 }

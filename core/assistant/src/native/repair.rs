@@ -19,9 +19,38 @@ pub(crate) fn without_reasoning(text: &str) -> String {
     REASONING.replace_all(text, "").trim().to_owned()
 }
 
-/// Finds calls that were printed into the reply as `{"name", "arguments"}` or `name({...})`, and returns the rest.
-pub(super) fn calls_in_prose(text: &str, tools: &[Tool]) -> (String, Vec<ToolCall>) {
-    static WRAPPING: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?tool_calls?>|```(json)?|\[TOOL_CALLS\]"));
+fn new_call(name: &str, arguments: &Json) -> ToolCall {
+    ToolCall { name: name.to_owned(), arguments: arguments.to_string(), ..ToolCall::default() }
+}
+
+/// Finds the calls that were printed into the reply, and returns the rest of it too.
+pub(crate) fn calls_in_prose(text: &str, tools: &[Tool]) -> (String, Vec<ToolCall>) {
+    static WRAPPING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"<[/|]?tool_calls?\|?>|```(json|xml)?|\[TOOL_CALLS\]|\[[\s,]*\]"));
+    let tagged = Some(calls_in_tags(text)).filter(|(_, calls)| !calls.is_empty());
+    match tagged.unwrap_or_else(|| calls_in_json(text, tools)) {
+        (_, calls) if calls.is_empty() => (text.to_owned(), calls),
+        (prose, calls) => (WRAPPING.replace_all(&prose, "").trim().to_owned(), calls),
+    }
+}
+
+/// `<function=name><parameter=key>value</parameter></function>`, as Qwen's coder models write. Every value is a text
+/// until [`decode_nested`] has read it, and a closing tag may be missing.
+fn calls_in_tags(text: &str) -> (String, Vec<ToolCall>) {
+    static FUNCTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<function=([\w.-]+)>(.*?)(?:</function>|\z)"));
+    let calls = FUNCTION.captures_iter(text).map(|found| {
+        let parameters = found[2].split("<parameter=").skip(1).filter_map(|part| part.split_once('>'));
+        let parameters =
+            parameters.map(|(key, rest)| (key.trim(), rest.split("</parameter>").next().unwrap_or(rest).trim()));
+        // Llama writes JSON between the same outer tags.
+        new_call(&found[1], &found[2].parse().unwrap_or_else(|_| parameters.collect()))
+    });
+    let calls = calls.collect();
+    (FUNCTION.replace_all(text, "").into_owned(), calls)
+}
+
+/// `{"name", "arguments"}` or `name({...})`.
+fn calls_in_json(text: &str, tools: &[Tool]) -> (String, Vec<ToolCall>) {
     const MAX_TRIES: usize = 200;
     let (mut prose, mut calls, mut rest) = (String::new(), Vec::new(), text);
     for _ in 0..MAX_TRIES {
@@ -39,7 +68,7 @@ pub(super) fn calls_in_prose(text: &str, tools: &[Tool]) -> (String, Vec<ToolCal
         });
         match named {
             Some((name, arguments)) => {
-                calls.push(ToolCall { id: String::new(), name: name.to_owned(), arguments: arguments.to_string() });
+                calls.push(new_call(name, arguments));
                 rest = &rest[start + values.byte_offset()..];
             }
             None => {
@@ -48,11 +77,7 @@ pub(super) fn calls_in_prose(text: &str, tools: &[Tool]) -> (String, Vec<ToolCal
             }
         }
     }
-    if calls.is_empty() {
-        (text.to_owned(), calls)
-    } else {
-        (WRAPPING.replace_all(&(prose + rest), "").trim().to_owned(), calls)
-    }
+    (prose + rest, calls)
 }
 
 /// A statement that was given as the reply, bare or in a code block, as the call that it should have been.
@@ -60,7 +85,7 @@ pub(super) fn statement_in_prose(text: &str) -> Option<ToolCall> {
     static STATEMENT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?s)```(?i:sql)\s+(.+?)```|\A((?:SELECT|WITH|select) .*(?i:from) .+)\z"));
     let sql = STATEMENT.captures(text)?.iter().skip(1).flatten().next()?.as_str().trim();
-    Some(ToolCall { id: String::new(), name: RUN_QUERY.to_owned(), arguments: json!({"sql": sql}).to_string() })
+    Some(new_call(RUN_QUERY, &json!({"sql": sql})))
 }
 
 /// Decodes what was sent as JSON text where the schema wants something else, and drops nulls. A real string is

@@ -63,7 +63,8 @@ impl fmt::Display for Schema {
             let has_values = table.columns.iter().any(|column| column.seen > 0);
             writeln!(f, "CREATE TABLE {} (", identifier(&table.name))?;
             for (place, column) in table.columns.iter().enumerate() {
-                write!(f, "  {} {}", identifier(&column.name), column.sql_type())?;
+                let holds_ids = column.target().map_or(column, |target| self.tables[target].key()).name == "_id";
+                write!(f, "  {} {}", identifier(&column.name), if holds_ids { "TEXT" } else { column.sql_type() })?;
                 f.write_str(if column.is_list { "[]" } else { "" })?;
                 match column.target().map(|target| &self.tables[target]) {
                     Some(to) => write!(f, " REFERENCES {}({})", identifier(&to.name), identifier(&to.key().name))?,

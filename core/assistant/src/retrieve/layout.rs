@@ -87,7 +87,7 @@ impl Sample<'_> {
     }
 
     /// Without its references, which need the other tables' keys.
-    fn table(&self) -> Table {
+    fn table(&self, has_own_key: bool) -> Table {
         let EntityType { name, labels, plurals, .. } = self.entity_type;
         let plain = self.definitions().filter(|each| each.kind != Kind::Reference || each.formula.is_some());
         let mut columns: Vec<Column> = plain.map(|each| self.plain_column(each)).collect();
@@ -98,7 +98,7 @@ impl Sample<'_> {
                 && column.seen > 0
                 && [column.seen, column.values.len()] == [self.rows.len(); 2]
         };
-        let key = match columns.iter().position(is_key) {
+        let key = match columns.iter().position(is_key).filter(|_| has_own_key) {
             Some(place) => Column { role: Role::Key, ..columns.remove(place) },
             None => {
                 let is_taken = self.definitions().any(|each| each.name == "id");
@@ -129,6 +129,21 @@ impl Table {
 impl Schema {
     /// The tables of these types, and of some that they refer to.
     pub async fn load(reader: &Host, types: &[&EntityType], vocabulary: &[Entry]) -> Result<Self> {
+        let mut schema = Self::lay_out(reader, types, true).await?;
+        vocabulary.iter().for_each(|entry| schema.add_entry(entry));
+        Ok(schema)
+    }
+
+    /// The same with the names and keys that `/ai/query` has, for a model that also needs the entities' ids.
+    pub async fn load_as_stored(reader: &Host, types: &[&EntityType]) -> Result<Self> {
+        let mut schema = Self::lay_out(reader, types, false).await?;
+        let columns = schema.tables.iter_mut().flat_map(|table| &mut table.columns);
+        columns.for_each(|column| column.name = column.property.to_lowercase());
+        Ok(schema)
+    }
+
+    /// With `has_own_keys`, a property that tells a table's rows apart is its key.
+    async fn lay_out(reader: &Host, types: &[&EntityType], has_own_keys: bool) -> Result<Self> {
         let mut samples = try_join_all(types.iter().map(|each| Sample::read(reader, each)).collect::<Vec<_>>()).await?;
         let mut wanted: HashSet<String> = samples.iter().flat_map(Sample::references).map(|(_, name)| name).collect();
         wanted.extend(samples.iter().flat_map(|sample| sample.targets("_parent")).map(str::to_owned));
@@ -137,12 +152,11 @@ impl Schema {
         for target in targets.into_iter().take(MAX_TARGETS) {
             samples.push(Sample::read(reader, target).await?);
         }
-        let mut schema = Self { tables: samples.iter().map(Sample::table).collect() };
+        let mut schema = Self { tables: samples.iter().map(|sample| sample.table(has_own_keys)).collect() };
         schema.find_links();
         for (table, sample) in samples.iter().enumerate() {
             schema.add_references(table, sample);
         }
-        vocabulary.iter().for_each(|entry| schema.add_entry(entry));
         Ok(schema)
     }
 

@@ -6,7 +6,6 @@ mod statement;
 mod tree;
 
 pub(crate) use print::print;
-#[cfg(test)]
 pub(crate) use statement::parse;
 pub(crate) use statement::{NewColumn, Statement, escape_apostrophes, head, split};
 pub(crate) use tree::{Expr, Field, Op, Origin, Output, Select, Source};

@@ -1,17 +1,22 @@
 //! What a turn can do, in either mode: read as the person, and propose writes that have passed a preview.
 
+mod history;
+mod proposal;
 mod read;
+mod similar;
 
 use std::time::Instant;
 
-use abiline_engine::host::{Host, Language, MARK, MAX_OPERATIONS, OperationPlugin, Plan, Proposed, Run};
-use abiline_engine::{Draft, Error, Scenario, async_trait, say};
+use abiline_engine::host::{Host, Language, MARK, OperationPlugin, Plan, Proposed, Run};
+use abiline_engine::{Draft, Error, Scenario, async_trait};
 use abiline_query::{Entry, Sql, Table};
 use serde_json::{Value as Json, json};
 
 use crate::error::Result;
-use crate::meter::{Meter, Trace};
+use crate::meter::{Meter, Stage, Trace};
 
+pub(crate) use history::{GET_HISTORY, history_tool};
+pub(crate) use read::parse;
 pub use read::{RUN_QUERY, call as read, tools as read_tools};
 
 /// How many of a result's rows a model is shown.
@@ -118,7 +123,7 @@ pub(crate) struct Toolbox<'a> {
     pub is_unanswered: bool,
     sql: Sql,
     proposal: Vec<Proposed>,
-    /// How many tempIds the operations of a waiting card have taken.
+    /// How many tempIds the operations of a waiting card, and withdrawn ones, have taken.
     taken: usize,
 }
 
@@ -146,6 +151,10 @@ impl<'a> Toolbox<'a> {
     pub fn narrow_to(&mut self, scenario: Option<Scenario>) {
         self.scenario = scenario;
         scenario.into_iter().for_each(|scenario| self.meter.enter(scenario));
+    }
+
+    pub fn begin(&self, stage: Stage) {
+        self.meter.begin(stage, self.language);
     }
 
     pub fn offers(&self, plugin: &OperationPlugin) -> bool {
@@ -225,79 +234,6 @@ impl<'a> Toolbox<'a> {
             return outcome(result);
         };
         self.meter.enter(plugin.scenario);
-        Ok(self.propose(vec![(plugin.name, arguments)]).await?.map(|proposed| {
-            let Proposed { temp_id, description, warnings, .. } = &proposed[0];
-            let mut result = json!({"status": "proposed, and not applied until the user confirms", "tempId": temp_id, "description": description});
-            if !warnings.is_empty() {
-                result["warnings"] = warnings.iter().map(ToString::to_string).collect();
-            }
-            result
-        }))
+        Ok(self.propose(vec![(plugin.name, arguments)]).await?.map(|proposed| proposal::receipt(&proposed[0])))
     }
-
-    /// The tempId that the operation after `ahead` more will get.
-    pub fn temp_id(&self, ahead: usize) -> String {
-        format!("${}", self.taken + self.proposal.len() + ahead + 1)
-    }
-
-    /// Keeps new tempIds apart from those of operations that may be put first.
-    pub fn number_after(&mut self, waiting: &[Proposed]) {
-        let numbers = waiting.iter().filter_map(|each| each.temp_id.as_ref()?.strip_prefix('$')?.parse().ok());
-        self.taken = numbers.max().unwrap_or(0);
-    }
-
-    /// Adds operations to the proposal, all or none, if the whole of it then passes a preview. Returns the new ones.
-    pub async fn propose(&mut self, operations: Vec<(&str, Json)>) -> Result<Outcome<&[Proposed]>> {
-        let (known, started) = (self.proposal.len(), Instant::now());
-        let name = operations.first().map_or("", |(name, _)| name);
-        let input = operations.iter().map(|(_, params)| params.to_string()).collect::<Vec<_>>().join("\n");
-        let new = operations
-            .iter()
-            .zip(0..)
-            .map(|((op, params), ahead)| json!({"op": op, "tempId": self.temp_id(ahead), "params": params}));
-        let requests = self.proposal.iter().map(request).chain(new).collect();
-        let previewed = self.preview(requests).await;
-        let added = previewed.as_ref().map(|()| operations.len());
-        self.meter.record(Trace::of_call(name, &input, started, added, "operations proposed"));
-        Ok(outcome(previewed)?.map(|()| &self.proposal[known..]))
-    }
-
-    /// Puts an earlier turn's operations before those of the proposal, if the whole of it then passes a preview.
-    pub async fn put_first(&mut self, earlier: &[Proposed]) -> Result<Outcome<()>> {
-        let requests = earlier.iter().chain(&self.proposal).map(request).collect();
-        outcome(self.preview(requests).await)
-    }
-
-    /// Makes these the proposal if they pass.
-    async fn preview(&mut self, requests: Vec<Json>) -> abiline_engine::Result<()> {
-        if requests.len() > MAX_OPERATIONS {
-            return Err(Error::invalid(format!(
-                "A proposal has at most {MAX_OPERATIONS} operations; ask for the rest afterwards"
-            )));
-        }
-        let plan = Plan::check(&requests.into())?;
-        let mut run = self.workspace.preview(&plan).await?;
-        run.failure.take().map_or(Ok(()), |failure| Err(failure.error))?;
-        self.proposal = plan.proposal(run, self.language);
-        Ok(())
-    }
-
-    pub fn withdraw_all(&mut self) {
-        self.proposal.clear();
-    }
-
-    pub fn proposal(&self) -> &[Proposed] {
-        &self.proposal
-    }
-
-    pub fn proposal_in_words(&self) -> Option<String> {
-        let lines: String =
-            self.proposal.iter().flat_map(|op| &op.description).map(|line| format!("\n- {line}")).collect();
-        (!lines.is_empty()).then(|| say!(self.language, "propose") + &lines)
-    }
-}
-
-/// An operation without its diff, which would count as approved.
-fn request(proposed: &Proposed) -> Json {
-    json!({"op": proposed.op, "tempId": proposed.temp_id, "params": proposed.params})
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json, json};
 
-use super::Tool;
+use super::{Tool, similar};
 
 pub const RUN_QUERY: &str = "run_query";
 const MAX_RESULTS: usize = 20;
@@ -28,7 +28,7 @@ struct GetEntity {
     props: Option<Vec<String>>,
 }
 
-/// Finds entities. `count` is how many match in all, however few are listed.
+/// Finds entities. `count` is how many match in all, however few are listed. If none has the words, `similar` has near misses.
 #[derive(Deserialize, JsonSchema)]
 struct SearchEntities {
     #[serde(rename = "type")]
@@ -59,7 +59,7 @@ pub fn tools() -> [Tool; 4] {
     ]
 }
 
-pub(super) fn parse<T: JsonSchema + DeserializeOwned>(arguments: Json) -> Result<T> {
+pub(crate) fn parse<T: JsonSchema + DeserializeOwned>(arguments: Json) -> Result<T> {
     let schema = schema_of::<T>();
     let validator = jsonschema::validator_for(&schema).map_err(|error| Error::invalid(error.to_string()))?;
     match schema_problems(&validator, &schema, &arguments) {
@@ -86,8 +86,9 @@ pub async fn call(reader: &Draft, name: &str, arguments: Json) -> Result<Json> {
         }
         "search_entities" => {
             let SearchEntities { entity_type, query: words, filter, props, limit, skip } = parse(arguments)?;
-            let mut query = entity_type.as_deref().map(Query::of_type).unwrap_or_default();
-            query = filter.unwrap_or_default().narrow(query.search(&words.unwrap_or_default())?)?;
+            let base =
+                filter.unwrap_or_default().narrow(entity_type.as_deref().map(Query::of_type).unwrap_or_default())?;
+            let mut query = base.clone().search(words.as_deref().unwrap_or_default())?;
             (query.limit, query.skip) = (limit.unwrap_or(MAX_RESULTS).min(MAX_RESULTS), skip.unwrap_or(0) as usize);
             reader.check_query(&query).await?;
             let page = reader.find(&query).await?;
@@ -97,8 +98,13 @@ pub async fn call(reader: &Draft, name: &str, arguments: Json) -> Result<Json> {
             {
                 reader.entity_type(&name)?;
             }
-            let entities: Json = page.entities.iter().map(|entity| show_entity(entity, props.as_deref())).collect();
-            Ok(json!({"count": page.count, "entities": entities}))
+            let show =
+                |all: &[View]| -> Json { all.iter().map(|entity| show_entity(entity, props.as_deref())).collect() };
+            let mut result = json!({"count": page.count, "entities": show(&page.entities)});
+            if let Some(words) = words.filter(|_| page.count == 0) {
+                result["similar"] = show(&similar::find(reader, &base, &words).await?);
+            }
+            Ok(result)
         }
         _ => {
             let similar = closest(name, tools().map(|tool| tool.name)).map(|name| format!("; did you mean `{name}`?"));
@@ -145,7 +151,7 @@ fn show_entity(entity: &View, props: Option<&[String]>) -> Json {
     shown.into()
 }
 
-fn show_value(value: &Value) -> Json {
+pub(super) fn show_value(value: &Value) -> Json {
     let mut value = value.clone();
     (value.property_type, value.entity_type) = (None, None);
     if let Some(text) = value.string.as_mut().filter(|text| text.chars().nth(MAX_TEXT).is_some()) {

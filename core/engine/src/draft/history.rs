@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Host;
 use super::base::order;
 use crate::error::{Error, Result};
 use crate::model::{Caller, Id, Row, Value, instant_text, mask};
@@ -13,22 +14,22 @@ use crate::snapshot::Snapshot;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct History {
-    changes: Vec<Event>,
+    pub changes: Vec<Event>,
     count: usize,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-struct Event {
+pub struct Event {
     #[serde(rename = "type")]
-    property: String,
+    pub property: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    at: Option<String>,
+    pub at: Option<String>,
     /// A person's id, or `entu` for the system.
-    by: String,
+    pub by: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    old: Option<Value>,
+    pub old: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    new: Option<Value>,
+    pub new: Option<Value>,
 }
 
 /// When, by whom, and to which property and language.
@@ -81,5 +82,16 @@ impl History {
             new: new.map(show),
         });
         Ok(Self { changes: changes.collect(), count })
+    }
+}
+
+impl Host {
+    /// The newest `count` events of an entity's history, oldest first.
+    pub async fn last_changes(&self, id: Id, count: usize) -> Result<History> {
+        let first = History::read(&*self.base.snapshot, self.caller, id, 0, count).await?;
+        match first.count.saturating_sub(count) {
+            0 => Ok(first),
+            older => History::read(&*self.base.snapshot, self.caller, id, older, count).await,
+        }
     }
 }

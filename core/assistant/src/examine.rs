@@ -1,0 +1,82 @@
+//! Proving that a model can do what each mode needs, and timing it.
+
+use std::time::Instant;
+
+use abiline_engine::Id;
+use abiline_llm::{Constraint, Model, Request, Turn};
+use serde_json::{Value as Json, json};
+
+use crate::error::{Failure, Result};
+use crate::native::{calls_in_prose, without_reasoning};
+use crate::tools::Tool;
+
+const MAX_TOKENS: usize = 200;
+
+/// In tokens a second.
+pub struct Speed {
+    pub reading: f64,
+    /// Unknown where a service sends its reply all at once.
+    pub writing: Option<f64>,
+}
+
+fn shortfall(summary: &'static str, reply: &str) -> Failure {
+    Failure::Model { summary, cause: format!("it wrote {:?}", format!("{reply:.200}")) }
+}
+
+/// Nothing but the schema tells the model its choices, so a service that ignores the schema fails.
+pub(crate) async fn constrained_answer(model: &Model) -> Result<()> {
+    let (turns, schema) = ([Turn::User("Name a colour.".into())], json!({"enum": ["colour: ochre", "colour: teal"]}));
+    let request = Request { turns: &turns, constraint: Constraint::Schema(&schema), max_tokens: MAX_TOKENS };
+    let text = without_reasoning(&model.complete(&request).await?.text);
+    match text.parse::<Json>() {
+        Ok(answer) if jsonschema::is_valid(&schema, &answer) => Ok(()),
+        _ => Err(shortfall("The answer breaks its schema", &text)),
+    }
+}
+
+/// The model has to call a tool with an argument, and to pass on a result that it cannot guess.
+pub(crate) async fn tool_round_trip(model: &Model) -> Result<()> {
+    let schema = json!({
+        "description": "Tells on which shelf of the library a book stands.",
+        "type": "object", "properties": {"title": {"type": "string"}}, "required": ["title"],
+    });
+    let tools = [Tool { name: "find_shelf", schema }];
+    let (declarations, shelf) = ([tools[0].declaration()], "4721");
+    let ask = async |turns: &[Turn]| {
+        model.complete(&Request { turns, constraint: Constraint::Tools(&declarations), max_tokens: MAX_TOKENS }).await
+    };
+    let system = Turn::System("You help in a library. Look things up with the tools.".into());
+    let mut turns = vec![system, Turn::User("On which shelf does Walden stand?".into())];
+    let completion = ask(&turns).await?;
+    let (text, mut calls) = match without_reasoning(&completion.text) {
+        text if completion.calls.is_empty() => calls_in_prose(&text, &tools),
+        text => (text, completion.calls),
+    };
+    calls.truncate(1);
+    let Some(call) = calls.first_mut().filter(|call| call.name == tools[0].name && call.arguments.contains("Walden"))
+    else {
+        return Err(shortfall("The model does not call a tool", &completion.text));
+    };
+    if call.id.is_empty() {
+        "call00001".clone_into(&mut call.id);
+    }
+    let result = Turn::Tool(call.clone(), json!({"shelf": shelf}).to_string());
+    turns.extend([Turn::Assistant(text, calls), result]);
+    let text = ask(&turns).await?.text;
+    if text.contains(shelf) { Ok(()) } else { Err(shortfall("The model does not use a tool's result", &text)) }
+}
+
+/// A stream begins when the prompt has been read, so the rest of the time is for writing.
+pub(crate) async fn speed(model: &Model) -> Result<Speed> {
+    // A new beginning keeps the service from using its cache.
+    let lines: String = (1..=30).map(|shelf| format!("Shelf {shelf} has {} books.\n", shelf * 7 % 23)).collect();
+    let turns = [Turn::User(format!("{}\n{lines}Repeat that list.", Id::generate()))];
+    let (request, started) = (Request { turns: &turns, constraint: Constraint::Free, max_tokens: 40 }, Instant::now());
+    let completion = model.complete(&request).await?;
+    let (reading, tokens) = (completion.first_bytes.as_secs_f64(), completion.tokens);
+    let writing = started.elapsed().as_secs_f64() - reading;
+    Ok(Speed {
+        reading: f64::from(tokens.prompt) / reading.max(0.001),
+        writing: (writing > 0.02).then(|| f64::from(tokens.completion) / writing),
+    })
+}

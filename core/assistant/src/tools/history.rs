@@ -1,0 +1,62 @@
+//! The tool that shows who has changed an entity, and when.
+
+use std::time::Instant;
+
+use abiline_engine::Id;
+use abiline_engine::host::{History, is_protected, schema_of};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::read::{parse, show_value};
+use super::{Outcome, Tool, Toolbox, count, outcome, unless_refused};
+use crate::error::Result;
+use crate::meter::Trace;
+
+pub(crate) const GET_HISTORY: &str = "get_history";
+const SHOWN_CHANGES: usize = 20;
+/// The oldest of more changes than this are out of the tool's reach.
+const READ_CHANGES: usize = 1_000;
+
+/// Shows the last 20 changes of an entity, newest first: when, by whom, and the old and the new value.
+#[derive(Deserialize, JsonSchema)]
+struct GetHistory {
+    #[serde(rename = "_id")]
+    id: Id,
+    /// Only of this property.
+    property: Option<String>,
+}
+
+pub(crate) fn history_tool() -> Tool {
+    Tool { name: GET_HISTORY, schema: schema_of::<GetHistory>() }
+}
+
+impl Toolbox<'_> {
+    pub async fn history(&self, arguments: Json) -> Result<Outcome<Json>> {
+        let (started, input) = (Instant::now(), arguments.to_string());
+        let result = self.read_history(arguments).await;
+        self.meter.record(Trace::of_call(GET_HISTORY, &input, started, result.as_ref().map(count), "found"));
+        outcome(result)
+    }
+
+    async fn read_history(&self, arguments: Json) -> abiline_engine::Result<Json> {
+        let (GetHistory { id, property }, reader) = (parse(arguments)?, self.workspace.reader().await?);
+        let History { mut changes, .. } = reader.last_changes(id, READ_CHANGES).await?;
+        changes.retain(|change| {
+            (change.property == "_parent" || !is_protected(&change.property))
+                && property.as_ref().is_none_or(|wanted| *wanted == change.property)
+        });
+        let mut shown = Vec::new();
+        for change in changes.iter().rev().take(SHOWN_CHANGES) {
+            let author = match change.by.parse() {
+                Ok(person) => unless_refused(reader.entity(person).await)?.map(|person| person.name().to_string()),
+                Err(_) => None,
+            };
+            shown.push(json!({
+                "property": change.property, "at": change.at, "by": author.as_ref().unwrap_or(&change.by),
+                "old": change.old.as_ref().map(show_value), "new": change.new.as_ref().map(show_value),
+            }));
+        }
+        Ok(json!({"count": changes.len(), "changes": shown}))
+    }
+}
