@@ -23,8 +23,10 @@ pub(super) const GRANITE: Published = Published {
     template: "{{ range .Messages }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}\
                {{ if .ToolCalls }}<|tool_call|>[{{ range $place, $call := .ToolCalls }}{{ if $place }}, {{ end }}\
                {\"name\": \"{{ $call.Function.Name }}\", \"arguments\": {{ $call.Function.Arguments }}}{{ end }}]{{ end }}\
-               {{ if and $.Tools (eq .Role \"system\") }}\n\nTo use tools, respond only with <|tool_call|> and a JSON list \
-               of the calls.<|end_of_text|>\n<|start_of_role|>available_tools<|end_of_role|>{{ $.Tools }}{{ end }}\
+               {{ if and $.Tools (eq .Role \"system\") }}\n\nTo use a tool, respond only in this form: \
+               <|tool_call|>[{\"name\": \"the_tool\", \"arguments\": {...}}]<|end_of_text|>\n\
+               <|start_of_role|>available_tools<|end_of_role|>[{{ range $place, $tool := $.Tools }}\
+               {{ if $place }}, {{ end }}{{ json $tool.Function }}{{ end }}]{{ end }}\
                <|end_of_text|>\n{{ end }}<|start_of_role|>assistant<|end_of_role|>",
 };
 
