@@ -257,3 +257,32 @@ async fn the_oldest_turns_go_first_and_a_newest_that_cannot_fit_is_said() {
     assert!(app.owner().ask(&long).await.ok()["message"].as_str().unwrap().contains("too long"));
     assert_eq!(app.model.requests().len(), 1);
 }
+
+#[tokio::test]
+async fn values_may_come_as_an_object_or_as_pairs() {
+    let app = App::start().await;
+    let tides = app.data.id("Small Tides").await;
+    let pairs = json!([{"name": "name", "value": 1984}, {"type": "year", "value": "1949"}]);
+    app.model.will([
+        Call("update_entity", json!({"_id": tides, "properties": {"price": "22", "author": ["Ann Fern", "Bo Reed"]}})),
+        Call("create_entity", json!({"type": "book", "properties": pairs})),
+        Script::say("Here it is."),
+    ]);
+    let authors = app.data.values("Small Tides", "author").await;
+    let reply = app.owner().ask("Small Tides costs 22, add Ann Fern and Bo Reed to it, and 1984 of 1949").await.ok();
+    app.owner().post("ai/execute", reply["proposal"].clone()).await.ok();
+    assert_eq!(app.data.values("Small Tides", "price").await, ["22"]);
+    assert_eq!(app.data.values("Small Tides", "author").await.len(), authors.len() + 2);
+    assert_eq!(app.data.values("1984", "year").await, ["1949"]);
+}
+
+#[tokio::test]
+async fn an_empty_reply_is_asked_for_once_more() {
+    let app = App::with(&[("LLM", "ollama"), ("LLM_MODE", "native")]).await;
+    app.model.will([Script::say(""), Call("create_entity", walden()), Script::say("Here it is.")]);
+    assert_eq!(proposed(&app.owner().ask("Add Walden").await.ok()), [walden()]);
+
+    app.model.will([Script::say("")]);
+    assert!(proposed(&app.owner().ask("Add Walden").await.ok()).is_empty());
+    assert_eq!(app.model.requests().len(), 2);
+}

@@ -7,7 +7,7 @@ use abiline_llm::{Constraint, Model, Request, Turn};
 use serde_json::{Value as Json, json};
 
 use crate::error::{Failure, Result};
-use crate::native::{calls_in_prose, without_reasoning};
+use crate::native::{fill_in_ids, text_and_calls, without_reasoning};
 use crate::tools::Tool;
 
 const MAX_TOKENS: usize = 200;
@@ -47,19 +47,13 @@ pub(crate) async fn tool_round_trip(model: &Model) -> Result<()> {
     };
     let system = Turn::System("You help in a library. Look things up with the tools.".into());
     let mut turns = vec![system, Turn::User("On which shelf does Walden stand?".into())];
-    let completion = ask(&turns).await?;
-    let (text, mut calls) = match without_reasoning(&completion.text) {
-        text if completion.calls.is_empty() => calls_in_prose(&text, &tools),
-        text => (text, completion.calls),
-    };
+    let (text, mut calls) = text_and_calls(ask(&turns).await?, &tools);
     calls.truncate(1);
-    let Some(call) = calls.first_mut().filter(|call| call.name == tools[0].name && call.arguments.contains("Walden"))
+    fill_in_ids(&mut calls, 0);
+    let Some(call) = calls.first().filter(|call| call.name == tools[0].name && call.arguments.contains("Walden"))
     else {
-        return Err(shortfall("The model does not call a tool", &completion.text));
+        return Err(shortfall("The model does not call a tool", &text));
     };
-    if call.id.is_empty() {
-        "call00001".clone_into(&mut call.id);
-    }
     let result = Turn::Tool(call.clone(), json!({"shelf": shelf}).to_string());
     turns.extend([Turn::Assistant(text, calls), result]);
     let text = ask(&turns).await?.text;

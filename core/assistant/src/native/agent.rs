@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::review::Evidence;
-use super::{query, repair, times};
+use super::{query, repair, times, values};
 use crate::conversation::Conversation;
 use crate::error::Result;
 use crate::meter::{Stage, Trace};
@@ -30,6 +30,8 @@ struct Revise {
 
 pub(super) struct Agent<'a, 'w> {
     pub toolbox: &'a mut Toolbox<'w>,
+    /// Those of the turn's scenario.
+    pub tools: Vec<Tool>,
     pub evidence: Evidence,
     conversation: &'a Conversation,
     schema: Schema,
@@ -41,25 +43,18 @@ pub(super) struct Agent<'a, 'w> {
 
 impl<'a, 'w> Agent<'a, 'w> {
     pub fn new(toolbox: &'a mut Toolbox<'w>, conversation: &'a Conversation, schema: Schema) -> Self {
-        let evidence = Evidence::of(conversation, &schema);
-        Self { toolbox, evidence, conversation, schema, made_earlier: HashMap::new(), made_now: HashMap::new() }
-    }
-
-    /// Those of the turn's scenario.
-    pub fn known_tools(&self) -> Vec<Tool> {
-        let mut tools = self.toolbox.tools();
-        let reads_data = !matches!(self.toolbox.scenario, Some(Scenario::Operations | Scenario::ApiDevelopment));
+        let mut tools = toolbox.tools();
+        let reads_data = !matches!(toolbox.scenario, Some(Scenario::Operations | Scenario::ApiDevelopment));
         tools.extend(reads_data.then(history_tool));
-        let writes = tools.iter().any(|tool| self.is_write(tool.name));
+        let writes = toolbox.operations.iter().any(|plugin| toolbox.offers(plugin));
         tools.extend(writes.then(|| Tool { name: REVISE, schema: schema_of::<Revise>() }));
-        tools
+        let evidence = Evidence::of(conversation, &schema);
+        Self { toolbox, tools, evidence, conversation, schema, made_earlier: HashMap::new(), made_now: HashMap::new() }
     }
 
     /// After a note on a proposal's outcome there is nothing to write, whatever the model makes of it.
-    fn offered_tools(&self) -> Vec<Tool> {
-        let mut tools = self.known_tools();
-        tools.retain(|tool| self.conversation.asks_something() || !self.is_write(tool.name));
-        tools
+    fn offered_tools(&self) -> impl Iterator<Item = &Tool> {
+        self.tools.iter().filter(|tool| self.conversation.asks_something() || !self.is_write(tool.name))
     }
 
     fn is_write(&self, name: &str) -> bool {
@@ -67,7 +62,7 @@ impl<'a, 'w> Agent<'a, 'w> {
     }
 
     pub fn declarations(&self) -> Vec<Json> {
-        self.offered_tools().iter().map(|tool| times::described(tool.declaration())).collect()
+        self.offered_tools().map(|tool| times::described(tool.declaration())).collect()
     }
 
     pub fn begin_step(&mut self) {
@@ -76,7 +71,7 @@ impl<'a, 'w> Agent<'a, 'w> {
 
     /// Nothing if it repeats a call of an earlier step.
     pub async fn call(&mut self, call: &ToolCall) -> Result<Option<Outcome<Json>>> {
-        let (name, mut arguments) = match self.arguments(call) {
+        let (name, mut arguments) = match self.arguments(call).await? {
             Ok(arguments) => (call.name.as_str(), arguments),
             Err(error) => return Ok(Some(Err(self.toolbox.refuse(&call.name, &call.arguments, error)))),
         };
@@ -123,17 +118,23 @@ impl<'a, 'w> Agent<'a, 'w> {
         Ok(revised)
     }
 
-    fn arguments(&self, call: &ToolCall) -> Outcome<Json> {
-        let tools = self.offered_tools();
-        let Some(tool) = tools.iter().find(|tool| tool.name == call.name) else {
-            let similar = closest(&call.name, tools.iter().map(|tool| tool.name));
+    async fn arguments(&self, call: &ToolCall) -> Result<Outcome<Json>> {
+        let Some(tool) = self.offered_tools().find(|tool| tool.name == call.name) else {
+            let similar = closest(&call.name, self.offered_tools().map(|tool| tool.name));
             let hint = similar.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
-            return Err(Error::invalid(format!("There is no tool `{:.60}` in this turn{hint}", call.name)));
+            return Ok(Err(Error::invalid(format!("There is no tool `{:.60}` in this turn{hint}", call.name))));
         };
         let text = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
-        let mut arguments =
-            text.parse().map_err(|error| Error::invalid(format!("The arguments are not JSON: {error}")))?;
+        let mut arguments = match text.parse() {
+            Ok(arguments) => arguments,
+            Err(error) => return Ok(Err(Error::invalid(format!("The arguments are not JSON: {error}")))),
+        };
         repair::decode_nested(&mut arguments, &tool.schema);
-        Ok(arguments)
+        if self.is_write(tool.name) {
+            values::spell_out(&mut arguments, &tool.schema, &*self.toolbox.workspace.reader().await?).await?;
+            // A number that was given as text now stands where the schema wants a number.
+            repair::decode_nested(&mut arguments, &tool.schema);
+        }
+        Ok(Ok(arguments))
     }
 }

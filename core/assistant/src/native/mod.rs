@@ -7,12 +7,13 @@ mod repair;
 mod review;
 mod routing;
 mod times;
+mod values;
 
 use abiline_engine::{Scenario, say};
 use abiline_llm::{Constraint, Model, Request, Turn};
 use serde_json::{Value as Json, json};
 
-pub(crate) use repair::{calls_in_prose, without_reasoning};
+pub(crate) use repair::{fill_in_ids, text_and_calls, without_reasoning};
 
 use crate::conversation::{Conversation, Routing};
 use crate::error::{Failure, Result};
@@ -29,6 +30,8 @@ const MAX_FRUITLESS: usize = 4;
 const MAX_REPLY_TOKENS: usize = 2_000;
 /// A statement that fails goes back to the model twice at most.
 const MAX_FAILED_STATEMENTS: usize = 3;
+const REMINDER: &str = "(Your reply could not be read. Call one of the tools by its name with valid JSON, \
+                        writing every letter as it is and not as an escape, or answer in words.)";
 
 /// The model's text is not judged. The server's own last sentence says what is so, whatever that claims.
 pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversation: &Conversation) -> Result<String> {
@@ -59,7 +62,7 @@ async fn run(model: &Model, agent: &mut Agent<'_, '_>, mut turns: Vec<Turn>) -> 
     let (declarations, language) = (agent.declarations(), agent.toolbox.language);
     // Between the system's turn and the newest message.
     let mut droppable = turns.len().saturating_sub(2);
-    let (mut calls_made, mut fruitless, mut failed_statements) = (0, 0, 0);
+    let (mut calls_made, mut fruitless, mut failed_statements, mut was_reminded) = (0, 0, 0, false);
 
     for _ in 0..MAX_STEPS {
         let without = |dropped: usize| [&turns[..1], &turns[1 + dropped..]].concat();
@@ -70,25 +73,24 @@ async fn run(model: &Model, agent: &mut Agent<'_, '_>, mut turns: Vec<Turn>) -> 
         agent.toolbox.begin(Stage::Thinking);
         let completion = agent.toolbox.meter.complete(model, &request(model, &turns, &declarations)).await?;
 
-        let (mut text, mut calls) = (without_reasoning(&completion.text), completion.calls);
-        if calls.is_empty() {
-            (text, calls) = calls_in_prose(&text, &agent.known_tools());
-        }
+        let is_cut = completion.is_cut;
+        let (text, mut calls) = text_and_calls(completion, &agent.tools);
         if calls.is_empty() && agent.toolbox.scenario == Some(Scenario::DataQuery) && agent.toolbox.result.is_none() {
             calls.extend(repair::statement_in_prose(&text));
         }
+        // Ollama gives an empty reply in place of a call that it cannot parse.
+        let has_nothing = agent.toolbox.proposal().is_empty() && agent.toolbox.result.is_none();
+        if calls.is_empty() && text.is_empty() && has_nothing && !std::mem::replace(&mut was_reminded, true) {
+            turns.push(Turn::User(REMINDER.to_owned()));
+            continue;
+        }
         if calls.is_empty() {
-            return Ok(if completion.is_cut && !text.is_empty() { text + &say!(language, "cut-short") } else { text });
+            return Ok(if is_cut && !text.is_empty() { text + &say!(language, "cut-short") } else { text });
         }
 
         calls.truncate(MAX_CALLS - calls_made);
-        for call in &mut calls {
-            calls_made += 1;
-            if call.id.is_empty() {
-                // Mistral's template wants nine letters and digits.
-                call.id = format!("call{calls_made:05}");
-            }
-        }
+        fill_in_ids(&mut calls, calls_made);
+        calls_made += calls.len();
         turns.push(Turn::Assistant(text, calls.clone()));
         agent.begin_step();
         fruitless += 1;

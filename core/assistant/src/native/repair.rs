@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use abiline_llm::ToolCall;
+use abiline_llm::{Completion, ToolCall};
 use regex::Regex;
 use serde_json::{Value as Json, json};
 
@@ -23,8 +23,20 @@ fn new_call(name: &str, arguments: &Json) -> ToolCall {
     ToolCall { name: name.to_owned(), arguments: arguments.to_string(), ..ToolCall::default() }
 }
 
-/// Finds the calls that were printed into the reply, and returns the rest of it too.
-pub(crate) fn calls_in_prose(text: &str, tools: &[Tool]) -> (String, Vec<ToolCall>) {
+/// A reply's text without its reasoning, and its calls: those that the service found, or else those printed in the text.
+pub(crate) fn text_and_calls(completion: Completion, tools: &[Tool]) -> (String, Vec<ToolCall>) {
+    let text = without_reasoning(&completion.text);
+    if completion.calls.is_empty() { calls_in_prose(&text, tools) } else { (text, completion.calls) }
+}
+
+/// Mistral's template wants an id of nine letters and digits.
+pub(crate) fn fill_in_ids(calls: &mut [ToolCall], earlier_calls: usize) {
+    for (call, number) in calls.iter_mut().zip(earlier_calls + 1..).filter(|(call, _)| call.id.is_empty()) {
+        call.id = format!("call{number:05}");
+    }
+}
+
+fn calls_in_prose(text: &str, tools: &[Tool]) -> (String, Vec<ToolCall>) {
     static WRAPPING: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"<[/|]?tool_calls?\|?>|```(json|xml)?|\[TOOL_CALLS\]|\[[\s,]*\]"));
     let tagged = Some(calls_in_tags(text)).filter(|(_, calls)| !calls.is_empty());

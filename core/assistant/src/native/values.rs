@@ -1,0 +1,71 @@
+//! Property values as models write them unasked, `{"price": 22}`, in the form that an operation takes.
+
+use abiline_engine::host::Mark;
+use abiline_engine::{Draft, EntityType, Kind, Result, View};
+use serde_json::{Value as Json, json};
+
+use crate::tools::unless_refused;
+
+/// Rewrites each list of property values in `arguments`. A value that already has the declared form stays as it is.
+pub(super) async fn spell_out(arguments: &mut Json, schema: &Json, reader: &Draft) -> Result<()> {
+    let mut pending = vec![(arguments, schema)];
+    while let Some((object, schema)) = pending.pop() {
+        let Json::Object(fields) = object else { continue };
+        let marked = |mark| {
+            let mut named = fields.iter().filter(|(name, _)| Mark::of(&schema["properties"][name]) == Some(mark));
+            named.find_map(|(_, value)| value.as_str())
+        };
+        // Beside a type, an id is a parent and not the entity that gets the values.
+        let entity = match (marked(Mark::Type), marked(Mark::Entity).and_then(|id| id.parse().ok())) {
+            (None, Some(id)) => unless_refused(reader.entity(id).await)?,
+            _ => None,
+        };
+        let type_name = marked(Mark::Type).or(entity.as_ref().map(View::type_name));
+        let entity_type = type_name.and_then(|name| reader.entity_type(name).ok());
+        for (name, field) in fields {
+            let item_schema = &schema["properties"][name]["items"];
+            if Mark::of(item_schema) == Some(Mark::PropertyValue) {
+                *field = items(field).iter().flat_map(|item| values(item, entity_type, entity.as_ref())).collect();
+            } else if let Json::Array(items) = field {
+                pending.extend(items.iter_mut().map(|item| (item, item_schema)));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn items(value: &Json) -> &[Json] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+/// `item` is in the declared form, or `{"name": "price", "value": 22}`, or `{"price": 22, "year": 1815}`.
+fn values(item: &Json, entity_type: Option<&EntityType>, entity: Option<&View>) -> Vec<Json> {
+    let is_declared = item["type"].is_string() && Kind::WORDS.iter().any(|kind| item.get(kind).is_some());
+    let Some(fields) = item.as_object().filter(|_| !is_declared) else { return vec![item.clone()] };
+    let is_defined = |name: &&str| entity_type.is_some_and(|own| own.definition(name).is_some());
+    let named = ["name", "property", "type"].iter().filter_map(|key| item[key].as_str()).find(is_defined);
+    let pairs: Vec<(&str, &Json)> = match named.zip(item.get("value")) {
+        Some(pair) => vec![pair],
+        None => fields.iter().map(|(name, value)| (name.as_str(), value)).collect(),
+    };
+    let each = pairs.into_iter().flat_map(|(name, given)| items(given).iter().map(move |one| (name, one)));
+    each.map(|(name, given)| value(name, given, entity_type, entity)).collect()
+}
+
+fn value(property: &str, given: &Json, entity_type: Option<&EntityType>, entity: Option<&View>) -> Json {
+    let definition = entity_type.and_then(|own| own.definition(property));
+    let field = definition.and_then(|definition| definition.kind.field()).unwrap_or(match given {
+        Json::Number(_) => "number",
+        Json::Bool(_) => "boolean",
+        _ => "string",
+    });
+    let given = if field == "string" && given.is_number() { given.to_string().into() } else { given.clone() };
+    let mut value = json!({"type": property, field: given});
+    // Where there is room for one value, "price: 22" can only mean that the old one goes.
+    if definition.is_some_and(|definition| !definition.list && !definition.multilingual)
+        && let Some([old]) = entity.map(|entity| entity.values(property))
+    {
+        value["valueId"] = json!(old.id);
+    }
+    value
+}
