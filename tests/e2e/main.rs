@@ -11,6 +11,7 @@ mod cli;
 mod concurrency;
 mod console;
 mod derived;
+mod dialogue;
 mod entu;
 mod eval;
 mod execute;

@@ -191,3 +191,47 @@ async fn a_wrong_url_is_told_from_a_missing_model() {
         app.owner().ask("Hi").await.refused(502, told);
     }
 }
+
+#[tokio::test]
+async fn mistral_gets_no_zero_temperature_and_no_user_message_after_a_tool_s() {
+    let app = App::start().await;
+    app.model.will([Imitate(|request| {
+        let messages = request["messages"].as_array().unwrap();
+        match messages.last().unwrap() {
+            _ if request["temperature"] == 0 => refusal(None, "top_p must be 1 when using greedy sampling."),
+            _ if messages.len() == 2 => Script::Call("get_entity_type", json!({"name": "book"})),
+            last if last["role"] == "user" => refusal(None, "Unexpected role 'user' after role 'tool'"),
+            last if last["content"].as_str().unwrap().ends_with('}') => Script::say(""),
+            _ => Script::say("Here"),
+        }
+    })]);
+    assert_eq!(reply_to(&app, "Hi").await, "Here");
+}
+
+#[tokio::test]
+async fn gemini_s_reasoning_is_counted_and_its_errors_are_understood() {
+    let app = App::start().await;
+    let usage = json!({"prompt_tokens": 20, "completion_tokens": 5, "total_tokens": 600});
+    app.model.will([Raw(200, json!({"choices": [{"message": {"content": "Hello"}}], "usage": usage}).to_string())]);
+    assert_eq!(app.owner().ask("Hi").await.ok()["usage"]["total"], 600);
+
+    app.model.will([refusal(None, "Please pass a valid API key")]);
+    app.owner().ask("Hi").await.refused(502, "refused the key");
+    app.model.will([refusal(None, "The input token count (9) exceeds the maximum number of tokens allowed")]);
+    assert!(reply_to(&app, "Hi").await.contains("too long"));
+}
+
+#[tokio::test]
+async fn qwen_s_calls_may_lack_a_closing_tag_and_have_python_s_booleans() {
+    let app = App::start().await;
+    let call = |name: &str| {
+        let parameters = [("entityType", "book"), ("name", name), ("type", "string"), ("list", "True")];
+        let parameters = parameters.map(|(key, value)| format!("<parameter={key}>\n{value}\n</parameter>\n")).concat();
+        format!("<tool_call>\n<function=add_property_definition>\n{parameters}</tool_call>\n")
+    };
+    app.model.will([Script::Say(call("tags") + &call("topics")), Script::say("Here")]);
+    let reply = app.owner().ask("Give books tags and topics").await.ok();
+    let operations = reply["proposal"]["operations"].as_array().unwrap();
+    let defined: Json = operations.iter().map(|op| json!([op["params"]["name"], op["params"]["list"]])).collect();
+    assert_eq!(defined, json!([["tags", true], ["topics", true]]));
+}

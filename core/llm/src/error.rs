@@ -29,7 +29,14 @@ impl Error {
 pub(crate) fn is_overflow(cause: &str) -> bool {
     let (cause, signs) = (
         cause.to_lowercase(),
-        ["context length", "context_length", "context size", "context window", "prompt is too long"],
+        [
+            "context length",
+            "context_length",
+            "context size",
+            "context window",
+            "prompt is too long",
+            "input token count",
+        ],
     );
     signs.iter().any(|sign| cause.contains(sign))
 }

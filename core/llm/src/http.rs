@@ -10,6 +10,7 @@ use crate::error::{Error, Result, is_overflow};
 const MAX_REPLY_BYTES: usize = 8 << 20;
 /// A shorter one is a placeholder, such as `x`, and may be a part of any word.
 const SHORTEST_KEY: usize = 6;
+const KEY_REFUSED: &str = "The model service refused the key";
 const RETRIES: u32 = 4;
 const MAX_PAUSE_SECONDS: u64 = 30;
 /// 529 is Anthropic's "overloaded".
@@ -39,8 +40,10 @@ impl Response {
                 "There is no model service at the configured URL. An OpenAI-compatible one usually ends in /v1, and Ollama's has no path",
                 cause,
             ),
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-                Error::service("The model service refused the key", cause)
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Error::service(KEY_REFUSED, cause),
+            // Gemini's way of saying so.
+            StatusCode::BAD_REQUEST if self.body.to_lowercase().contains("api key") => {
+                Error::service(KEY_REFUSED, cause)
             }
             _ => Error::reported(&cause),
         }

@@ -118,7 +118,8 @@ impl Request<'_> {
         for (place, turn) in self.turns.iter().enumerate() {
             match (turns.last_mut(), turn) {
                 (_, Turn::Assistant(..)) if place < first_user => {}
-                (Some(Turn::User(text)), Turn::User(more)) => *text += &format!("\n\n{more}"),
+                // Mistral takes no message from the user right after a tool's.
+                (Some(Turn::User(text) | Turn::Tool(_, text)), Turn::User(more)) => *text += &format!("\n\n{more}"),
                 (Some(Turn::Assistant(text, calls)), Turn::Assistant(more, more_calls)) => {
                     *text += &format!("\n\n{more}");
                     calls.extend_from_slice(more_calls);

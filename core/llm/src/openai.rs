@@ -61,8 +61,10 @@ pub(crate) fn read(body: &str) -> Result<Completion> {
         };
         if let prompt @ 1.. = count("/prompt_tokens") {
             let cached = count("/prompt_tokens_details/cached_tokens");
-            completion.tokens = Tokens { prompt, completion: count("/completion_tokens"), cached };
-            completion.has_reasoned |= count("/completion_tokens_details/reasoning_tokens") > 0;
+            // Gemini counts its reasoning in the total alone.
+            let (listed, written) = (count("/completion_tokens"), count("/total_tokens").saturating_sub(prompt));
+            completion.tokens = Tokens { prompt, completion: listed.max(written), cached };
+            completion.has_reasoned |= written > listed || count("/completion_tokens_details/reasoning_tokens") > 0;
         }
         let choice = &event["choices"][0];
         let part = choice.get("delta").unwrap_or(&choice["message"]);

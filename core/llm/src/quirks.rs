@@ -31,7 +31,8 @@ impl Quirks {
         let blamed = error["error"]["param"].as_str().unwrap_or(&refusal.body);
         let remedies = [
             (blamed.contains("max_tokens"), &mut self.renames_limit),
-            (blamed.contains("temperature"), &mut self.refuses_temperature),
+            // Mistral calls a temperature of 0 "greedy sampling".
+            (blamed.contains("temperature") || blamed.contains("greedy sampling"), &mut self.refuses_temperature),
             (blamed.contains("stream_options"), &mut self.refuses_stream_options),
             (has_schema, &mut self.is_strict),
         ];

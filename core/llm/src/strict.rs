@@ -24,6 +24,10 @@ fn tighten(schema: &mut Json) {
         };
         keywords.entry("type").or_insert(kind.into());
     }
+    // OpenAI takes no quote and no line end in a literal. The caller validates the answer against the whole schema.
+    keywords.retain(|keyword, value| {
+        !["enum", "const", "pattern"].contains(&keyword.as_str()) || !has_quote_or_line_end(value)
+    });
     keywords.get_mut("items").into_iter().for_each(tighten);
     keywords.get_mut("anyOf").and_then(Json::as_array_mut).into_iter().flatten().for_each(tighten);
     if schema["type"] != "object" {
@@ -41,6 +45,13 @@ fn tighten(schema: &mut Json) {
     (schema["properties"], schema["additionalProperties"]) = (fields.into(), false.into());
 }
 
+fn has_quote_or_line_end(literal: &Json) -> bool {
+    match literal {
+        Json::Array(choices) => choices.iter().any(has_quote_or_line_end),
+        other => other.as_str().is_some_and(|text| text.contains(['"', '\n'])),
+    }
+}
+
 /// The answer under the original schema. A text that is not wrapped, such as one that was cut, stays as it is.
 pub(crate) fn unwrap(text: String) -> String {
     fn drop_nulls(value: &mut Json) {
@@ -56,4 +67,16 @@ pub(crate) fn unwrap(text: String) -> String {
     let mut wrapper = text.parse::<Json>().unwrap_or_default();
     drop_nulls(&mut wrapper);
     wrapper.get(FIELD).map_or(text, Json::to_string)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_choice_with_a_quote_becomes_any_text() {
+        let answer = |choices| schema(json!({"enum": choices}))["properties"][FIELD].take();
+        assert_eq!(answer(["27\" monitor", "mouse"]), json!({"type": "string"}));
+        assert_eq!(answer(["monitor", "mouse"]), json!({"enum": ["monitor", "mouse"], "type": "string"}));
+    }
 }

@@ -380,7 +380,11 @@ impl Work<'_, '_> {
     }
 
     pub fn ask_for(&self, place: Place) -> Stop {
-        Stop::Say(say!(self.language(), "ask-value", property = self.schema.column(place).label(self.language())))
+        Stop::Say(self.question_for(place))
+    }
+
+    pub fn question_for(&self, place: Place) -> String {
+        say!(self.language(), "ask-value", property = self.schema.column(place).label(self.language()))
     }
 
     /// A value as an operation takes it.

@@ -8,7 +8,7 @@ use super::classify::{Request, classify};
 use super::grammar::Opening;
 use crate::check;
 use crate::dialogue::{NONE, Step, Stop};
-use crate::retrieve::{Table, numerals, resemblance, words};
+use crate::retrieve::{Place, Table, numerals, resemblance, words};
 use crate::sql::{self, Expr, Select, Statement};
 use crate::work::{Created, Work};
 
@@ -42,7 +42,7 @@ impl Work<'_, '_> {
         if self.asked.undecided.is_some() && !statements.iter().all(is_old) {
             statements.retain(|text| !is_old(text));
         }
-        self.refuse_alternatives(&statements)?;
+        self.drop_alternatives(&mut statements)?;
         statements.resize(statements.len().max(1), String::new());
 
         self.progress.is_one_question = is_question && statements.len() == 1;
@@ -64,25 +64,34 @@ impl Work<'_, '_> {
         Ok(())
     }
 
-    /// Given "in May or June", a model sets the one and then the other.
-    fn refuse_alternatives(&self, statements: &[String]) -> Step<()> {
-        let mut set: Vec<(Select, String, Expr)> = Vec::new();
-        for text in statements {
+    /// Given "in May or June", a model sets the one and then the other. Neither is proposed, and the reply asks which.
+    fn drop_alternatives(&mut self, statements: &mut Vec<String>) -> Step<()> {
+        let mut assigned: Vec<(&String, Select, Place, Expr)> = Vec::new();
+        let (mut dropped, mut questions) = (Vec::new(), Vec::new());
+        for text in &*statements {
             let Ok(Statement::Update(rows, assignments)) = Statement::parse(text) else { continue };
+            let Some(table) = sql::head(text).and_then(|(_, name)| check::table(&self.schema, name).ok()) else {
+                continue;
+            };
             for (name, value) in assignments {
-                let place = sql::head(text).and_then(|(_, table)| check::table(&self.schema, table).ok());
-                let place = place.and_then(|table| check::column(&self.schema, table, &name).ok());
-                let is_rival = |(others, column, other): &(Select, String, Expr)| {
-                    *others == rows && *column == name && *other != value && *other != Expr::Null
-                };
-                match place {
-                    Some(place) if !self.schema.column(place).is_list && set.iter().any(is_rival) => {
-                        return Err(self.ask_for(place));
-                    }
-                    _ => set.push((rows.clone(), name, value)),
+                let place = check::column(&self.schema, table, &name).ok();
+                let Some(place) = place.filter(|&place| !self.schema.column(place).is_list) else { continue };
+                let rival = assigned.iter().find(|(_, others, column, other)| {
+                    *others == rows && *column == place && *other != value && *other != Expr::Null
+                });
+                if let Some((earlier, ..)) = rival {
+                    dropped.extend([String::clone(earlier), text.clone()]);
+                    questions.push(self.question_for(place));
                 }
+                assigned.push((text, rows.clone(), place, value));
             }
         }
+        questions.dedup();
+        statements.retain(|text| !dropped.contains(text));
+        if statements.is_empty() && !questions.is_empty() {
+            return Err(Stop::Say(questions.join(" ")));
+        }
+        self.progress.remarks.extend(questions);
         Ok(())
     }
 

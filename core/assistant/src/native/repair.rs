@@ -49,7 +49,8 @@ fn calls_in_prose(text: &str, tools: &[Tool]) -> (String, Vec<ToolCall>) {
 /// `<function=name><parameter=key>value</parameter></function>`, as Qwen's coder models write. Every value is a text
 /// until [`decode_nested`] has read it, and a closing tag may be missing.
 fn calls_in_tags(text: &str) -> (String, Vec<ToolCall>) {
-    static FUNCTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<function=([\w.-]+)>(.*?)(?:</function>|\z)"));
+    static FUNCTION: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?s)<function=([\w.-]+)>(.*?)(?:</function>|</tool_call>|\z)"));
     let calls = FUNCTION.captures_iter(text).map(|found| {
         let parameters = found[2].split("<parameter=").skip(1).filter_map(|part| part.split_once('>'));
         let parameters =
@@ -103,7 +104,10 @@ pub(super) fn statement_in_prose(text: &str) -> Option<ToolCall> {
 /// Decodes what was sent as JSON text where the schema wants something else, and drops nulls. A real string is
 /// left alone, however much it looks like JSON.
 pub(super) fn decode_nested(value: &mut Json, schema: &Json) {
-    if let Some(Ok(decoded)) = value.as_str().map(serde_json::from_str::<Json>) {
+    // Qwen's coder models write Python's `True`.
+    let decode =
+        |text: &str| text.parse::<Json>().ok().or_else(|| text.to_lowercase().parse::<bool>().ok().map(Json::from));
+    if let Some(decoded) = value.as_str().and_then(decode) {
         let fits = |schema: &Json| match schema["type"].as_str() {
             Some("object") => decoded.is_object(),
             Some("array") => decoded.is_array(),
