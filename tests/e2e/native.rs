@@ -286,3 +286,12 @@ async fn an_empty_reply_is_asked_for_once_more() {
     assert!(proposed(&app.owner().ask("Add Walden").await.ok()).is_empty());
     assert_eq!(app.model.requests().len(), 2);
 }
+
+#[tokio::test]
+async fn a_figure_that_follows_a_failed_statement_is_withheld() {
+    let app = App::start().await;
+    app.model.will([Call("run_query", json!({"sql": "SELECT sum(cost) FROM book"})), Script::say("It is 5,234.50.")]);
+    let reply = app.owner().ask("What are the books worth?").await.ok();
+    let message = reply["message"].as_str().unwrap();
+    assert!(message.starts_with("I could not write a query") && !message.contains("5,234"), "{message}");
+}

@@ -9,7 +9,7 @@ mod routing;
 mod times;
 mod values;
 
-use abiline_engine::{Scenario, say};
+use abiline_engine::{Error, Scenario, say};
 use abiline_llm::{Constraint, Model, Request, Turn};
 use serde_json::{Value as Json, json};
 
@@ -63,6 +63,7 @@ async fn run(model: &Model, agent: &mut Agent<'_, '_>, mut turns: Vec<Turn>) -> 
     // Between the system's turn and the newest message.
     let mut droppable = turns.len().saturating_sub(2);
     let (mut calls_made, mut fruitless, mut failed_statements, mut was_reminded) = (0, 0, 0, false);
+    let mut last_statement_error = None;
 
     for _ in 0..MAX_STEPS {
         let without = |dropped: usize| [&turns[..1], &turns[1 + dropped..]].concat();
@@ -85,6 +86,10 @@ async fn run(model: &Model, agent: &mut Agent<'_, '_>, mut turns: Vec<Turn>) -> 
             continue;
         }
         if calls.is_empty() {
+            // With no rows to go by, a model makes a figure up.
+            if let Some(error) = last_statement_error.filter(|_| has_nothing) {
+                return Ok(no_query(agent.toolbox, &error));
+            }
             return Ok(if is_cut && !text.is_empty() { text + &say!(language, "cut-short") } else { text });
         }
 
@@ -101,13 +106,13 @@ async fn run(model: &Model, agent: &mut Agent<'_, '_>, mut turns: Vec<Turn>) -> 
                 continue;
             };
             match &result {
-                Ok(_) => fruitless = 0,
+                Ok(_) => (fruitless, last_statement_error) = (0, None),
                 Err(error) if call.name == RUN_QUERY => {
                     failed_statements += 1;
                     if failed_statements >= MAX_FAILED_STATEMENTS && agent.toolbox.proposal().is_empty() {
-                        agent.toolbox.result = None;
-                        return Ok(say!(language, "no-query", cause = error));
+                        return Ok(no_query(agent.toolbox, error));
                     }
+                    last_statement_error = Some(error.clone());
                 }
                 Err(_) => {}
             }
@@ -120,6 +125,11 @@ async fn run(model: &Model, agent: &mut Agent<'_, '_>, mut turns: Vec<Turn>) -> 
     Ok(say!(language, if agent.toolbox.proposal().is_empty() { "gave-up" } else { "unfinished" }))
 }
 
+fn no_query(toolbox: &mut Toolbox<'_>, cause: &Error) -> String {
+    (toolbox.result, toolbox.is_unanswered) = (None, true);
+    say!(toolbox.language, "no-query", cause = cause)
+}
+
 fn request<'a>(model: &Model, turns: &'a [Turn], tools: &'a [Json]) -> Request<'a> {
     Request { turns, constraint: Constraint::Tools(tools), max_tokens: MAX_REPLY_TOKENS.min(model.context() / 8) }
 }
@@ -129,6 +139,10 @@ fn report(result: Outcome<Json>, context: usize) -> String {
     match result.map(|result| (result.to_string(), result)) {
         Ok((text, _)) if text.len() <= context => text,
         Ok((_, result)) => json!({"error": "The result is too long; ask for fewer `props` or a lower `limit`", "count": result["count"]}).to_string(),
+        // Told only that SQL is read-only, a model tells the person that nothing can be changed.
+        Err(error) if error.problems().iter().any(|problem| problem.code == "sql_not_read_only") => {
+            json!({"error": format!("{error}. A change is made with a tool that proposes it, if you have one")}).to_string()
+        }
         Err(error) => json!({"error": error.to_string()}).to_string(),
     }
 }
