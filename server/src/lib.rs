@@ -1,26 +1,16 @@
-//! The Abiline server and its command line.
+//! The Abiline server: the REST API, MCP and the command line, which all call `abiline-service`.
 //!
 //! A program that links plugins of its own and calls [`run`] is a whole Abiline, with those plugins in it.
 
-mod agents;
-mod app;
-mod apps;
-mod calls;
-mod cards;
+mod backends;
 mod cli;
-mod desk;
 mod eval;
 mod http;
+mod interrupts;
 mod local;
 mod mcp;
-mod member;
-mod published;
-mod runtime;
-mod semantics;
-mod sessions;
+mod secret;
 mod settings;
-mod token;
-mod turn;
 
 use std::process::ExitCode;
 

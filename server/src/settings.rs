@@ -1,11 +1,11 @@
 //! Each setting is a flag and an environment variable.
 
-use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use abiline_assistant::Mode;
 use abiline_llm::Provider;
+use abiline_service::apps::parse_network;
 use anyhow::{Context, Result};
 use axum::http::HeaderValue;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
@@ -94,6 +94,10 @@ impl ModelSettings {
         self.llm_key.as_deref().filter(|key| !key.is_empty())
     }
 
+    pub fn sql_time_limit(&self) -> Duration {
+        Duration::from_secs(self.sql_timeout.into())
+    }
+
     pub fn for_assistant(&self, url: String, model: String) -> abiline_assistant::Settings {
         let is_ollama = self.llm == Provider::Ollama;
         let mode = self.llm_mode.unwrap_or(if is_ollama { Mode::Guided } else { Mode::Native });
@@ -114,7 +118,7 @@ impl ModelSettings {
             },
             mode,
             deadline: Duration::from_secs(self.llm_timeout.into()),
-            sql_time_limit: Duration::from_secs(self.sql_timeout.into()),
+            sql_time_limit: self.sql_time_limit(),
             concurrency: self.llm_concurrency.map_or(if is_ollama { 1 } else { 8 }, usize::from),
             also_offer: self.offer.clone(),
             label_languages: self.languages.clone(),
@@ -131,24 +135,37 @@ pub struct HttpSettings {
     #[arg(long, env = "ABILINE_CORS_ORIGINS", value_delimiter = ',', value_name = "ORIGINS", value_parser = origin)]
     pub cors_origins: Vec<HeaderValue>,
     /// Addresses or networks whose X-Forwarded-For is believed
-    #[arg(long, env = "ABILINE_TRUSTED_PROXIES", value_delimiter = ',', value_name = "NETWORKS", value_parser = network)]
+    #[arg(long, env = "ABILINE_TRUSTED_PROXIES", value_delimiter = ',', value_name = "NETWORKS", value_parser = parse_network)]
     pub trusted_proxies: Vec<IpNet>,
     /// A month's tokens for a database that has no limit of its own [default: unlimited]
     #[arg(long, env = "ABILINE_TOKEN_LIMIT", value_name = "TOKENS")]
-    pub token_limit: Option<u64>,
+    token_limit: Option<u64>,
     /// Where neither the request nor the database names one
     #[arg(long, env = "ABILINE_TIME_ZONE", default_value = "UTC", value_name = "ZONE", value_parser = TimeZone::get)]
-    pub time_zone: TimeZone,
+    time_zone: TimeZone,
     /// How long the call log keeps an entry
     #[arg(long, env = "ABILINE_LOG_DAYS", default_value_t = 90, value_name = "DAYS", value_parser = value_parser!(u16).range(1..))]
-    pub log_days: u16,
+    log_days: u16,
     /// Keep the questions and tool arguments of stateless requests in the call log too
     #[arg(long, env = "ABILINE_LOG_TEXT", value_parser = clap::builder::BoolishValueParser::new())]
-    pub log_text: bool,
+    log_text: bool,
     /// How long a confirmation card waits
     #[arg(long, env = "ABILINE_CARD_TIMEOUT", default_value_t = 86_400, value_name = "SECONDS")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
-    pub card_timeout: u32,
+    card_timeout: u32,
+}
+
+impl HttpSettings {
+    pub fn for_service(&self, model: &ModelSettings) -> abiline_service::Settings {
+        abiline_service::Settings {
+            token_limit: self.token_limit,
+            time_zone: self.time_zone.clone(),
+            sql_time_limit: model.sql_time_limit(),
+            card_lifetime: Duration::from_secs(self.card_timeout.into()),
+            log_days: self.log_days,
+            log_text: self.log_text,
+        }
+    }
 }
 
 fn either<T: Copy + Send + Sync + 'static>(choices: [(&'static str, T); 2]) -> impl TypedValueParser<Value = T> {
@@ -176,8 +193,4 @@ pub fn http_url(text: &str) -> Result<String> {
 
 fn origin(text: &str) -> Result<HeaderValue> {
     Ok(reqwest::Url::parse(&http_url(text)?)?.origin().ascii_serialization().parse()?)
-}
-
-pub fn network(text: &str) -> Result<IpNet> {
-    Ok(text.trim().parse::<IpAddr>().map(IpNet::from).or_else(|_| text.trim().parse())?)
 }

@@ -1,6 +1,6 @@
 //! The checks between a model's statement and a proposal. The model is scripted, and writes what a small one does.
 
-use crate::harness::Script::{Change, Choose};
+use crate::harness::Script::Change;
 use crate::harness::*;
 
 pub async fn guided() -> App {

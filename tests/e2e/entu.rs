@@ -66,8 +66,8 @@ async fn every_formula_of_the_fixture_gives_its_result() {
     for (id, case) in waiting {
         let stored = app.data.entity(&id.to_hex()).await["private"]["result"].take();
         assert_eq!(
-            abiline_engine::host::digest(&stored),
-            abiline_engine::host::digest(&case["result"]),
+            abiline_engine::internal::digest(&stored),
+            abiline_engine::internal::digest(&case["result"]),
             "{stored} {case}"
         );
     }

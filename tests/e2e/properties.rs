@@ -1,6 +1,6 @@
 //! Seeded property tests over random operations and queries.
 
-use abiline_engine::host::{Caller, Host};
+use abiline_engine::internal::{Caller, ServerDraft};
 use abiline_engine::{Id, Query};
 use abiline_store::Store;
 use bson::doc;
@@ -184,7 +184,7 @@ async fn a_query_in_memory_finds_what_mongodb_finds() {
     let ids: Vec<Id> = app.data.documents().await.keys().map(|id| id.parse().unwrap()).collect();
     for role in ROLES {
         let caller = Caller::Person(person(role).parse().unwrap());
-        let draft = Host::open(database.latest(), caller).await.unwrap();
+        let draft = ServerDraft::open(database.latest(), caller).await.unwrap();
         for _ in 0..50 {
             let text = random_query(&mut rng);
             let query = Query::parse(&text).unwrap();

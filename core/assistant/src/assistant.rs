@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use abiline_engine::host::{Language, OperationPlugin, Proposed, Registry};
+use abiline_engine::internal::{Language, OperationPlugin, Proposed, Registry};
 use abiline_engine::say;
-use abiline_llm::{Constraint, Model, Provider, Request, Turn};
+use abiline_llm::{Constraint, Model, PromptMessage, Provider, Request};
 use abiline_query::{Sql, Table};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -96,7 +96,7 @@ impl Assistant {
         self.operations.iter().any(|plugin| plugin.name == operation)
     }
 
-    pub fn sql(&self, zone: TimeZone, language: Language) -> Sql {
+    fn sql(&self, zone: TimeZone, language: Language) -> Sql {
         Sql { zone, language, time_limit: self.settings.sql_time_limit }
     }
 
@@ -139,12 +139,13 @@ impl Assistant {
     pub async fn write_sql_unaided(&self, tables: &str, conversation: &Conversation, meter: &Meter) -> Result<String> {
         let task = "Write one SQLite query that answers the question. Reply in JSON: {\"sql\": \"...\"}";
         let said = conversation.messages.iter().map(|message| match message.role {
-            Role::User => Turn::User(message.content.clone()),
-            Role::Assistant => Turn::Assistant(message.content.clone(), Vec::new()),
+            Role::User => PromptMessage::User(message.content.clone()),
+            Role::Assistant => PromptMessage::Assistant(message.content.clone(), Vec::new()),
         });
-        let turns: Vec<Turn> = [Turn::System(format!("{task}\n\n{tables}"))].into_iter().chain(said).collect();
+        let messages: Vec<PromptMessage> =
+            [PromptMessage::System(format!("{task}\n\n{tables}"))].into_iter().chain(said).collect();
         let schema = json!({"type": "object", "properties": {"sql": {"type": "string"}}, "required": ["sql"]});
-        let request = Request { turns: &turns, constraint: Constraint::Schema(&schema), max_tokens: 320 };
+        let request = Request { messages: &messages, constraint: Constraint::Schema(&schema), max_tokens: 320 };
         let answer: Json = self
             .in_time(meter.complete(&self.model, &request))
             .await?

@@ -1,4 +1,4 @@
-use abiline_engine::host::{Language, Proposed};
+use abiline_engine::internal::{Language, Proposed};
 use abiline_engine::{Scenario, say};
 use jiff::Timestamp;
 use jiff::civil::Date;

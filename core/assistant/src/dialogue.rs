@@ -3,64 +3,32 @@
 //! Every prompt is the same opening and then one question. A local model keeps the opening from its last prompt, so it
 //! reads only a few dozen new tokens for each answer.
 
-use abiline_engine::Error;
-use abiline_llm::{Constraint, Model, Request, Turn};
+use abiline_llm::{Constraint, Model, PromptMessage, Request};
 use serde_json::{Value as Json, json};
 
-use crate::check::Finding;
 use crate::error::Failure;
 use crate::meter::Meter;
-use crate::native::without_reasoning;
+use crate::reasoning::without_reasoning;
+use crate::stop::{Step, Stop};
 
 const MAX_STEPS: usize = 60;
 /// What a model says when nothing is asked for, or no choice fits.
 pub(crate) const NONE: &str = "none";
 
 /// An example for a model: a request, in which ` | ` is a line break, and its answer.
-pub(crate) fn pair((request, answer): (&str, &str)) -> [Turn; 2] {
-    [Turn::User(request.replace(" | ", "\n")), Turn::Assistant(json!(answer).to_string(), Vec::new())]
+pub(crate) fn pair((request, answer): (&str, &str)) -> [PromptMessage; 2] {
+    [PromptMessage::User(request.replace(" | ", "\n")), PromptMessage::Assistant(json!(answer).to_string(), Vec::new())]
 }
-
-/// Why work on a request ends early.
-pub(crate) enum Stop {
-    /// With something to tell or to ask the person.
-    Say(String),
-    /// With a fault that the model may be able to correct.
-    Found(Finding),
-    /// With no idea what is meant.
-    Lost,
-    Failed(Failure),
-}
-
-impl From<Failure> for Stop {
-    fn from(failure: Failure) -> Self {
-        Self::Failed(failure)
-    }
-}
-
-impl From<Finding> for Stop {
-    fn from(finding: Finding) -> Self {
-        Self::Found(finding)
-    }
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        if error.is_storage() { Self::Failed(error.into()) } else { Self::Say(format!("{error}.")) }
-    }
-}
-
-pub(crate) type Step<T> = std::result::Result<T, Stop>;
 
 pub(crate) struct Dialogue<'a> {
     model: &'a Model,
     meter: &'a Meter,
-    opening: Vec<Turn>,
+    opening: Vec<PromptMessage>,
     steps: usize,
 }
 
 impl<'a> Dialogue<'a> {
-    pub fn new(model: &'a Model, meter: &'a Meter, opening: Vec<Turn>) -> Self {
+    pub fn new(model: &'a Model, meter: &'a Meter, opening: Vec<PromptMessage>) -> Self {
         Self { model, meter, opening, steps: 0 }
     }
 
@@ -85,26 +53,26 @@ impl<'a> Dialogue<'a> {
     /// One of a few named things, or nothing. Such a choice comes out right more often than a yes or no, above all
     /// after `examples` of it, which are questions with their answers.
     pub async fn pick(&mut self, examples: &[(&str, &str)], question: &str, names: Vec<String>) -> Step<Option<usize>> {
-        let mut turns: Vec<Turn> = examples.iter().copied().flat_map(pair).collect();
-        turns.push(Turn::User(format!("{question}: {} or {NONE}?", names.join(", "))));
+        let mut messages: Vec<PromptMessage> = examples.iter().copied().flat_map(pair).collect();
+        messages.push(PromptMessage::User(format!("{question}: {} or {NONE}?", names.join(", "))));
         let choices = [&names[..], &[NONE.to_owned()]].concat();
-        let said = self.continue_from(&turns, &json!({"enum": choices}), 80).await?;
+        let said = self.continue_from(&messages, &json!({"enum": choices}), 80).await?;
         Ok(names.iter().position(|name| said == **name))
     }
 
     /// An answer that is valid under `schema`. Not every service enforces that, so it is checked.
     pub async fn ask(&mut self, question: &str, schema: &Json, max_tokens: usize) -> Step<Json> {
-        self.continue_from(&[Turn::User(question.to_owned())], schema, max_tokens).await
+        self.continue_from(&[PromptMessage::User(question.to_owned())], schema, max_tokens).await
     }
 
-    /// The same, after turns that follow the opening.
-    pub async fn continue_from(&mut self, turns: &[Turn], schema: &Json, max_tokens: usize) -> Step<Json> {
+    /// The same, after messages that follow the opening.
+    pub async fn continue_from(&mut self, messages: &[PromptMessage], schema: &Json, max_tokens: usize) -> Step<Json> {
         self.steps += 1;
         if self.steps > MAX_STEPS {
             return Err(Failure::TooLong.into());
         }
-        let all = [&self.opening[..], turns].concat();
-        let request = Request { turns: &all, constraint: Constraint::Schema(schema), max_tokens };
+        let all = [&self.opening[..], messages].concat();
+        let request = Request { messages: &all, constraint: Constraint::Schema(schema), max_tokens };
         let completion = self.meter.complete(self.model, &request).await?;
 
         match serde_json::from_str(&without_reasoning(&completion.text)) {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use abiline_engine::host::Language;
+use abiline_engine::internal::Language;
 use lingua::{LanguageDetector, LanguageDetectorBuilder};
 
 /// How many times likelier than English a language must be. A few English words can look like anything.

@@ -15,9 +15,12 @@ mod guided;
 mod language;
 mod meter;
 mod native;
+mod outcome;
 mod question;
+mod reasoning;
 mod retrieve;
 mod sql;
+mod stop;
 mod tools;
 mod work;
 
@@ -26,4 +29,4 @@ pub use conversation::{Conversation, Message, Role, Routing};
 pub use error::Failure;
 pub use examine::Speed;
 pub use meter::{Meter, Progress, Reading, Trace, TraceKind};
-pub use tools::{RUN_QUERY, Service, Tool, Workspace, read, read_tools};
+pub use tools::{AdminTool, RUN_QUERY, Tool, Workspace, read, read_tools};

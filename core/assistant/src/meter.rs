@@ -3,13 +3,16 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use abiline_engine::host::Language;
+use abiline_engine::internal::Language;
 use abiline_engine::{Error, Scenario, say};
 use abiline_llm::{Completion, Model, Request, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Failure;
+
+/// The tool whose calls are traced as statements.
+pub const RUN_QUERY: &str = "run_query";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -80,7 +83,7 @@ impl Trace {
         outcome: Result<usize, &Error>,
         things: &str,
     ) -> Self {
-        let kind = if name == crate::tools::RUN_QUERY { TraceKind::Sql } else { TraceKind::Tool };
+        let kind = if name == RUN_QUERY { TraceKind::Sql } else { TraceKind::Tool };
         let summary = outcome.map(|count| format!("{things}: {count}")).map_err(Error::to_string);
         let (input, count, refusal) = (Some(format!("{input:.4000}")), outcome.unwrap_or(0), outcome.err().cloned());
         Self { input, count, refusal, ..Self::new(kind, name, started, summary) }
@@ -144,7 +147,7 @@ impl Meter {
         let started = Instant::now();
         let completion = model.complete(request).await;
         if let Ok(Completion { text, calls, .. }) = &completion {
-            tracing::trace!(question = ?request.turns.last(), answer = text, ?calls);
+            tracing::trace!(question = ?request.messages.last(), answer = text, ?calls);
         }
         let summary =
             completion.as_ref().map_err(ToString::to_string).map(|Completion { tokens, replayed, .. }| {

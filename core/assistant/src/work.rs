@@ -1,19 +1,20 @@
 //! What the statements of one guided turn are checked with, and what they have come to so far.
 
-use abiline_engine::host::{Host, Language};
+use abiline_engine::internal::{Language, ServerDraft};
 
 use crate::asked::Asked;
 use crate::check::{self, Checker};
 use crate::conversation::Conversation;
-use crate::dialogue::{Dialogue, Step};
+use crate::dialogue::Dialogue;
 use crate::retrieve::{Hints, Schema, inert};
 use crate::sql::Select;
+use crate::stop::Step;
 use crate::tools::Toolbox;
 
 pub(crate) struct Work<'a, 'w> {
     pub dialogue: Dialogue<'a>,
     pub toolbox: &'a mut Toolbox<'w>,
-    pub reader: &'a Host,
+    pub reader: &'a ServerDraft,
     pub conversation: &'a Conversation,
     pub asked: &'a Asked,
     /// The languages that new labels are given in, besides the person's own.

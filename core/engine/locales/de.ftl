@@ -167,7 +167,7 @@ add-property = Eigenschaft "{ $name }"{ $formula } ({ $kind ->
    *[text] Text
     }) zum Typ "{ $type }" hinzufügen
 
-## The server's own services
+## The tools for administrators
 
 log = Das Aufrufprotokoll hat { $count } solche Einträge.
 report-requests = { $days }: { $total } Anfragen, davon { $failed } fehlgeschlagen.

@@ -157,7 +157,7 @@ set-access = Change access to "{ $name }": { $changes }
 create-entity-type = Create entity type "{ $name }"
 add-property = Add { $kind } property "{ $name }"{ $formula } to entity type "{ $type }"
 
-## The server's own services
+## The tools for administrators
 
 log = The call log has { $count } such entries.
 report-requests = { $days }: { $total } requests, of which { $failed } failed.

@@ -167,7 +167,7 @@ add-property = Añadir la propiedad "{ $name }"{ $formula } ({ $kind ->
    *[text] texto
     }) al tipo "{ $type }"
 
-## The server's own services
+## The tools for administrators
 
 log = El registro de llamadas tiene { $count } entradas así.
 report-requests = { $days }: { $total } solicitudes, de las que fallaron { $failed }.

@@ -167,7 +167,7 @@ add-property = Lisa { $kind ->
    *[text] teksti
     }parameeter "{ $name }"{ $formula } objektitüübile "{ $type }"
 
-## The server's own services
+## The tools for administrators
 
 log = Logis on { $count } sellist kirjet.
 report-requests = { $days }: { $total } päringut, neist ebaõnnestus { $failed }.

@@ -167,7 +167,7 @@ add-property = Ajouter la propriété "{ $name }"{ $formula } ({ $kind ->
    *[text] texte
     }) au type "{ $type }"
 
-## The server's own services
+## The tools for administrators
 
 log = Le journal des appels compte { $count } entrées de ce genre.
 report-requests = { $days } : { $total } requêtes, dont { $failed } en échec.

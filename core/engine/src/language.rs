@@ -6,8 +6,9 @@ use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource};
 use jiff::civil::Date;
 
+use crate::catalogue::{Definition, EntityType, Translation};
 use crate::draft::Draft;
-use crate::model::{Definition, EntityType, Translation, View};
+use crate::model::View;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Language {

@@ -3,8 +3,10 @@
 //! What this crate exports at its root, with [`testing`], is the plugin API. It knows no HTTP, no
 //! database driver and no language model.
 
+mod catalogue;
 mod dates;
 mod derive;
+mod digest;
 mod draft;
 mod error;
 mod formula;
@@ -13,17 +15,18 @@ mod model;
 mod planner;
 mod plugin;
 mod query;
-mod sample;
+mod seed;
 mod snapshot;
 pub mod testing;
 
 pub use async_trait::async_trait;
 pub use {jiff, schemars, serde, serde_json, serde_json::json};
 
+pub use catalogue::{Catalogue, Definition, EntityType, Kind};
 pub use draft::{Access, Draft, Edit, NewEntity, Page};
 pub use error::{Error, ErrorKind, Problem, Result, closest};
 pub use formula::{Field, Formula};
-pub use model::{Catalogue, Definition, EntityType, Id, Kind, Right, Sharing, Value, View};
+pub use model::{Id, Right, Sharing, Value, View};
 pub use plugin::{
     Example, Filter, FormulaText, Name, NewPropertyName, NewTypeName, Operation, PropertyValue, Revision, Risk, Rule,
     Scenario, Text, TypeName, ValueId, Words,
@@ -32,24 +35,24 @@ pub use query::Query;
 
 /// What Abiline's own crates need of the engine. No part of the plugin API: it changes without notice.
 #[doc(hidden)]
-pub mod host {
+pub mod internal {
     pub use inventory;
 
+    pub use crate::catalogue::Translation;
     pub use crate::dates::{DateError, parse_date, parse_datetime};
-    pub use crate::draft::{Footprint, History, Host, Scan, Touch};
+    pub use crate::digest::digest;
+    pub use crate::draft::{Footprint, History, Scan, ServerDraft, Touch};
     pub use crate::formula::{Link, Relation};
     pub use crate::language::Language;
-    pub use crate::model::{
-        Caller, Entity, Properties, Row, Search, Stamp, Translation, is_protected, json_number, number_text,
-    };
+    pub use crate::model::{Caller, Entity, Properties, Row, Search, Stamp, is_protected, json_number, number_text};
     pub use crate::planner::{
         Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, Proposed, Purpose, Receipt, Run, Shown,
-        digest, undo,
+        undo,
     };
     pub use crate::plugin::{
         MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,
     };
     pub use crate::query::{Comparison, Condition, Operand, Part, SortKey, Test, parse_number};
-    pub use crate::sample::{add_sample, initialise};
+    pub use crate::seed::{add_sample, initialise};
     pub use crate::snapshot::{Batches, Commit, Found, Job, Referrers, Scope, Snapshot};
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+use crate::catalogue::Catalogue;
 use crate::error::Result;
 use crate::formula::Link;
-use crate::model::{Caller, Catalogue, Entity, Id, Row, Stamp, Value};
+use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
 use crate::query::Query;
 
 /// One unchanging state of one database. Only `find` and `scan` look at rights.

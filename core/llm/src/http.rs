@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use backon::{ExponentialBuilder, Retryable};
 use reqwest::{Client, StatusCode};
 use serde_json::Value as Json;
 
@@ -11,7 +12,8 @@ const MAX_REPLY_BYTES: usize = 8 << 20;
 /// A shorter one is a placeholder, such as `x`, and may be a part of any word.
 const SHORTEST_KEY: usize = 6;
 const KEY_REFUSED: &str = "The model service refused the key";
-const RETRIES: u32 = 4;
+const RETRIES: usize = 4;
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const MAX_PAUSE_SECONDS: u64 = 30;
 /// 529 is Anthropic's "overloaded".
 const PASSING: [u16; 7] = [408, 429, 500, 502, 503, 504, 529];
@@ -51,16 +53,21 @@ impl Response {
 }
 
 pub(crate) async fn post(client: &Client, url: &str, key: Option<&str>, body: &Json) -> Result<Response> {
-    let mut attempt = 0;
-    loop {
-        let response = post_once(client, url, key, body).await?;
-        if attempt == RETRIES || !PASSING.contains(&response.status.as_u16()) || is_overflow(&response.body) {
-            return Ok(response);
+    let attempt = || async {
+        match post_once(client, url, key, body).await {
+            Ok(response) if PASSING.contains(&response.status.as_u16()) && !is_overflow(&response.body) => {
+                Err(response)
+            }
+            settled => Ok(settled),
         }
+    };
+    // The service's own `Retry-After` replaces a pause, and adds no attempt.
+    let pause = |response: &Response, usual: Option<Duration>| {
         let asked = response.retry_after.map(|seconds| Duration::from_secs(seconds.min(MAX_PAUSE_SECONDS)));
-        tokio::time::sleep(asked.unwrap_or(Duration::from_millis(250 << attempt))).await;
-        attempt += 1;
-    }
+        usual.map(|usual| asked.unwrap_or(usual))
+    };
+    let pauses = ExponentialBuilder::new().with_min_delay(FIRST_PAUSE).with_max_times(RETRIES);
+    attempt.retry(pauses).adjust(pause).await.unwrap_or_else(Ok)
 }
 
 /// The body is decoded only once it is complete, so that no character is split between chunks.

@@ -13,6 +13,6 @@ mod strict;
 mod usage;
 
 pub use error::Error;
-pub use message::{Completion, Constraint, Echo, Request, ToolCall, Turn, estimate_tokens};
+pub use message::{Completion, Constraint, Echo, PromptMessage, Request, ToolCall, estimate_tokens};
 pub use model::{Model, Provider, Settings};
 pub use usage::{Tokens, Usage};

@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json, json};
 use crate::usage::Tokens;
 
 #[derive(Debug, Clone)]
-pub enum Turn {
+pub enum PromptMessage {
     System(String),
     User(String),
     Assistant(String, Vec<ToolCall>),
@@ -41,7 +41,7 @@ pub enum Constraint<'a> {
 }
 
 pub struct Request<'a> {
-    pub turns: &'a [Turn],
+    pub messages: &'a [PromptMessage],
     pub constraint: Constraint<'a>,
     pub max_tokens: usize,
 }
@@ -74,7 +74,7 @@ pub fn estimate_tokens(text: &str) -> usize {
     text.len() / 3
 }
 
-impl Turn {
+impl PromptMessage {
     pub fn tokens(&self) -> usize {
         5 + match self {
             Self::System(text) | Self::User(text) | Self::Tool(_, text) => estimate_tokens(text),
@@ -111,27 +111,34 @@ fn with(mut object: Json, fields: &Map<String, Json>) -> Json {
 }
 
 impl Request<'_> {
-    /// Strict chat templates want the user first, and then the roles in turn.
-    pub(crate) fn messages(&self, arguments: fn(&str) -> Json) -> Json {
-        let mut turns: Vec<Turn> = Vec::new();
-        let first_user = self.turns.iter().position(|turn| matches!(turn, Turn::User(_))).unwrap_or(0);
-        for (place, turn) in self.turns.iter().enumerate() {
-            match (turns.last_mut(), turn) {
-                (_, Turn::Assistant(..)) if place < first_user => {}
+    /// Strict chat templates want the user first, and then the roles to alternate.
+    pub(crate) fn messages_as_json(&self, arguments: fn(&str) -> Json) -> Json {
+        let mut merged: Vec<PromptMessage> = Vec::new();
+        let first_user =
+            self.messages.iter().position(|message| matches!(message, PromptMessage::User(_))).unwrap_or(0);
+        for (place, message) in self.messages.iter().enumerate() {
+            match (merged.last_mut(), message) {
+                (_, PromptMessage::Assistant(..)) if place < first_user => {}
                 // Mistral takes no message from the user right after a tool's.
-                (Some(Turn::User(text) | Turn::Tool(_, text)), Turn::User(more)) => *text += &format!("\n\n{more}"),
-                (Some(Turn::Assistant(text, calls)), Turn::Assistant(more, more_calls)) => {
+                (Some(PromptMessage::User(text) | PromptMessage::Tool(_, text)), PromptMessage::User(more)) => {
+                    *text += &format!("\n\n{more}")
+                }
+                (Some(PromptMessage::Assistant(text, calls)), PromptMessage::Assistant(more, more_calls)) => {
                     *text += &format!("\n\n{more}");
                     calls.extend_from_slice(more_calls);
                 }
-                _ => turns.push(turn.clone()),
+                _ => merged.push(message.clone()),
             }
         }
-        turns.iter().map(|turn| turn.to_json(arguments)).collect()
+        merged.iter().map(|message| message.to_json(arguments)).collect()
     }
 
     pub fn prompt_tokens(&self) -> usize {
         let tools = if let Constraint::Tools(tools) = self.constraint { tools } else { &[] };
-        self.turns.iter().map(Turn::tokens).chain(tools.iter().map(|tool| estimate_tokens(&tool.to_string()))).sum()
+        self.messages
+            .iter()
+            .map(PromptMessage::tokens)
+            .chain(tools.iter().map(|tool| estimate_tokens(&tool.to_string())))
+            .sum()
     }
 }

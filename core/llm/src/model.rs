@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::error::{Error, Result};
 use crate::http::{self, Response};
-use crate::message::{Completion, Constraint, Request, Turn};
+use crate::message::{Completion, Constraint, PromptMessage, Request};
 use crate::quirks::Quirks;
 use crate::recording::Recording;
 use crate::usage::Tokens;
@@ -89,7 +89,7 @@ impl Model {
             }
             let mut completion = match self.settings.provider {
                 Provider::Ollama => ollama::read(&response.body)?,
-                Provider::OpenAi => openai::read(&response.body)?,
+                Provider::OpenAi => openai::read(&response.body).await?,
             };
             (completion.replayed, completion.first_bytes) = (replayed, response.first_bytes);
             if has_schema && quirks.is_strict {
@@ -97,7 +97,7 @@ impl Model {
             }
             // A service that reports no usage must not make the monthly limit void.
             if completion.tokens.prompt == 0 {
-                let written = Turn::Assistant(completion.text.clone(), completion.calls.clone()).tokens();
+                let written = PromptMessage::Assistant(completion.text.clone(), completion.calls.clone()).tokens();
                 completion.tokens =
                     Tokens { prompt: request.prompt_tokens() as u32, completion: written as u32, cached: 0 };
             }

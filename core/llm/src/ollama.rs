@@ -16,7 +16,7 @@ pub(crate) fn body(model: &str, context: usize, request: &Request<'_>, quirks: Q
     let arguments = |text: &str| serde_json::from_str(text).ok().filter(Json::is_object).unwrap_or_else(|| json!({}));
     let mut body = json!({
         "model": model,
-        "messages": request.messages(arguments),
+        "messages": request.messages_as_json(arguments),
         "stream": true,
         "think": quirks.reasons,
         // Otherwise a prompt that overflows is cut silently, from the system prompt on.

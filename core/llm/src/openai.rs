@@ -1,5 +1,9 @@
 //! Any OpenAI-compatible `/chat/completions`. A stream is asked for, and a plain reply is read as well.
 
+use std::convert::Infallible;
+
+use eventsource_stream::Eventsource;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::{Map, Value as Json, json};
 
 use crate::error::{Error, Result};
@@ -14,7 +18,7 @@ const ECHOED: [&str; 3] = ["reasoning_content", "reasoning_details", "extra_cont
 pub(crate) fn body(model: &str, request: &Request<'_>, quirks: Quirks) -> Json {
     // Some services parse the history's arguments, and fail on those that the model got wrong.
     let arguments = |text: &str| Json::from(if serde_json::from_str::<Json>(text).is_ok() { text } else { "{}" });
-    let mut body = json!({"model": model, "messages": request.messages(arguments), "stream": true});
+    let mut body = json!({"model": model, "messages": request.messages_as_json(arguments), "stream": true});
     body[if quirks.renames_limit { "max_completion_tokens" } else { "max_tokens" }] = request.max_tokens.into();
     if !quirks.refuses_temperature {
         body["temperature"] = 0.into();
@@ -38,21 +42,31 @@ pub(crate) fn body(model: &str, request: &Request<'_>, quirks: Quirks) -> Json {
     body
 }
 
-pub(crate) fn read(body: &str) -> Result<Completion> {
-    let is_plain = body.trim_start().starts_with('{');
-    let events: Vec<&str> = if is_plain {
-        vec![body]
-    } else {
-        body.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim).collect()
-    };
-    let (mut completion, mut calls, mut echoed) = (Completion::default(), Calls::default(), Map::new());
-    let mut is_finished = false;
-    for event in events.into_iter().filter(|event| !event.is_empty()) {
-        if event == "[DONE]" {
-            is_finished = true;
-            break;
+/// The JSON values of a stream of server-sent events, and whether it ends in `[DONE]`.
+async fn read_stream(body: &str) -> Result<(Vec<Json>, bool)> {
+    // The parser panics on a byte order mark, and copies the rest of a piece after each line. The last event may lack
+    // its blank line.
+    let lines = body.trim_start_matches('\u{feff}').split_inclusive('\n').chain(["\n\n"]);
+    let (mut events, mut values) = (stream::iter(lines).map(Ok::<_, Infallible>).eventsource(), Vec::new());
+    while let Some(event) = events.try_next().await.map_err(Error::unreadable)? {
+        // Where a service leaves out the blank lines, one event has several values.
+        let last = event.data.trim_end().strip_suffix("[DONE]");
+        for value in serde_json::Deserializer::from_str(last.unwrap_or(&event.data)).into_iter() {
+            values.push(value.map_err(Error::unreadable)?);
         }
-        let event: Json = serde_json::from_str(event).map_err(Error::unreadable)?;
+        if last.is_some() {
+            return Ok((values, true));
+        }
+    }
+    Ok((values, false))
+}
+
+pub(crate) async fn read(body: &str) -> Result<Completion> {
+    let is_plain = body.trim_start().starts_with('{');
+    let (events, mut is_finished) =
+        if is_plain { (vec![body.parse().map_err(Error::unreadable)?], false) } else { read_stream(body).await? };
+    let (mut completion, mut calls, mut echoed) = (Completion::default(), Calls::default(), Map::new());
+    for event in events {
         if !event["error"].is_null() {
             return Err(Error::reported(&event["error"].to_string()));
         }
@@ -133,5 +147,23 @@ impl Calls {
         }
         call.arguments += &arguments;
         append(&mut call.echo.on_call, "extra_content", &fragment["extra_content"]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_stream_is_read_however_its_events_are_framed() {
+        let [first, second] = ["No ", "book"].map(|text| json!({"choices": [{"delta": {"content": text}}]}));
+        let over_lines = format!("{first:#}").replace('\n', "\ndata: ");
+        for body in [
+            format!(": hello\r\n\r\ndata: {first}\r\n\r\ndata:{second}\r\n\r\ndata: [DONE]"),
+            format!("\u{feff}data: {first}\ndata: {second}\ndata: [DONE]\n"),
+            format!("data: {over_lines}\n\ndata: {second}\n\ndata: [DONE]\n\n"),
+        ] {
+            assert_eq!(read(&body).await.unwrap().text, "No book", "{body}");
+        }
     }
 }

@@ -4,6 +4,7 @@
 
 mod chart;
 mod clock;
+mod file;
 mod guard;
 mod probe;
 mod result;
@@ -12,6 +13,7 @@ mod semantics;
 mod tables;
 
 pub use chart::{Chart, ChartKind};
+pub use file::{ForeignKey, SqliteFile};
 pub use result::Table;
 pub use run::{Arguments, Sql};
 pub use semantics::{Entry, Example, Metric, Term};

@@ -12,7 +12,7 @@ use std::ffi::{CStr, CString, c_int};
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
-use abiline_engine::host::number_text;
+use abiline_engine::internal::number_text;
 use abiline_engine::{Id, Kind, Query};
 use jiff::ToSpan;
 use jiff::civil::Date;

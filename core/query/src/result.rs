@@ -1,6 +1,6 @@
 //! What a statement gives.
 
-use abiline_engine::host::{json_number, number_text};
+use abiline_engine::internal::{json_number, number_text};
 use rusqlite::Statement;
 use rusqlite::types::ValueRef;
 use schemars::JsonSchema;

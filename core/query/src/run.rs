@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use abiline_engine::host::{Host, Language};
+use abiline_engine::internal::{Language, ServerDraft};
 use abiline_engine::{Error, ErrorKind, Result, View};
 use jiff::tz::TimeZone;
 use rusqlite::types::Value;
@@ -38,36 +38,42 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + '
 }
 
 impl Sql {
-    /// Runs a statement on what the host's caller can see.
-    pub async fn run(&self, host: &Host, sql: &str) -> Result<Table> {
-        self.run_with(host, sql, &Arguments::new()).await
+    /// Runs a statement on what the reader can see.
+    pub async fn run(&self, reader: &ServerDraft, sql: &str) -> Result<Table> {
+        self.run_with(reader, sql, &Arguments::new()).await
     }
 
     /// With a value bound to each of its parameters, such as `:year`.
-    pub async fn run_with(&self, host: &Host, sql: &str, arguments: &Arguments) -> Result<Table> {
-        self.within_limits(host, sql, arguments, true).await
+    pub async fn run_with(&self, reader: &ServerDraft, sql: &str, arguments: &Arguments) -> Result<Table> {
+        self.within_limits(reader, sql, arguments, true).await
     }
 
     /// Runs it on empty tables, which shows whether it can run at all.
-    pub async fn rehearse(&self, host: &Host, sql: &str, arguments: &Arguments) -> Result<Table> {
-        self.within_limits(host, sql, arguments, false).await
+    pub async fn rehearse(&self, reader: &ServerDraft, sql: &str, arguments: &Arguments) -> Result<Table> {
+        self.within_limits(reader, sql, arguments, false).await
     }
 
-    async fn within_limits(&self, host: &Host, sql: &str, arguments: &Arguments, with_rows: bool) -> Result<Table> {
+    async fn within_limits(
+        &self,
+        reader: &ServerDraft,
+        sql: &str,
+        arguments: &Arguments,
+        with_rows: bool,
+    ) -> Result<Table> {
         let busy = || Error::new(ErrorKind::Unavailable, "Too many statements are running; try again shortly");
         let place = timeout(self.time_limit, RUNNING.acquire()).await.ok().and_then(Result::ok).ok_or_else(busy)?;
         // SQLite stops once this is dropped: at the time limit, or when the client leaves.
         let waiting = Arc::new(());
         let work = async {
-            let (layouts, text, waiting) = (Layout::all(host.catalogue()), sql.to_owned(), Arc::downgrade(&waiting));
-            let now = self.zone.to_datetime(host.now());
+            let (layouts, text, waiting) = (Layout::all(reader.catalogue()), sql.to_owned(), Arc::downgrade(&waiting));
+            let now = self.zone.to_datetime(reader.now());
             let (mut connection, needs) = {
                 let arguments = arguments.clone();
                 blocking(move || prepare(&text, &arguments, &layouts, now, waiting)).await?
             };
             let mut fetched = 0;
             for need in needs.into_iter().filter(|_| with_rows) {
-                connection = self.load(host, connection, Arc::new(need), &mut fetched).await?;
+                connection = self.load(reader, connection, Arc::new(need), &mut fetched).await?;
             }
             let (sql, arguments) = (sql.to_owned(), arguments.clone());
             blocking(move || {
@@ -85,7 +91,7 @@ impl Sql {
 
     async fn load(
         &self,
-        host: &Host,
+        reader: &ServerDraft,
         mut connection: Connection,
         need: Arc<Need>,
         fetched: &mut usize,
@@ -93,7 +99,7 @@ impl Sql {
         if let Some(ids) = &need.ids {
             let mut named = Vec::new();
             for &id in ids {
-                match host.entity(id).await {
+                match reader.entity(id).await {
                     Err(error) if error.is_storage() => return Err(error),
                     found => named.extend(found.ok().filter(|entity| entity.type_name() == need.table)),
                 }
@@ -101,7 +107,7 @@ impl Sql {
             return self.insert(&connection, &need, &named).map(|()| connection).map_err(explain);
         }
         let paths: Vec<String> = need.columns.iter().flat_map(Column::paths).collect();
-        let mut batches = host.scan(&need.alternatives, &paths, self.time_limit);
+        let mut batches = reader.scan(&need.alternatives, &paths, self.time_limit);
         while let Some(batch) = batches.next().await? {
             *fetched += batch.len();
             if *fetched > MAX_FETCHED {

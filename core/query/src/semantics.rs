@@ -1,6 +1,6 @@
 //! A database's own vocabulary: what its people mean by "overdue" or "revenue".
 
-use abiline_engine::host::Host;
+use abiline_engine::internal::ServerDraft;
 use abiline_engine::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -90,17 +90,17 @@ impl Entry {
         format!("{}:{name}", self.entity_type().unwrap_or_default()).to_lowercase()
     }
 
-    /// Refuses an entry that the host's caller could not run.
-    pub async fn check(&self, host: &Host, sql: &Sql) -> Result<()> {
+    /// Refuses an entry that the reader could not run.
+    pub async fn check(&self, reader: &ServerDraft, sql: &Sql) -> Result<()> {
         let is_name = |name: &&str| name.contains(char::is_alphanumeric) && name.chars().count() <= MAX_NAME;
         if self.names().len() > MAX_NAMES || !self.names().iter().all(is_name) || self.sql().len() > MAX_SQL {
             return Err(Error::invalid(format!(
                 "An entry has 1 to {MAX_NAMES} names of up to {MAX_NAME} characters, and up to {MAX_SQL} bytes of SQL"
             )));
         }
-        let rehearse = async |statement: &str| sql.rehearse(host, statement, &Arguments::new()).await;
+        let rehearse = async |statement: &str| sql.rehearse(reader, statement, &Arguments::new()).await;
         let Some(name) = self.entity_type() else { return rehearse(self.sql()).await.map(drop) };
-        let table = identifier(&host.entity_type(name)?.name);
+        let table = identifier(&reader.entity_type(name)?.name);
         // Only a whole expression is valid both between these words and in brackets.
         for operand in [format!("CASE WHEN {}\nTHEN 1 END", self.sql()), self.operand()] {
             if let Self::Term(_) = self {

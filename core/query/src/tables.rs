@@ -1,6 +1,6 @@
 //! How types appear as tables, and values as cells.
 
-use abiline_engine::host::{Language, is_protected};
+use abiline_engine::internal::{Language, is_protected};
 use abiline_engine::{Catalogue, Definition, EntityType, Kind, Value, View};
 use jiff::tz::TimeZone;
 use rusqlite::types::Value as Cell;

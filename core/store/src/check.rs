@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use abiline_engine::host::{Caller, Commit, Host};
+use abiline_engine::internal::{Caller, Commit, ServerDraft};
 use abiline_engine::{Id, Result};
 use bson::{Bson, Document, RawDocumentBuf, doc};
 use mongodb::options::FindOptions;
 use serde_json::Value as Json;
 
 use crate::codec::{id, oid, oids};
+use crate::collections::JOBS;
 use crate::connection::Connection;
 use crate::database::Database;
 use crate::encode::derived_fields;
-use crate::jobs::JOBS;
 
 const BATCH: usize = 200;
 
@@ -66,9 +66,9 @@ impl Connection {
     }
 
     async fn rebuilt(&self, ids: &[Id]) -> Result<Commit> {
-        let mut host = Host::open(Arc::new(self.clone()), Caller::Operator).await?;
-        host.refresh(&[], ids).await?;
-        Ok(host.to_commit())
+        let mut draft = ServerDraft::open(Arc::new(self.clone()), Caller::Operator).await?;
+        draft.refresh(&[], ids).await?;
+        Ok(draft.to_commit())
     }
 
     async fn damage(&self, ids: &[Id]) -> Result<Vec<Damage>> {
@@ -114,18 +114,18 @@ impl Database {
                 break;
             }
             (last, count) = (ids.last().copied(), count + ids.len());
-            let damage = self.rehearse(|connection| async move { connection.damage(ids).await }).await?;
+            let damage = self.on_snapshot(|connection| async move { connection.damage(ids).await }).await?;
             damage.iter().for_each(&mut report);
             let damaged: Arc<[Id]> = damage.iter().map(|damage| damage.entity).collect();
             if repair && !damaged.is_empty() {
-                let turn = self.take_turn(move |connection| {
+                let repaired = self.with_write_lock(move |connection| {
                     let damaged = Arc::clone(&damaged);
                     async move {
                         let commit = connection.rebuilt(&damaged).await?;
-                        connection.write(move |outbox| outbox.store(&commit)).await
+                        connection.write(move |writes| writes.store(&commit)).await
                     }
                 });
-                turn.await?;
+                repaired.await?;
             }
         }
         if repair {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use abiline_engine::host::{Entity, Properties, Row, Search, Stamp};
+use abiline_engine::internal::{Entity, Properties, Row, Search, Stamp};
 use abiline_engine::{Id, Sharing, Value};
 use bson::oid::ObjectId;
 use bson::{Bson, DateTime, RawBsonRef, RawDocument};

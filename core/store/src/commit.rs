@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use abiline_engine::host::{Commit, Entity};
+use abiline_engine::internal::{Commit, Entity};
 use bson::raw::cstr;
 use bson::{RawArrayBuf, RawDocumentBuf, rawdoc};
 
+use crate::batch::WriteBatch;
 use crate::codec::{oid, oids};
 use crate::encode::{derived_fields, write_row, write_stamp};
-use crate::outbox::Outbox;
 
-impl Outbox {
+impl WriteBatch {
     pub fn store(&self, commit: &Commit) {
         self.enqueue(&commit.jobs);
         self.insert("property", commit.new_rows.iter().map(write_row));

@@ -14,6 +14,8 @@ use mongodb::error::TRANSIENT_TRANSACTION_ERROR;
 use mongodb::options::{AggregateOptions, FindOptions};
 use tokio::sync::Mutex;
 
+/// Marks Abiline's sessions, so that it ends no other program's transaction.
+pub(crate) const APP_NAME: &str = "abiline";
 /// For a read whose cost the caller decides.
 const QUERY_TIME: Duration = Duration::from_secs(5);
 const READ_TIME: Duration = Duration::from_secs(30);

@@ -1,6 +1,6 @@
 //! The engine's types as Entu's documents. They are written straight to bytes, which is much of an execute's time.
 
-use abiline_engine::host::{Entity, Properties, Row, Stamp};
+use abiline_engine::internal::{Entity, Properties, Row, Stamp};
 use abiline_engine::{Sharing, Value};
 use bson::raw::{CStr, cstr};
 use bson::{Bson, RawArrayBuf, RawBson, RawBsonRef, RawDocumentBuf, rawdoc};

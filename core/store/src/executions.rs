@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use abiline_engine::host::{
-    self, Applied, Caller, Diff, Footprint, Host, Job, Plan, Purpose, Receipt, Run, Touch, digest,
+use abiline_engine::internal::{
+    self, Applied, Caller, Diff, Footprint, Job, Plan, Purpose, Receipt, Run, ServerDraft, Touch, digest,
 };
 use abiline_engine::{Error, ErrorKind, Id, Result};
 use bson::oid::ObjectId;
@@ -15,20 +15,19 @@ use jiff::{SignedDuration, Timestamp};
 use mongodb::options::FindOptions;
 use serde::{Deserialize, Serialize};
 
+use crate::batch::WriteBatch;
 use crate::codec::{date, id, instant, oid, oids};
+use crate::collections::{CALLS, EXECUTIONS};
 use crate::connection::{Connection, unavailable};
 use crate::database::Database;
-use crate::log::{Call, Fate};
-use crate::outbox::Outbox;
-use crate::records::Record as _;
+use crate::records::{Call, ProposalEvent};
 
-pub(crate) const EXECUTIONS: &str = "abiline_executions";
 /// How long a `proposalId` or an `Idempotency-Key` is honoured.
 const KEY_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Record {
+struct StoredExecution {
     #[serde(rename = "_id")]
     id: ObjectId,
     user: ObjectId,
@@ -138,8 +137,9 @@ impl Request {
         let filter = doc! {"keys": {"$in": keys.concat()}, "at": {"$gt": date(Timestamp::now() - KEY_LIFETIME)}};
         let records = connection.records(filter, summaries()).await?;
         let reused = |key: &str| Error::conflict(format!("This {key} has been used for other operations"));
-        let has_header_key =
-            |record: &&Record| (0..keys.len()).filter_map(|i| self.header_key(i)).any(|key| record.keys.contains(&key));
+        let has_header_key = |record: &&StoredExecution| {
+            (0..keys.len()).filter_map(|i| self.header_key(i)).any(|key| record.keys.contains(&key))
+        };
         if records.iter().filter(has_header_key).any(|record| record.request != self.digest()) {
             return Err(reused("Idempotency-Key"));
         }
@@ -154,26 +154,26 @@ impl Request {
         self.plan.steps.iter().map(|step| step.digest()).zip(&keys).map(recall).collect()
     }
 
-    async fn run(&self, connection: &Connection, purpose: Purpose) -> Result<(Host, Executed)> {
+    async fn run(&self, connection: &Connection, purpose: Purpose) -> Result<(ServerDraft, Executed)> {
         let (executions, done): (Vec<_>, Vec<_>) =
             self.recall(connection).await?.into_iter().map(Option::unzip).unzip();
-        let mut host = Host::open(Arc::new(connection.clone()), Caller::Person(self.user)).await?;
-        let run = self.plan.run(&mut host, &done, purpose).await?;
+        let mut draft = ServerDraft::open(Arc::new(connection.clone()), Caller::Person(self.user)).await?;
+        let run = self.plan.run(&mut draft, &done, purpose).await?;
         let id = executions.into_iter().take(run.applied.len()).flatten().next_back();
-        Ok((host, Executed { id, run }))
+        Ok((draft, Executed { id, run }))
     }
 
     /// Returns the jobs that it leaves.
     async fn execute(self: Arc<Self>, connection: &Connection) -> Result<(Executed, Vec<Job>)> {
-        let (host, mut executed) = self.run(connection, Purpose::Execution).await?;
+        let (draft, mut executed) = self.run(connection, Purpose::Execution).await?;
         if self.options.atomic && executed.run.failure.is_some() {
             executed.id = None;
             executed.run.applied.clear();
         }
-        connection.write(move |outbox| self.store(&host, executed, outbox)).await?
+        connection.write(move |writes| self.store(&draft, executed, writes)).await?
     }
 
-    fn store(&self, host: &Host, mut executed: Executed, outbox: &Outbox) -> Result<(Executed, Vec<Job>)> {
+    fn store(&self, draft: &ServerDraft, mut executed: Executed, writes: &WriteBatch) -> Result<(Executed, Vec<Job>)> {
         let Run { applied, failure } = &executed.run;
         let fresh: Vec<_> = applied.iter().enumerate().filter(|(_, applied)| !applied.is_repeat).collect();
         let execution = (!fresh.is_empty()).then(Id::generate);
@@ -183,14 +183,14 @@ impl Request {
             let call = Call {
                 count: fresh.len() as u32,
                 execution_id: execution.map(|id| id.to_string()),
-                proposal: confirms.then_some(Fate::Confirmed),
+                proposal: confirms.then_some(ProposalEvent::Confirmed),
                 ..call.end(failure.as_ref().map_or(Ok(0), |failure| Err(failure.error.code().to_owned())))
             };
-            outbox.record(Call::COLLECTION, &call)?;
+            writes.record(CALLS, &call)?;
         }
         let Some(execution) = execution else { return Ok((executed, Vec::new())) };
-        let commit = host.to_commit();
-        outbox.store(&commit);
+        let commit = draft.to_commit();
+        writes.store(&commit);
 
         let operation = |(index, applied): (usize, &Applied)| {
             let step = &self.plan.steps[index];
@@ -204,24 +204,29 @@ impl Request {
         };
         let operations: Vec<_> = fresh.into_iter().map(operation).collect();
         let keys = operations.iter().flat_map(|operation| operation.keys.clone()).collect();
-        let record =
-            Record { keys, request: self.digest(), operations, confirms, ..Record::of(execution, host, self.user) };
-        outbox.record(EXECUTIONS, &record)?;
+        let record = StoredExecution {
+            keys,
+            request: self.digest(),
+            operations,
+            confirms,
+            ..StoredExecution::of(execution, draft, self.user)
+        };
+        writes.record(EXECUTIONS, &record)?;
         executed.id = Some(execution);
         Ok((executed, commit.jobs))
     }
 }
 
-impl Record {
-    fn of(execution: Id, host: &Host, user: Id) -> Self {
+impl StoredExecution {
+    fn of(execution: Id, draft: &ServerDraft, user: Id) -> Self {
         Self {
             id: oid(execution),
             user: oid(user),
-            at: date(host.now()),
+            at: date(draft.now()),
             keys: Vec::new(),
             request: String::new(),
             operations: Vec::new(),
-            footprint: host.footprint().into_iter().map(StoredTouch::from).collect(),
+            footprint: draft.footprint().into_iter().map(StoredTouch::from).collect(),
             confirms: false,
             undoes: None,
             undone_by: None,
@@ -234,7 +239,7 @@ fn summaries() -> FindOptions {
 }
 
 impl Connection {
-    async fn records(&self, filter: Document, options: FindOptions) -> Result<Vec<Record>> {
+    async fn records(&self, filter: Document, options: FindOptions) -> Result<Vec<StoredExecution>> {
         let documents = self.find(EXECUTIONS, filter, options).await?;
         documents
             .iter()
@@ -251,21 +256,24 @@ impl Connection {
         if original.undoes.is_some() {
             return Err(Error::conflict("An undo cannot be undone; ask for the change again"));
         }
-        let mut host = Host::open(Arc::new(self.clone()), Caller::Person(user)).await?;
+        let mut draft = ServerDraft::open(Arc::new(self.clone()), Caller::Person(user)).await?;
         let footprint: Footprint = original.footprint.into_iter().map(Touch::from).collect();
-        let diff = host::undo(&mut host, &footprint).await?;
+        let diff = internal::undo(&mut draft, &footprint).await?;
         let undo = Id::generate();
         let call = Call {
-            proposal: original.confirms.then_some(Fate::Undone),
+            proposal: original.confirms.then_some(ProposalEvent::Undone),
             execution_id: Some(undo.to_string()),
             ..call.end(Ok(original.operations.len()))
         };
-        let write = self.write(move |outbox| {
-            outbox.update(EXECUTIONS, [rawdoc! {"q": {"_id": original.id}, "u": {"$set": {"undoneBy": oid(undo)}}}]);
-            outbox.record(Call::COLLECTION, &call)?;
-            let commit = host.to_commit();
-            outbox.store(&commit);
-            outbox.record(EXECUTIONS, &Record { undoes: Some(original.id), ..Record::of(undo, &host, user) })?;
+        let write = self.write(move |writes| {
+            writes.update(EXECUTIONS, [rawdoc! {"q": {"_id": original.id}, "u": {"$set": {"undoneBy": oid(undo)}}}]);
+            writes.record(CALLS, &call)?;
+            let commit = draft.to_commit();
+            writes.store(&commit);
+            writes.record(
+                EXECUTIONS,
+                &StoredExecution { undoes: Some(original.id), ..StoredExecution::of(undo, &draft, user) },
+            )?;
             Ok((Undone { id: undo, diff }, commit.jobs))
         });
         write.await?
@@ -276,17 +284,17 @@ impl Database {
     /// Runs the plan as `user` and stores nothing.
     pub async fn preview(&self, user: Id, plan: &Plan) -> Result<Run> {
         let request = &Request { user, plan: plan.clone(), options: ExecuteOptions::default() };
-        self.rehearse(|connection| async move { Ok(request.run(&connection, Purpose::Preview).await?.1.run) }).await
+        self.on_snapshot(|connection| async move { Ok(request.run(&connection, Purpose::Preview).await?.1.run) }).await
     }
 
     /// Commits the operations before the first failure, in one transaction.
     pub async fn execute(&self, user: Id, plan: Plan, options: ExecuteOptions) -> Result<Executed> {
         let request = Arc::new(Request { user, plan, options });
-        let turn = self.take_turn(move |connection| {
+        let written = self.with_write_lock(move |connection| {
             let request = Arc::clone(&request);
             async move { request.execute(&connection).await }
         });
-        let (executed, jobs) = turn.await?;
+        let (executed, jobs) = written.await?;
         // The first request may have been cut off before it had hidden everything.
         let is_repeat = executed.run.applied.iter().any(|applied| applied.is_repeat);
         self.follow_up(&jobs, is_repeat).await?;
@@ -294,11 +302,11 @@ impl Database {
     }
 
     pub async fn undo(&self, user: Id, execution: Id, call: Call) -> Result<Undone> {
-        let turn = self.take_turn(move |connection| {
+        let written = self.with_write_lock(move |connection| {
             let call = call.clone();
             async move { connection.undo(user, execution, call).await }
         });
-        let (undone, jobs) = turn.await?;
+        let (undone, jobs) = written.await?;
         self.follow_up(&jobs, false).await?;
         Ok(undone)
     }
@@ -324,7 +332,7 @@ impl Database {
     pub async fn executions(&self, user: Id, skip: u32, limit: u32) -> Result<Vec<Execution>> {
         let mut options = summaries();
         (options.sort, options.skip, options.limit) = (Some(doc! {"at": -1}), Some(skip.into()), Some(limit.into()));
-        let summary = |record: Record| Execution {
+        let summary = |record: StoredExecution| Execution {
             id: id(record.id),
             at: instant(record.at).unwrap_or_default(),
             operations: record.operations,

@@ -1,6 +1,6 @@
 //! A query as a MongoDB pipeline that sees only the reader's view of each entity.
 
-use abiline_engine::host::{Caller, Comparison, Condition, Operand, SortKey, Test};
+use abiline_engine::internal::{Caller, Comparison, Condition, Operand, SortKey, Test};
 use abiline_engine::{Id, Query};
 use bson::{Bson, DateTime, Document, doc};
 

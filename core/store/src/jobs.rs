@@ -1,24 +1,24 @@
 //! The queue of rebuilds that did not fit their transaction, and the worker that empties it.
 //!
-//! A batch runs in a writer's turn and records its progress in the same transaction. So any number of servers
+//! A batch holds the write lock and records its progress in the same transaction. So any number of servers
 //! can work on one queue, and a crash loses nothing.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use abiline_engine::host::{Caller, Host, Job, Scope};
+use abiline_engine::internal::{Caller, Job, Scope, ServerDraft};
 use abiline_engine::{Id, Result};
 use bson::{DateTime, RawArrayBuf, RawBson, RawDocument, doc, rawdoc};
 use mongodb::options::FindOptions;
 use tokio::time::{sleep, timeout};
 
+use crate::batch::WriteBatch;
 use crate::codec::{id, oid};
+use crate::collections::JOBS;
 use crate::connection::Connection;
 use crate::database::Database;
-use crate::outbox::Outbox;
 use crate::store::Store;
 
-pub(crate) const JOBS: &str = "abiline_jobs";
 /// How often the worker looks for jobs of other servers, and for entities that Entu has queued.
 const SWEEP: Duration = Duration::from_secs(2);
 /// Lets a burst of changes to one parent share one rebuild.
@@ -49,7 +49,7 @@ fn read_job(document: &RawDocument) -> Option<Job> {
     })
 }
 
-impl Outbox {
+impl WriteBatch {
     /// A job that is queued again keeps its place, so a large one finishes before those that it causes.
     pub fn enqueue(&self, jobs: &[Job]) {
         let upsert = |job: &Job| {
@@ -95,13 +95,13 @@ impl Database {
         if jobs.is_empty() && marked.is_empty() {
             return Ok(false);
         }
-        let batch = self.take_turn(move |connection| async move {
+        let batch = self.with_write_lock(move |connection| async move {
             let (jobs, marked) = connection.waiting(only_urgent, READ_AHEAD).await?;
-            let mut host = Host::open(Arc::new(connection.clone()), Caller::Operator).await?;
-            let finished: RawArrayBuf = host.refresh(&jobs, &marked).await?.iter().map(key).collect();
-            let write = connection.write(move |outbox| {
-                outbox.delete(JOBS, rawdoc! {"_id": {"$in": finished}});
-                outbox.store(&host.to_commit());
+            let mut draft = ServerDraft::open(Arc::new(connection.clone()), Caller::Operator).await?;
+            let finished: RawArrayBuf = draft.refresh(&jobs, &marked).await?.iter().map(key).collect();
+            let write = connection.write(move |writes| {
+                writes.delete(JOBS, rawdoc! {"_id": {"$in": finished}});
+                writes.store(&draft.to_commit());
             });
             write.await
         });
@@ -122,7 +122,7 @@ impl Database {
 }
 
 impl Store {
-    /// Works on the queues of all databases, a batch of each in turn, until it is dropped.
+    /// Works on the queues of all databases, one batch from each at a time, until it is dropped.
     pub async fn work(self) {
         loop {
             // Failures are logged where they arise, and the next sweep tries again.

@@ -1,6 +1,6 @@
 //! API keys, stored as Entu stores them: the SHA-256 of the key, in hexadecimal, on the person.
 
-use abiline_engine::host::Caller;
+use abiline_engine::internal::Caller;
 use abiline_engine::{Id, Result};
 use bson::doc;
 use mongodb::options::FindOptions;
@@ -38,15 +38,15 @@ impl Database {
     pub async fn issue_key(&self, caller: Caller, person: Id) -> Result<IssuedKey> {
         let key = random_key()?;
         let stored = key_digest(&key);
-        let change = self.change(caller, move |host| {
+        let change = self.change(caller, move |draft| {
             let stored = stored.clone();
-            Box::pin(async move { host.add_api_key(person, &stored).await })
+            Box::pin(async move { draft.add_api_key(person, &stored).await })
         });
         Ok(IssuedKey { id: change.await?, key })
     }
 
     pub async fn revoke_key(&self, caller: Caller, person: Id, key: Id) -> Result<()> {
-        self.change(caller, move |host| Box::pin(host.revoke_api_key(person, key))).await
+        self.change(caller, move |draft| Box::pin(draft.revoke_api_key(person, key))).await
     }
 }
 

@@ -1,10 +1,13 @@
-//! MongoDB: Entu's format, transactions, executions and the refresh worker.
+//! MongoDB: Entu's format, transactions, executions, the rebuild worker, and Abiline's own [`records`].
 //!
-//! This crate decides nothing about entities. It answers the engine's reads and stores what a draft holds.
+//! This crate decides nothing about entities. It answers the engine's reads and stores what a draft holds. No BSON
+//! leaves it.
 
+mod batch;
 mod catalogue;
 mod check;
 mod codec;
+mod collections;
 mod commit;
 mod connection;
 mod database;
@@ -13,19 +16,18 @@ mod executions;
 mod filter;
 mod jobs;
 mod keys;
-mod log;
-mod outbox;
+mod prepare;
 pub mod records;
 mod scratch;
 mod snapshot;
 mod store;
-mod turn;
+mod transaction;
 mod usage;
+mod write_lock;
 
 pub use check::Damage;
 pub use database::{Database, DatabaseName};
 pub use executions::{ExecuteOptions, Executed, ExecutedOperation, Execution, Undone};
 pub use keys::{Account, IssuedKey, key_digest, random_key};
-pub use log::{Call, CallKind, Fate, Via};
 pub use scratch::Scratch;
 pub use store::Store;

@@ -78,10 +78,10 @@ impl Scratch {
 
     pub async fn restore(&self) -> Result<()> {
         let (connection, saved) = (self.database.connection(), self.saved.clone());
-        let write = connection.write(|outbox| {
+        let write = connection.write(|writes| {
             for (documents, name) in saved.into_iter().zip(COLLECTIONS) {
-                outbox.delete(name, RawDocumentBuf::new());
-                outbox.insert(name, documents);
+                writes.delete(name, RawDocumentBuf::new());
+                writes.insert(name, documents);
             }
         });
         write.await

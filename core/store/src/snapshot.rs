@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use abiline_engine::host::{Batches, Caller, Entity, Found, Link, Referrers, Row, Snapshot};
+use abiline_engine::internal::{Batches, Caller, Entity, Found, Link, Referrers, Row, Snapshot};
 use abiline_engine::{Catalogue, Id, Query, Result, Value, async_trait};
 use bson::{Document, doc};
 use mongodb::options::{FindOptions, Hint};
@@ -60,7 +60,7 @@ impl Snapshot for Connection {
         let options = |limit: usize| {
             FindOptions::builder().sort(order.clone()).hint(Hint::Keys(order.clone())).limit(limit as i64).build()
         };
-        // Two ranges of the index, asked for in turn: as one `$or`, every page would scan those before it.
+        // Two ranges of the index, asked for one after the other: as one `$or`, every page would scan those before it.
         let ranges = match (via, after) {
             (None, None) => vec![doc! {}],
             (Some(via), None) => vec![doc! {"type": via}],

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use abiline_engine::internal::{Caller, add_sample, initialise};
 use abiline_engine::{Error, Id, Result};
 use bson::{Document, doc};
 use mongodb::Client;
@@ -11,11 +12,9 @@ use mongodb::options::ClientOptions;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
-use crate::connection::{Connection, call, detached, error_code, unavailable};
+use crate::connection::{APP_NAME, Connection, call, detached, error_code, unavailable};
 use crate::database::{Database, DatabaseName};
 
-/// Marks Abiline's sessions, so that it ends no other program's transaction.
-pub(crate) const APP_NAME: &str = "abiline";
 /// Of an evaluation's databases. A server leaves them alone, since its worker would make a dropped one anew.
 pub(crate) const SCRATCH_PREFIX: &str = "abiline_eval_";
 
@@ -143,5 +142,23 @@ impl Store {
             databases.extend(self.open(name).await);
         }
         Ok(databases)
+    }
+}
+
+impl Database {
+    /// Writes the base types and a first administrator, who is returned, and the sample library if asked.
+    pub(crate) async fn initialise(&self, owner: &str, with_sample: bool) -> Result<Id> {
+        let (name, owner) = (self.name().to_owned(), owner.to_owned());
+        let change = self.change(Caller::Operator, move |draft| {
+            let (name, owner) = (name.clone(), owner.clone());
+            Box::pin(async move {
+                let owner = initialise(draft, &name, &owner).await?;
+                if with_sample {
+                    add_sample(draft, owner).await?;
+                }
+                Ok(owner)
+            })
+        });
+        change.await
     }
 }

@@ -1,7 +1,7 @@
 //! Counting the model's tokens, in Entu's `stats` collection.
 
 use abiline_engine::Result;
-use abiline_engine::host::Caller;
+use abiline_engine::internal::Caller;
 use bson::{RawBsonRef, doc};
 use jiff::Timestamp;
 
@@ -37,6 +37,6 @@ impl Database {
 
     /// Sets the database's own monthly limit, or removes it.
     pub async fn set_token_limit(&self, limit: Option<u64>) -> Result<()> {
-        self.change(Caller::Operator, move |host| Box::pin(host.set_token_limit(limit))).await
+        self.change(Caller::Operator, move |draft| Box::pin(draft.set_token_limit(limit))).await
     }
 }

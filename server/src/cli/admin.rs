@@ -1,13 +1,16 @@
-//! The operator's commands, which go straight to MongoDB.
+//! The operator's commands, which need no running server.
 
-use abiline_engine::host::{Caller, Host};
-use abiline_engine::{Id, Query};
-use abiline_store::{Damage, Database, DatabaseName};
+use abiline_engine::Id;
+use abiline_service::Member;
+use abiline_service::keys::ApiKeys;
+use abiline_service::operator::{self, Checked};
+use abiline_service::token::DEFAULT_HOURS;
+use abiline_store::{Damage, DatabaseName};
 use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand, value_parser};
 
-use crate::runtime::Runtime;
-use crate::token::{DEFAULT_HOURS, Signer};
+use crate::backends::Backends;
+use crate::secret;
 
 #[derive(Subcommand)]
 pub enum Admin {
@@ -66,83 +69,56 @@ pub struct Who {
 }
 
 impl Who {
-    async fn find(&self, runtime: &mut Runtime) -> Result<(Database, Host, Id)> {
-        let database = runtime.store().await?.open(&self.db).await?;
-        let host = Host::open(database.latest(), Caller::Operator).await?;
-        let wanted = self.person.split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut people = Vec::new();
-        if let Ok(id) = wanted.parse() {
-            people.push(host.entity(id).await?);
-        }
-        for property in ["name", "email"] {
-            if people.is_empty() {
-                let query = Query::of_type("person")
-                    .filter(&format!("{property}.string.regex"), &format!("/^{}$/i", regex::escape(&wanted)))?;
-                people = host.find(&query).await?.entities;
-            }
-        }
-        match &people[..] {
-            [person] => Ok((database, host, person.id())),
-            [] => bail!("{} has no person with the id, name or e-mail address {wanted:?}", self.db),
-            several => bail!(
-                "several people match {wanted:?}; give one id of {:?}",
-                several.iter().map(|p| p.id()).collect::<Vec<_>>()
-            ),
-        }
+    async fn find(&self, backends: &mut Backends) -> Result<Member> {
+        Ok(operator::find_person(&backends.store().await?, &self.db, &self.person).await?)
     }
 
-    pub async fn token(&self, runtime: &mut Runtime, hours: u32) -> Result<String> {
-        let (.., person) = self.find(runtime).await?;
-        Ok(Signer::load(&runtime.storage)?.sign([(self.db.as_str(), person)], hours)?.0)
+    pub async fn token(&self, backends: &mut Backends, hours: u32) -> Result<String> {
+        let member = self.find(backends).await?;
+        Ok(secret::signer(&backends.storage)?.token_for(&member, hours)?)
     }
 }
 
 impl Admin {
     /// What a script would want goes to standard output, and the rest to standard error.
-    pub async fn run(self, runtime: &mut Runtime) -> Result<()> {
+    pub async fn run(self, backends: &mut Backends) -> Result<()> {
         match self {
             Self::Init { db, owner } => {
-                let person = runtime.store().await?.create(&db, &owner, false).await?;
+                let person = operator::create_database(&backends.store().await?, &db, &owner).await?;
                 eprintln!("Made the database {db}. For a token, run: abiline token {db} {person}");
                 println!("{person}");
             }
-            Self::Token { who, hours } => println!("{}", who.token(runtime, hours).await?),
+            Self::Token { who, hours } => println!("{}", who.token(backends, hours).await?),
             Self::Key(Key::Issue(who)) => {
-                let (database, _, person) = who.find(runtime).await?;
-                let issued = database.issue_key(Caller::Operator, person).await?;
+                let issued = ApiKeys::for_operator(&who.find(backends).await?).issue().await?;
                 eprintln!("Issued key {}. It is shown this once:", issued.id);
                 println!("{}", issued.key);
             }
             Self::Key(Key::List(who)) => {
-                let (_, host, person) = who.find(runtime).await?;
-                for (id, issued) in host.api_keys(person).await? {
+                for (id, issued) in ApiKeys::for_operator(&who.find(backends).await?).list().await? {
                     println!("{id} {}", issued.map(|at| format!("{at:.0}")).unwrap_or_default());
                 }
             }
             Self::Key(Key::Revoke { who, key }) => {
-                let (database, _, person) = who.find(runtime).await?;
-                database.revoke_key(Caller::Operator, person, key).await?;
+                ApiKeys::for_operator(&who.find(backends).await?).revoke(key).await?
             }
             Self::Check { db, repair } => {
-                let (database, mut damaged) = (runtime.store().await?.open(&db).await?, 0);
-                let report = |damage: &Damage| {
-                    damaged += 1;
-                    println!("{} {}", damage.entity, damage.what);
-                };
-                let count = database.check(repair, report).await?;
-                match (damaged, repair, database.has_jobs().await?) {
-                    (0, ..) => eprintln!("All {count} entities equal their rebuild."),
-                    (_, true, _) => eprintln!("Mended {damaged} of {count} entities."),
+                let report = |damage: &Damage| println!("{} {}", damage.entity, damage.what);
+                let Checked { entities, damaged, has_jobs } =
+                    operator::check(&backends.store().await?, &db, repair, report).await?;
+                match (damaged, repair, has_jobs) {
+                    (0, ..) => eprintln!("All {entities} entities equal their rebuild."),
+                    (_, true, _) => eprintln!("Mended {damaged} of {entities} entities."),
                     (.., true) => bail!(
-                        "{damaged} of {count} entities differ, but rebuilds are waiting; let a server finish those, or add --repair"
+                        "{damaged} of {entities} entities differ, but rebuilds are waiting; let a server finish those, or add --repair"
                     ),
-                    _ => bail!("{damaged} of {count} entities differ; add --repair to mend them"),
+                    _ => bail!("{damaged} of {entities} entities differ; add --repair to mend them"),
                 }
             }
             Self::Limit { db, tokens } => {
                 let limit = (!tokens.eq_ignore_ascii_case("none")).then(|| tokens.parse());
                 let limit = limit.transpose().context("give the limit as digits alone, or as `none`")?;
-                runtime.store().await?.open(&db).await?.set_token_limit(limit).await?;
+                operator::set_token_limit(&backends.store().await?, &db, limit).await?;
             }
         }
         Ok(())

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::time::Duration;
 
 use abiline_assistant::{Message, Role};
-use abiline_engine::host::{Change, Shown};
+use abiline_engine::internal::{Change, Shown};
+use abiline_service::token::DEFAULT_HOURS;
 use abiline_store::DatabaseName;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
@@ -16,9 +17,8 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::admin::Who;
-use crate::runtime::Runtime;
+use crate::backends::Backends;
 use crate::settings::http_url;
-use crate::token::DEFAULT_HOURS;
 
 /// Twelve messages of the greatest length are within what the server takes.
 const REMEMBERED: usize = 12;
@@ -38,9 +38,9 @@ pub struct Chat {
 }
 
 impl Chat {
-    pub async fn run(self, runtime: &mut Runtime) -> Result<()> {
+    pub async fn run(self, backends: &mut Backends) -> Result<()> {
         let token = match self.person {
-            Some(person) => Who { db: self.db.clone(), person }.token(runtime, DEFAULT_HOURS).await?,
+            Some(person) => Who { db: self.db.clone(), person }.token(backends, DEFAULT_HOURS).await?,
             None => self.token.unwrap_or_default(),
         };
         let mut terminal = Terminal::new(&self.url, self.db.as_str(), token, false);

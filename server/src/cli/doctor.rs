@@ -9,10 +9,10 @@ use abiline_llm::Provider;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
+use crate::backends::Backends;
 use crate::local::{self, Models};
-use crate::runtime::Runtime;
+use crate::secret::signer;
 use crate::settings::{HttpSettings, ModelSettings};
-use crate::token::Signer;
 
 const SHORTEST_SECRET: usize = 32;
 /// In tokens a second. Below it, reading the tools alone takes over ten seconds.
@@ -27,7 +27,7 @@ pub struct Doctor {
 }
 
 impl Doctor {
-    pub async fn run(self, runtime: &mut Runtime) -> Result<()> {
+    pub async fn run(self, backends: &mut Backends) -> Result<()> {
         let mut faults = 0;
         let mut tell = |part: &str, outcome: Result<String>| {
             faults += usize::from(outcome.is_err());
@@ -37,10 +37,10 @@ impl Doctor {
                     .map_or_else(|error| format!("FAULT {part}: {error:#}"), |state| format!("ok    {part}: {state}"))
             );
         };
-        tell("secret", secret(runtime));
+        tell("secret", secret(backends));
         tell("address", self.address().await);
-        tell("MongoDB", mongodb(runtime).await);
-        tell("model", self.model(runtime).await);
+        tell("MongoDB", mongodb(backends).await);
+        tell("model", self.model(backends).await);
         ensure!(faults == 0, "{faults} of 4 checks failed");
         Ok(())
     }
@@ -58,11 +58,11 @@ impl Doctor {
         Ok(format!("Abiline is serving at {listen}"))
     }
 
-    async fn model(&self, runtime: &mut Runtime) -> Result<String> {
+    async fn model(&self, backends: &mut Backends) -> Result<String> {
         let assistant = match self.model.llm {
-            Provider::OpenAi => Runtime::openai(&self.model)?,
+            Provider::OpenAi => Backends::openai(&self.model)?,
             Provider::Ollama => {
-                let folder = runtime.storage.data_dir()?;
+                let folder = backends.storage.data_dir()?;
                 if self.model.llm_url.is_none()
                     && local::running_ollama(&folder).await.is_none()
                     && !local::OLLAMA.is_installed(&folder)
@@ -70,7 +70,7 @@ impl Doctor {
                     return local::check_obtainable(&folder, [&local::OLLAMA])
                         .map(|()| "the first start installs Ollama".into());
                 }
-                let url = runtime.ollama(&self.model).await?;
+                let url = backends.ollama(&self.model).await?;
                 let models = Models::new(&url, self.model.key(), self.model.model.clone(), folder)?;
                 let (name, is_there) = (
                     models.expected(),
@@ -136,9 +136,9 @@ async fn examine(assistant: &Assistant) -> Result<String> {
     Ok(format!("{name} answered in {took:.1} s, in {mode} mode{details}"))
 }
 
-fn secret(runtime: &Runtime) -> Result<String> {
-    Signer::load(&runtime.storage).context("make the data folder writable, or set ABILINE_JWT_SECRET")?;
-    match &runtime.storage.jwt_secret {
+fn secret(backends: &Backends) -> Result<String> {
+    signer(&backends.storage).context("make the data folder writable, or set ABILINE_JWT_SECRET")?;
+    match &backends.storage.jwt_secret {
         Some(secret) if secret.len() < SHORTEST_SECRET => {
             bail!(
                 "ABILINE_JWT_SECRET could be guessed; use {SHORTEST_SECRET} or more characters, as from `openssl rand -hex 32`"
@@ -149,12 +149,12 @@ fn secret(runtime: &Runtime) -> Result<String> {
     }
 }
 
-async fn mongodb(runtime: &mut Runtime) -> Result<String> {
-    if runtime.storage.mongodb_url.is_none() && !local::MONGOD.is_installed(&runtime.storage.data_dir()?) {
-        return local::check_obtainable(&runtime.storage.data_dir()?, [&local::MONGOD])
+async fn mongodb(backends: &mut Backends) -> Result<String> {
+    if backends.storage.mongodb_url.is_none() && !local::MONGOD.is_installed(&backends.storage.data_dir()?) {
+        return local::check_obtainable(&backends.storage.data_dir()?, [&local::MONGOD])
             .map(|()| "the first start installs it".into());
     }
-    let store = runtime.store().await?;
+    let store = backends.store().await?;
     let unreachable =
         |_| anyhow!("it cannot be reached, or refuses this user; start it, or correct ABILINE_MONGODB_URL");
     let (version, names) = (store.version().await.map_err(unreachable)?, store.names().await.map_err(unreachable)?);

@@ -10,14 +10,13 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use abiline_engine::host::Registry;
+use abiline_engine::internal::Registry;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::watch;
 use tracing_subscriber::EnvFilter;
 
-use crate::runtime::Runtime;
+use crate::backends::Backends;
+use crate::interrupts::Interrupts;
 use crate::settings::StorageSettings;
 
 /// A self-hosted AI assistant for a database
@@ -48,37 +47,6 @@ enum Command {
     Schemas { folder: PathBuf },
 }
 
-/// How many times the process has been told to stop.
-#[derive(Clone)]
-pub struct Interrupts(watch::Receiver<u32>);
-
-impl Interrupts {
-    fn listen() -> Result<Self> {
-        let (sender, receiver) = watch::channel(0);
-        for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
-            let (mut signals, sender) = (signal(kind)?, sender.clone());
-            tokio::spawn(async move {
-                while signals.recv().await.is_some() {
-                    sender.send_modify(|count| *count += 1);
-                }
-            });
-        }
-        Ok(Self(receiver))
-    }
-
-    pub async fn reach(mut self, count: u32) {
-        let _ = self.0.wait_for(|&seen| seen >= count).await;
-    }
-
-    /// Gives up `work` at the first interrupt.
-    pub async fn guard<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        tokio::select! {
-            outcome = work => outcome,
-            () = self.clone().reach(1) => Err(anyhow::anyhow!("interrupted")),
-        }
-    }
-}
-
 pub fn main() -> Result<ExitCode> {
     let cli = Cli::parse();
     let is_server = matches!(&cli.command, Command::Serve(_) | Command::Demo(serve::Demo { ask: None, .. }));
@@ -92,16 +60,16 @@ pub fn main() -> Result<ExitCode> {
         .init();
     Registry::get()?;
 
-    let (tokio, mut runtime) = (tokio::runtime::Runtime::new()?, Runtime::new(cli.storage));
+    let (tokio, mut backends) = (tokio::runtime::Runtime::new()?, Backends::new(cli.storage));
     let outcome = tokio.block_on(async {
         let interrupts = Interrupts::listen()?;
         match cli.command {
-            Command::Serve(serve) => serve.run(&mut runtime, interrupts).await?,
-            Command::Demo(demo) => return demo.run(&mut runtime, interrupts).await,
-            Command::Chat(chat) => interrupts.guard(chat.run(&mut runtime)).await?,
-            Command::Admin(admin) => interrupts.guard(admin.run(&mut runtime)).await?,
-            Command::Doctor(doctor) => interrupts.guard(doctor.run(&mut runtime)).await?,
-            Command::Eval(eval) => eval.run(&mut runtime, interrupts).await?,
+            Command::Serve(serve) => serve.run(&mut backends, interrupts).await?,
+            Command::Demo(demo) => return demo.run(&mut backends, interrupts).await,
+            Command::Chat(chat) => interrupts.guard(chat.run(&mut backends)).await?,
+            Command::Admin(admin) => interrupts.guard(admin.run(&mut backends)).await?,
+            Command::Doctor(doctor) => interrupts.guard(doctor.run(&mut backends)).await?,
+            Command::Eval(eval) => eval.run(&mut backends, interrupts).await?,
             Command::Schemas { folder } => schemas::write(&folder)?,
         }
         Ok(ExitCode::SUCCESS)

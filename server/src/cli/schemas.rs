@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use abiline_engine::host::Registry;
+use abiline_engine::internal::Registry;
 use anyhow::{Context, Result};
 use serde_json::json;
 

@@ -3,23 +3,19 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use abiline_engine::ErrorKind;
-use abiline_engine::host::{Caller, Host};
-use abiline_store::{DatabaseName, Store};
+use abiline_service::agents::{self, Whitelist};
+use abiline_service::token::{DEFAULT_HOURS, Signer};
+use abiline_service::{Service, operator};
+use abiline_store::Store;
 use anyhow::{Context, Result};
 use clap::Args;
-use jiff::tz::TimeZone;
 use tokio::net::TcpListener;
 
-use super::Interrupts;
 use super::chat::Terminal;
-use crate::agents::{Agent, Whitelist};
-use crate::app::App;
-use crate::http;
-use crate::member::Member;
-use crate::runtime::{Runtime, Unready};
+use crate::backends::{Backends, PendingAssistant};
+use crate::interrupts::Interrupts;
 use crate::settings::{HttpSettings, ModelSettings};
-use crate::token::{DEFAULT_HOURS, Signer};
+use crate::{http, secret};
 
 #[derive(Args)]
 pub struct Serve {
@@ -41,85 +37,76 @@ pub struct Demo {
     serve: Serve,
 }
 
+/// A server that has its port and does not answer yet.
+struct Server {
+    listener: TcpListener,
+    service: Arc<Service>,
+    settings: HttpSettings,
+}
+
 impl Serve {
     /// Binds first, so that a port in use is reported before anything is downloaded.
-    async fn start(self, runtime: &mut Runtime) -> Result<(TcpListener, App, Unready)> {
+    async fn start(self, backends: &mut Backends) -> Result<(Server, PendingAssistant, Store, Signer)> {
         let listen = &self.http.listen;
         let listener = TcpListener::bind(listen)
             .await
             .with_context(|| format!("cannot listen on {listen}; set ABILINE_LISTEN"))?;
-        let signer = Signer::load(&runtime.storage)?;
-        let (store, unready) = runtime.store_and_assistant(&self.model).await?;
-        Ok((listener, App::new(store, Arc::clone(&unready.assistant), signer, self.http), unready))
+        let signer = secret::signer(&backends.storage)?;
+        let (store, pending) = backends.store_and_assistant(&self.model).await?;
+        let settings = self.http.for_service(&self.model);
+        let service = Service::new(store.clone(), Arc::clone(&pending.assistant), signer.clone(), settings);
+        Ok((Server { listener, service, settings: self.http }, pending, store, signer))
     }
 
-    pub async fn run(self, runtime: &mut Runtime, interrupts: Interrupts) -> Result<()> {
-        let (listener, app, unready) = interrupts.guard(self.start(runtime)).await?;
-        tokio::spawn(unready.prepare_eventually());
-        serve(listener, app, interrupts).await
-    }
-}
-
-/// The first interrupt lets the requests under way finish, and the second does not wait.
-async fn serve(listener: TcpListener, app: App, interrupts: Interrupts) -> Result<()> {
-    tracing::info!("listening on http://{}", listener.local_addr()?);
-    let first = interrupts.clone();
-    let stop = async move {
-        first.reach(1).await;
-        tracing::info!("stopping once the requests under way have finished");
-    };
-    tokio::select! {
-        served = http::serve(listener, app, stop) => Ok(served?),
-        () = interrupts.reach(2) => Ok(()),
+    pub async fn run(self, backends: &mut Backends, interrupts: Interrupts) -> Result<()> {
+        let (server, pending, ..) = interrupts.guard(self.start(backends)).await?;
+        tokio::spawn(pending.prepare_eventually());
+        server.run(interrupts).await
     }
 }
 
-/// Makes the sample database unless it is there, and returns its administrator.
-async fn sample(store: &Store) -> Result<Member> {
-    let name: DatabaseName = "demo".parse()?;
-    match store.create(&name, "Olga Owner", true).await {
-        Err(error) if error.kind() != ErrorKind::Conflict => return Err(error.into()),
-        _ => {}
+impl Server {
+    /// The first interrupt lets the requests under way finish, and the second does not wait.
+    async fn run(self, interrupts: Interrupts) -> Result<()> {
+        tracing::info!("listening on http://{}", self.listener.local_addr()?);
+        let first = interrupts.clone();
+        let stop = async move {
+            first.reach(1).await;
+            tracing::info!("stopping once the requests under way have finished");
+        };
+        tokio::select! {
+            served = http::serve(self.listener, self.service, self.settings, stop) => served,
+            () = interrupts.reach(2) => Ok(()),
+        }
     }
-    let database = store.open(&name).await?;
-    let person = Host::open(database.latest(), Caller::Operator).await?.first_administrator();
-    Ok(Member { database, person: person.context("the database demo has no administrator")? })
 }
 
-/// Makes the agent `demo` anew, and returns its key. That is the same at every start, so a pasted configuration lasts.
-async fn sample_agent(app: &App, member: &Member) -> Result<String> {
+fn demo_agent() -> Whitelist {
     let tools = ["get_entity_type", "get_entity", "search_entities", "run_query", "create_entity", "update_entity"];
-    let whitelist = Whitelist { code: "demo".into(), tools: tools.map(String::from).into(), write_grants: Vec::new() };
-    let key = app.signer.derive_key("the agent demo")?;
-    Agent::delete(&app.store, member, "demo").await?;
-    Agent::create(&app.store, member, whitelist, &key).await.context("cannot make the agent demo")?;
-    Ok(key)
+    Whitelist { code: "demo".into(), tools: tools.map(String::from).into(), write_grants: Vec::new() }
 }
 
 impl Demo {
-    pub async fn run(mut self, runtime: &mut Runtime, interrupts: Interrupts) -> Result<ExitCode> {
+    pub async fn run(mut self, backends: &mut Backends, interrupts: Interrupts) -> Result<ExitCode> {
         if self.ask.is_some() {
             "127.0.0.1:0".clone_into(&mut self.serve.http.listen);
         }
         let ready = interrupts.guard(async {
-            let (listener, app, unready) = self.serve.start(runtime).await?;
-            let member = sample(&app.store).await?;
-            let (token, _) = app.signer.sign([("demo", member.person)], DEFAULT_HOURS)?;
-            let key = sample_agent(&app, &member).await?;
-            unready.prepare().await?;
-            unready
-                .assistant
-                .warm_up(Some((&member, app.zone(&member.database, None).await.unwrap_or(TimeZone::UTC))))
-                .await?;
-            Ok((listener, app, token, key))
+            let (server, pending, store, signer) = self.serve.start(backends).await?;
+            let admin = operator::open_sample(&store, &"demo".parse()?).await?.require_administrator().await?;
+            let key = agents::reset_with_fixed_key(&server.service, &admin, demo_agent()).await;
+            let (key, token) = (key.context("cannot make the agent demo")?, signer.token_for(&admin, DEFAULT_HOURS)?);
+            pending.prepare().await?;
+            pending.assistant.warm_up(Some((&*admin, server.service.zone(&admin, None).await?))).await?;
+            Ok((server, token, key))
         });
-        let (listener, app, token, key) = ready.await?;
-        let url = format!("http://{}", listener.local_addr()?);
+        let (server, token, key) = ready.await?;
+        let url = format!("http://{}", server.listener.local_addr()?);
         let Some(text) = self.ask else {
             println!("{}", welcome(&url, &token, &key));
-            return serve(listener, app, interrupts).await.map(|()| ExitCode::SUCCESS);
+            return server.run(interrupts).await.map(|()| ExitCode::SUCCESS);
         };
-        tokio::spawn(http::serve(listener, app, std::future::pending()));
+        tokio::spawn(http::serve(server.listener, server.service, server.settings, std::future::pending()));
         let went_well = interrupts.guard(Terminal::new(&url, "demo", token, self.yes).round(&text)).await?;
         Ok(if went_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use abiline_engine::host::{Caller, Host, is_protected, parse_datetime};
+use abiline_engine::internal::{Caller, ServerDraft, is_protected, parse_datetime};
 use abiline_engine::{Id, Kind, Query, Result, Value, View};
 use abiline_query::Table;
 use abiline_store::Database;
@@ -13,16 +13,16 @@ use serde_json::Value as Json;
 use super::suite::{Creation, Expectation, NewDefinition};
 
 pub struct State {
-    host: Host,
+    reader: ServerDraft,
     entities: BTreeMap<Id, View>,
 }
 
 impl State {
     pub async fn read(database: &Database) -> Result<Self> {
         database.drain().await?;
-        let host = Host::open(database.latest(), Caller::Operator).await?;
-        let all = host.find(&Query::default().limit(i32::MAX as usize)).await?.entities;
-        Ok(Self { host, entities: all.into_iter().map(|entity| (entity.id(), entity)).collect() })
+        let reader = ServerDraft::open(database.latest(), Caller::Operator).await?;
+        let all = reader.find(&Query::default().limit(i32::MAX as usize)).await?.entities;
+        Ok(Self { reader, entities: all.into_iter().map(|entity| (entity.id(), entity)).collect() })
     }
 }
 
@@ -67,9 +67,9 @@ impl Creation {
             return Err(format!("{} is not under {parent}", entity.name()));
         }
         let is_automatic = |name: &str| {
-            let definition = after.host.catalogue().named(&self.entity_type).and_then(|t| t.definition(name));
+            let definition = after.reader.catalogue().named(&self.entity_type).and_then(|t| t.definition(name));
             definition.is_some_and(|definition| {
-                let default = definition.default_value(after.host.now()).ok().flatten();
+                let default = definition.default_value(after.reader.now()).ok().flatten();
                 let is_default = |value: &Value| default.as_ref().is_some_and(|d| d.to_string() == value.to_string());
                 definition.kind == Kind::Counter || entity.values(name).iter().all(is_default)
             })

@@ -9,13 +9,15 @@ mod trial;
 
 use std::path::PathBuf;
 
+use abiline_query::Sql;
+use abiline_service::semantics;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use crate::cli::Interrupts;
-use crate::runtime::Runtime;
+use crate::backends::Backends;
+use crate::interrupts::Interrupts;
 use crate::settings::ModelSettings;
 use judge::State;
 use report::{Outcome, Report};
@@ -50,7 +52,7 @@ pub struct Eval {
 }
 
 impl Eval {
-    pub async fn run(mut self, runtime: &mut Runtime, interrupts: Interrupts) -> Result<()> {
+    pub async fn run(mut self, backends: &mut Backends, interrupts: Interrupts) -> Result<()> {
         if self.suites.is_empty() {
             self.suites.extend(Suite::built_in().map(str::to_owned));
         }
@@ -70,23 +72,24 @@ impl Eval {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot use the folder {}", folder.display()))?;
         }
         self.model.recordings = self.replies.take();
-        let (store, unready) = interrupts.guard(runtime.store_and_assistant(&self.model)).await?;
-        interrupts.guard(unready.prepare()).await?;
+        let (store, pending) = interrupts.guard(backends.store_and_assistant(&self.model)).await?;
+        interrupts.guard(pending.prepare()).await?;
+        let sql = Sql { zone: TimeZone::UTC, language: Default::default(), time_limit: self.model.sql_time_limit() };
         let mut outcomes = Vec::new();
         for suite in &suites {
             let mut scratch = store.scratch().await?;
             let ran = interrupts.guard(async {
                 let member = suite.fill(&mut scratch).await?;
                 for entry in suite.vocabulary() {
-                    let sql = unready.assistant.sql(TimeZone::UTC, Default::default());
-                    crate::semantics::save(&member, &sql, entry.clone(), None).await?;
+                    semantics::save_with(&sql, &member.require_administrator().await?, entry.clone(), None).await?;
                 }
-                let before = State::read(&member.database).await?;
-                let (assistant, is_bare) = (&*unready.assistant, self.bare);
+                let before = State::read(&scratch.database).await?;
+                let (assistant, is_bare) = (&*pending.assistant, self.bare);
                 if !is_bare {
                     assistant.warm_up(Some((&member, TimeZone::UTC))).await?;
                 }
-                let trial = Trial { assistant, suite, member: &member, scratch: &scratch, before: &before, is_bare };
+                let trial =
+                    Trial { assistant, sql: &sql, suite, member: &member, scratch: &scratch, before: &before, is_bare };
                 for case in &suite.cases {
                     outcomes.push(trial.run(case).await?);
                     show_progress(&outcomes, total);
@@ -97,7 +100,7 @@ impl Eval {
             scratch.remove().await?;
             ran.with_context(|| format!("the suite {} stopped", suite.name))?;
         }
-        let report = Report::new(unready.assistant.model_name(), &outcomes);
+        let report = Report::new(pending.assistant.model_name(), &outcomes);
         print!("{report}");
         if let Some(path) = self.json {
             std::fs::write(&path, format!("{:#}\n", json!(report)))

@@ -4,18 +4,19 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use abiline_assistant::{Message, Workspace};
-use abiline_engine::host::{Caller, Host, Plan};
+use abiline_engine::internal::ServerDraft;
 use abiline_engine::{Id, Kind};
-use abiline_query::Entry;
-use abiline_store::{ExecuteOptions, Scratch};
+use abiline_query::{Entry, SqliteFile};
+use abiline_service::executions::execute_unlogged;
+use abiline_service::{Member, operator};
+use abiline_store::Scratch;
 use anyhow::{Context, Result, bail, ensure};
 use fancy_regex::Regex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value as Json, json};
 
-use super::sqlite::SqliteFile;
-use crate::member::Member;
+use super::sqlite;
 
 macro_rules! seeded {
     ($($name:literal),*) => {
@@ -159,7 +160,7 @@ impl Suite {
                 (Data::Seeded(seeds), read(&path.join("cases.jsonl"))?)
             }
             None if !path.join("entity.jsonl").exists()
-                && let Some(file) = SqliteFile::find(path) =>
+                && let Some(file) = sqlite::find(path) =>
             {
                 (Data::Sqlite(file), read(&path.join("cases.jsonl"))?)
             }
@@ -189,17 +190,16 @@ impl Suite {
             Data::Sqlite(_) => &[],
             Data::Exported([entities, rows]) => {
                 scratch.import([entities, rows]).await?;
-                let person = Host::open(database.latest(), Caller::Operator).await?.first_administrator();
-                return Ok(Member { database, person: person.context("the database has no administrator")? });
+                return Ok(operator::first_administrator(database).await?);
             }
         };
-        let member = Member { database, person: scratch.initialise("Database Owner").await? };
-        let mut named = HashMap::from([("Database Owner".to_owned(), member.person)]);
+        let member = Member::new(database, scratch.initialise("Database Owner").await?);
+        let mut named = HashMap::from([("Database Owner".to_owned(), member.person())]);
         for (line, seed) in (1..).zip(seeds) {
             seed.plant(&member, &mut named).await.with_context(|| format!("in entry {line} of data.jsonl"))?;
         }
         if let Some(file) = self.file() {
-            file.load(&member).await?;
+            sqlite::load(file, &member).await?;
         }
         scratch.save().await?;
         Ok(member)
@@ -215,8 +215,7 @@ impl Seed {
                 json!({"op": "create_entity", "params": creation.params(&member.reader().await?, named)?})
             }
         };
-        let plan = Plan::check(&json!([operation]))?;
-        let run = member.database.execute(member.person, plan, ExecuteOptions::default()).await?.run;
+        let run = execute_unlogged(member, &json!([operation])).await?;
         if let Some(failure) = run.failure {
             return Err(failure.error.into());
         }
@@ -228,7 +227,7 @@ impl Seed {
 }
 
 impl Creation {
-    fn params(&self, reader: &Host, named: &HashMap<String, Id>) -> Result<Json> {
+    fn params(&self, reader: &ServerDraft, named: &HashMap<String, Id>) -> Result<Json> {
         let id = |name: &str| {
             named.get(name).map(|id| json!(id)).with_context(|| format!("nothing earlier is named {name}"))
         };

@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use abiline_assistant::{Assistant, Conversation, Meter, Reply, Routing, TraceKind, Workspace};
-use abiline_engine::host::Plan;
 use abiline_engine::{EntityType, Scenario};
-use abiline_query::{Table, describe};
-use abiline_store::{ExecuteOptions, Scratch};
+use abiline_query::{Sql, Table, describe};
+use abiline_service::Member;
+use abiline_service::executions::execute_unlogged;
+use abiline_store::Scratch;
 use anyhow::{Context, Result};
 use jiff::tz::TimeZone;
 use serde_json::json;
@@ -15,10 +16,10 @@ use super::judge::State;
 use super::report::{Outcome, Verdict};
 use super::rows;
 use super::suite::{Case, Suite};
-use crate::member::Member;
 
 pub struct Trial<'a> {
     pub assistant: &'a Assistant,
+    pub sql: &'a Sql,
     pub suite: &'a Suite,
     pub member: &'a Member,
     pub scratch: &'a Scratch,
@@ -31,16 +32,14 @@ impl Trial<'_> {
     /// On the suite's SQLite file if it has one, and otherwise on the tables of `/ai/query`.
     async fn query(&self, sql: &str) -> Result<Table> {
         match self.suite.file() {
-            Some(file) => file.query(sql),
-            None => {
-                Ok(self.assistant.sql(TimeZone::UTC, Default::default()).run(&self.member.reader().await?, sql).await?)
-            }
+            Some(file) => Ok(file.query(sql)?),
+            None => Ok(self.sql.run(&self.member.reader().await?, sql).await?),
         }
     }
 
     async fn ask_bare(&self, conversation: &Conversation, meter: &Meter) -> Result<Reply> {
         let tables = match self.suite.file() {
-            Some(file) => file.tables()?,
+            Some(file) => file.definitions()?,
             None => {
                 let reader = self.member.reader().await?;
                 let types = reader.catalogue().types().filter(|each| !EntityType::is_reserved(&each.name));
@@ -53,7 +52,7 @@ impl Trial<'_> {
     }
 
     pub async fn run(&self, case: &Case) -> Result<Outcome> {
-        let Self { assistant, suite, member, scratch, before, is_bare } = *self;
+        let Self { assistant, suite, member, scratch, before, is_bare, .. } = *self;
         let right = match &case.expect.sql {
             Some(sql) => Some(self.query(sql).await.with_context(|| format!("a case's statement fails: {sql}"))?),
             None => None,
@@ -75,10 +74,9 @@ impl Trial<'_> {
         let (proposed, mut failed, mut after) = (!operations.is_empty(), false, None);
         let is_told = miss.is_none() && !is_unanswered && reading.scenario == Some(Scenario::DataQuery);
         if proposed {
-            let plan = Plan::check(&json!(operations))?;
-            let executed = member.database.execute(member.person, plan, ExecuteOptions::default()).await?;
-            miss = executed.run.failure.map(|failure| format!("the proposal failed: {}", failure.error));
-            (failed, after) = (miss.is_some(), Some(State::read(&member.database).await?));
+            let failure = execute_unlogged(member, &json!(operations)).await?.failure;
+            miss = failure.map(|failure| format!("the proposal failed: {}", failure.error));
+            (failed, after) = (miss.is_some(), Some(State::read(&scratch.database).await?));
             scratch.restore().await?;
         }
         let miss = miss

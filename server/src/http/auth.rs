@@ -1,29 +1,24 @@
 //! Who is calling.
 
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
 
-use abiline_engine::ErrorKind;
-use abiline_store::DatabaseName;
+use abiline_service::published::ApiCaller;
+use abiline_service::{Administrator, Error, Member, auth};
 use axum::extract::{ConnectInfo, FromRequestParts};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use ipnet::IpNet;
 
-use super::App;
 use super::error::ApiError;
 use super::extract::path_segments;
-use crate::member::Member;
-use crate::token::Rejection;
-
-pub fn refuse(code: &'static str, message: &str) -> ApiError {
-    ApiError::new(StatusCode::FORBIDDEN, code, message)
-}
+use super::state::ServerState;
 
 pub fn bearer(headers: &HeaderMap) -> Result<&str, ApiError> {
     let given = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let token = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
-    token.ok_or_else(|| refuse("token_missing", "Send the header Authorization: Bearer <token>"))
+    token.ok_or_else(|| {
+        ApiError::new(StatusCode::FORBIDDEN, "token_missing", "Send the header Authorization: Bearer <token>")
+    })
 }
 
 /// Each trusted proxy vouches for the address before it in `X-Forwarded-For`, and nobody else does.
@@ -42,55 +37,47 @@ fn client_address(peer: IpAddr, headers: &HeaderMap, proxies: &[IpNet]) -> IpAdd
 /// The client's IP address.
 pub struct Address(pub IpAddr);
 
-impl FromRequestParts<Arc<App>> for Address {
+impl FromRequestParts<ServerState> for Address {
     type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
+    async fn from_request_parts(parts: &mut Parts, state: &ServerState) -> Result<Self, ApiError> {
         let peer =
-            parts.extensions.get::<ConnectInfo<SocketAddr>>().ok_or_else(|| ApiError::internal("no peer address"))?;
-        Ok(Self(client_address(peer.ip(), &parts.headers, &app.settings.trusted_proxies)))
+            parts.extensions.get::<ConnectInfo<SocketAddr>>().ok_or_else(|| Error::internal("no peer address"))?;
+        Ok(Self(client_address(peer.ip(), &parts.headers, &state.settings.trusted_proxies)))
     }
 }
 
-impl FromRequestParts<Arc<App>> for Member {
+/// The `{db}` of the path.
+async fn database(parts: &mut Parts) -> Result<String, ApiError> {
+    Ok(path_segments(parts).await?.swap_remove(0))
+}
+
+impl FromRequestParts<ServerState> for Member {
     type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
-        let name = path_segments(parts).await?.swap_remove(0);
-        let Address(client) = Address::from_request_parts(parts, app).await?;
-        let person =
-            app.signer.verify(bearer(&parts.headers)?, &name, client).map_err(|rejection| match rejection {
-                Rejection::Invalid => refuse("token_invalid", "The token is not valid"),
-                Rejection::Expired => refuse("token_expired", "The token has expired"),
-                Rejection::OtherAddress => refuse("token_other_address", "The token is for another IP address"),
-                Rejection::OtherDatabase => refuse("token_other_database", "The token is not for this database"),
-            })?;
-
-        let missing = |message: String| ApiError::new(StatusCode::NOT_FOUND, "database_not_found", message);
-        let name = name.parse::<DatabaseName>().map_err(|error| missing(error.to_string()))?;
-        let database = app.store.open(&name).await.map_err(|error| match error.kind() {
-            ErrorKind::NotFound => missing(error.to_string()),
-            _ => error.into(),
-        })?;
-        match database.latest().entities(&[person]).await?.is_empty() {
-            false => Ok(Self { database, person }),
-            true if database.exists().await? => Err(refuse("person_not_found", "The token's person does not exist")),
-            true => Err(missing(format!("Database {name} not found"))),
-        }
+    async fn from_request_parts(parts: &mut Parts, state: &ServerState) -> Result<Self, ApiError> {
+        let (database, Address(client)) = (database(parts).await?, Address::from_request_parts(parts, state).await?);
+        Ok(auth::member(&state.service, bearer(&parts.headers)?, &database, client).await?)
     }
 }
 
-/// A member who is one of the database's administrators.
-pub struct Administrator(pub Member);
-
-impl FromRequestParts<Arc<App>> for Administrator {
+impl FromRequestParts<ServerState> for Administrator {
     type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
-        let member = Member::from_request_parts(parts, app).await?;
-        match member.host().await?.is_administrator() {
-            true => Ok(Self(member)),
-            false => Err(refuse("forbidden", "This is for the database's administrators")),
-        }
+    async fn from_request_parts(parts: &mut Parts, state: &ServerState) -> Result<Self, ApiError> {
+        Ok(Member::from_request_parts(parts, state).await?.require_administrator().await?)
+    }
+}
+
+/// An app with its key, or else a member with a token.
+impl FromRequestParts<ServerState> for ApiCaller {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &ServerState) -> Result<Self, ApiError> {
+        let Some(key) = parts.headers.get("x-appkey").map(|key| key.to_str().unwrap_or_default().to_owned()) else {
+            return Ok(Member::from_request_parts(parts, state).await?.into());
+        };
+        let (database, Address(client)) = (database(parts).await?, Address::from_request_parts(parts, state).await?);
+        Ok(Self::with_app_key(&state.service, &database, &key, client).await?)
     }
 }

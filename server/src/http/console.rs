@@ -1,11 +1,9 @@
 //! The web console's files, which are built into the binary.
 
-use std::sync::Arc;
-
 use axum::Router;
 use axum::routing::get;
 
-use super::App;
+use super::state::ServerState;
 
 /// Only the console's own files load or run. A chart is an image, and so can hold no script.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; \
@@ -15,7 +13,7 @@ macro_rules! files {
     ($($name:literal),* $(,)?) => { [$((concat!("/console/", $name), include_str!(concat!("../../web/", $name)))),*] };
 }
 
-pub fn add_to(router: Router<Arc<App>>) -> Router<Arc<App>> {
+pub fn add_to(router: Router<ServerState>) -> Router<ServerState> {
     let files = files![
         "access.js",
         "api.js",

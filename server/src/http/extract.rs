@@ -1,7 +1,8 @@
 //! Reading the parts of a request, with every refusal in the one error shape.
 
-use abiline_engine::host::Language;
-use abiline_engine::{Error, Id};
+use abiline_engine::Id;
+use abiline_engine::internal::Language;
+use abiline_service::Error;
 use axum::extract::rejection::JsonRejection;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::request::Parts;
@@ -41,14 +42,15 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
             })?;
         let hint = "see /openapi.json for the body's form";
         if !json.is_object() {
-            return Err(ApiError::at("", "The body is not a JSON object", hint));
+            return Err(Error::at("", "The body is not a JSON object", hint).into());
         }
         serde_path_to_error::deserialize(json).map(Self).map_err(|error| {
             let step = |segment: &Segment| match segment {
                 Segment::Seq { index } => format!("/{index}"),
                 other => format!("/{other}"),
             };
-            ApiError::at(error.path().iter().map(step).collect::<String>(), format!("{:.200}", error.to_string()), hint)
+            Error::at(error.path().iter().map(step).collect::<String>(), format!("{:.200}", error.to_string()), hint)
+                .into()
         })
     }
 }
@@ -80,7 +82,7 @@ impl<S: Send + Sync, const N: usize> FromRequestParts<S> for Ids<N> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
         let ids = path_segments(parts).await?.iter().skip(1).map(|id| id.parse()).collect::<Result<Vec<Id>, _>>()?;
-        ids.try_into().map(Self).map_err(|_| ApiError::internal("a route and its handler disagree on the ids"))
+        ids.try_into().map(Self).map_err(|_| Error::internal("a route and its handler disagree on the ids").into())
     }
 }
 
@@ -92,7 +94,7 @@ impl<S: Send + Sync, const N: usize> FromRequestParts<S> for Names<N> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
         let names = path_segments(parts).await?.last_chunk().cloned();
-        names.map(Self).ok_or_else(|| ApiError::internal("a route and its handler disagree on the names"))
+        names.map(Self).ok_or_else(|| Error::internal("a route and its handler disagree on the names").into())
     }
 }
 

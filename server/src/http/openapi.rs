@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use abiline_engine::host::{Proposed, Registry};
+use abiline_engine::internal::{Proposed, Registry};
+use abiline_service::ErrorBody;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value as Json, json};
 
-use super::error::ApiError;
 use super::route::Route;
+use super::routes;
 
 pub fn document() -> abiline_engine::Result<Json> {
     let settings =
@@ -16,7 +17,7 @@ pub fn document() -> abiline_engine::Result<Json> {
     let [mut requests, mut replies] =
         [settings.clone().for_deserialize(), settings.for_serialize()].map(SchemaGenerator::new);
     let mut paths = json!({});
-    for route in super::routes() {
+    for route in routes::all() {
         paths[route.path.replace('*', "")][route.method.as_str().to_lowercase()] =
             operation(&route, &mut requests, &mut replies);
     }
@@ -82,7 +83,7 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
     described["responses"]["200"] = json!({"description": "Success", "content": (route.response)(replies)});
     for (status, when) in errors {
         described["responses"][status.to_string()] =
-            json!({"description": when, "content": content(replies.subschema_for::<ApiError>())});
+            json!({"description": when, "content": content(replies.subschema_for::<ErrorBody>())});
     }
     described
 }

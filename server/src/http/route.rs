@@ -1,15 +1,13 @@
 //! A route's one declaration, from which both the router and the OpenAPI document are made.
 
-use std::sync::Arc;
-
 use axum::handler::Handler;
 use axum::http::Method;
 use axum::routing::{MethodFilter, MethodRouter, on};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value as Json, json};
 
-use super::App;
 use super::error::ApiError;
+use super::state::ServerState;
 
 pub type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
 
@@ -17,7 +15,7 @@ pub struct Route {
     pub method: Method,
     pub path: &'static str,
     pub summary: &'static str,
-    pub handler: MethodRouter<Arc<App>>,
+    pub handler: MethodRouter<ServerState>,
     pub response: fn(&mut SchemaGenerator) -> Json,
     pub body: Option<SchemaOf>,
     pub needs_body: bool,
@@ -68,7 +66,7 @@ replies!(A, B, C, D, E);
 impl Route {
     pub fn new<H, T, A>(method: Method, path: &'static str, handler: H, summary: &'static str) -> Self
     where
-        H: Handler<T, Arc<App>> + Replies<A>,
+        H: Handler<T, ServerState> + Replies<A>,
         T: 'static,
     {
         let handler = on(MethodFilter::try_from(method.clone()).expect("a standard method"), handler);

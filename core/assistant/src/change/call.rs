@@ -1,14 +1,14 @@
 //! `CALL`: any operation, filled in from its schema alone. This is how a plugin from outside reaches a small model.
 
-use abiline_engine::host::{Mark, json_number, parse_date};
+use abiline_engine::internal::{Mark, json_number, parse_date};
 use abiline_engine::say;
 use serde_json::{Map, Value as Json, json};
 
 use super::{Call, Verb};
 use crate::check::Finding;
-use crate::dialogue::{Step, Stop};
 use crate::retrieve::numerals;
 use crate::sql::Expr;
+use crate::stop::{Step, Stop};
 use crate::work::Work;
 
 const MAX_ITEMS: usize = 5;

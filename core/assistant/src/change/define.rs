@@ -1,14 +1,14 @@
 //! `CREATE TABLE` and `ALTER TABLE`: new types and properties, with labels in the person's own words.
 
-use abiline_engine::host::Language;
+use abiline_engine::internal::Language;
 use abiline_engine::{Kind, say};
 use serde_json::{Value as Json, json};
 
 use super::{Call, Verb, formula};
 use crate::check::{self, Finding, is_variant};
-use crate::dialogue::Step;
 use crate::retrieve::{capitalised, data_types, words};
 use crate::sql::NewColumn;
+use crate::stop::Step;
 use crate::work::Work;
 
 fn identifier(name: &str) -> String {

@@ -1,15 +1,16 @@
 //! `DELETE`, and the questions that tell a deletion from the removal of a value.
 
 use abiline_engine::View;
-use abiline_llm::Turn;
+use abiline_llm::PromptMessage;
 use serde_json::json;
 
 use super::rows::Found;
 use super::{Call, MAX_CHOICES, Verb};
 use crate::check::{Finding, is_variant};
-use crate::dialogue::{Step, pair};
+use crate::dialogue::pair;
 use crate::retrieve::{Column, Place, words};
 use crate::sql::Select;
+use crate::stop::Step;
 use crate::work::Work;
 
 const REMOVALS: [(&str, &str); 2] = [
@@ -62,9 +63,9 @@ impl Work<'_, '_> {
     /// Whether the message names a value that the entity has, which may be all that is to go. Names of columns are
     /// mostly English, so it is read in English too.
     async fn names_a_value(&mut self, found: &Found) -> Step<bool> {
-        let mut turns = Vec::from(pair(TRANSLATION));
-        turns.push(Turn::User(format!("{}\n\nSay that in English.", self.asked.message)));
-        let english = self.dialogue.continue_from(&turns, &json!({"type": "string"}), 120).await?;
+        let mut messages = Vec::from(pair(TRANSLATION));
+        messages.push(PromptMessage::User(format!("{}\n\nSay that in English.", self.asked.message)));
+        let english = self.dialogue.continue_from(&messages, &json!({"type": "string"}), 120).await?;
         let mut said = words(&format!("{} {}", self.asked.message, english.as_str().unwrap_or_default()));
         let table = &self.schema.tables[found.table];
         let own = words(&format!("{} {} {}", found.names(), table.name, table.aliases.join(" ")));

@@ -1,6 +1,6 @@
 //! The expression of a computed column, as a postfix formula.
 
-use abiline_engine::host::number_text;
+use abiline_engine::internal::number_text;
 
 use super::arithmetic;
 use crate::check;

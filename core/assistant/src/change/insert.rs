@@ -1,15 +1,15 @@
 //! `INSERT`: new entities, with only the values that the message gives.
 
-use abiline_engine::host::number_text;
+use abiline_engine::internal::number_text;
 use abiline_engine::say;
 use serde_json::{Value as Json, json};
 
 use super::values::{Given, Trust};
 use super::{Call, Verb};
 use crate::check::{self, Finding};
-use crate::dialogue::Step;
 use crate::retrieve::{Place, Stored, fold, inert, words};
 use crate::sql::Expr;
+use crate::stop::Step;
 use crate::work::{Created, Work};
 
 /// The items of `ARRAY['a', 'b']` or of `'a, b'` for a list, and otherwise the one value.

@@ -15,9 +15,9 @@ mod waiting;
 use abiline_engine::{View, say};
 use serde_json::{Value as Json, json};
 
-use crate::dialogue::{Step, Stop};
 use crate::retrieve::Doubt;
 use crate::sql::Statement;
+use crate::stop::{Step, Stop};
 use crate::work::Work;
 
 pub(crate) use verb::Verb;

@@ -6,10 +6,10 @@ use abiline_engine::{Kind, View, say};
 use serde_json::Value as Json;
 
 use crate::check::{self, Checker, Finding, Substitute};
-use crate::dialogue::{Step, Stop};
 use crate::question::explain_rows;
 use crate::retrieve::{Place, fold, inert, words};
 use crate::sql::{self, Expr, Field, Op, Origin, Select, Source};
+use crate::stop::{Step, Stop, refused};
 use crate::work::Work;
 
 const MAX_ROWS: usize = 1_000;
@@ -269,7 +269,7 @@ impl Work<'_, '_> {
     /// Runs a query that has been checked. Its rows are no answer, so they are not kept.
     pub(super) async fn cells(&self, select: &Select) -> Step<Vec<Vec<Json>>> {
         let table = self.toolbox.read(&sql::print(select, &self.schema)).await?;
-        Ok(table.map_err(check::refused)?.rows)
+        Ok(table.map_err(refused)?.rows)
     }
 
     /// The one entity that a query finds.

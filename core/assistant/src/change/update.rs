@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use abiline_engine::host::{parse_date, parse_datetime};
+use abiline_engine::internal::{parse_date, parse_datetime};
 use abiline_engine::{Value, View, say};
 use jiff::tz::TimeZone;
 use serde_json::{Value as Json, json};
@@ -12,9 +12,9 @@ use super::rows::Found;
 use super::values::{Given, Trust};
 use super::{Call, MAX_CHOICES, Verb};
 use crate::check::{self, Finding};
-use crate::dialogue::{Step, Stop};
 use crate::retrieve::{Place, fold, inert};
 use crate::sql::{Expr, Op, Origin, Select};
+use crate::stop::{Step, Stop};
 use crate::work::Work;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,7 +1,7 @@
 //! A new value stands in the message, is an allowed value or a stored entity, or is computed from those. A model
 //! invents the others.
 
-use abiline_engine::host::{json_number, number_text, parse_date, parse_datetime};
+use abiline_engine::internal::{json_number, number_text, parse_date, parse_datetime};
 use abiline_engine::{Kind, say};
 use abiline_query::{Table, literal};
 use jiff::ToSpan;
@@ -10,9 +10,10 @@ use serde_json::{Value as Json, json};
 
 use super::{MAX_CHOICES, arithmetic};
 use crate::check::{self, Checker, Finding, is_derived};
-use crate::dialogue::{NONE, Step, Stop};
+use crate::dialogue::NONE;
 use crate::retrieve::{Column, Doubt, Place, Role, days, fold, inert, numerals, resemblance, words};
 use crate::sql::{Expr, Op, Select};
+use crate::stop::{Step, Stop};
 use crate::work::{Created, Work};
 
 /// How far a number may be from its column's usual ones and still settle what `13,500` means.

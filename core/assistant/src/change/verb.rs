@@ -1,6 +1,6 @@
 //! Which operation a statement becomes. An operation says so in its schema, so none is named here.
 
-use abiline_engine::host::OperationPlugin;
+use abiline_engine::internal::OperationPlugin;
 use serde::Deserialize;
 
 /// Each stands for the parameters of the built-in operation that has it. Any other operation is reached by `CALL`.

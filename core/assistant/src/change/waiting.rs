@@ -1,10 +1,10 @@
 //! A new proposal takes the place of the card that is waiting, so it keeps what still stands of that.
 
-use abiline_engine::host::{Action, Change, Proposed};
+use abiline_engine::internal::{Action, Change, Proposed};
 use abiline_engine::say;
 use serde_json::Value as Json;
 
-use crate::dialogue::Step;
+use crate::stop::Step;
 use crate::work::Work;
 
 fn changes(operation: &Proposed) -> impl Iterator<Item = &Change> {

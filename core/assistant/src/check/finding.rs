@@ -1,6 +1,6 @@
 //! What a check has found, in words for the model and for the person.
 
-use abiline_engine::host::Language;
+use abiline_engine::internal::Language;
 use abiline_engine::say;
 
 /// Why a statement cannot be trusted.

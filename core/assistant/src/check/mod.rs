@@ -11,9 +11,6 @@ mod values;
 
 use std::collections::HashSet;
 
-use abiline_engine::{Error, ErrorKind};
-
-use crate::dialogue::Stop;
 use crate::retrieve::{Place, Schema};
 use crate::sql::{Expr, Field, Origin, Select, Source};
 
@@ -75,12 +72,6 @@ impl<'a> Checker<'a> {
 
 pub(crate) fn field(schema: &Schema, source: &str, place: Place) -> Expr {
     Expr::Field(Field { source: source.to_owned(), name: schema.column(place).name.clone(), place: Some(place) })
-}
-
-/// The model can correct a statement that SQLite refuses, but not one that is too costly.
-pub(crate) fn refused(error: Error) -> Stop {
-    let is_fault = error.kind() == ErrorKind::Invalid && error.problems().iter().all(|p| p.code != "sql_limit");
-    if is_fault { Finding::Invalid(format!("{error}.")).into() } else { error.into() }
 }
 
 /// Changes each of a query's own expressions, and stops at the first finding.

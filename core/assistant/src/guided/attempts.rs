@@ -3,17 +3,18 @@
 use std::time::Instant;
 
 use abiline_engine::{Error, say};
-use abiline_llm::Turn;
+use abiline_llm::PromptMessage;
 use serde_json::json;
 
 use super::grammar::Opening;
 use super::statements::MAX_SQL_TOKENS;
 use crate::check::{self, Finding};
-use crate::dialogue::{NONE, Step, Stop};
+use crate::dialogue::NONE;
 use crate::meter::{Stage, Trace};
 use crate::question;
 use crate::retrieve::{Place, inert, words};
 use crate::sql::{self, Statement};
+use crate::stop::{Step, Stop};
 use crate::tools::RUN_QUERY;
 use crate::work::Work;
 
@@ -36,7 +37,7 @@ impl Work<'_, '_> {
         place: usize,
         must_read: bool,
     ) -> Step<String> {
-        let (mut text, mut turns) = (statements[place].clone(), vec![Turn::User(prompt.to_owned())]);
+        let (mut text, mut messages) = (statements[place].clone(), vec![PromptMessage::User(prompt.to_owned())]);
         let (mut findings, mut texts, first) =
             (Vec::new(), Vec::new(), Statement::parse(&text).as_ref().map_or([0; 3], outline));
         let mut reads = must_read;
@@ -94,7 +95,7 @@ impl Work<'_, '_> {
             let tables = self.tables_to_update(&text, &finding).filter(|_| !reads);
             // Shown its first attempt, a model keeps to that. But alone it would start at the first statement again.
             if tables.is_none() || place > 0 {
-                turns.push(Turn::Assistant(json!(text).to_string(), Vec::new()));
+                messages.push(PromptMessage::Assistant(json!(text).to_string(), Vec::new()));
                 let request = match tables.as_ref().map(|_| self.links_to_named()).filter(|links| !links.is_empty()) {
                     Some(links) => {
                         let names: Vec<String> = links.into_iter().map(|place| self.schema.full_name(place)).collect();
@@ -102,7 +103,7 @@ impl Work<'_, '_> {
                     }
                     None => "Write the corrected query.".to_owned(),
                 };
-                turns.push(Turn::User(format!("{:.500} {request}", inert(&finding.for_model()))));
+                messages.push(PromptMessage::User(format!("{:.500} {request}", inert(&finding.for_model()))));
             }
             let schema = match tables {
                 Some(tables) => Opening::UpdateOf(tables).schema(false),
@@ -114,7 +115,7 @@ impl Work<'_, '_> {
                 None => Opening::Change.schema(true),
             };
             self.toolbox.begin(Stage::Correcting);
-            let written = self.write(&turns, &schema, MAX_SQL_TOKENS.min(80 + text.len() / 3)).await?;
+            let written = self.write(&messages, &schema, MAX_SQL_TOKENS.min(80 + text.len() / 3)).await?;
             let is_other = |new: &&str| (0..statements.len()).any(|at| at != place && statements[at] == *new);
             match sql::split(&written).into_iter().find(|new| !is_other(new) && *new != NONE) {
                 Some(new) => new.clone_into(&mut text),

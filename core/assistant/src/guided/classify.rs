@@ -5,9 +5,10 @@ use abiline_engine::Scenario;
 use super::primer::opening_words;
 use crate::asked::Asked;
 use crate::change::Verb;
-use crate::dialogue::{Dialogue, NONE, Step};
+use crate::dialogue::{Dialogue, NONE};
 use crate::retrieve::{numerals, words};
-use crate::tools::{Service, Toolbox};
+use crate::stop::Step;
+use crate::tools::{AdminTool, Toolbox};
 
 const MAX_BUTTON_WORDS: usize = 4;
 
@@ -23,7 +24,7 @@ pub(super) enum Request {
     Definition,
     /// An operation that SQL has no word for.
     Call(&'static str),
-    Service(Service),
+    AdminTool(AdminTool),
     /// Something that only a button does, with the id of the sentence that says so.
     Button(&'static str),
     Nothing,
@@ -52,8 +53,8 @@ pub(super) async fn classify_newest(
 pub(super) async fn classify(dialogue: &mut Dialogue<'_>, toolbox: &Toolbox<'_>, message: &str) -> Step<Request> {
     let mut options = vec![("SELECT".to_owned(), Request::Question)];
     options.retain(|_| takes_questions(toolbox));
-    let services = toolbox.services().into_iter();
-    options.extend(services.filter_map(|service| Some((service.example?.1.to_owned(), Request::Service(service)))));
+    let admin_tools = toolbox.admin_tools().into_iter();
+    options.extend(admin_tools.filter_map(|tool| Some((tool.example?.1.to_owned(), Request::AdminTool(tool)))));
     for plugin in toolbox.operations.iter().filter(|plugin| toolbox.offers(plugin)) {
         let request = match Verb::of(plugin) {
             Some(Verb::CreateTable | Verb::AddColumn) => Request::Definition,

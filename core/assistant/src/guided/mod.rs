@@ -1,14 +1,14 @@
 //! Guided mode: retrieve, classify, write SQL, check, show. Every sentence of the reply is written by code.
 
+mod admin_tool;
 mod attempts;
 mod classify;
 mod grammar;
 mod primer;
-mod service;
 mod statements;
 mod tables;
 
-use abiline_engine::host::OperationPlugin;
+use abiline_engine::internal::OperationPlugin;
 use abiline_engine::{Scenario, say};
 use abiline_llm::Model;
 use jiff::civil::Date;
@@ -16,12 +16,13 @@ use serde_json::json;
 
 use crate::asked::Asked;
 use crate::conversation::Conversation;
-use crate::dialogue::{Dialogue, NONE, Step, Stop};
+use crate::dialogue::{Dialogue, NONE};
 use crate::error::{Failure, Result};
 use crate::meter::{Meter, Stage};
 use crate::question;
 use crate::retrieve::{Hints, data_types, inert, similar_examples, words};
 use crate::sql::Statement;
+use crate::stop::{Step, Stop};
 use crate::tools::Toolbox;
 use crate::work::{Progress, Work};
 use classify::Request;
@@ -39,7 +40,7 @@ pub(crate) async fn warm_up(
     toolbox: Option<(&Toolbox<'_>, Date)>,
     operations: &[&'static OperationPlugin],
 ) -> Result<()> {
-    let turns = match toolbox {
+    let messages = match toolbox {
         None => primer::examples(operations),
         Some((toolbox, today)) => {
             let reader = toolbox.workspace.reader().await?;
@@ -47,7 +48,7 @@ pub(crate) async fn warm_up(
             primer::opening(operations, &tables, today, &[], toolbox.language)
         }
     };
-    match Dialogue::new(model, &Meter::default(), turns).ask("Hello", &json!({"enum": [NONE]}), 1).await {
+    match Dialogue::new(model, &Meter::default(), messages).ask("Hello", &json!({"enum": [NONE]}), 1).await {
         Err(Stop::Failed(failure)) => Err(failure),
         _ => Ok(()),
     }
@@ -87,7 +88,7 @@ async fn respond(
     let (reader, asked) = (&toolbox.workspace.reader().await?, &Asked::of(conversation));
     let (vocabulary, today) = (&toolbox.vocabulary(reader).await?, conversation.today());
     let tables = Tables::load(reader, vocabulary, model.context()).await?;
-    let opening = primer::opening(toolbox.operations, &tables, today, &toolbox.services(), toolbox.language);
+    let opening = primer::opening(toolbox.operations, &tables, today, &toolbox.admin_tools(), toolbox.language);
     let mut dialogue = Dialogue::new(model, toolbox.meter, opening);
 
     if let Some(example) = question::saved_answer(asked, vocabulary).filter(|_| classify::takes_questions(toolbox)) {
@@ -99,7 +100,7 @@ async fn respond(
         toolbox.meter.enter(Scenario::DataQuery);
     }
     match &request {
-        Request::Service(service) => return service::serve(service, &mut dialogue, toolbox, asked, today).await,
+        Request::AdminTool(tool) => return admin_tool::call(tool, &mut dialogue, toolbox, asked, today).await,
         Request::Button(sentence) => return Ok(say!(toolbox.language, sentence)),
         Request::Nothing => return Err(Stop::Lost),
         Request::Question if let Some(doubt) = asked.doubts.first() => {

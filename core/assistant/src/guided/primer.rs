@@ -3,9 +3,9 @@
 //! A small model has seen far more SQL than any other way of naming a request, so it is asked for that. A statement's
 //! first words tell what kind of request it is.
 
-use abiline_engine::host::{Language, OperationPlugin, Translation};
+use abiline_engine::internal::{Language, OperationPlugin, Translation};
 use abiline_engine::{Kind, say};
-use abiline_llm::Turn;
+use abiline_llm::PromptMessage;
 use abiline_query::identifier;
 use jiff::civil::Date;
 use serde_json::json;
@@ -14,7 +14,7 @@ use super::Tables;
 use crate::change::Verb;
 use crate::dialogue::{NONE, pair};
 use crate::retrieve::{Column, Role, Schema, Table, inert};
-use crate::tools::Service;
+use crate::tools::AdminTool;
 
 /// How many of its own examples an operation is shown with, if SQL has no word for it.
 const EXAMPLES_EACH: usize = 2;
@@ -27,9 +27,9 @@ pub(super) fn opening_words(plugin: &OperationPlugin) -> String {
 }
 
 /// The part that is the same for every database.
-pub(super) fn examples(operations: &[&OperationPlugin]) -> Vec<Turn> {
+pub(super) fn examples(operations: &[&OperationPlugin]) -> Vec<PromptMessage> {
     let lines: Vec<&str> = EXAMPLES.lines().filter(|line| !line.is_empty()).collect();
-    let mut examples: Vec<[Turn; 2]> = lines.chunks_exact(2).map(|lines| pair((lines[0], lines[1]))).collect();
+    let mut examples: Vec<[PromptMessage; 2]> = lines.chunks_exact(2).map(|lines| pair((lines[0], lines[1]))).collect();
     let own = operations.iter().filter(|plugin| Verb::of(plugin).is_none()).flat_map(|plugin| {
         let requests = (plugin.examples)().into_iter().filter(|example| example.succeeds()).map(|each| each.request);
         let requests = requests.take(EXAMPLES_EACH).chain(plugin.description().lines().next());
@@ -40,7 +40,7 @@ pub(super) fn examples(operations: &[&OperationPlugin]) -> Vec<Turn> {
     for (place, example) in own.enumerate() {
         examples.insert((3 + 7 * place) % count, example);
     }
-    let system = Turn::System("Translate each request into SQL, or none if it asks for nothing.".to_owned());
+    let system = PromptMessage::System("Translate each request into SQL, or none if it asks for nothing.".to_owned());
     [system].into_iter().chain(examples.into_iter().flatten()).collect()
 }
 
@@ -94,9 +94,9 @@ pub(super) fn opening(
     operations: &[&OperationPlugin],
     tables: &Tables,
     today: Date,
-    services: &[Service],
+    admin_tools: &[AdminTool],
     language: Language,
-) -> Vec<Turn> {
+) -> Vec<PromptMessage> {
     let database = format!(
         "From now on the database is this one, in SQLite:\n\n{}\nUse only its tables and columns. Join a table \
          only if you need a column of it, and add no condition that was not asked for. In a change, set only what \
@@ -104,14 +104,14 @@ pub(super) fn opening(
         tables.for_model(),
         today.strftime("%A, %F")
     );
-    let mut turns = examples(operations);
-    turns.extend([Turn::User(database), Turn::Assistant(json!(NONE).to_string(), Vec::new())]);
-    turns.extend(own_examples(tables).iter().flat_map(|(request, answer)| pair((request, answer))));
-    turns.extend(services.iter().filter_map(|service| service.example).flat_map(pair));
+    let mut messages = examples(operations);
+    messages.extend([PromptMessage::User(database), PromptMessage::Assistant(json!(NONE).to_string(), Vec::new())]);
+    messages.extend(own_examples(tables).iter().flat_map(|(request, answer)| pair((request, answer))));
+    messages.extend(admin_tools.iter().filter_map(|tool| tool.example).flat_map(pair));
     if let Tables::All(schema) = tables {
-        turns.extend(local_examples(schema, language).iter().flat_map(|(request, answer)| pair((request, answer))));
+        messages.extend(local_examples(schema, language).iter().flat_map(|(request, answer)| pair((request, answer))));
     }
-    turns
+    messages
 }
 
 /// Where the tables have labels in the message's language: those labels, and requests that are worded with them.

@@ -1,15 +1,16 @@
 //! Having the model write all the statements of a message.
 
 use abiline_engine::say;
-use abiline_llm::Turn;
+use abiline_llm::PromptMessage;
 use serde_json::{Value as Json, json};
 
 use super::classify::{Request, classify};
 use super::grammar::Opening;
 use crate::check;
-use crate::dialogue::{NONE, Step, Stop};
+use crate::dialogue::NONE;
 use crate::retrieve::{Place, Table, numerals, resemblance, words};
 use crate::sql::{self, Expr, Select, Statement};
+use crate::stop::{Step, Stop};
 use crate::work::{Created, Work};
 
 pub(super) const MAX_SQL_TOKENS: usize = 400;
@@ -21,7 +22,7 @@ impl Work<'_, '_> {
         let is_question = matches!(opening, Opening::Query);
         // The answer to a question of Abiline's own is easily taken for small talk.
         let schema = opening.schema(!self.asked.answers_question);
-        let written = self.write(&[Turn::User(prompt.to_owned())], &schema, MAX_SQL_TOKENS).await?;
+        let written = self.write(&[PromptMessage::User(prompt.to_owned())], &schema, MAX_SQL_TOKENS).await?;
         let mut statements: Vec<String> = sql::split(&written).into_iter().map(str::to_owned).collect();
         statements.dedup();
         if statements.len() > MAX_STATEMENTS {
@@ -95,8 +96,8 @@ impl Work<'_, '_> {
         Ok(())
     }
 
-    pub(super) async fn write(&mut self, turns: &[Turn], schema: &Json, max_tokens: usize) -> Step<String> {
-        match self.dialogue.continue_from(turns, schema, max_tokens).await {
+    pub(super) async fn write(&mut self, messages: &[PromptMessage], schema: &Json, max_tokens: usize) -> Step<String> {
+        match self.dialogue.continue_from(messages, schema, max_tokens).await {
             Err(Stop::Lost) => Ok(String::new()),
             written => Ok(sql::escape_apostrophes(written?.as_str().unwrap_or_default())),
         }
@@ -140,10 +141,10 @@ impl Work<'_, '_> {
         if missing.is_empty() {
             return Ok(());
         }
-        let request = Turn::User(format!("Now only the rest: {:.200}.", missing.join(", ")));
-        let written = Turn::Assistant(json!(statements.join("; ")).to_string(), Vec::new());
-        let turns = [Turn::User(prompt.to_owned()), written, request];
-        let more = self.write(&turns, &Opening::Change.schema(true), MAX_SQL_TOKENS / 2).await?;
+        let request = PromptMessage::User(format!("Now only the rest: {:.200}.", missing.join(", ")));
+        let written = PromptMessage::Assistant(json!(statements.join("; ")).to_string(), Vec::new());
+        let messages = [PromptMessage::User(prompt.to_owned()), written, request];
+        let more = self.write(&messages, &Opening::Change.schema(true), MAX_SQL_TOKENS / 2).await?;
         for text in sql::split(&more).into_iter().filter(|text| text.starts_with(verb)).take(MAX_STATEMENTS) {
             let Ok(statement) = Statement::parse(text) else { continue };
             match self.change(statement).await {
@@ -170,8 +171,9 @@ impl Work<'_, '_> {
         if !matches!(classify(&mut self.dialogue, self.toolbox, sentence).await?, Request::Question) {
             return Ok(None);
         }
-        let written =
-            self.write(&[Turn::User(sentence.to_owned())], &Opening::Query.schema(true), MAX_SQL_TOKENS).await?;
+        let written = self
+            .write(&[PromptMessage::User(sentence.to_owned())], &Opening::Query.schema(true), MAX_SQL_TOKENS)
+            .await?;
         self.see_through(sentence, &[written], 0, true).await.map(Some)
     }
 }

@@ -1,13 +1,14 @@
 //! Which tables the model is shown: all of them if they fit, and otherwise those that it picks by name.
 
-use abiline_engine::host::Host;
+use abiline_engine::internal::ServerDraft;
 use abiline_engine::{EntityType, Result};
 use abiline_query::Entry;
 use serde_json::json;
 
 use crate::asked::Asked;
-use crate::dialogue::{Dialogue, Step, Stop};
+use crate::dialogue::Dialogue;
 use crate::retrieve::{Schema, data_types, types_by_resemblance};
+use crate::stop::{Step, Stop};
 
 /// A column takes about 14 tokens, and the tables get a quarter of the context.
 const CONTEXT_PER_COLUMN: usize = 56;
@@ -25,7 +26,7 @@ pub(crate) enum Tables {
 }
 
 impl Tables {
-    pub async fn load(reader: &Host, vocabulary: &[Entry], context: usize) -> Result<Self> {
+    pub async fn load(reader: &ServerDraft, vocabulary: &[Entry], context: usize) -> Result<Self> {
         let types = data_types(reader.catalogue());
         let columns = types.iter().map(|each| each.definitions.len() + 2).sum::<usize>() + vocabulary.len();
         Ok(match columns <= MAX_COLUMNS.min(context / CONTEXT_PER_COLUMN) {
@@ -43,7 +44,7 @@ impl Tables {
     }
 
     /// The types that the model may name, each with whether the message's words resemble it.
-    fn offered<'r>(reader: &'r Host, vocabulary: &[Entry], asked: &Asked) -> Vec<(&'r EntityType, bool)> {
+    fn offered<'r>(reader: &'r ServerDraft, vocabulary: &[Entry], asked: &Asked) -> Vec<(&'r EntityType, bool)> {
         types_by_resemblance(reader.catalogue(), vocabulary, &asked.for_model()).into_iter().take(MAX_NAMES).collect()
     }
 
@@ -51,7 +52,7 @@ impl Tables {
     pub(super) async fn narrow(
         self,
         dialogue: &mut Dialogue<'_>,
-        reader: &Host,
+        reader: &ServerDraft,
         vocabulary: &[Entry],
         asked: &Asked,
     ) -> Step<(Schema, String)> {

@@ -1,26 +1,27 @@
 //! Native mode: the model calls the tools itself.
 
-mod agent;
 mod opening;
 mod query;
 mod repair;
 mod review;
 mod routing;
+mod runner;
 mod times;
 mod values;
 
 use abiline_engine::{Error, Scenario, say};
-use abiline_llm::{Constraint, Model, Request, Turn};
+use abiline_llm::{Constraint, Model, PromptMessage, Request};
 use serde_json::{Value as Json, json};
 
-pub(crate) use repair::{fill_in_ids, text_and_calls, without_reasoning};
+pub(crate) use repair::{fill_in_ids, text_and_calls};
 
 use crate::conversation::{Conversation, Routing};
 use crate::error::{Failure, Result};
 use crate::meter::Stage;
-use crate::tools::{Outcome, RUN_QUERY, Toolbox};
-use agent::Agent;
+use crate::outcome::Outcome;
+use crate::tools::{RUN_QUERY, Toolbox};
 use opening::Opening;
+use runner::CallRunner;
 
 /// Enough for a model that makes one call at a time to read a little and then fill a proposal.
 const MAX_STEPS: usize = 32;
@@ -41,11 +42,11 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
         toolbox.narrow_to(scenario);
     }
     toolbox.begin(Stage::Retrieving);
-    let Opening { turns, schema, hints } = Opening::load(toolbox, conversation, model.context()).await?;
-    let mut agent = Agent::new(toolbox, conversation, schema);
-    let text = run(model, &mut agent, turns).await?;
+    let Opening { messages, schema, hints } = Opening::load(toolbox, conversation, model.context()).await?;
+    let mut runner = CallRunner::new(toolbox, conversation, schema);
+    let text = run(model, &mut runner, messages).await?;
 
-    let (remarks, language) = (agent.evidence.remarks(agent.toolbox, &hints, conversation), agent.toolbox.language);
+    let (remarks, language) = (runner.evidence.remarks(runner.toolbox, &hints, conversation), runner.toolbox.language);
     let nothing_changed = say!(language, "nothing-changed");
     let text = match text.replace(&nothing_changed, "").replace(&say!(language, "not-applied"), "").trim() {
         "" if let Some(proposal) = toolbox.proposal_in_words() => proposal,
@@ -58,37 +59,37 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
 }
 
 /// Makes the model's calls until it answers in words.
-async fn run(model: &Model, agent: &mut Agent<'_, '_>, mut turns: Vec<Turn>) -> Result<String> {
-    let (declarations, language) = (agent.declarations(), agent.toolbox.language);
-    // Between the system's turn and the newest message.
-    let mut droppable = turns.len().saturating_sub(2);
+async fn run(model: &Model, runner: &mut CallRunner<'_, '_>, mut messages: Vec<PromptMessage>) -> Result<String> {
+    let (declarations, language) = (runner.declarations(), runner.toolbox.language);
+    // Between the system's message and the newest message.
+    let mut droppable = messages.len().saturating_sub(2);
     let (mut calls_made, mut fruitless, mut failed_statements, mut was_reminded) = (0, 0, 0, false);
     let mut last_statement_error = None;
 
     for _ in 0..MAX_STEPS {
-        let without = |dropped: usize| [&turns[..1], &turns[1 + dropped..]].concat();
+        let without = |dropped: usize| [&messages[..1], &messages[1 + dropped..]].concat();
         let excess = (0..=droppable).find(|&dropped| model.fits(&request(model, &without(dropped), &declarations)));
         let excess = excess.ok_or(Failure::TooLong)?;
-        turns.drain(1..1 + excess);
+        messages.drain(1..1 + excess);
         droppable -= excess;
-        agent.toolbox.begin(Stage::Thinking);
-        let completion = agent.toolbox.meter.complete(model, &request(model, &turns, &declarations)).await?;
+        runner.toolbox.begin(Stage::Thinking);
+        let completion = runner.toolbox.meter.complete(model, &request(model, &messages, &declarations)).await?;
 
         let is_cut = completion.is_cut;
-        let (text, mut calls) = text_and_calls(completion, &agent.tools);
-        if calls.is_empty() && agent.toolbox.scenario == Some(Scenario::DataQuery) && agent.toolbox.result.is_none() {
+        let (text, mut calls) = text_and_calls(completion, &runner.tools);
+        if calls.is_empty() && runner.toolbox.scenario == Some(Scenario::DataQuery) && runner.toolbox.result.is_none() {
             calls.extend(repair::statement_in_prose(&text));
         }
         // Ollama gives an empty reply in place of a call that it cannot parse.
-        let has_nothing = agent.toolbox.proposal().is_empty() && agent.toolbox.result.is_none();
+        let has_nothing = runner.toolbox.proposal().is_empty() && runner.toolbox.result.is_none();
         if calls.is_empty() && text.is_empty() && has_nothing && !std::mem::replace(&mut was_reminded, true) {
-            turns.push(Turn::User(REMINDER.to_owned()));
+            messages.push(PromptMessage::User(REMINDER.to_owned()));
             continue;
         }
         if calls.is_empty() {
             // With no rows to go by, a model makes a figure up.
             if let Some(error) = last_statement_error.filter(|_| has_nothing) {
-                return Ok(no_query(agent.toolbox, &error));
+                return Ok(no_query(runner.toolbox, &error));
             }
             return Ok(if is_cut && !text.is_empty() { text + &say!(language, "cut-short") } else { text });
         }
@@ -96,33 +97,33 @@ async fn run(model: &Model, agent: &mut Agent<'_, '_>, mut turns: Vec<Turn>) -> 
         calls.truncate(MAX_CALLS - calls_made);
         fill_in_ids(&mut calls, calls_made);
         calls_made += calls.len();
-        turns.push(Turn::Assistant(text, calls.clone()));
-        agent.begin_step();
+        messages.push(PromptMessage::Assistant(text, calls.clone()));
+        runner.begin_step();
         fruitless += 1;
         for call in calls {
-            let Some(result) = agent.call(&call).await? else {
+            let Some(result) = runner.call(&call).await? else {
                 let error = "This call has been made already; use its result and answer";
-                turns.push(Turn::Tool(call, json!({"error": error}).to_string()));
+                messages.push(PromptMessage::Tool(call, json!({"error": error}).to_string()));
                 continue;
             };
             match &result {
                 Ok(_) => (fruitless, last_statement_error) = (0, None),
                 Err(error) if call.name == RUN_QUERY => {
                     failed_statements += 1;
-                    if failed_statements >= MAX_FAILED_STATEMENTS && agent.toolbox.proposal().is_empty() {
-                        return Ok(no_query(agent.toolbox, error));
+                    if failed_statements >= MAX_FAILED_STATEMENTS && runner.toolbox.proposal().is_empty() {
+                        return Ok(no_query(runner.toolbox, error));
                     }
                     last_statement_error = Some(error.clone());
                 }
                 Err(_) => {}
             }
-            turns.push(Turn::Tool(call, report(result, model.context())));
+            messages.push(PromptMessage::Tool(call, report(result, model.context())));
         }
         if fruitless == MAX_FRUITLESS || calls_made == MAX_CALLS {
             break;
         }
     }
-    Ok(say!(language, if agent.toolbox.proposal().is_empty() { "gave-up" } else { "unfinished" }))
+    Ok(say!(language, if runner.toolbox.proposal().is_empty() { "gave-up" } else { "unfinished" }))
 }
 
 fn no_query(toolbox: &mut Toolbox<'_>, cause: &Error) -> String {
@@ -130,8 +131,8 @@ fn no_query(toolbox: &mut Toolbox<'_>, cause: &Error) -> String {
     say!(toolbox.language, "no-query", cause = cause)
 }
 
-fn request<'a>(model: &Model, turns: &'a [Turn], tools: &'a [Json]) -> Request<'a> {
-    Request { turns, constraint: Constraint::Tools(tools), max_tokens: MAX_REPLY_TOKENS.min(model.context() / 8) }
+fn request<'a>(model: &Model, messages: &'a [PromptMessage], tools: &'a [Json]) -> Request<'a> {
+    Request { messages, constraint: Constraint::Tools(tools), max_tokens: MAX_REPLY_TOKENS.min(model.context() / 8) }
 }
 
 /// A result may take about a quarter of the context. A larger one is refused, because a cut one would mislead.

@@ -2,17 +2,18 @@
 //!
 //! What depends on the message stands with the message, since a local model reads again from the first difference on.
 
-use abiline_engine::host::{Host, Language};
+use abiline_engine::internal::{Language, ServerDraft};
 use abiline_engine::{EntityType, Query, say};
-use abiline_llm::{Turn, estimate_tokens};
+use abiline_llm::{PromptMessage, estimate_tokens};
 use abiline_query::{Entry, describe};
 use serde_json::json;
 
 use crate::asked::Asked;
 use crate::conversation::{Conversation, Role};
 use crate::error::Result;
+use crate::outcome::unless_refused;
 use crate::retrieve::{Hints, Schema, data_types, inert, resemblance, similar_examples, types_by_resemblance, words};
-use crate::tools::{Toolbox, unless_refused};
+use crate::tools::Toolbox;
 
 /// A column with its example takes about this many tokens.
 const COLUMN_TOKENS: usize = 14;
@@ -37,7 +38,7 @@ Answer briefly, in the person's language. In Estonian an entity is objekt, a typ
 parameeter and the database andmebaas.";
 
 pub(super) struct Opening {
-    pub turns: Vec<Turn>,
+    pub messages: Vec<PromptMessage>,
     pub schema: Schema,
     pub hints: Hints,
 }
@@ -49,10 +50,11 @@ impl Opening {
         let vocabulary = toolbox.vocabulary(&reader).await?;
         let (mut schema, tables) = tables(&reader, &vocabulary, &asked, context / 4).await?;
         let (today, zone) = (conversation.today().strftime("%A, %F"), conversation.zone.iana_name().unwrap_or("UTC"));
-        let mut turns = vec![Turn::System(format!("{INSTRUCTIONS}\nToday is {today} in {zone}.\n\n{tables}"))];
-        turns.extend(conversation.messages.iter().map(|message| match message.role {
-            Role::User => Turn::User(message.content.clone()),
-            Role::Assistant => Turn::Assistant(without_closing(&message.content), Vec::new()),
+        let mut messages =
+            vec![PromptMessage::System(format!("{INSTRUCTIONS}\nToday is {today} in {zone}.\n\n{tables}"))];
+        messages.extend(conversation.messages.iter().map(|message| match message.role {
+            Role::User => PromptMessage::User(message.content.clone()),
+            Role::Assistant => PromptMessage::Assistant(without_closing(&message.content), Vec::new()),
         }));
 
         let mut hints = Hints::default();
@@ -61,11 +63,11 @@ impl Opening {
             let notes =
                 [entities(&reader, &schema, &hints).await?, hints.for_question.clone(), terms(&vocabulary, &asked)];
             let notes = notes.concat().join(" ");
-            if let Some(Turn::User(message)) = turns.last_mut().filter(|_| !notes.is_empty()) {
+            if let Some(PromptMessage::User(message)) = messages.last_mut().filter(|_| !notes.is_empty()) {
                 *message += &format!("\n\n(Found in the database: {notes})");
             }
         }
-        if let Some(Turn::User(message)) = turns.last_mut().filter(|_| !conversation.waiting.is_empty()) {
+        if let Some(PromptMessage::User(message)) = messages.last_mut().filter(|_| !conversation.waiting.is_empty()) {
             let calls = conversation
                 .waiting
                 .iter()
@@ -73,7 +75,7 @@ impl Opening {
             *message +=
                 &format!("\n\n(Still waiting: {:.*})", context / 2, inert(&json!(Vec::from_iter(calls)).to_string()));
         }
-        Ok(Self { turns, schema, hints })
+        Ok(Self { messages, schema, hints })
     }
 }
 
@@ -84,7 +86,7 @@ fn without_closing(reply: &str) -> String {
 }
 
 /// Tables with examples of their values, then tables in a line each, and then names, as far as `budget` tokens go.
-async fn tables(reader: &Host, vocabulary: &[Entry], asked: &Asked, budget: usize) -> Result<(Schema, String)> {
+async fn tables(reader: &ServerDraft, vocabulary: &[Entry], asked: &Asked, budget: usize) -> Result<(Schema, String)> {
     let (mut types, columns) = (data_types(reader.catalogue()), |each: &EntityType| each.definitions.len() + 2);
     let mut room = SAMPLED_COLUMNS.min(budget / COLUMN_TOKENS);
     if types.iter().map(|each| columns(each)).sum::<usize>() > room {
@@ -116,7 +118,7 @@ async fn tables(reader: &Host, vocabulary: &[Entry], asked: &Asked, budget: usiz
 }
 
 /// The ids of the entities that the message names, which saves the model a search.
-async fn entities(reader: &Host, schema: &Schema, hints: &Hints) -> Result<Vec<String>> {
+async fn entities(reader: &ServerDraft, schema: &Schema, hints: &Hints) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     for (table, name) in hints.entities.iter().take(NAMED_ENTITIES) {
         let type_name = &schema.tables[*table].name;

@@ -7,9 +7,10 @@ use serde_json::{Value as Json, json};
 
 use crate::check::{self, Checker};
 use crate::error::Result;
+use crate::outcome::Outcome;
 use crate::retrieve::Schema;
 use crate::sql::{self, Expr, Op};
-use crate::tools::{Outcome, RUN_QUERY, Toolbox};
+use crate::tools::{RUN_QUERY, Toolbox};
 
 pub(super) async fn run(toolbox: &mut Toolbox<'_>, schema: &mut Schema, written: &str) -> Result<Outcome<Json>> {
     let mut result = toolbox.call(RUN_QUERY, json!({"sql": written})).await?;

@@ -6,17 +6,11 @@ use abiline_llm::{Completion, ToolCall};
 use regex::Regex;
 use serde_json::{Value as Json, json};
 
+use crate::reasoning::without_reasoning;
 use crate::tools::{RUN_QUERY, Tool};
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
-}
-
-/// Drops reasoning: all up to a closing tag, whose opening may have been in the prompt, and all after an unclosed one.
-pub(crate) fn without_reasoning(text: &str) -> String {
-    static REASONING: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?is)\A.*</(think|thinking|reasoning)>|<(think|thinking|reasoning)>.*\z"));
-    REASONING.replace_all(text, "").trim().to_owned()
 }
 
 fn new_call(name: &str, arguments: &Json) -> ToolCall {

@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use abiline_engine::host::{Proposed, Shown, number_text};
+use abiline_engine::internal::{Proposed, Shown, number_text};
 use abiline_engine::{Scenario, say};
 use serde_json::Value as Json;
 

@@ -2,11 +2,11 @@
 //! its first one chooses the very operation.
 
 use abiline_engine::Scenario;
-use abiline_llm::{Constraint, Model, Request, Turn};
+use abiline_llm::{Constraint, Model, PromptMessage, Request};
 use serde_json::json;
 
-use super::without_reasoning;
 use crate::conversation::Conversation;
+use crate::reasoning::without_reasoning;
 use crate::tools::Toolbox;
 
 const MEANINGS: [(Scenario, &str); 5] = [
@@ -22,7 +22,7 @@ pub(super) async fn route(model: &Model, toolbox: &Toolbox<'_>, conversation: &C
     let is_open = |(scenario, _): &(Scenario, &str)| {
         *scenario == Scenario::DataQuery
             || toolbox.operations.iter().any(|plugin| plugin.scenario == *scenario)
-            || toolbox.services().iter().any(|service| service.scenario == *scenario)
+            || toolbox.admin_tools().iter().any(|tool| tool.scenario == *scenario)
     };
     let open: Vec<_> = MEANINGS.into_iter().filter(is_open).collect();
     let lines: String = open.iter().map(|(scenario, meaning)| format!("\n{}: {meaning}", json!(scenario))).collect();
@@ -32,8 +32,8 @@ pub(super) async fn route(model: &Model, toolbox: &Toolbox<'_>, conversation: &C
     recent.reverse();
     let choices: Vec<_> = open.iter().map(|(scenario, _)| json!(scenario)).chain([json!("unsure")]).collect();
     let schema = json!({"type": "object", "properties": {"scenario": {"enum": choices}}, "required": ["scenario"], "additionalProperties": false});
-    let turns = [Turn::System(system), Turn::User(json!({"requests": recent}).to_string())];
-    let request = Request { turns: &turns, constraint: Constraint::Schema(&schema), max_tokens: 40 };
+    let messages = [PromptMessage::System(system), PromptMessage::User(json!({"requests": recent}).to_string())];
+    let request = Request { messages: &messages, constraint: Constraint::Schema(&schema), max_tokens: 40 };
     let answer = without_reasoning(&toolbox.meter.complete(model, &request).await.ok()?.text);
     let mut named =
         open.into_iter().map(|(scenario, _)| scenario).filter(|scenario| answer.contains(&json!(scenario).to_string()));

@@ -1,7 +1,7 @@
 //! SQL shows a time in the person's zone with no offset, while an operation reads such a time as UTC. For the model, both
 //! are the person's.
 
-use abiline_engine::host::parse_datetime;
+use abiline_engine::internal::parse_datetime;
 use jiff::tz::TimeZone;
 use serde_json::Value as Json;
 

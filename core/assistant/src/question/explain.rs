@@ -1,6 +1,6 @@
 //! A statement in plain words, so that a misread question shows.
 
-use abiline_engine::host::{Language, number_text};
+use abiline_engine::internal::{Language, number_text};
 use abiline_engine::{Kind, say};
 
 use crate::retrieve::{Role, Schema};

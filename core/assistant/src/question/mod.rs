@@ -10,9 +10,9 @@ use abiline_query::{Entry, Example};
 
 use crate::asked::Asked;
 use crate::check::{self, Checker};
-use crate::dialogue::Step;
 use crate::retrieve::{Schema, fold, similar_examples};
 use crate::sql::{self, Select};
+use crate::stop::{Step, refused};
 use crate::tools::Toolbox;
 use crate::work::Work;
 
@@ -56,7 +56,7 @@ impl Work<'_, '_> {
             _ => None,
         };
         select.limit = ranked.map(|_| 1 + TIES).or(select.limit);
-        let table = self.toolbox.query(&sql::print(&select, schema)).await?.map_err(check::refused)?;
+        let table = self.toolbox.query(&sql::print(&select, schema)).await?.map_err(refused)?;
         if let Some(column) = ranked {
             let ties = table.rows.iter().take_while(|row| row[column] == table.rows[0][column]).count();
             table.truncated = ties > TIES;

@@ -1,6 +1,6 @@
 //! A result as text, for a client that shows no table.
 
-use abiline_engine::host::Language;
+use abiline_engine::internal::Language;
 use abiline_engine::say;
 use abiline_query::Table;
 use serde_json::Value as Json;

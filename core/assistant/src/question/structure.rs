@@ -1,12 +1,12 @@
 //! Answers about the types and their properties. The model asks for them as it would ask a database's own catalogue.
 
-use abiline_engine::host::Language;
+use abiline_engine::internal::Language;
 use abiline_engine::{Catalogue, Definition, EntityType, say};
 
 use crate::check::is_variant;
-use crate::dialogue::Step;
 use crate::retrieve::data_types;
 use crate::sql::{Select, Source};
+use crate::stop::Step;
 use crate::work::Work;
 
 const SYSTEM_TABLES: [&str; 4] = ["sqlite_master", "sqlite_schema", "pragma_table_info", "information_schema"];

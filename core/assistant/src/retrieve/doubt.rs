@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use abiline_engine::host::{Language, number_text};
+use abiline_engine::internal::{Language, number_text};
 use abiline_engine::say;
 use jiff::civil::Date;
 use regex::Regex;

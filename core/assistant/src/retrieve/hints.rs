@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use abiline_engine::host::Host;
+use abiline_engine::internal::ServerDraft;
 use abiline_engine::{Catalogue, EntityType, Result};
 use abiline_query::{Entry, Example, literal};
 
@@ -40,7 +40,7 @@ pub(crate) struct Hints {
 
 impl Hints {
     /// `earlier` may name what the message only points back to.
-    pub async fn find(reader: &Host, schema: &mut Schema, message: &str, earlier: &str) -> Result<Self> {
+    pub async fn find(reader: &ServerDraft, schema: &mut Schema, message: &str, earlier: &str) -> Result<Self> {
         let text = format!("{message} {earlier}");
         let (phrases, own_words) = (Phrases::of(&text), typed_words(message).count());
         let (names, searches) = phrases.lookups();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use abiline_engine::host::{Host, Translation, is_protected};
+use abiline_engine::internal::{ServerDraft, Translation, is_protected};
 use abiline_engine::{Catalogue, Definition, EntityType, Kind, Result};
 use abiline_query::{Entry, holds_list, is_usable};
 use futures_util::future::try_join_all;
@@ -128,14 +128,14 @@ impl Table {
 
 impl Schema {
     /// The tables of these types, and of some that they refer to.
-    pub async fn load(reader: &Host, types: &[&EntityType], vocabulary: &[Entry]) -> Result<Self> {
+    pub async fn load(reader: &ServerDraft, types: &[&EntityType], vocabulary: &[Entry]) -> Result<Self> {
         let mut schema = Self::lay_out(reader, types, true).await?;
         vocabulary.iter().for_each(|entry| schema.add_entry(entry));
         Ok(schema)
     }
 
     /// The same with the names and keys that `/ai/query` has, for a model that also needs the entities' ids.
-    pub async fn load_as_stored(reader: &Host, types: &[&EntityType]) -> Result<Self> {
+    pub async fn load_as_stored(reader: &ServerDraft, types: &[&EntityType]) -> Result<Self> {
         let mut schema = Self::lay_out(reader, types, false).await?;
         let columns = schema.tables.iter_mut().flat_map(|table| &mut table.columns);
         columns.for_each(|column| column.name = column.property.to_lowercase());
@@ -143,7 +143,7 @@ impl Schema {
     }
 
     /// With `has_own_keys`, a property that tells a table's rows apart is its key.
-    async fn lay_out(reader: &Host, types: &[&EntityType], has_own_keys: bool) -> Result<Self> {
+    async fn lay_out(reader: &ServerDraft, types: &[&EntityType], has_own_keys: bool) -> Result<Self> {
         let mut samples = try_join_all(types.iter().map(|each| Sample::read(reader, each)).collect::<Vec<_>>()).await?;
         let mut wanted: HashSet<String> = samples.iter().flat_map(Sample::references).map(|(_, name)| name).collect();
         wanted.extend(samples.iter().flat_map(|sample| sample.targets("_parent")).map(str::to_owned));

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use abiline_engine::host::Host;
+use abiline_engine::internal::ServerDraft;
 use abiline_engine::{EntityType, Kind, Query, Result, Value, View};
 use futures_util::future::try_join_all;
 
 use super::schema::{Column, Place, Role, Schema, Stored};
 use super::text::fold;
-use crate::tools::unless_refused;
+use crate::outcome::unless_refused;
 
 const SAMPLE_ROWS: usize = 2_000;
 const SAMPLE_TIME: Duration = Duration::from_secs(10);
@@ -28,7 +28,7 @@ fn some(mut query: Query, limit: usize) -> Query {
 }
 
 impl<'a> Sample<'a> {
-    pub async fn read(reader: &Host, entity_type: &'a EntityType) -> Result<Self> {
+    pub async fn read(reader: &ServerDraft, entity_type: &'a EntityType) -> Result<Self> {
         let mut paths = vec!["_parent.entity_type".to_owned(), "_parent.reference".to_owned()];
         for definition in &entity_type.definitions {
             let parts: &[&str] = match definition.kind {
@@ -90,7 +90,7 @@ impl Column {
 }
 
 impl Schema {
-    async fn learn(&mut self, reader: &Host, queries: impl IntoIterator<Item = Result<Query>>) -> Result<()> {
+    async fn learn(&mut self, reader: &ServerDraft, queries: impl IntoIterator<Item = Result<Query>>) -> Result<()> {
         let queries: Vec<Query> = queries.into_iter().flatten().map(|query| some(query, PER_LOOKUP)).collect();
         let find = async |query: &Query| unless_refused(reader.find(query).await);
         let pages = try_join_all(queries.iter().map(find).collect::<Vec<_>>()).await?;
@@ -104,7 +104,7 @@ impl Schema {
     }
 
     /// Looks past the samples for entities with these names, and for those that these words find.
-    pub async fn look_up_names(&mut self, reader: &Host, names: &[String], searches: &[String]) -> Result<()> {
+    pub async fn look_up_names(&mut self, reader: &ServerDraft, names: &[String], searches: &[String]) -> Result<()> {
         if self.tables.iter().all(|table| table.is_whole) {
             return Ok(());
         }
@@ -115,7 +115,7 @@ impl Schema {
     }
 
     /// Looks past the sample for a column's values that are this text or, failing that, contain it.
-    pub async fn look_up_value(&mut self, reader: &Host, place: Place, text: &str) -> Result<()> {
+    pub async fn look_up_value(&mut self, reader: &ServerDraft, place: Place, text: &str) -> Result<()> {
         let (pattern, folded) = (regex::escape(text.trim()), fold(text));
         let tests =
             [("eq", text.to_owned()), ("regex", format!(r"/^\s*{pattern}\s*$/i")), ("regex", format!("/{pattern}/i"))];

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use abiline_engine::Kind;
-use abiline_engine::host::{Language, Translation};
+use abiline_engine::internal::{Language, Translation};
 
 use super::text::{fold, words};
 

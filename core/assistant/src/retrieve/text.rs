@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use abiline_engine::host::{DateError, parse_date};
+use abiline_engine::internal::{DateError, parse_date};
 use jiff::civil::Date;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;

@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use abiline_engine::host::number_text;
+use abiline_engine::internal::number_text;
 use abiline_query::{identifier, literal};
 
 use super::statement::parse;

@@ -3,15 +3,17 @@
 use std::time::Instant;
 
 use abiline_engine::Id;
-use abiline_engine::host::{History, is_protected, schema_of};
+use abiline_engine::internal::{History, is_protected, schema_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::read::{parse, show_value};
-use super::{Outcome, Tool, Toolbox, count, outcome, unless_refused};
+use super::toolbox::count;
+use super::{Tool, Toolbox};
 use crate::error::Result;
 use crate::meter::Trace;
+use crate::outcome::{Outcome, outcome, unless_refused};
 
 pub(crate) const GET_HISTORY: &str = "get_history";
 const SHOWN_CHANGES: usize = 20;

@@ -2,13 +2,15 @@
 
 use std::time::Instant;
 
-use abiline_engine::host::{MAX_OPERATIONS, Plan, Proposed};
+use abiline_engine::internal::{MAX_OPERATIONS, Plan, Proposed};
 use abiline_engine::{Error, say};
 use serde_json::{Value as Json, json};
 
-use super::{Outcome, Toolbox, outcome};
+use super::Toolbox;
+use super::toolbox::receipt;
 use crate::error::Result;
 use crate::meter::Trace;
+use crate::outcome::{Outcome, outcome};
 
 impl Toolbox<'_> {
     /// The tempId that the operation after `ahead` more will get.
@@ -96,14 +98,4 @@ impl Toolbox<'_> {
 /// An operation without its diff, which would count as approved.
 fn request(proposed: &Proposed) -> Json {
     json!({"op": proposed.op, "tempId": proposed.temp_id, "params": proposed.params})
-}
-
-/// What a model is told of an operation that it has proposed.
-pub(super) fn receipt(Proposed { temp_id, description, warnings, .. }: &Proposed) -> Json {
-    let status = "proposed, and not applied until the user confirms";
-    let mut receipt = json!({"status": status, "tempId": temp_id, "description": description});
-    if !warnings.is_empty() {
-        receipt["warnings"] = warnings.iter().map(ToString::to_string).collect();
-    }
-    receipt
 }

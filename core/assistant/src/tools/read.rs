@@ -1,6 +1,6 @@
 //! The read tools. They show values with their ids, and neither rights nor credentials.
 
-use abiline_engine::host::{is_protected, schema_of, schema_problems};
+use abiline_engine::internal::{is_protected, schema_of, schema_problems};
 use abiline_engine::{Definition, Draft, Error, Filter, Query, Result, Value, View, closest};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json, json};
 
 use super::{Tool, similar};
+use crate::meter::RUN_QUERY;
 
-pub const RUN_QUERY: &str = "run_query";
 const MAX_RESULTS: usize = 20;
 const MAX_TEXT: usize = 1_000;
 

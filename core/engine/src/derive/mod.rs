@@ -1,26 +1,20 @@
 //! An entity as a pure function of its live rows, its type and the entities around it.
 
 mod rights;
+mod surroundings;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use surroundings::Surroundings;
+
+use crate::catalogue::EntityType;
 use crate::formula::{Field, Link, Relation, Scalar};
-use crate::model::{Catalogue, Entity, EntityType, Id, Properties, Row, Search, Sharing, Value, is_credential, values};
+use crate::model::{Entity, Id, Properties, Row, Search, Sharing, Value, is_credential, search_words, values};
 
 // A rebuild cannot be refused as an edit can, so what it adds is bounded to keep the document storable.
 const MAX_CACHED_NAME: usize = 1_000;
 const MAX_RESULT_BYTES: usize = 2_000_000;
-
-/// What a rebuild reads beyond the entity's own rows.
-pub(crate) trait Surroundings {
-    fn catalogue(&self) -> &Catalogue;
-    /// An entity that one of the rows refers to, or the entity itself as it was last built.
-    fn entity(&self, id: Id) -> Option<Arc<Entity>>;
-    /// What the children or referrers of `id` give for `link`, unless they are too many to read now.
-    fn linked(&self, id: Id, link: &Link) -> Option<impl Iterator<Item = &Scalar>>;
-    fn is_withdrawn(&self, row: Id) -> bool;
-}
 
 pub(crate) struct Built {
     pub entity: Entity,
@@ -59,7 +53,7 @@ pub(crate) fn build(
     }
     let sharing = Sharing::of(&private);
     let shared = shared_view(&private, sharing.unwrap_or_default(), entity_type);
-    let search = Search::of(&private, entity_type);
+    let search = search_of(&private, entity_type);
     let access = rights::resolve(&mut private, around);
     let (private, shared) = (Arc::new(private), Arc::new(shared));
     Some(Built { entity: Entity { id, private, shared, sharing, access, search, hash: OnceLock::new() }, complete })
@@ -104,6 +98,19 @@ fn read_field(id: Id, own: &Properties, field: &Field, around: &impl Surrounding
             .collect(),
         Some(link) => around.linked(id, link).into_iter().flatten().cloned().collect(),
     }
+}
+
+pub(crate) fn search_of(private: &Properties, entity_type: Option<&EntityType>) -> Search {
+    Search::new(|level| entity_type.map(|own| searchable_words(private, own, level)).unwrap_or_default())
+}
+
+fn searchable_words(private: &Properties, entity_type: &EntityType, level: Sharing) -> Vec<String> {
+    (entity_type.definitions.iter())
+        .filter(|d| d.search && entity_type.exposure(d) == level && !is_credential(&d.name))
+        .flat_map(|definition| values(private, &definition.name))
+        .filter_map(Scalar::of)
+        .flat_map(|scalar| search_words(&scalar.to_string()).collect::<Vec<_>>())
+        .collect()
 }
 
 fn shared_view(private: &Properties, sharing: Sharing, entity_type: Option<&EntityType>) -> Properties {

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{Draft, Origin};
+use crate::catalogue::PROPERTY;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Caller, Entity, Id, NO_ACCESS, PROPERTY, Right, Sharing, Value};
+use crate::model::{Caller, Entity, Id, NO_ACCESS, Right, Sharing, Value};
 
 /// Changes to who may see and change one entity.
 #[derive(Debug, Clone)]

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::edit::{entered, refuse_protected};
 use super::{Draft, Origin};
+use crate::catalogue::{DATABASE, Definition, ENTITY, EntityType, Kind, PROPERTY};
 use crate::error::{Error, Result};
-use crate::model::{
-    DATABASE, Definition, ENTITY, EntityType, Id, Kind, PROPERTY, Sharing, Value, is_protected, number_text,
-};
+use crate::model::{Id, Sharing, Value, is_protected, number_text};
 
 #[derive(Debug, Clone)]
 #[must_use = "an entity is made only when this is given to the draft"]

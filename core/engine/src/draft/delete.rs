@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Draft, Origin};
+use crate::catalogue::DATABASE;
 use crate::error::{Error, Result};
-use crate::model::{DATABASE, Id, Right, Row, Value};
+use crate::model::{Id, Right, Row, Value};
 use crate::snapshot::Referrers;
 
 /// They are all dropped in one transaction, so that a deletion is whole and can be undone.

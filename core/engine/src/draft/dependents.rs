@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::access::holders;
+use crate::catalogue::Catalogue;
 use crate::formula::Relation;
-use crate::model::{Catalogue, Entity, Id, NO_ACCESS, Right, Sharing};
+use crate::model::{Entity, Id, NO_ACCESS, Right, Sharing};
 use crate::snapshot::Scope;
 
 /// What must be rebuilt after an entity went from `old` to `new`.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Host;
+use super::ServerDraft;
 use super::base::order;
 use crate::error::{Error, Result};
 use crate::model::{Caller, Id, Row, Value, instant_text, mask};
@@ -85,7 +85,7 @@ impl History {
     }
 }
 
-impl Host {
+impl ServerDraft {
     /// The newest `count` events of an entity's history, oldest first.
     pub async fn last_changes(&self, id: Id, count: usize) -> Result<History> {
         let first = History::read(&*self.base.snapshot, self.caller, id, 0, count).await?;

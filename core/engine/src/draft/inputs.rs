@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::Draft;
 use super::base::{Input, input};
+use crate::catalogue::Catalogue;
 use crate::derive::Surroundings;
 use crate::error::Result;
 use crate::formula::{Field, Link, Scalar};
-use crate::model::{Catalogue, Entity, Id};
+use crate::model::{Entity, Id};
 
 /// How many children or referrers are looked through while a request waits. Past that, a formula is left to a job.
 const MAX_LINKED: usize = 250;

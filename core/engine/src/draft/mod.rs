@@ -7,10 +7,10 @@ mod delete;
 mod dependents;
 mod edit;
 mod history;
-mod host;
 mod inputs;
 mod read;
 mod scan;
+mod server;
 mod settle;
 mod undo;
 
@@ -23,13 +23,14 @@ pub use access::Access;
 pub use create::NewEntity;
 pub use edit::Edit;
 pub use history::History;
-pub use host::Host;
 pub use read::Page;
 pub use scan::Scan;
+pub use server::ServerDraft;
 pub use undo::{Footprint, Touch};
 
+use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
-use crate::model::{Caller, Catalogue, Entity, Id, Row, Stamp, Value};
+use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
 use crate::snapshot::{Job, Scope};
 use base::Base;
 
@@ -180,7 +181,7 @@ impl Draft {
     /// Refuses a change to a system type or to one of its definitions.
     fn refuse_system(&self, id: Id) -> Result<()> {
         let Some(entity) = self.built(id).filter(|entity| Catalogue::includes(entity)) else { return Ok(()) };
-        let is_definition = entity.type_name() == Some(crate::model::PROPERTY);
+        let is_definition = entity.type_name() == Some(crate::catalogue::PROPERTY);
         let mut types = entity.references("_parent").filter(|_| is_definition).chain([id]);
         if types.any(|id| self.state.catalogue.get(id).is_some_and(|entity_type| entity_type.system)) {
             return Err(Error::forbidden("System types and their definitions cannot be changed"));

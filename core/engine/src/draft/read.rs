@@ -1,8 +1,10 @@
 //! Reading through the caller's view.
 
 use super::Draft;
+use crate::catalogue::EntityType;
+use crate::derive::search_of;
 use crate::error::{Error, ErrorKind, Problem, Result, closest, excerpt};
-use crate::model::{Caller, Entity, EntityType, Id, Right, Row, Search, Value, View};
+use crate::model::{Caller, Entity, Id, Right, Row, Value, View};
 use crate::query::{Part, Query};
 
 /// One page of what a query finds.
@@ -85,7 +87,7 @@ impl Draft {
         self.load([id]).await?;
         let Some(entity) = self.built(id).filter(|entity| entity.is_readable_by(self.caller)) else { return Ok(None) };
         let entity_type = self.whole_catalogue().type_of(&entity).filter(|_| !query.words.is_empty());
-        let searchable = Entity { search: Search::of(&entity.private, entity_type), ..Entity::clone(&entity) };
+        let searchable = Entity { search: search_of(&entity.private, entity_type), ..Entity::clone(&entity) };
         Ok(Some(query.select(&searchable, self.caller).is_some()))
     }
 

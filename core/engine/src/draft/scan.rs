@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 
-use super::Host;
+use super::ServerDraft;
+use crate::catalogue::EntityType;
 use crate::error::Result;
-use crate::model::{Caller, EntityType, View};
+use crate::model::{Caller, View};
 use crate::query::Query;
 use crate::snapshot::Batches;
 
@@ -26,7 +27,7 @@ impl Scan {
 /// How many hidden definitions are looked into.
 const MAX_HIDDEN: usize = 64;
 
-impl Host {
+impl ServerDraft {
     /// A private definition is hidden, yet whoever has a right on an entity sees its values. This adds the name and the
     /// kind of each such property to the caller's catalogue, so that they can ask about what they see.
     pub async fn with_evident_properties(mut self) -> Result<Self> {

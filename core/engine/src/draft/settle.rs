@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::inputs::{Around, Linked};
 use super::{Draft, dependents};
+use crate::catalogue::Catalogue;
 use crate::derive::build;
 use crate::error::{Error, Result};
-use crate::model::{Catalogue, Entity, Id};
+use crate::model::{Entity, Id};
 use crate::snapshot::{Job, Scope};
 
 /// Keeps a transaction short, and its undo record within one document.

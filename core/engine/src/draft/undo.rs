@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{Draft, Host, Origin};
+use super::{Draft, Origin, ServerDraft};
+use crate::catalogue::PROPERTY;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Caller, Id, PROPERTY, Right, Row};
+use crate::model::{Caller, Id, Right, Row};
 use crate::query::Query;
 
 /// What an execution did to one property of one entity, as the ids of its live rows.
@@ -24,7 +25,7 @@ pub struct Touch {
 
 pub type Footprint = Vec<Touch>;
 
-impl Host {
+impl ServerDraft {
     pub fn footprint(&self) -> Footprint {
         let mut touched: BTreeMap<(Id, &str), bool> = BTreeMap::new();
         for entry in &self.state.journal {

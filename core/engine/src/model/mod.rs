@@ -1,19 +1,17 @@
-//! The data: rows, the entities derived from them, and the types that describe both.
+//! The data: values, rows, the entities derived from them, and a caller's view of one.
 
-mod catalogue;
-mod definition;
 mod entity;
 mod id;
+mod rights;
 mod search;
 mod value;
 mod view;
 
-pub use catalogue::{Catalogue, EntityType};
-pub(crate) use catalogue::{DATABASE, ENTITY, PROPERTY};
-pub use definition::{Definition, Kind, Translation};
-pub use entity::{Caller, Entity, Properties, Right, Row, Sharing, Stamp, is_protected};
-pub(crate) use entity::{NO_ACCESS, is_credential, values};
+pub use entity::{Entity, Properties, Row, Stamp, is_protected};
+pub(crate) use entity::{is_credential, values};
 pub use id::Id;
+pub(crate) use rights::NO_ACCESS;
+pub use rights::{Caller, Right, Sharing};
 pub use search::Search;
 pub(crate) use search::{TERM_LENGTH, search_words};
 pub use value::{Value, json_number, number_text};

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{EntityType, Properties, Sharing, is_credential, values};
-use crate::formula::Scalar;
+use super::Sharing;
 
 pub(crate) const TERM_LENGTH: usize = 20;
 /// Keeps the document of an entity with very long searchable text within MongoDB's 16 MB.
@@ -24,16 +23,9 @@ pub struct Search([Vec<String>; 3]);
 const LEVELS: [Sharing; 3] = [Sharing::Public, Sharing::Domain, Sharing::Private];
 
 impl Search {
-    pub(crate) fn of(private: &Properties, entity_type: Option<&EntityType>) -> Self {
-        Self(LEVELS.map(|level| {
-            let Some(entity_type) = entity_type else { return Vec::new() };
-            (entity_type.definitions.iter())
-                .filter(|d| d.search && entity_type.exposure(d) == level && !is_credential(&d.name))
-                .flat_map(|definition| values(private, &definition.name))
-                .filter_map(Scalar::of)
-                .flat_map(|scalar| search_words(&scalar.to_string()).collect::<Vec<_>>())
-                .collect()
-        }))
+    /// `words` gives those that are shared exactly as widely as a level.
+    pub(crate) fn new(words: impl FnMut(Sharing) -> Vec<String>) -> Self {
+        Self(LEVELS.map(words))
     }
 
     /// A view's terms. Those of the wider views come first, so hidden text never crowds out shared text.

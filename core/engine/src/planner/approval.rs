@@ -1,66 +1,10 @@
 //! What was approved is what is applied.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
-use sha2::{Digest, Sha256};
-
+use super::change::{Bulk, Change, Essence, Shown, by_place};
 use super::check::Step;
-use super::diff::{Action, Bulk, Change, Diff, Shown};
+use super::diff::Diff;
 use crate::draft::Draft;
 use crate::error::{Error, ErrorKind, Result, excerpt};
-
-/// A digest of JSON that does not depend on the order of keys, or on whether 1 is written 1.0.
-pub fn digest(content: &impl Serialize) -> String {
-    fn settle_numbers(json: &mut serde_json::Value) {
-        match json {
-            serde_json::Value::Number(number) => *json = number.as_f64().into(),
-            serde_json::Value::Array(items) => items.iter_mut().for_each(settle_numbers),
-            serde_json::Value::Object(fields) => fields.values_mut().for_each(settle_numbers),
-            _ => {}
-        }
-    }
-    let mut json = serde_json::to_value(content).unwrap_or_default();
-    json.sort_all_objects();
-    settle_numbers(&mut json);
-    hex::encode(Sha256::digest(json.to_string()))
-}
-
-/// The values that go and those that come. The rest of a list, a target's name and a generated value may differ
-/// without the change being another one.
-#[derive(PartialEq, Serialize)]
-struct Essence(Action, Vec<String>, Vec<String>);
-
-impl Essence {
-    fn of(change: &Change) -> Self {
-        let contents = |values: &[Shown]| -> Vec<String> {
-            let content = |shown: &Shown| match shown {
-                Shown { generated: true, .. } => String::new(),
-                Shown { reference: Some(target), language, .. } => format!("{target} {language:?}"),
-                _ => serde_json::to_string(shown).unwrap_or_default(),
-            };
-            let mut contents: Vec<String> = values.iter().map(content).collect();
-            contents.sort();
-            contents
-        };
-        let (mut gone, mut come) = (Vec::new(), contents(&change.after));
-        for content in contents(&change.before) {
-            match come.binary_search(&content) {
-                Ok(place) => _ = come.remove(place),
-                Err(_) => gone.push(content),
-            }
-        }
-        Self(change.action, gone, come)
-    }
-}
-
-fn by_place(changes: &[Change]) -> BTreeMap<(&str, &str), &Change> {
-    changes.iter().map(|change| ((change.entity.as_str(), change.property.as_str()), change)).collect()
-}
-
-pub(super) fn digest_of_changes(changes: &[Change]) -> String {
-    digest(&by_place(changes).into_iter().map(|(place, change)| (place, Essence::of(change))).collect::<Vec<_>>())
-}
 
 /// Fails if the operation has now done something else than the `changes` and `bulk` that it came with.
 pub(super) fn check(approved: &[Change], bulk: &Option<Bulk>, diff: &Diff, draft: &Draft) -> Result<()> {

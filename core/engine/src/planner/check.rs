@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Proposed, digest};
+use super::proposed::Proposed;
+use crate::digest::digest;
 use crate::error::{Problem, Result, closest, excerpt};
 use crate::plugin::{Mark, OperationPlugin, Registry, is_temp_id, visit_marked};
 

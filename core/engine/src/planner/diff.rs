@@ -1,87 +1,18 @@
 //! What an operation did, computed from the draft and limited to what the caller can see.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fmt;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
-use super::approval::digest_of_changes;
+use super::change::{Action, Bulk, Change, Shown, digest_of_changes};
 use crate::draft::{Draft, Origin};
-use crate::model::{Id, Row, Value, View, json_number, mask};
+use crate::model::{Id, Row, Value, View, mask};
 
 /// An operation that changes more entities than this, and deletes none, shows a sample.
 const MAX_LISTED: usize = 20;
 const SAMPLE: usize = 10;
 const MAX_EFFECTS: usize = 50;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    Create,
-    Update,
-    Delete,
-}
-
-/// All the values of one property of one entity, before and after.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Change {
-    /// The entity's id, or a tempId if it is new.
-    pub entity: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    /// What happens to the entity as a whole.
-    pub action: Action,
-    pub property: String,
-    pub before: Vec<Shown>,
-    pub after: Vec<Shown>,
-}
-
-/// A value in a diff. A reference has its target's name in `string`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Shown {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub string: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "plain_number")]
-    pub number: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub boolean: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reference: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub date: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub datetime: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub language: Option<String>,
-    /// A counter or a date default, which may come out differently when it is applied.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub generated: bool,
-}
-
-fn plain_number<S: serde::Serializer>(number: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
-    number.map_or(Json::Null, json_number).serialize(serializer)
-}
-
-impl fmt::Display for Shown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let plain = self.number.map(Value::from).or(self.boolean.map(Value::from)).map(|value| value.to_string());
-        let text = [&self.string, &self.reference, &self.date, &self.datetime, &plain].into_iter().flatten().next();
-        f.write_str(text.map_or("", String::as_str))
-    }
-}
-
-/// The whole of a change of which only a sample is shown.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Bulk {
-    /// How many entities change.
-    pub count: usize,
-    pub digest: String,
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Diff {

@@ -1,23 +1,25 @@
-//! The one road for every write: schema, tempIds, schema again, authorize, apply, rules.
+//! The path of every write: schema, tempIds, schema again, authorize, apply, rules.
 //!
 //! A preview and an execution both run this. They differ only in whether the draft is then shown or committed.
 
 mod approval;
+mod change;
 mod check;
 mod diff;
 mod isolate;
+mod proposed;
 
 use std::collections::HashMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-pub use approval::digest;
+pub use change::{Action, Bulk, Change, Shown};
 pub use check::{MAX_OPERATIONS, Plan};
-pub use diff::{Action, Bulk, Change, Diff, Shown};
+pub use diff::Diff;
+pub use proposed::Proposed;
 
-use crate::draft::{Draft, Footprint, Host};
+use crate::draft::{Draft, Footprint, ServerDraft};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::language::Language;
 use crate::model::Id;
@@ -27,33 +29,6 @@ use isolate::{Watch, isolate};
 
 /// Who is at fault when checking fails.
 const RULE: &str = "a rule";
-
-/// An operation as a proposal gives it and as a request sends it back.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Proposed {
-    pub op: String,
-    /// The name by which later operations refer to this one's entity. By default `$1`, `$2` and so on.
-    #[serde(default)]
-    pub temp_id: Option<String>,
-    pub params: Json,
-    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
-    pub description: Option<String>,
-    /// An operation is applied once for each `proposalId` and `tempId`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub proposal_id: Option<String>,
-    /// What was approved. The operation fails with 409 if it would now do something else.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub changes: Option<Vec<Change>>,
-    /// Present when `changes` is only a sample.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub bulk: Option<Bulk>,
-    /// Formula results that follow from the changes.
-    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
-    pub effects: Vec<Change>,
-    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<Problem>,
-}
 
 /// What is remembered of an operation that succeeded, so that it is not applied twice.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -122,9 +97,9 @@ impl Names {
 impl Plan {
     /// Applies the operations to the draft until one fails. Those with a receipt in `done` are passed over.
     /// Only a failure of the database is an `Err`.
-    pub async fn run(&self, host: &mut Host, done: &[Option<Receipt>], purpose: Purpose) -> Result<Run> {
-        self.prefetch(host).await?;
-        let (steps, done, mut draft) = (self.steps.clone(), done.to_vec(), host.fork());
+    pub async fn run(&self, target: &mut ServerDraft, done: &[Option<Receipt>], purpose: Purpose) -> Result<Run> {
+        self.prefetch(target).await?;
+        let (steps, done, mut draft) = (self.steps.clone(), done.to_vec(), target.fork());
         let work = |watch: Watch<Progress>| async move {
             let mut names = Names::default();
             for (index, step) in steps.iter().enumerate() {
@@ -144,7 +119,7 @@ impl Plan {
         };
         let (Progress { applied, draft }, outcome) = isolate(work).await;
         if let Some(draft) = draft {
-            host.0 = draft;
+            target.0 = draft;
         }
         match outcome {
             Err(error) if error.is_storage() => Err(error),
@@ -156,7 +131,7 @@ impl Plan {
         }
     }
 
-    async fn prefetch(&self, host: &Host) -> Result<()> {
+    async fn prefetch(&self, target: &ServerDraft) -> Result<()> {
         let (mut subjects, mut others, mut values) = (Vec::new(), Vec::new(), Vec::new());
         for Marked { mark, pointer, text } in self.steps.iter().flat_map(|step| &step.marked) {
             // An id deeper in the parameters is usually just a reference's target, whose rows are not needed.
@@ -168,7 +143,7 @@ impl Plan {
                 _ => {}
             }
         }
-        host.prefetch(subjects, others, &values).await
+        target.prefetch(subjects, others, &values).await
     }
 
     /// The operations that `run` applied, filled in and ready to execute.
@@ -264,15 +239,15 @@ async fn enforce_rules(before: &Draft, after: &Draft, is_undo: bool) -> Result<V
 }
 
 /// Reverses an execution on the draft. The rules hold for an undo as for any other change.
-pub async fn undo(host: &mut Host, footprint: &Footprint) -> Result<Diff> {
-    let draft = host.reversed(footprint).await?;
-    let (before, after) = (host.fork(), draft.fork());
+pub async fn undo(target: &mut ServerDraft, footprint: &Footprint) -> Result<Diff> {
+    let draft = target.reversed(footprint).await?;
+    let (before, after) = (target.fork(), draft.fork());
     let check = |watch: Watch<()>| async move {
         watch.enter(RULE);
         enforce_rules(&before, &after, true).await.map(drop)
     };
     isolate(check).await.1.map_err(|error| error.recast(ErrorKind::Invalid, ErrorKind::Conflict))?;
-    let diff = Diff::between(host, &draft, &HashMap::new());
-    host.0 = draft;
+    let diff = Diff::between(target, &draft, &HashMap::new());
+    target.0 = draft;
     Ok(diff)
 }

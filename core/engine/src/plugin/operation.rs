@@ -163,6 +163,6 @@ inventory::collect!(OperationEntry);
 #[macro_export]
 macro_rules! register_operation {
     ($operation:ty) => {
-        $crate::host::inventory::submit!($crate::host::OperationEntry::of::<$operation>());
+        $crate::internal::inventory::submit!($crate::internal::OperationEntry::of::<$operation>());
     };
 }

@@ -3,9 +3,10 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 
 use super::Example;
+use crate::catalogue::{Catalogue, Definition, EntityType};
 use crate::draft::{Draft, Entry, Origin};
 use crate::error::{Problem, Result};
-use crate::model::{Caller, Catalogue, Definition, EntityType, Id, Value, View};
+use crate::model::{Caller, Id, Value, View};
 
 /// A condition on the data, checked after every operation and every undo.
 ///
@@ -116,6 +117,6 @@ inventory::collect!(RuleEntry);
 #[macro_export]
 macro_rules! register_rule {
     ($rule:ident) => {
-        $crate::host::inventory::submit!($crate::host::RuleEntry { name: stringify!($rule), rule: &$rule });
+        $crate::internal::inventory::submit!($crate::internal::RuleEntry { name: stringify!($rule), rule: &$rule });
     };
 }

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::params;
+use super::patterns;
 use crate::error::{Problem, closest, excerpt};
 
 /// The schema keyword that holds a [`Mark`].
@@ -80,8 +80,8 @@ pub fn schema_of<T: JsonSchema>() -> Json {
 /// The same schema for parameters whose tempIds have been substituted.
 pub(super) fn without_temp_ids(schema: &Json) -> Json {
     match schema {
-        Json::String(pattern) if pattern == params::ID_OR_TEMP_ID => params::ID.into(),
-        Json::String(pattern) if pattern == params::NAME_OR_TEMP_ID => params::NAME.into(),
+        Json::String(pattern) if pattern == patterns::ID_OR_TEMP_ID => patterns::ID.into(),
+        Json::String(pattern) if pattern == patterns::NAME_OR_TEMP_ID => patterns::NAME.into(),
         Json::Array(items) => items.iter().map(without_temp_ids).collect(),
         Json::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), without_temp_ids(value))).collect(),
         other => other.clone(),
@@ -195,11 +195,11 @@ fn explain(error: &ValidationError<'_>, root: &Json, problems: &mut Vec<Problem>
 
 fn pattern_hint(pattern: &str) -> String {
     match pattern {
-        params::ID => "give an id of 24 hexadecimal digits".into(),
-        params::ID_OR_TEMP_ID => "give an id of 24 hexadecimal digits, or a tempId such as $1".into(),
-        params::NAME => "use lower-case a-z, digits and _, starting with a letter".into(),
-        params::NAME_OR_TEMP_ID => "give a type's name in lower case, or a tempId such as $1".into(),
-        params::LANGUAGE => "give a two-letter language code in lower case".into(),
+        patterns::ID => "give an id of 24 hexadecimal digits".into(),
+        patterns::ID_OR_TEMP_ID => "give an id of 24 hexadecimal digits, or a tempId such as $1".into(),
+        patterns::NAME => "use lower-case a-z, digits and _, starting with a letter".into(),
+        patterns::NAME_OR_TEMP_ID => "give a type's name in lower case, or a tempId such as $1".into(),
+        patterns::LANGUAGE => "give a two-letter language code in lower case".into(),
         pattern => format!("it must match {pattern}"),
     }
 }

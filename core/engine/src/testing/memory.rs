@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::draft::Host;
+use crate::catalogue::Catalogue;
+use crate::draft::ServerDraft;
 use crate::error::Result;
 use crate::formula::Link;
-use crate::model::{Caller, Catalogue, Entity, Id, Row, Value};
+use crate::model::{Caller, Entity, Id, Row, Value};
 use crate::query::Query;
 use crate::snapshot::{Batches, Commit, Found, Job, Referrers, Snapshot};
 
@@ -24,9 +25,10 @@ impl Memory {
     pub async fn commit(&mut self, commit: Commit) {
         let mut jobs = self.store(commit);
         while !jobs.is_empty() {
-            let mut host = Host::open(Arc::new(self.clone()), Caller::Operator).await.expect("memory does not fail");
-            let finished = host.refresh(&jobs, &[]).await.expect("memory does not fail");
-            let follow_ups = self.store(host.to_commit());
+            let mut draft =
+                ServerDraft::open(Arc::new(self.clone()), Caller::Operator).await.expect("memory does not fail");
+            let finished = draft.refresh(&jobs, &[]).await.expect("memory does not fail");
+            let follow_ups = self.store(draft.to_commit());
             let is_same = |a: &Job, b: &Job| (a.target, &a.scope) == (b.target, &b.scope);
             jobs.retain(|job| !finished.iter().chain(&follow_ups).any(|other| is_same(job, other)));
             jobs.extend(follow_ups);

@@ -11,11 +11,11 @@ pub use examples::run_examples;
 #[doc(hidden)]
 pub use memory::Memory;
 
-use crate::draft::Host;
+use crate::draft::ServerDraft;
 use crate::error::{Problem, Result};
 use crate::model::{Caller, Id, View};
 use crate::planner::{Plan, Purpose};
-use crate::sample::{add_sample, initialise};
+use crate::seed::{add_sample, initialise};
 
 /// The sample database of `abiline demo`, in memory, behind the real planner and every registered plugin.
 ///
@@ -34,10 +34,10 @@ impl Sandbox {
     pub async fn new() -> Self {
         let mut memory = Memory::default();
         let made = async {
-            let mut host = Host::open(Arc::new(memory.clone()), Caller::Operator).await?;
-            let owner = initialise(&mut host, "sample", "Olga Owner").await?;
-            add_sample(&mut host, owner).await?;
-            Result::<_>::Ok((host.to_commit(), owner))
+            let mut draft = ServerDraft::open(Arc::new(memory.clone()), Caller::Operator).await?;
+            let owner = initialise(&mut draft, "sample", "Olga Owner").await?;
+            add_sample(&mut draft, owner).await?;
+            Result::<_>::Ok((draft.to_commit(), owner))
         };
         let (commit, person) = made.await.expect("the sample database is valid");
         memory.commit(commit).await;
@@ -63,9 +63,9 @@ impl Sandbox {
     pub async fn execute(&mut self, op: &str, mut params: Json) -> Result<Vec<Problem>> {
         self.fill_in(&mut params);
         let plan = Plan::check(&json!([{"op": op, "params": params}]))?;
-        let mut host = Host::open(Arc::new(self.memory.clone()), Caller::Person(self.person)).await?;
-        let run = plan.run(&mut host, &[], Purpose::Execution).await?;
-        self.memory.commit(host.to_commit()).await;
+        let mut draft = ServerDraft::open(Arc::new(self.memory.clone()), Caller::Person(self.person)).await?;
+        let run = plan.run(&mut draft, &[], Purpose::Execution).await?;
+        self.memory.commit(draft.to_commit()).await;
         match run.failure {
             Some(failure) => Err(failure.error),
             None => Ok(run.applied.into_iter().flat_map(|applied| applied.warnings).collect()),

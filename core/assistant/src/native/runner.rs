@@ -1,0 +1,141 @@
+//! Carrying out one of the model's calls.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use abiline_engine::internal::{digest, schema_of};
+use abiline_engine::{Error, Scenario, closest};
+use abiline_llm::ToolCall;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value as Json};
+
+use super::review::Evidence;
+use super::{query, repair, times, values};
+use crate::conversation::Conversation;
+use crate::error::Result;
+use crate::meter::{Stage, Trace};
+use crate::outcome::Outcome;
+use crate::retrieve::Schema;
+use crate::tools::{GET_HISTORY, RUN_QUERY, Tool, Toolbox, history_tool, parse};
+
+const REVISE: &str = "revise_operation";
+
+/// Withdraws a write that you have proposed in this turn or, given `params`, replaces its arguments.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Revise {
+    temp_id: String,
+    params: Option<Map<String, Json>>,
+}
+
+pub(super) struct CallRunner<'a, 'w> {
+    pub toolbox: &'a mut Toolbox<'w>,
+    /// Those of the turn's scenario.
+    pub tools: Vec<Tool>,
+    pub evidence: Evidence,
+    conversation: &'a Conversation,
+    schema: Schema,
+    /// The calls that have succeeded, each with the tempId that it got. Two equal calls in one step may well be meant,
+    /// so the step's own stand apart.
+    made_earlier: HashMap<String, Json>,
+    made_now: HashMap<String, Json>,
+}
+
+impl<'a, 'w> CallRunner<'a, 'w> {
+    pub fn new(toolbox: &'a mut Toolbox<'w>, conversation: &'a Conversation, schema: Schema) -> Self {
+        let mut tools = toolbox.tools();
+        let reads_data = !matches!(toolbox.scenario, Some(Scenario::Operations | Scenario::ApiDevelopment));
+        tools.extend(reads_data.then(history_tool));
+        let writes = toolbox.operations.iter().any(|plugin| toolbox.offers(plugin));
+        tools.extend(writes.then(|| Tool { name: REVISE, schema: schema_of::<Revise>() }));
+        let evidence = Evidence::of(conversation, &schema);
+        Self { toolbox, tools, evidence, conversation, schema, made_earlier: HashMap::new(), made_now: HashMap::new() }
+    }
+
+    /// After a note on a proposal's outcome there is nothing to write, whatever the model makes of it.
+    fn offered_tools(&self) -> impl Iterator<Item = &Tool> {
+        self.tools.iter().filter(|tool| self.conversation.asks_something() || !self.is_write(tool.name))
+    }
+
+    fn is_write(&self, name: &str) -> bool {
+        name == REVISE || self.toolbox.operations.iter().any(|plugin| plugin.name == name)
+    }
+
+    pub fn declarations(&self) -> Vec<Json> {
+        self.offered_tools().map(|tool| times::described(tool.declaration())).collect()
+    }
+
+    pub fn begin_step(&mut self) {
+        self.made_earlier.extend(self.made_now.drain());
+    }
+
+    /// Nothing if it repeats a call of an earlier step.
+    pub async fn call(&mut self, call: &ToolCall) -> Result<Option<Outcome<Json>>> {
+        let (name, mut arguments) = match self.arguments(call).await? {
+            Ok(arguments) => (call.name.as_str(), arguments),
+            Err(error) => return Ok(Some(Err(self.toolbox.refuse(&call.name, &call.arguments, error)))),
+        };
+        let identity = digest(&(name, &arguments));
+        if self.made_earlier.contains_key(&identity) {
+            return Ok(None);
+        }
+        times::add_offsets(&mut arguments, &self.conversation.zone);
+        self.toolbox.begin(if self.is_write(name) { Stage::Previewing } else { Stage::Reading });
+        let mut result = match (name, arguments["sql"].as_str()) {
+            (REVISE, _) => self.revise(arguments).await?,
+            (RUN_QUERY, Some(sql)) => query::run(self.toolbox, &mut self.schema, sql).await?,
+            (GET_HISTORY, _) => self.toolbox.history(arguments).await?,
+            _ => self.toolbox.call(name, arguments).await?,
+        };
+        if let Ok(result) = &mut result {
+            match result["tempId"].as_str() {
+                Some(temp_id) if let Some(warning) = self.evidence.warning(self.toolbox, temp_id) => {
+                    result["check"] = warning.into();
+                }
+                Some(_) => {}
+                None => self.evidence.add(result),
+            }
+            self.made_now.insert(identity, result["tempId"].clone());
+        }
+        Ok(Some(result))
+    }
+
+    async fn revise(&mut self, arguments: Json) -> Result<Outcome<Json>> {
+        let (started, input) = (Instant::now(), arguments.to_string());
+        let temp_id = arguments["tempId"].clone();
+        let revised = match parse(arguments) {
+            Ok(Revise { temp_id, params }) => self.toolbox.revise(&temp_id, params.map(Json::from)).await?,
+            Err(error) => Err(error),
+        };
+        let count = revised.as_ref().map(|_| self.toolbox.proposal().len());
+        self.toolbox.meter.record(Trace::of_call(REVISE, &input, started, count, "operations proposed"));
+        if revised.is_ok() {
+            // What has been withdrawn may be proposed again.
+            [&mut self.made_earlier, &mut self.made_now]
+                .into_iter()
+                .for_each(|made| made.retain(|_, own| *own != temp_id));
+        }
+        Ok(revised)
+    }
+
+    async fn arguments(&self, call: &ToolCall) -> Result<Outcome<Json>> {
+        let Some(tool) = self.offered_tools().find(|tool| tool.name == call.name) else {
+            let similar = closest(&call.name, self.offered_tools().map(|tool| tool.name));
+            let hint = similar.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+            return Ok(Err(Error::invalid(format!("There is no tool `{:.60}` in this turn{hint}", call.name))));
+        };
+        let text = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
+        let mut arguments = match text.parse() {
+            Ok(arguments) => arguments,
+            Err(error) => return Ok(Err(Error::invalid(format!("The arguments are not JSON: {error}")))),
+        };
+        repair::decode_nested(&mut arguments, &tool.schema);
+        if self.is_write(tool.name) {
+            values::spell_out(&mut arguments, &tool.schema, &*self.toolbox.workspace.reader().await?).await?;
+            // A number that was given as text now stands where the schema wants a number.
+            repair::decode_nested(&mut arguments, &tool.schema);
+        }
+        Ok(Ok(arguments))
+    }
+}

@@ -1,0 +1,160 @@
+//! The tools of one turn, and what they have found and proposed so far.
+
+use std::time::Instant;
+
+use abiline_engine::internal::{Language, OperationPlugin, Proposed};
+use abiline_engine::{Draft, Error, Scenario};
+use abiline_query::{Entry, Sql, Table};
+use serde_json::{Value as Json, json};
+
+use super::read;
+use super::tool::Tool;
+use super::workspace::{AdminTool, Workspace};
+use crate::error::Result;
+use crate::meter::{Meter, RUN_QUERY, Stage, Trace};
+use crate::outcome::{Outcome, outcome};
+
+/// How many of a result's rows a model is shown.
+const SHOWN_ROWS: usize = 40;
+
+pub(super) fn count(result: &Json) -> usize {
+    result["count"].as_u64().unwrap_or(1) as usize
+}
+
+pub(crate) struct Toolbox<'a> {
+    pub workspace: &'a dyn Workspace,
+    pub operations: &'a [&'static OperationPlugin],
+    pub language: Language,
+    /// With none, every kind of work is offered.
+    pub scenario: Option<Scenario>,
+    pub meter: &'a Meter,
+    /// Of the last statement that ran.
+    pub result: Option<Table>,
+    /// No statement for the request could be trusted.
+    pub is_unanswered: bool,
+    sql: Sql,
+    pub(super) proposal: Vec<Proposed>,
+    /// How many tempIds the operations of a waiting card, and withdrawn ones, have taken.
+    pub(super) taken: usize,
+}
+
+impl<'a> Toolbox<'a> {
+    pub fn new(
+        workspace: &'a dyn Workspace,
+        operations: &'a [&'static OperationPlugin],
+        sql: Sql,
+        meter: &'a Meter,
+    ) -> Self {
+        Self {
+            workspace,
+            operations,
+            language: sql.language,
+            scenario: None,
+            meter,
+            result: None,
+            is_unanswered: false,
+            sql,
+            proposal: Vec::new(),
+            taken: 0,
+        }
+    }
+
+    pub fn narrow_to(&mut self, scenario: Option<Scenario>) {
+        self.scenario = scenario;
+        scenario.into_iter().for_each(|scenario| self.meter.enter(scenario));
+    }
+
+    pub fn begin(&self, stage: Stage) {
+        self.meter.begin(stage, self.language);
+    }
+
+    pub fn offers(&self, plugin: &OperationPlugin) -> bool {
+        self.scenario.is_none_or(|scenario| scenario == plugin.scenario)
+    }
+
+    pub fn tools(&self) -> Vec<Tool> {
+        let writes = self.operations.iter().filter(|plugin| self.offers(plugin));
+        let writes = writes.map(|plugin| Tool { name: plugin.name, schema: plugin.schema.clone() });
+        let is_offered = |tool: &Tool| match self.scenario {
+            Some(Scenario::Operations) => false,
+            Some(Scenario::SchemaDesign) => tool.name != RUN_QUERY,
+            _ => true,
+        };
+        let admin_tools = self.admin_tools().into_iter().map(|tool| Tool { name: tool.name, schema: tool.schema });
+        read::tools().into_iter().filter(is_offered).chain(writes).chain(admin_tools).collect()
+    }
+
+    pub fn admin_tools(&self) -> Vec<AdminTool> {
+        let mut admin_tools = self.workspace.admin_tools();
+        admin_tools.retain(|tool| self.scenario.is_none_or(|scenario| scenario == tool.scenario));
+        admin_tools
+    }
+
+    /// The entries that the person could run: one on a type that is hidden from them would give its name away.
+    pub async fn vocabulary(&self, reader: &Draft) -> Result<Vec<Entry>> {
+        let mut entries = self.workspace.vocabulary().await?;
+        entries.retain(|entry| entry.entity_type().is_none_or(|name| reader.entity_type(name).is_ok()));
+        Ok(entries)
+    }
+
+    /// Runs a statement whose rows are not for the person.
+    pub async fn read(&self, sql: &str) -> Result<Outcome<Table>> {
+        outcome(self.sql.run(&self.workspace.reader().await?, sql).await)
+    }
+
+    pub async fn query(&mut self, sql: &str) -> Result<Outcome<&mut Table>> {
+        let started = Instant::now();
+        let table = self.sql.run(&self.workspace.reader().await?, sql).await;
+        self.meter.record(Trace::of_call(
+            RUN_QUERY,
+            sql,
+            started,
+            table.as_ref().map(|table| table.rows.len()),
+            "rows",
+        ));
+        self.meter.enter(Scenario::DataQuery);
+        Ok(outcome(table)?.map(|table| self.result.insert(table)))
+    }
+
+    /// Traces a call that cannot be made.
+    pub fn refuse(&self, name: &str, arguments: &str, error: Error) -> Error {
+        self.meter.record(Trace::of_call(name, arguments, Instant::now(), Err(&error), ""));
+        error
+    }
+
+    pub async fn call(&mut self, name: &str, arguments: Json) -> Result<Outcome<Json>> {
+        if name == RUN_QUERY {
+            let table = match read::parse::<read::RunQuery>(arguments.clone()) {
+                Ok(arguments) => self.query(&arguments.sql).await?,
+                Err(error) => Err(self.refuse(name, &arguments.to_string(), error)),
+            };
+            return Ok(table.map(|table| {
+                let Table { columns, rows, truncated, .. } = table.clone().cut(SHOWN_ROWS);
+                json!({"count": table.rows.len(), "columns": columns, "rows": rows, "truncated": truncated})
+            }));
+        }
+        let Some(plugin) = self.operations.iter().find(|plugin| plugin.name == name) else {
+            let (started, input) = (Instant::now(), arguments.to_string());
+            let tool = self.admin_tools().into_iter().find(|tool| tool.name == name);
+            let result = match &tool {
+                Some(_) => self.workspace.call_admin_tool(name, arguments, self.language).await,
+                None => read::call(&*self.workspace.reader().await?, name, arguments).await,
+            };
+            self.meter.record(Trace::of_call(name, &input, started, result.as_ref().map(count), "found"));
+            self.meter.enter(tool.map_or(Scenario::DataQuery, |tool| tool.scenario));
+            return outcome(result);
+        };
+        self.meter.enter(plugin.scenario);
+        Ok(self.propose(vec![(plugin.name, arguments)]).await?.map(|proposed| receipt(&proposed[0])))
+    }
+}
+
+/// What a model is told of an operation that it has proposed.
+pub(super) fn receipt(Proposed { temp_id, description, warnings, .. }: &Proposed) -> Json {
+    let status = "proposed, and not applied until the user confirms";
+    let mut receipt = json!({"status": status, "tempId": temp_id, "description": description});
+    if !warnings.is_empty() {
+        receipt["warnings"] = warnings.iter().map(ToString::to_string).collect();
+    }
+    receipt
+}

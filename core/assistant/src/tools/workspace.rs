@@ -1,0 +1,42 @@
+//! What the assistant needs from whoever runs it.
+
+use abiline_engine::internal::{Language, Plan, Run, ServerDraft};
+use abiline_engine::{Error, Scenario, async_trait};
+use abiline_query::Entry;
+use serde_json::Value as Json;
+
+/// One person's access to one database. Nothing that it returns holds a snapshot or the write lock.
+#[async_trait]
+pub trait Workspace: Send + Sync {
+    async fn reader(&self) -> abiline_engine::Result<ServerDraft>;
+    async fn preview(&self, plan: &Plan) -> abiline_engine::Result<Run>;
+    /// The database's semantic layer.
+    async fn vocabulary(&self) -> abiline_engine::Result<Vec<Entry>>;
+
+    /// What the person may ask of the server itself.
+    fn admin_tools(&self) -> Vec<AdminTool> {
+        Vec::new()
+    }
+
+    /// Whether one of the admin tools has proposed a change in this turn.
+    fn has_proposal(&self) -> bool {
+        false
+    }
+
+    /// Runs one of the admin tools. `text` in its result is that result in the person's language.
+    async fn call_admin_tool(&self, name: &str, _arguments: Json, _language: Language) -> abiline_engine::Result<Json> {
+        Err(Error::not_found(format!("There is no tool `{name}`")))
+    }
+}
+
+/// A tool that is about the server and not about entities.
+#[derive(Clone)]
+pub struct AdminTool {
+    pub name: &'static str,
+    pub scenario: Scenario,
+    pub schema: Json,
+    /// It proposes a change, which the workspace keeps for its caller.
+    pub writes: bool,
+    /// A request for it, and what a small model answers to choose it. Without one, guided mode does not offer it.
+    pub example: Option<(&'static str, &'static str)>,
+}

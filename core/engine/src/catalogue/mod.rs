@@ -1,0 +1,8 @@
+//! A database's types and their property definitions, read from the entities that hold them.
+
+mod definition;
+mod types;
+
+pub use definition::{Definition, Kind, Translation};
+pub use types::{Catalogue, EntityType};
+pub(crate) use types::{DATABASE, ENTITY, PROPERTY};

@@ -1,0 +1,169 @@
+//! What the server, and no plugin, can do with a draft.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Base, Draft, Origin, State};
+use crate::error::{Error, Result};
+use crate::model::{Caller, Id, Right, Row, Value};
+use crate::snapshot::{Commit, Job, Referrers, Scope, Snapshot};
+
+/// How many entities one transaction of the worker starts from.
+const BATCH: usize = 200;
+/// Ends a cycle through more entities than one transaction follows.
+const MAX_GENERATIONS: u32 = 250;
+
+const API_KEY: &str = "entu_api_key";
+const TOKEN_LIMIT: &str = "billing_tokens_limit";
+
+/// A draft in the hands of the server.
+pub struct ServerDraft(pub(crate) Draft);
+
+impl Deref for ServerDraft {
+    type Target = Draft;
+
+    fn deref(&self) -> &Draft {
+        &self.0
+    }
+}
+
+impl DerefMut for ServerDraft {
+    fn deref_mut(&mut self) -> &mut Draft {
+        &mut self.0
+    }
+}
+
+impl ServerDraft {
+    pub async fn open(snapshot: Arc<dyn Snapshot>, caller: Caller) -> Result<Self> {
+        let base = Arc::new(Base::new(snapshot));
+        let catalogue = base.snapshot.catalogue().await?;
+        base.remember(catalogue.sources().values().cloned());
+        let now = Value::from(Timestamp::now()).datetime.unwrap_or_default();
+        Ok(Self(Draft { base, caller, now, state: State { catalogue, ..State::default() } }))
+    }
+
+    /// Fetches, in a fixed number of queries, what a run of operations is going to ask for.
+    pub(crate) async fn prefetch(&self, mut subjects: Vec<Id>, others: Vec<Id>, values: &[Id]) -> Result<()> {
+        subjects.extend(self.base.rows_by_id(values).await?.iter().map(|row| row.entity));
+        self.base.load_rows(&subjects).await?;
+        let rows: Vec<_> = subjects.iter().map(|&id| self.rows(id)).collect();
+        let referenced = rows.iter().flat_map(|rows| rows.iter()).filter_map(|row| row.value.reference);
+        self.base.load_entities(referenced.chain(subjects.clone()).chain(others).chain(self.caller()).collect()).await
+    }
+
+    pub fn to_commit(&self) -> Commit {
+        let (state, stamp) = (&self.state, self.stamp());
+        let mut commit = Commit { stamp, jobs: state.jobs.values().cloned().collect(), ..Commit::default() };
+        let mut withdrawn = state.withdrawn.clone();
+        for entry in state.journal.iter().filter(|entry| entry.added) {
+            commit
+                .new_rows
+                .push(Row { deleted: withdrawn.remove(&entry.row.id).then_some(stamp), ..Row::clone(&entry.row) });
+        }
+        commit.deleted_rows = withdrawn.into_iter().collect();
+        for (&id, entity) in &state.entities {
+            match (self.base.entity(id), entity.clone()) {
+                (None, Some(new)) => commit.new_entities.push(new),
+                (Some(_), Some(new)) => commit.changed_entities.push(new),
+                (Some(_), None) => commit.deleted_entities.push(id),
+                (None, None) => {}
+            }
+        }
+        commit
+    }
+
+    /// Does one batch of the jobs, in their order, and rebuilds `marked`. Returns the jobs that are finished.
+    pub async fn refresh(&mut self, jobs: &[Job], marked: &[Id]) -> Result<Vec<Job>> {
+        let (mut seeds, mut thorough) = (marked.to_vec(), marked.to_vec());
+        let (mut finished, mut unfinished) = (Vec::new(), None);
+        for job in jobs {
+            let room = BATCH.saturating_sub(seeds.len());
+            match &job.scope {
+                _ if room == 0 => break,
+                Scope::Itself => {
+                    seeds.push(job.target);
+                    thorough.push(job.target);
+                }
+                Scope::Referrers(via) => {
+                    let wanted = Referrers {
+                        targets: &[job.target],
+                        via: via.as_deref(),
+                        after: job.after.as_ref(),
+                        limit: room,
+                    };
+                    let rows = self.base.snapshot.referrers(wanted).await?;
+                    seeds.extend(rows.iter().map(|row| row.entity));
+                    if let Some(last) = rows.get(room - 1) {
+                        unfinished = Some(Job { after: Some((last.property.clone(), last.entity)), ..job.clone() });
+                        break;
+                    }
+                }
+            }
+            finished.push(job.clone());
+        }
+        self.settle(seeds, &thorough).await?;
+
+        let generation = finished.iter().chain(&unfinished).map(|job| job.generation + 1).min().unwrap_or(0);
+        let follow_ups = &mut self.0.state.jobs;
+        follow_ups.values_mut().for_each(|job| job.generation = generation);
+        if generation > MAX_GENERATIONS && follow_ups.values().any(|job| !job.urgent) {
+            tracing::warn!("a change keeps coming back through formulas, and is followed no further");
+            follow_ups.retain(|_, job| job.urgent && generation <= 4 * MAX_GENERATIONS);
+        }
+        if let Some(job) = unfinished {
+            follow_ups.entry((job.target, job.scope.clone())).or_insert(job);
+        }
+        Ok(finished)
+    }
+
+    /// Stores the digest of an API key, and returns the id by which it is revoked.
+    pub async fn add_api_key(&mut self, person: Id, digest: &str) -> Result<Id> {
+        self.require_keyholder(person).await?;
+        let id = self.push(person, API_KEY, digest.into(), Origin::Implied);
+        self.settle(vec![person], &[]).await?;
+        Ok(id)
+    }
+
+    pub async fn revoke_api_key(&mut self, person: Id, key: Id) -> Result<()> {
+        self.require_keyholder(person).await?;
+        let row = self.rows_of(person, API_KEY).into_iter().find(|row| row.id == key);
+        self.withdraw(&row.ok_or_else(|| Error::not_found(format!("Key {key} not found")))?, Origin::Implied);
+        self.settle(vec![person], &[]).await
+    }
+
+    /// The id and time of issue of each of a person's keys.
+    pub async fn api_keys(&self, person: Id) -> Result<Vec<(Id, Option<Timestamp>)>> {
+        self.require_keyholder(person).await?;
+        Ok(self.rows_of(person, API_KEY).iter().map(|row| (row.id, row.created.at)).collect())
+    }
+
+    async fn require_keyholder(&self, person: Id) -> Result<()> {
+        self.load_for_writing(&[person]).await?;
+        if self.caller() != Some(person) && self.view_with(person, Right::Owner)?.type_name() != "person" {
+            return Err(Error::invalid("Only a person has API keys"));
+        }
+        Ok(())
+    }
+
+    pub fn first_administrator(&self) -> Option<Id> {
+        self.state.catalogue.database()?.references(Right::Editor.property()).next()
+    }
+
+    /// The database's own monthly limit, which the caller need not be able to read.
+    pub fn token_limit(&self) -> Option<u64> {
+        Some(self.state.catalogue.database()?.values(TOKEN_LIMIT).first()?.number? as u64)
+    }
+
+    pub async fn set_token_limit(&mut self, limit: Option<u64>) -> Result<()> {
+        if self.caller != Caller::Operator {
+            return Err(Error::forbidden("Only the operator sets the token limit"));
+        }
+        let database = self.state.catalogue.database().map(|entity| entity.id);
+        let database = database.ok_or_else(|| Error::invalid("The database has no entity of type database"))?;
+        self.load_for_writing(&[database]).await?;
+        self.replace(database, TOKEN_LIMIT, limit.map(|limit| Value::from(limit as f64)));
+        self.settle(vec![database], &[]).await
+    }
+}

@@ -1,0 +1,70 @@
+//! Making, listing and deleting agents.
+
+use abiline_engine::closest;
+use abiline_store::records::{Agent, Whitelist, now};
+use abiline_store::{key_digest, random_key};
+
+use super::catalogue::{self, GET_PROPOSAL};
+use crate::code::check_code;
+use crate::error::{Error, Result};
+use crate::member::Administrator;
+use crate::service::Service;
+
+/// Returns the agent and its key.
+pub async fn create(service: &Service, admin: &Administrator, whitelist: Whitelist) -> Result<(Agent, String)> {
+    let key = random_key()?;
+    Ok((add(service, admin, whitelist, &key).await?, key))
+}
+
+/// Makes an agent anew, and returns a key that is the same every time, so that a pasted configuration lasts.
+pub async fn reset_with_fixed_key(service: &Service, admin: &Administrator, whitelist: Whitelist) -> Result<String> {
+    let key = service.signer.derive_key(&format!("the agent {}", whitelist.code))?;
+    service.store.agents().remove(admin.database.name(), &whitelist.code).await?;
+    add(service, admin, whitelist, &key).await.map(|_| key)
+}
+
+pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<Agent>> {
+    Ok(service.store.agents().of_database(admin.database.name()).await?.into_iter().map(without_digest).collect())
+}
+
+pub async fn delete(service: &Service, admin: &Administrator, code: &str) -> Result<()> {
+    let was_there = service.store.agents().remove(admin.database.name(), &code.to_lowercase()).await?;
+    was_there.then_some(()).ok_or_else(|| Error::not_found(format!("Agent {code:.64} not found")))
+}
+
+async fn add(service: &Service, admin: &Administrator, whitelist: Whitelist, key: &str) -> Result<Agent> {
+    let agent = Agent {
+        whitelist: checked(whitelist)?,
+        database: admin.database.name().to_owned(),
+        creator: admin.person.to_string(),
+        created_at: now(),
+        key_digest: key_digest(key),
+    };
+    service.store.agents().add(agent.clone()).await?;
+    Ok(without_digest(agent))
+}
+
+fn without_digest(agent: Agent) -> Agent {
+    Agent { key_digest: String::new(), ..agent }
+}
+
+fn checked(Whitelist { code, mut tools, mut write_grants }: Whitelist) -> Result<Whitelist> {
+    let (known, code) = (catalogue::all()?, check_code(&code)?);
+    if let Some(unknown) = tools.iter().find(|name| known.iter().all(|tool| tool.name != **name)) {
+        let similar = closest(unknown, known.iter().map(|tool| tool.name.as_str()));
+        let hint = similar.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        return Err(Error::invalid(format!("There is no tool `{unknown:.64}`{hint}")));
+    }
+    let writes: Vec<&String> =
+        known.iter().filter(|tool| tool.writes && tools.contains(&tool.name)).map(|tool| &tool.name).collect();
+    if let Some(other) = write_grants.iter().find(|name| !writes.contains(name)) {
+        return Err(Error::invalid(format!("`{other:.64}` is not among the agent's tools that write")));
+    }
+    // Whoever leaves a card can ask what became of it.
+    tools.extend(writes.iter().any(|name| !write_grants.contains(name)).then(|| GET_PROPOSAL.to_owned()));
+    for list in [&mut tools, &mut write_grants] {
+        list.sort();
+        list.dedup();
+    }
+    Ok(Whitelist { code, tools, write_grants })
+}

@@ -1,0 +1,141 @@
+//! An agent's tools: the assistant's own, behind a whitelist, with a separate grant for writing.
+
+use std::sync::Arc;
+
+use abiline_assistant::{RUN_QUERY, Workspace, read, read_tools};
+use abiline_engine::internal::{Language, Plan, Registry};
+use abiline_engine::{Scenario, async_trait};
+use abiline_query::Arguments;
+use abiline_store::records::{Call, CallKind, Proposal, ProposalEvent, Via, Whitelist};
+use abiline_store::{ExecuteOptions, key_digest};
+use serde_json::{Value as Json, json};
+
+use super::catalogue::{self, GET_PROPOSAL, GetProposal};
+use crate::admin_tools::{self, parse_arguments};
+use crate::auth::wrong_key;
+use crate::calls::{logged, without_secrets};
+use crate::cards::{self, Origin};
+use crate::error::{Error, Result};
+use crate::member::Member;
+use crate::rows::Rows;
+use crate::service::Service;
+use crate::tools::{ToolDescription, Tools};
+use crate::workspace::MemberWorkspace;
+use crate::{executions, published};
+
+const SHOWN_ROWS: usize = 1_000;
+
+pub struct AgentTools {
+    service: Arc<Service>,
+    whitelist: Whitelist,
+    /// The agent's creator.
+    member: Member,
+}
+
+#[async_trait]
+impl Tools for AgentTools {
+    async fn list(&self) -> Result<Vec<ToolDescription>> {
+        let mut tools = catalogue::all()?;
+        tools.retain(|tool| self.whitelist.tools.contains(&tool.name));
+        for tool in tools.iter_mut().filter(|tool| tool.writes) {
+            tool.is_destructive = self.is_granted(&tool.name);
+            tool.description += match tool.is_destructive {
+                true => "\n\nThe change is applied at once.",
+                false => {
+                    "\n\nNothing is changed: a person gets a card to confirm. Ask `get_proposal` what became of it."
+                }
+            };
+        }
+        Ok(tools)
+    }
+
+    async fn call(&self, name: &str, given: Arguments) -> Result<Json> {
+        let (given, plugin) = (Json::from(given), Registry::get()?.operation(name));
+        let admin_tool = admin_tools::all().into_iter().find(|tool| tool.name == name);
+        let scenario = plugin.map(|plugin| plugin.scenario).or(admin_tool.map(|tool| tool.scenario));
+        let kind = if name == RUN_QUERY { CallKind::Sql } else { CallKind::Tool };
+        let call = Call {
+            name: Some(format!("{name:.64}")),
+            scenario: scenario.or(Some(Scenario::DataQuery)),
+            input: Some(without_secrets(given["sql"].as_str().unwrap_or(&given.to_string()))),
+            ..Call::begin(self.member.person, kind, Via::Agent, Some(self.whitelist.code.clone()))
+        };
+        let outcome = match plugin {
+            _ if !self.whitelist.tools.iter().any(|listed| listed == name) => {
+                Err(Error::not_found("There is no such tool"))
+            }
+            Some(_) => match Plan::check(&json!([{"op": name, "params": given}])) {
+                Ok(plan) if self.is_granted(name) => {
+                    let call = Some(Call { kind: CallKind::Execution, ..call });
+                    let options = ExecuteOptions { call, ..ExecuteOptions::default() };
+                    return Ok(json!(executions::run(&self.member, plan, options).await?));
+                }
+                Ok(plan) => self.propose(plan).await,
+                Err(error) => Err(error.into()),
+            },
+            None => self.run(name, given).await,
+        };
+        let has_left_card = name != GET_PROPOSAL && outcome.as_ref().is_ok_and(|result| result["status"] == "pending");
+        let call = Call { proposal: has_left_card.then_some(ProposalEvent::Proposed), ..call };
+        let count =
+            |result: &Json| result["rows"].as_array().map_or(result["count"].as_u64().unwrap_or(1) as usize, Vec::len);
+        logged(&self.member, call, outcome, count).await
+    }
+}
+
+impl AgentTools {
+    /// Reads the agent anew for each request, so that a revoked key stops at once on every server.
+    pub async fn authenticate(service: Arc<Service>, code: &str, key: &str) -> Result<Self> {
+        let agent = service.store.agents().with_key(&code.to_lowercase(), &key_digest(key.trim())).await?;
+        let agent = agent.ok_or_else(wrong_key)?;
+        let member = Member::creator(&service.store, &agent.database, &agent.creator).await?;
+        Ok(Self { service, whitelist: agent.whitelist, member })
+    }
+
+    fn is_granted(&self, name: &str) -> bool {
+        self.whitelist.write_grants.iter().any(|granted| granted == name)
+    }
+
+    async fn leave_card(&self, proposal: Proposal) -> Result<Json> {
+        Ok(json!(cards::leave(&self.service, &self.member, Origin::Agent(&self.whitelist.code), proposal).await?))
+    }
+
+    async fn propose(&self, plan: Plan) -> Result<Json> {
+        let mut run = self.member.preview(&plan).await?;
+        if let Some(failure) = run.failure.take() {
+            return Err(failure.error.into());
+        }
+        self.leave_card(Proposal::new(&plan.proposal(run, Language::English), None)).await
+    }
+
+    /// Any tool that is no operation.
+    async fn run(&self, name: &str, given: Json) -> Result<Json> {
+        let (member, zone) = (&self.member, self.service.zone(&self.member, None).await?);
+        match name {
+            RUN_QUERY => {
+                let sql = given["sql"].as_str().ok_or_else(|| Error::invalid("Give the statement as `sql`"))?;
+                let table = self.service.sql(zone, Language::English).run(&member.reader().await?, sql).await?;
+                Ok(json!(Rows::from(table.cut(SHOWN_ROWS))))
+            }
+            GET_PROPOSAL => {
+                let GetProposal { id } = parse_arguments(given)?;
+                Ok(json!(cards::of_agent(member, &self.whitelist.code, &id).await?))
+            }
+            _ if read_tools().iter().any(|tool| tool.name == name) => {
+                Ok(read(&*member.reader().await?, name, given).await?)
+            }
+            _ => {
+                let workspace = MemberWorkspace::with_admin_tools(&self.service, member.clone(), zone, None).await?;
+                let result = workspace.call_admin_tool(name, given, Language::English).await?;
+                match workspace.take_api_change() {
+                    Some(change) if self.is_granted(name) => {
+                        published::apply(member, &change).await?;
+                        Ok(json!({"status": "applied", "api": change}))
+                    }
+                    Some(change) => self.leave_card(Proposal::new(&[], Some(change))).await,
+                    None => Ok(result),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Apps: programs that call published APIs, each with credentials of its own.
+
+use std::net::IpAddr;
+
+use abiline_engine::Id;
+pub use abiline_store::records::{App, Grants};
+use abiline_store::records::{Credential, now};
+use abiline_store::{key_digest, random_key};
+use ipnet::{AddrParseError, IpNet};
+
+use crate::code::check_code;
+use crate::error::{Error, Result};
+use crate::member::Administrator;
+use crate::service::Service;
+
+const MAX_CREDENTIALS: usize = 100;
+const MAX_NETWORKS: usize = 100;
+
+/// An address, or a network such as `10.0.0.0/8`.
+pub fn parse_network(text: &str) -> Result<IpNet, AddrParseError> {
+    text.trim().parse::<IpAddr>().map(IpNet::from).or_else(|_| text.trim().parse())
+}
+
+fn missing(what: &str, name: &str) -> Error {
+    Error::not_found(format!("{what} {name:.64} not found"))
+}
+
+fn without_digests(mut app: App) -> App {
+    app.credentials.iter_mut().for_each(|credential| credential.key_digest.clear());
+    app
+}
+
+pub async fn create(service: &Service, admin: &Administrator, code: &str, mcp_enabled: bool) -> Result<App> {
+    let (code, database, creator) = (check_code(code)?, admin.database.name().to_owned(), admin.person.to_string());
+    let app = App { code, database, creator, created_at: now(), mcp_enabled, credentials: Vec::new() };
+    service.store.apps().add(app.clone()).await?;
+    Ok(app)
+}
+
+pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<App>> {
+    Ok(service.store.apps().of_database(admin.database.name()).await?.into_iter().map(without_digests).collect())
+}
+
+pub async fn set_mcp(service: &Service, admin: &Administrator, code: &str, is_enabled: bool) -> Result<App> {
+    let changed = service.store.apps().set_mcp(admin.database.name(), &code.to_lowercase(), is_enabled).await?;
+    changed.map(without_digests).ok_or_else(|| missing("App", code))
+}
+
+pub async fn delete(service: &Service, admin: &Administrator, code: &str) -> Result<()> {
+    let was_there = service.store.apps().remove(admin.database.name(), &code.to_lowercase()).await?;
+    was_there.then_some(()).ok_or_else(|| missing("App", code))
+}
+
+/// Returns the new credential's id and its key.
+pub async fn issue(service: &Service, admin: &Administrator, code: &str, grants: Grants) -> Result<(String, String)> {
+    let app = grantable(service, admin, code, &grants).await?;
+    if app.credentials.len() >= MAX_CREDENTIALS {
+        return Err(Error::invalid(format!("An app has at most {MAX_CREDENTIALS} credentials")));
+    }
+    let key = random_key()?;
+    let credential =
+        Credential { id: Id::generate().to_string(), created_at: now(), grants, key_digest: key_digest(&key) };
+    let changed = service.store.apps().add_credential(&app.database, &app.code, &credential).await?;
+    changed.map(|_| (credential.id, key)).ok_or_else(|| missing("App", code))
+}
+
+pub async fn regrant(service: &Service, admin: &Administrator, code: &str, id: &str, grants: Grants) -> Result<()> {
+    let app = grantable(service, admin, code, &grants).await?;
+    let known = app.credentials.into_iter().find(|known| known.id == id).ok_or_else(|| missing("Credential", id))?;
+    let credential = Credential { grants, ..known };
+    let changed = service.store.apps().replace_credential(&app.database, &app.code, &credential).await?;
+    changed.map(drop).ok_or_else(|| missing("App", code))
+}
+
+pub async fn revoke(service: &Service, admin: &Administrator, code: &str, id: &str) -> Result<()> {
+    let changed = service.store.apps().remove_credential(admin.database.name(), &code.to_lowercase(), id).await?;
+    changed.map(drop).ok_or_else(|| missing("Credential", id))
+}
+
+/// The app, if these grants can work and this is its creator. Another administrator would get a key to the
+/// creator's rights.
+async fn grantable(service: &Service, admin: &Administrator, code: &str, grants: &Grants) -> Result<App> {
+    let apis = admin.database.apis().all().await?;
+    if let Some(unknown) = grants.apis.iter().find(|id| apis.iter().all(|api| api.id != **id)) {
+        return Err(Error::invalid(format!("There is no API with the id {unknown:.64}")));
+    }
+    if grants.rate_limit == 0
+        || grants.apis.len() > apis.len()
+        || grants.ip_allowlist.len() > MAX_NETWORKS
+        || grants.ip_allowlist.iter().any(|entry| parse_network(entry).is_err())
+    {
+        return Err(Error::invalid(
+            "A credential has each API once, a rate limit of 1 or more, and up to 100 addresses such as 10.0.0.0/8",
+        ));
+    }
+    match service.store.apps().get(admin.database.name(), &code.to_lowercase()).await? {
+        Some(app) if app.creator == admin.person.to_string() => Ok(app),
+        Some(_) => Err(Error::forbidden("An app acts with its creator's rights, so only they grant its credentials")),
+        None => Err(missing("App", code)),
+    }
+}

@@ -1,0 +1,130 @@
+//! Confirming and rejecting a card.
+
+use abiline_engine::internal::Plan;
+use abiline_engine::{Id, Scenario};
+use abiline_store::ExecuteOptions;
+use abiline_store::records::{
+    Call, CallKind, CardFilter, CardStatus, JsonText, Proposal, ProposalEvent, StoredCard, Via,
+};
+use serde_json::json;
+
+use crate::cards::{Card, is_undecided};
+use crate::error::{Error, ErrorKind, Result};
+use crate::executions::{self, ExecutionResult};
+use crate::member::Member;
+use crate::service::Service;
+use crate::{calls, conversations, published};
+
+#[derive(Clone, Copy)]
+pub enum Decision {
+    /// With `atomic`, no operation is applied if one fails.
+    Confirm {
+        atomic: bool,
+    },
+    Reject,
+}
+
+pub async fn on_card(service: &Service, member: Member, id: Id, decision: Decision) -> Result<Card> {
+    let card = stored(&member, &id.to_string()).await?;
+    decide(service, member, card.ok_or_else(|| Error::not_found(format!("Card {id} not found")))?, decision).await
+}
+
+/// Decides on a conversation's newest card or, if the client names the card that the person saw, on that one.
+pub async fn in_conversation(
+    service: &Service,
+    member: Member,
+    conversation: Id,
+    seen: Option<&str>,
+    decision: Decision,
+) -> Result<Card> {
+    let conversation = conversations::open(&member, conversation).await?.id;
+    let filter = CardFilter { id: seen, conversation: Some(&conversation), ..CardFilter::default() };
+    let card = member.database.cards().newest(member.person, filter).await?;
+    let card = card.filter(|card| seen.is_some() || is_undecided(card.status));
+    decide(service, member, card.ok_or_else(|| not_pending("The conversation has no such pending card"))?, decision)
+        .await
+}
+
+fn not_pending(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Conflict, "card_not_pending", message)
+}
+
+async fn stored(member: &Member, id: &str) -> Result<Option<StoredCard>> {
+    Ok(member.database.cards().newest(member.person, CardFilter { id: Some(id), ..CardFilter::default() }).await?)
+}
+
+/// It runs to its end even if the client leaves.
+async fn decide(service: &Service, member: Member, card: StoredCard, decision: Decision) -> Result<Card> {
+    let work = async move {
+        let conversation = card.conversation.clone();
+        let (card, is_first) = match decision {
+            Decision::Confirm { atomic } => confirm(&member, card, atomic).await?,
+            Decision::Reject => reject(&member, card).await?,
+        };
+        let card = Card::from(card);
+        if let Some(conversation) = conversation.filter(|_| is_first) {
+            conversations::note_outcome(&member, conversation.parse()?, &card).await?;
+        }
+        Ok(card)
+    };
+    service.detach(work).await.map_err(Error::internal)?
+}
+
+/// Returns the card, and whether this request is the one that settled it. Any number of requests may get as far as
+/// executing: the operations' `proposalId` has them applied once.
+async fn confirm(member: &Member, card: StoredCard, atomic: bool) -> Result<(StoredCard, bool)> {
+    let cards = member.database.cards();
+    if !cards.begin_confirming(&card.id).await? {
+        let current = stored(member, &card.id).await?.unwrap_or_else(|| card.clone());
+        match current.status {
+            CardStatus::Confirmed => return Ok((current, false)),
+            CardStatus::Confirming => {}
+            _ => return Err(too_late(current)),
+        }
+    }
+    let outcome = json!(apply(member, &card.proposal.0, atomic, begin_call(member, &card, CallKind::Execution)).await?);
+    let is_first = cards.finish_confirming(&card.id, &outcome).await?;
+    Ok((StoredCard { status: CardStatus::Confirmed, outcome: Some(JsonText(outcome)), ..card }, is_first))
+}
+
+async fn reject(member: &Member, card: StoredCard) -> Result<(StoredCard, bool)> {
+    if !member.database.cards().reject(&card.id).await? {
+        let current = stored(member, &card.id).await?.unwrap_or(card);
+        return if current.status == CardStatus::Rejected { Ok((current, false)) } else { Err(too_late(current)) };
+    }
+    let call = Call { proposal: Some(ProposalEvent::Rejected), ..begin_call(member, &card, CallKind::Rejection) };
+    calls::record(member, vec![call.end(Ok(card.proposal.0.operations.len()))]).await;
+    Ok((StoredCard { status: CardStatus::Rejected, ..card }, true))
+}
+
+fn too_late(card: StoredCard) -> Error {
+    not_pending(format!("The card is {}", json!(Card::from(card).status).as_str().unwrap_or_default()))
+}
+
+fn begin_call(member: &Member, card: &StoredCard, kind: CallKind) -> Call {
+    let via = if card.agent.is_some() { Via::Agent } else { Via::Session };
+    Call::begin(member.person, kind, via, card.conversation.clone().or(card.agent.clone()))
+}
+
+async fn apply(member: &Member, proposal: &Proposal, atomic: bool, call: Call) -> Result<ExecutionResult> {
+    let mut result = ExecutionResult::default();
+    if !proposal.operations.is_empty() {
+        let options = ExecuteOptions { atomic, idempotency_key: None, call: Some(call.clone()) };
+        result = executions::run(member, Plan::check(&json!(proposal.operations))?, options).await?;
+    }
+    let Some(change) = proposal.api.as_ref().filter(|_| !result.has_failed()) else { return Ok(result) };
+    let applied = match published::apply(member, change).await {
+        Err(error) if error.is_storage() => return Err(error.into()),
+        applied => applied.map_err(Error::from),
+    };
+    let call = Call {
+        id: Id::generate().to_string(),
+        scenario: Some(Scenario::ApiDevelopment),
+        proposal: (applied.is_ok() && proposal.operations.is_empty()).then_some(ProposalEvent::Confirmed),
+        ..call
+    };
+    let applied = calls::logged(member, call, applied, |()| 1).await;
+    let name = if change.after.is_some() { "publish_api" } else { "delete_api" };
+    result.add(name, applied.map(|()| change.subject().map(|subject| subject.id.clone())));
+    Ok(result)
+}

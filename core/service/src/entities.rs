@@ -1,0 +1,23 @@
+//! Reading entities.
+
+use abiline_engine::internal::History;
+use abiline_engine::{Id, Query, View};
+
+use crate::error::{Error, Result};
+use crate::member::Member;
+
+/// One page, and how many match in all.
+pub async fn find(member: &Member, query: &Query) -> Result<(Vec<View>, usize)> {
+    let found = member.database.latest().find(query, member.caller(), &[]).await?;
+    Ok((found.entities.iter().filter_map(|entity| entity.view(member.caller())).collect(), found.count))
+}
+
+pub async fn get(member: &Member, id: Id) -> Result<View> {
+    let view = member.database.latest().entities(&[id]).await?.pop().and_then(|entity| entity.view(member.caller()));
+    view.ok_or_else(|| Error::not_found(format!("Entity {id} not found")))
+}
+
+/// Oldest first.
+pub async fn history(member: &Member, id: Id, skip: u32, limit: u32) -> Result<History> {
+    Ok(History::read(&*member.database.latest(), member.caller(), id, skip as usize, limit as usize).await?)
+}

@@ -1,0 +1,145 @@
+//! Why a request failed, and the one shape in which a client is told.
+
+use abiline_assistant::Failure;
+use abiline_engine::{ErrorKind as EngineKind, Problem};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The caller can correct it.
+    Invalid,
+    OutOfTokens,
+    Forbidden,
+    /// Missing, or hidden from the caller.
+    NotFound,
+    Conflict,
+    RateLimited,
+    Internal,
+    ModelFailed,
+    /// The database is away or the model is busy, so the same request may work later.
+    Unavailable,
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    /// Finer than the kind. Clients and the call log rely on it.
+    code: &'static str,
+    message: String,
+    problems: Vec<Problem>,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, code: &'static str, message: impl Into<String>) -> Self {
+        Self { kind, code, message: message.into(), problems: Vec::new() }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        abiline_engine::Error::invalid(message).into()
+    }
+
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        abiline_engine::Error::forbidden(message).into()
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        abiline_engine::Error::not_found(message).into()
+    }
+
+    pub fn conflict(message: impl Into<String>) -> Self {
+        abiline_engine::Error::conflict(message).into()
+    }
+
+    /// A fault at one place in the request's body.
+    pub fn at(pointer: impl Into<String>, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        let mut problem = Problem::new("malformed", message, hint);
+        problem.pointer = Some(pointer.into());
+        abiline_engine::Error::from(problem).into()
+    }
+
+    /// The cause goes to the log only.
+    pub fn internal(cause: impl std::fmt::Display) -> Self {
+        tracing::error!(%cause, "a request failed");
+        Self::new(ErrorKind::Internal, "internal", "The server failed")
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The class of the failure in the call log. A statement's is finer than its code.
+    pub fn reason(&self) -> String {
+        let mut codes = self.problems.iter().map(|problem| problem.code);
+        codes.find(|code| code.starts_with("sql_")).unwrap_or(self.code).to_owned()
+    }
+
+    /// Points the problems at the operation that failed as it ran.
+    pub(crate) fn in_operation(mut self, index: usize) -> Self {
+        for problem in &mut self.problems {
+            problem.index = index.try_into().ok();
+            problem.pointer =
+                Some(format!("/operations/{index}/params{}", problem.pointer.as_deref().unwrap_or_default()));
+        }
+        self
+    }
+}
+
+impl From<abiline_engine::Error> for Error {
+    fn from(error: abiline_engine::Error) -> Self {
+        let kind = match error.kind() {
+            EngineKind::Invalid => ErrorKind::Invalid,
+            EngineKind::Forbidden => ErrorKind::Forbidden,
+            EngineKind::NotFound => ErrorKind::NotFound,
+            EngineKind::Conflict => ErrorKind::Conflict,
+            EngineKind::Unavailable | EngineKind::Interrupted => ErrorKind::Unavailable,
+            _ => ErrorKind::Internal,
+        };
+        Self { kind, code: error.code(), message: error.to_string(), problems: error.problems().to_vec() }
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        let (kind, code) = match failure {
+            Failure::Engine(error) => return error.into(),
+            Failure::Busy => (ErrorKind::Unavailable, "model_busy"),
+            Failure::TimedOut => (ErrorKind::ModelFailed, "model_timeout"),
+            Failure::Model { .. } | Failure::TooLong => (ErrorKind::ModelFailed, "model_failed"),
+        };
+        Self::new(kind, code, failure.to_string())
+    }
+}
+
+// This is Entu's shape. It is here and not with the REST API because it is also data: in the result of an execution, in
+// an MCP result, and in stored cards and conversations.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Error")]
+pub struct ErrorBody {
+    pub status_code: u16,
+    pub status_message: String,
+    pub code: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Problem>,
+}
+
+impl From<Error> for ErrorBody {
+    fn from(Error { kind, code, message, problems }: Error) -> Self {
+        let status_code = match kind {
+            ErrorKind::Invalid => 400,
+            ErrorKind::OutOfTokens => 402,
+            ErrorKind::Forbidden => 403,
+            ErrorKind::NotFound => 404,
+            ErrorKind::Conflict => 409,
+            ErrorKind::RateLimited => 429,
+            ErrorKind::Internal => 500,
+            ErrorKind::ModelFailed => 502,
+            ErrorKind::Unavailable => 503,
+        };
+        Self { status_code, status_message: message, code, problems }
+    }
+}

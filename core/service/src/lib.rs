@@ -1,0 +1,40 @@
+//! What the product does, a module for each thing. REST, MCP and the command line all call these functions.
+//!
+//! This crate knows no HTTP and no BSON. A public function takes the [`Member`] or [`Administrator`] who asks, and fails
+//! with one [`Error`].
+
+mod admin_tools;
+pub mod agents;
+pub mod apps;
+pub mod auth;
+pub mod calls;
+pub mod cards;
+pub mod chat;
+mod code;
+pub mod conversations;
+pub mod database_settings;
+pub mod decisions;
+pub mod entities;
+mod error;
+pub mod executions;
+pub mod keys;
+mod member;
+pub mod operator;
+pub mod overview;
+pub mod published;
+pub mod queries;
+mod result_cache;
+mod rows;
+pub mod semantics;
+mod service;
+pub mod token;
+pub mod tools;
+mod turn;
+pub mod workers;
+mod workspace;
+
+pub use error::{Error, ErrorBody, ErrorKind, Result};
+pub use member::{Administrator, Member};
+pub use rows::Rows;
+pub use service::{Service, Settings};
+pub use turn::Usage;

@@ -1,0 +1,86 @@
+//! Who is asking.
+
+use std::ops::Deref;
+
+use abiline_assistant::Workspace;
+use abiline_engine::internal::{Caller, Plan, Run, ServerDraft};
+use abiline_engine::{Id, async_trait};
+use abiline_query::Entry;
+use abiline_store::{Database, Store};
+
+use crate::error::{Error, Result};
+
+/// A person in a database. Everything is read and written with their rights.
+#[derive(Clone)]
+pub struct Member {
+    pub(crate) database: Database,
+    pub(crate) person: Id,
+}
+
+/// A member who was one of the database's administrators when the request began.
+#[derive(Clone)]
+pub struct Administrator(Member);
+
+impl Deref for Administrator {
+    type Target = Member;
+
+    fn deref(&self) -> &Member {
+        &self.0
+    }
+}
+
+impl Member {
+    /// For the command line, whose operator may act as anybody. A request gets its member from [`crate::auth`].
+    pub fn new(database: Database, person: Id) -> Self {
+        Self { database, person }
+    }
+
+    /// The creator of an agent or an app, if they are still there.
+    pub(crate) async fn creator(store: &Store, database: &str, person: &str) -> Result<Self> {
+        let member = Self { database: store.open(&database.parse()?).await?, person: person.parse()? };
+        match member.exists().await? {
+            true => Ok(member),
+            false => Err(Error::forbidden("The person who made this key is no longer in the database")),
+        }
+    }
+
+    pub(crate) async fn exists(&self) -> Result<bool> {
+        Ok(!self.database.latest().entities(&[self.person]).await?.is_empty())
+    }
+
+    pub fn person(&self) -> Id {
+        self.person
+    }
+
+    pub(crate) fn caller(&self) -> Caller {
+        Caller::Person(self.person)
+    }
+
+    /// The latest data, as this member sees it.
+    pub(crate) async fn draft(&self) -> abiline_engine::Result<ServerDraft> {
+        ServerDraft::open(self.database.latest(), self.caller()).await
+    }
+
+    pub(crate) async fn as_administrator(&self) -> Result<Option<Administrator>> {
+        Ok(self.draft().await?.is_administrator().then(|| Administrator(self.clone())))
+    }
+
+    pub async fn require_administrator(&self) -> Result<Administrator> {
+        self.as_administrator().await?.ok_or_else(|| Error::forbidden("This is for the database's administrators"))
+    }
+}
+
+#[async_trait]
+impl Workspace for Member {
+    async fn reader(&self) -> abiline_engine::Result<ServerDraft> {
+        self.draft().await?.with_evident_properties().await
+    }
+
+    async fn preview(&self, plan: &Plan) -> abiline_engine::Result<Run> {
+        self.database.preview(self.person, plan).await
+    }
+
+    async fn vocabulary(&self) -> abiline_engine::Result<Vec<Entry>> {
+        Ok(self.database.semantics().all().await?.into_iter().map(|saved| saved.entry).collect())
+    }
+}

@@ -1,0 +1,71 @@
+//! What a client needs before it can show anything: who is signed in, and which types there are.
+
+use abiline_assistant::Workspace;
+use abiline_engine::internal::{Language, Translation, is_protected};
+use abiline_engine::{Definition, EntityType, Kind};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::member::Member;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Me {
+    #[serde(rename = "_id")]
+    id: String,
+    name: String,
+    administrator: bool,
+}
+
+pub async fn me(member: &Member) -> Result<Me> {
+    let (draft, id) = (member.draft().await?, member.person.to_string());
+    let name = draft.name_of(member.person).await.unwrap_or_else(|_| id.clone());
+    Ok(Me { id, name, administrator: draft.is_administrator() })
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ShownType {
+    #[serde(rename = "_id")]
+    id: String,
+    name: String,
+    label: String,
+    plural: String,
+    properties: Vec<ShownDefinition>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ShownDefinition {
+    name: String,
+    label: String,
+    #[serde(rename = "type")]
+    kind: Kind,
+    mandatory: bool,
+    list: bool,
+    search: bool,
+    set: Vec<String>,
+    formula: Option<String>,
+    /// The type that a reference is limited to.
+    target: Option<String>,
+}
+
+fn label(labels: &[Translation], language: Language) -> Option<String> {
+    let own = labels.iter().find(|label| label.language.as_deref() == Some(language.code()));
+    Some(own.or(labels.first())?.string.clone())
+}
+
+/// The types that the member can read, with their definitions.
+pub async fn types(member: &Member, language: Language) -> Result<Vec<ShownType>> {
+    let definition = |definition: &Definition| {
+        let Definition { name, kind, mandatory, list, search, set, formula, labels, .. } = definition.clone();
+        let label = label(&labels, language).unwrap_or_else(|| name.clone());
+        ShownDefinition { name, label, kind, mandatory, list, search, set, formula, target: definition.target_type() }
+    };
+    let shown = |each: &EntityType| {
+        let one = label(&each.labels, language).unwrap_or_else(|| each.name.clone());
+        let properties = each.definitions.iter().filter(|each| !is_protected(&each.name)).map(definition).collect();
+        let plural = label(&each.plurals, language).unwrap_or_else(|| one.clone());
+        ShownType { id: each.id.to_string(), name: each.name.clone(), label: one, plural, properties }
+    };
+    let reader = member.reader().await?;
+    Ok(reader.catalogue().types().filter(|each| !EntityType::is_reserved(&each.name)).map(shown).collect())
+}

@@ -1,0 +1,66 @@
+//! The steps of a call, which are the same over REST and over MCP: the IP check, the rate limit, the cache, the
+//! statement and the call log.
+
+use std::time::Duration;
+
+use abiline_assistant::Workspace;
+use abiline_engine::Scenario;
+use abiline_engine::internal::{Language, digest};
+use abiline_query::{Arguments, Table};
+use abiline_store::records::{Call, Protocol};
+
+use super::caller::ApiCaller;
+use super::manage::normal_path;
+use super::parameters;
+use crate::calls::logged;
+use crate::error::{Error, Result};
+use crate::rows::Rows;
+use crate::service::Service;
+
+pub async fn call_path(service: &Service, caller: &ApiCaller, path: &str, given: &Arguments) -> Result<Rows> {
+    call(service, caller, Protocol::Rest, &normal_path(path), given).await
+}
+
+/// `name` is a path for REST, and a tool's name for MCP.
+pub(super) async fn call(
+    service: &Service,
+    caller: &ApiCaller,
+    protocol: Protocol,
+    name: &str,
+    given: &Arguments,
+) -> Result<Rows> {
+    let entry = Call { name: Some(format!("{name:.200}")), scenario: Some(Scenario::DataQuery), ..caller.begin_call() };
+    let outcome = run(service, caller, protocol, name, given).await;
+    logged(&caller.member, entry, outcome, |table| table.rows.len()).await.map(Rows::from)
+}
+
+async fn run(
+    service: &Service,
+    caller: &ApiCaller,
+    protocol: Protocol,
+    name: &str,
+    given: &Arguments,
+) -> Result<Table> {
+    caller.check_address()?;
+    caller.count_call(service).await?;
+    let (member, database) = (&caller.member, &caller.member.database);
+    let found = match protocol {
+        Protocol::Rest => database.apis().at_path(name).await?,
+        Protocol::Mcp => database.apis().with_tool_name(name).await?,
+    };
+    let found = found.filter(|found| caller.sees(found, protocol));
+    let api = found.ok_or_else(|| Error::not_found(format!("There is no `{name:.200}` for this caller")))?.api;
+
+    let (arguments, zone) = (parameters::read_arguments(&api, given)?, service.zone(member, None).await?);
+    let version = if api.cache_seconds > 0 { Some(database.version().await?) } else { None };
+    let key =
+        version.map(|version| digest(&(database.name(), version, member.person, &api, &arguments, zone.iana_name())));
+    if let Some(cached) = key.as_ref().and_then(|key| service.results.get(key)) {
+        return Ok(cached);
+    }
+    let table = service.sql(zone, Language::default()).run_with(&member.reader().await?, &api.sql, &arguments).await?;
+    if let Some(key) = key {
+        service.results.keep(key, &table, Duration::from_secs(api.cache_seconds.into()));
+    }
+    Ok(table)
+}

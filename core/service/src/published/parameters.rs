@@ -1,0 +1,82 @@
+//! A published API's typed parameters.
+
+use abiline_engine::internal::{json_number, parse_date, parse_number};
+use abiline_engine::{Error, Name, Result};
+use abiline_query::Arguments;
+use abiline_store::records::{Api, Parameter, ParameterType};
+use serde_json::{Value as Json, json};
+
+const MAX_PARAMETERS: usize = 30;
+const MAX_TEXT: usize = 2_000;
+
+/// A query string has only text, so any kind may come as that.
+fn read(parameter: &Parameter, given: &Json) -> Result<Json> {
+    let wrong = |cause: String| {
+        Error::invalid(format!("The parameter `{}` takes a {}{cause}", parameter.name, json!(parameter.kind)))
+    };
+    let explained = |error: Error| wrong(format!(": {error}"));
+    // A whole `number` stays a real, or SQLite would drop the fraction when it divides.
+    let number =
+        |number: f64| if parameter.kind == ParameterType::Number { number.into() } else { json_number(number) };
+    let value = match (parameter.kind, given) {
+        (_, Json::Null) if parameter.required => {
+            return Err(Error::invalid(format!("The parameter `{}` is required", parameter.name)));
+        }
+        (_, Json::Null) | (ParameterType::Boolean, Json::Bool(_)) => Some(given.clone()),
+        (_, Json::String(text)) if text.len() > MAX_TEXT => {
+            return Err(wrong(format!(" of up to {MAX_TEXT} bytes")));
+        }
+        (ParameterType::String, Json::String(_)) => Some(given.clone()),
+        (ParameterType::Boolean, Json::String(text)) => text.trim().to_lowercase().parse::<bool>().ok().map(Json::from),
+        (ParameterType::Date, Json::String(text)) => {
+            Some(json!(parse_date(text).map_err(|error| explained(error.into()))?))
+        }
+        (ParameterType::Number | ParameterType::Integer, Json::String(text)) => {
+            Some(number(parse_number(text).map_err(explained)?))
+        }
+        (ParameterType::Number | ParameterType::Integer, Json::Number(given)) => given.as_f64().map(number),
+        _ => None,
+    };
+    value
+        .filter(|value| parameter.kind != ParameterType::Integer || !value.is_f64())
+        .ok_or_else(|| wrong(String::new()))
+}
+
+/// Checks the parameters, and returns arguments with which the statement can be tried: a zero suits a `LIMIT`, which a null does not.
+pub(super) fn trial_arguments(api: &Api) -> Result<Arguments> {
+    let zeros: Arguments = api.parameters.iter().map(|parameter| (parameter.name.clone(), 0.into())).collect();
+    if zeros.len() < api.parameters.len()
+        || zeros.len() > MAX_PARAMETERS
+        || api.parameters.iter().any(|p| p.description.len() > MAX_TEXT)
+    {
+        return Err(Error::invalid(format!(
+            "An API has up to {MAX_PARAMETERS} parameters, each with its own name and a short description"
+        )));
+    }
+    match zeros.keys().find(|name| Name::check(&name.to_ascii_lowercase()).is_err() || !api.sql.contains(name.as_str()))
+    {
+        Some(name) => Err(Error::invalid(format!("The statement has no parameter :{name:.60}"))),
+        None => Ok(zeros),
+    }
+}
+
+pub(super) fn read_arguments(api: &Api, given: &Arguments) -> Result<Arguments> {
+    if let Some(unknown) = given.keys().find(|name| api.parameters.iter().all(|known| known.name != **name)) {
+        return Err(Error::invalid(format!("There is no parameter `{unknown:.60}`")));
+    }
+    let argument = |parameter: &Parameter| {
+        Ok((parameter.name.clone(), read(parameter, given.get(&parameter.name).unwrap_or(&Json::Null))?))
+    };
+    api.parameters.iter().map(argument).collect()
+}
+
+pub(super) fn input_schema(api: &Api) -> Json {
+    let schema = |Parameter { name, kind, description, .. }: &Parameter| match kind {
+        ParameterType::Date => (name.clone(), json!({"type": "string", "format": "date", "description": description})),
+        kind => (name.clone(), json!({"type": kind, "description": description})),
+    };
+    let required: Vec<&str> =
+        api.parameters.iter().filter(|parameter| parameter.required).map(|parameter| &*parameter.name).collect();
+    let properties: Arguments = api.parameters.iter().map(schema).collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}

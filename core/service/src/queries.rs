@@ -1,0 +1,66 @@
+//! Data questions, in SQL or in plain language.
+
+use std::sync::Arc;
+
+use abiline_assistant::{Message, Meter, Workspace};
+use abiline_engine::Scenario;
+use abiline_engine::internal::Language;
+use abiline_query::{Chart, Table};
+use abiline_store::records::{Call, CallKind, Via};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::calls::{logged, without_secrets};
+use crate::chat::{self, ChatRequest};
+use crate::error::Result;
+use crate::member::Member;
+use crate::service::Service;
+use crate::turn::Usage;
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Answer {
+    #[serde(flatten)]
+    pub table: Table,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chart: Option<Chart>,
+}
+
+impl Answer {
+    pub fn charted(table: Table) -> Self {
+        Self { chart: Some(Chart::of(&table)), table }
+    }
+}
+
+/// Runs one read-only statement on what the member can see.
+pub async fn run_sql(
+    service: &Service,
+    member: &Member,
+    sql: &str,
+    time_zone: Option<&str>,
+    language: Language,
+) -> Result<Table> {
+    let runner = service.sql(service.zone(member, time_zone).await?, language);
+    let call = Call::begin(member.person, CallKind::Sql, Via::Query, None);
+    let call = Call { scenario: Some(Scenario::DataQuery), input: Some(without_secrets(sql)), ..call };
+    let table = runner.run(&member.reader().await?, sql).await.map_err(Into::into);
+    logged(member, call, table, |table| table.rows.len()).await
+}
+
+pub struct Answered {
+    /// Empty if the question has led to no statement.
+    pub answer: Answer,
+    pub message: String,
+    pub usage: Usage,
+}
+
+/// Has the assistant turn a question into a statement, and runs that.
+pub async fn ask(
+    service: &Arc<Service>,
+    member: Member,
+    messages: Vec<Message>,
+    time_zone: Option<String>,
+) -> Result<Answered> {
+    let question = ChatRequest { messages, time_zone, scenario: Some(Scenario::DataQuery) };
+    let (reply, usage) = chat::take_turn(service, member, question, Via::Query, Meter::default()).await?;
+    Ok(Answered { answer: Answer::charted(reply.result.unwrap_or_default()), message: reply.message, usage })
+}

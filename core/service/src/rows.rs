@@ -1,0 +1,18 @@
+use abiline_query::Table;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+/// A result without its statement, which is not the caller's business.
+#[derive(Serialize, JsonSchema)]
+pub struct Rows {
+    columns: Vec<String>,
+    rows: Vec<Vec<Json>>,
+    truncated: bool,
+}
+
+impl From<Table> for Rows {
+    fn from(Table { columns, rows, truncated, .. }: Table) -> Self {
+        Self { columns, rows, truncated }
+    }
+}

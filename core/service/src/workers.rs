@@ -1,0 +1,30 @@
+//! What a server does in the background.
+
+use std::time::Duration;
+
+use abiline_store::Store;
+use jiff::{SignedDuration, Timestamp};
+use tokio::task::JoinSet;
+
+use crate::service::Service;
+
+const LOG_SWEEP: Duration = Duration::from_secs(600);
+
+/// They run until the set is dropped.
+pub fn start(service: &Service) -> JoinSet<()> {
+    let mut workers = JoinSet::new();
+    workers.spawn(service.store.clone().work());
+    workers.spawn(remove_old_calls(service.store.clone(), service.settings.log_days));
+    workers
+}
+
+async fn remove_old_calls(store: Store, days: u16) {
+    loop {
+        let oldest = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
+        for database in store.databases().await.unwrap_or_default() {
+            // The store logs a failure, and the next sweep tries again.
+            let _ = database.call_log().remove_before(oldest).await;
+        }
+        tokio::time::sleep(LOG_SWEEP).await;
+    }
+}

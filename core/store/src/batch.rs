@@ -1,0 +1,68 @@
+//! Writing. Commands are encoded on one thread while MongoDB works on those before them.
+
+use abiline_engine::Result;
+use bson::raw::{CStr, cstr};
+use bson::{RawArrayBuf, RawDocumentBuf, rawdoc};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::task::spawn_blocking;
+
+use crate::connection::{Connection, unavailable};
+
+const MAX_BYTES: usize = 12_000_000;
+const MAX_ITEMS: usize = 50_000;
+
+/// Takes writes, which are sent in that order. A call with no items sends nothing.
+pub(crate) struct WriteBatch(UnboundedSender<RawDocumentBuf>);
+
+impl Connection {
+    /// Sends what `encode` adds to the batch, until a command fails.
+    pub(crate) async fn write<T: Send + 'static>(
+        &self,
+        encode: impl FnOnce(&WriteBatch) -> T + Send + 'static,
+    ) -> Result<T> {
+        let (sender, mut commands) = unbounded_channel();
+        let encoding = spawn_blocking(move || encode(&WriteBatch(sender)));
+        while let Some(command) = commands.recv().await {
+            self.send(command).await?;
+        }
+        encoding.await.map_err(unavailable)
+    }
+}
+
+impl WriteBatch {
+    pub fn insert(&self, collection: &str, documents: impl IntoIterator<Item = RawDocumentBuf>) {
+        self.bulk(rawdoc! {"insert": collection}, cstr!("documents"), documents);
+    }
+
+    /// Inserts one of Abiline's own records.
+    pub fn record(&self, collection: &str, record: &impl serde::Serialize) -> Result<()> {
+        self.insert(collection, [bson::serialize_to_raw_document_buf(record).map_err(unavailable)?]);
+        Ok(())
+    }
+
+    /// Each statement is `{q, u, upsert?, multi?}`.
+    pub fn update(&self, collection: &str, statements: impl IntoIterator<Item = RawDocumentBuf>) {
+        self.bulk(rawdoc! {"update": collection}, cstr!("updates"), statements);
+    }
+
+    pub fn delete(&self, collection: &str, filter: RawDocumentBuf) {
+        self.bulk(rawdoc! {"delete": collection}, cstr!("deletes"), [rawdoc! {"q": filter, "limit": 0}]);
+    }
+
+    /// Puts the items into as few commands as fit. The driver's own `bulk_write` would need MongoDB 8.
+    fn bulk(&self, head: RawDocumentBuf, field: &CStr, items: impl IntoIterator<Item = RawDocumentBuf>) {
+        let mut items = items.into_iter().peekable();
+        while let Some(first) = items.next() {
+            let mut batch = RawArrayBuf::from_iter([first]);
+            for _ in 1..MAX_ITEMS {
+                let fits = |item: &RawDocumentBuf| batch.as_bytes().len() + item.as_bytes().len() <= MAX_BYTES;
+                let Some(item) = items.next_if(fits) else { break };
+                batch.push(item);
+            }
+            let mut command = head.clone();
+            command.append(field, batch);
+            // Nobody listens once a command has failed.
+            let _ = self.0.send(command);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! The names of Abiline's own collections. Entu's are `entity`, `property` and `stats`.
+
+pub(crate) const APIS: &str = "abiline_apis";
+pub(crate) const CALLS: &str = "abiline_log";
+pub(crate) const CARDS: &str = "abiline_cards";
+pub(crate) const CONVERSATIONS: &str = "abiline_sessions";
+pub(crate) const EXECUTIONS: &str = "abiline_executions";
+pub(crate) const JOBS: &str = "abiline_jobs";
+pub(crate) const MESSAGES: &str = "abiline_messages";
+pub(crate) const SEMANTICS: &str = "abiline_semantics";
+pub(crate) const SETTINGS: &str = "abiline_settings";
+
+/// Its one document is the write lock, and has the format's version.
+pub(crate) const GUARD: &str = "abiline_guard";
+/// The field of that document which every commit increments.
+pub(crate) const COMMIT_COUNT: &str = "turn";
+
+/// The database for what belongs to the whole server, which is the three collections below.
+pub(crate) const SERVER_DATABASE: &str = "abiline";
+pub(crate) const AGENTS: &str = "agents";
+pub(crate) const APPS: &str = "apps";
+pub(crate) const RATES: &str = "rates";

@@ -1,0 +1,159 @@
+//! Confirmation cards: proposals that wait in the database for their person.
+
+use abiline_engine::internal::Proposed;
+use abiline_engine::{Id, Result, Risk};
+use bson::{Document, doc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::apis::ApiChange;
+use super::collection::Collection;
+use super::values::{JsonText, now};
+use crate::collections::CARDS;
+use crate::database::Database;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CardStatus {
+    Pending,
+    /// It is being applied. If its server has died, confirming it again finishes that.
+    Confirming,
+    Confirmed,
+    Rejected,
+    Replaced,
+    Expired,
+    Undone,
+}
+
+/// What a card would do.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Proposal {
+    #[schemars(with = "Vec<Proposed>")]
+    pub operations: Vec<Json>,
+    /// A change to the published APIs, which is applied after the operations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub api: Option<ApiChange>,
+}
+
+impl Proposal {
+    pub fn new(operations: &[Proposed], api: Option<ApiChange>) -> Self {
+        Self { operations: operations.iter().map(|operation| serde_json::json!(operation)).collect(), api }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.operations.is_empty() && self.api.is_none()
+    }
+}
+
+/// `Expired` and `Undone` are never stored. They follow from the time and from the card's execution.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StoredCard {
+    #[serde(rename = "_id")]
+    pub id: String,
+    pub user: String,
+    #[serde(rename = "session")]
+    pub conversation: Option<String>,
+    pub agent: Option<String>,
+    pub status: CardStatus,
+    pub risk: Risk,
+    pub created_at: String,
+    pub expires_at: String,
+    pub proposal: JsonText<Proposal>,
+    pub outcome: Option<JsonText<Json>>,
+}
+
+/// A card must fit every field that is set.
+#[derive(Clone, Copy, Default)]
+pub struct CardFilter<'a> {
+    pub id: Option<&'a str>,
+    pub conversation: Option<&'a str>,
+    pub agent: Option<&'a str>,
+    /// Left by an agent, and not in a conversation.
+    pub in_inbox: bool,
+    /// Pending, and not yet expired.
+    pub is_waiting: bool,
+    pub is_confirmed: bool,
+}
+
+impl CardFilter<'_> {
+    fn to_document(self) -> Document {
+        let named = [("_id", self.id), ("session", self.conversation), ("agent", self.agent)].into_iter();
+        let mut filter: Document = named.filter_map(|(field, value)| Some((field.to_owned(), value?.into()))).collect();
+        if self.in_inbox {
+            filter.extend(doc! {"session": null});
+        }
+        if self.is_waiting {
+            filter.extend(doc! {"status": "pending", "expiresAt": {"$gt": now()}});
+        }
+        if self.is_confirmed {
+            filter.insert("status", "confirmed");
+        }
+        filter
+    }
+
+    fn of_person(self, person: Id) -> Document {
+        let mut filter = self.to_document();
+        filter.insert("user", person.to_string());
+        filter
+    }
+}
+
+pub struct Cards(Collection<StoredCard>);
+
+impl Database {
+    pub fn cards(&self) -> Cards {
+        Cards(self.collection(CARDS))
+    }
+}
+
+impl Cards {
+    pub async fn add(&self, card: StoredCard) -> Result<()> {
+        self.0.add(vec![card]).await
+    }
+
+    /// Newest first.
+    pub async fn page(&self, person: Id, filter: CardFilter<'_>, skip: u32, limit: u32) -> Result<Vec<StoredCard>> {
+        self.0.page(filter.of_person(person), doc! {"createdAt": -1}, skip, limit).await
+    }
+
+    pub async fn newest(&self, person: Id, filter: CardFilter<'_>) -> Result<Option<StoredCard>> {
+        Ok(self.page(person, filter, 0, 1).await?.pop())
+    }
+
+    pub async fn count(&self, person: Id, filter: CardFilter<'_>) -> Result<u64> {
+        self.0.count(filter.of_person(person)).await
+    }
+
+    /// Marks the card that waits in a conversation as replaced.
+    pub async fn replace_waiting(&self, conversation: &str) -> Result<()> {
+        let waiting = CardFilter { conversation: Some(conversation), is_waiting: true, ..CardFilter::default() };
+        self.0.change_all(waiting.to_document(), doc! {"$set": {"status": "replaced"}}).await
+    }
+
+    /// Says whether the card was still waiting. Of several requests, only one finds that.
+    pub async fn begin_confirming(&self, id: &str) -> Result<bool> {
+        self.stop_waiting(id, "confirming").await
+    }
+
+    /// Says whether the card was still waiting.
+    pub async fn reject(&self, id: &str) -> Result<bool> {
+        self.stop_waiting(id, "rejected").await
+    }
+
+    async fn stop_waiting(&self, id: &str, status: &str) -> Result<bool> {
+        let waiting = CardFilter { id: Some(id), is_waiting: true, ..CardFilter::default() };
+        Ok(self.0.change(waiting.to_document(), doc! {"$set": {"status": status}}).await?.is_some())
+    }
+
+    /// Says whether this request is the first to finish.
+    pub async fn finish_confirming(&self, id: &str, outcome: &Json) -> Result<bool> {
+        let finish = doc! {"$set": {"status": "confirmed", "outcome": outcome.to_string()}};
+        Ok(self.0.change(doc! {"_id": id, "status": "confirming"}, finish).await?.is_some())
+    }
+
+    pub(super) async fn remove_of_conversation(&self, conversation: &str) -> Result<()> {
+        self.0.remove(doc! {"session": conversation}).await.map(drop)
+    }
+}

@@ -1,0 +1,26 @@
+//! Abiline's own records, a module for each kind: its fields, and every way in which it is read or written.
+//!
+//! The fields are a part of the stored format, and most are also those of the API.
+
+mod agents;
+mod apis;
+mod apps;
+mod call_statistics;
+mod calls;
+mod cards;
+mod collection;
+mod conversations;
+mod semantics;
+mod settings;
+mod values;
+
+pub use agents::{Agent, Agents, Whitelist};
+pub use apis::{Api, ApiChange, Apis, Authentication, Environment, Parameter, ParameterType, Protocol, SavedApi};
+pub use apps::{App, AppFilter, Apps, Credential, Grants};
+pub use call_statistics::{CallStatistics, DailyTokens, FailureCount, SuccessRate, Tally};
+pub use calls::{Call, CallFilter, CallKind, CallLog, Interval, ProposalEvent, Via};
+pub use cards::{CardFilter, CardStatus, Cards, Proposal, StoredCard};
+pub use conversations::{Conversations, StoredConversation};
+pub use semantics::{SavedEntry, Semantics};
+pub use settings::DatabaseSettings;
+pub use values::{JsonText, now, stamp};

@@ -1,0 +1,30 @@
+//! How a record holds an instant, and JSON that came from a user.
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// An instant as records keep it: text of one length, so that it sorts as time does.
+pub fn stamp(instant: Timestamp) -> String {
+    format!("{instant:.3}")
+}
+
+pub fn now() -> String {
+    stamp(Timestamp::now())
+}
+
+/// A value that is stored as its JSON text, since a user's keys need not be ones that MongoDB takes.
+#[derive(Clone)]
+pub struct JsonText<T>(pub T);
+
+impl<T: Serialize> Serialize for JsonText<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::to_string(&self.0).map_err(serde::ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for JsonText<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        serde_json::from_str(&String::deserialize(deserializer)?).map(Self).map_err(serde::de::Error::custom)
+    }
+}

@@ -1,0 +1,113 @@
+//! The write lock: one database has one writer at a time, on whichever server.
+//!
+//! A writer first increments the database's guard document, so a second one conflicts at once and no rule has
+//! to reason about write skew. A queue in each server keeps its own writers from contending for the guard.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use abiline_engine::internal::{Caller, ServerDraft};
+use abiline_engine::{Error, ErrorKind, Result};
+use bson::{Document, doc};
+use futures_util::TryStreamExt;
+use futures_util::future::BoxFuture;
+use tokio::time::{sleep, timeout};
+
+use crate::collections::{COMMIT_COUNT, GUARD};
+use crate::connection::{APP_NAME, Connection, call, detached};
+use crate::database::Database;
+use crate::prepare::check_format;
+use crate::transaction::{ABANDONED, HEARTBEAT, Transaction};
+
+/// How long a writer waits in its server's queue, and then for the guard.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+impl Database {
+    /// Runs `change` on a draft as the only writer, and commits that draft.
+    pub(crate) async fn change<T: Send + 'static>(
+        &self,
+        caller: Caller,
+        change: impl for<'a> Fn(&'a mut ServerDraft) -> BoxFuture<'a, Result<T>> + Clone + Send + Sync + 'static,
+    ) -> Result<T> {
+        let changed = self.with_write_lock(move |connection| {
+            let change = change.clone();
+            async move {
+                let mut draft = ServerDraft::open(Arc::new(connection.clone()), caller).await?;
+                let outcome = change(&mut draft).await?;
+                connection.write(move |writes| writes.store(&draft.to_commit())).await.map(|()| outcome)
+            }
+        });
+        changed.await
+    }
+
+    /// Runs `work` as the database's only writer, and commits unless it fails. It is run again if MongoDB
+    /// interrupts the transaction, so it must have no other effect.
+    pub(crate) async fn with_write_lock<T, F>(
+        &self,
+        work: impl Fn(Connection) -> F + Send + Sync + 'static,
+    ) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send,
+    {
+        let busy = |_| Error::new(ErrorKind::Unavailable, "The database is busy; try again");
+        let place = timeout(PATIENCE, Arc::clone(&self.queue).lock_owned()).await.map_err(busy)?;
+        let this = self.clone();
+        detached(async move {
+            let _place = place;
+            let (started, mut swept, mut watched) = (Instant::now(), Instant::now(), HashMap::new());
+            loop {
+                match this.attempt(&work).await {
+                    Err(error) if error.kind() == ErrorKind::Interrupted && started.elapsed() < PATIENCE => {}
+                    outcome => return outcome,
+                }
+                if swept.elapsed() > HEARTBEAT / 2 {
+                    swept = Instant::now();
+                    // Without the privilege for this, MongoDB's own limit of 60 s frees the guard.
+                    let _ = this.end_abandoned_transactions(&mut watched).await;
+                }
+                sleep((started.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(20))).await;
+            }
+        })
+        .await?
+    }
+
+    async fn attempt<T, F: Future<Output = Result<T>>>(&self, work: &impl Fn(Connection) -> F) -> Result<T> {
+        let transaction = Transaction::begin(self.handle.clone()).await?;
+        let connection = transaction.connection.clone();
+        let claim = doc! {"findAndModify": GUARD, "query": {"_id": "guard"}, "update": {"$inc": {COMMIT_COUNT: 1_i64}}};
+        let guard = connection.command(claim).await?;
+        let Ok(guard) = guard.get_document("value") else {
+            // The database was dropped and made again since this server prepared it.
+            transaction.end(false).await?;
+            self.prepare().await?;
+            return Err(Error::new(ErrorKind::Interrupted, "The database is being prepared; try again"));
+        };
+        check_format(guard)?;
+        let outcome = work(connection).await;
+        transaction.end(outcome.is_ok()).await?;
+        outcome
+    }
+
+    /// A server that was killed while it wrote leaves the guard locked, and its transaction makes no progress.
+    /// MongoDB reports only total active time, so `watched` keeps when that was first seen at its present value.
+    async fn end_abandoned_transactions(&self, watched: &mut HashMap<String, Instant>) -> Result<()> {
+        let admin = Connection { database: self.handle.client().database("admin"), session: None };
+        let is_idle = doc! {"appName": APP_NAME, "active": false, "transaction": {"$exists": true}};
+        let progress =
+            doc! {"lsid": true, "transaction.parameters.txnNumber": true, "transaction.timeActiveMicros": true};
+        let pipeline =
+            [doc! {"$currentOp": {"idleSessions": true}}, doc! {"$match": is_idle}, doc! {"$project": progress}];
+        let database = admin.database.clone();
+        let idle: Vec<Document> = call(async move { database.aggregate(pipeline).await?.try_collect().await }).await?;
+        let is_abandoned =
+            |seen: &&Document| watched.entry(seen.to_string()).or_insert_with(Instant::now).elapsed() > ABANDONED;
+        let sessions: Vec<_> = idle.iter().filter(is_abandoned).filter_map(|seen| seen.get("lsid")).collect();
+        if !sessions.is_empty() {
+            tracing::warn!(count = sessions.len(), "ending the transactions of a server that stopped");
+            admin.command(doc! {"killSessions": sessions}).await?;
+        }
+        Ok(())
+    }
+}

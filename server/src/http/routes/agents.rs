@@ -1,0 +1,55 @@
+//! Managing agents, for administrators.
+
+use abiline_service::Administrator;
+use abiline_service::agents::{self, Agent, Whitelist};
+use axum::Json;
+use axum::extract::State;
+use axum::http::Method;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::deleted::Deleted;
+use crate::http::error::ApiResult;
+use crate::http::extract::{Body, Names};
+use crate::http::route::Route;
+use crate::http::state::WithService;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::new(Method::POST, "/api/{db}/admin/agents", create, "Make an agent. Its key is shown this once")
+            .body::<Whitelist>()
+            .fails(409, "The code is taken on this server"),
+        Route::new(Method::GET, "/api/{db}/admin/agents", list, "The database's agents"),
+        Route::new(Method::DELETE, "/api/{db}/admin/agents/{code}", delete, "Remove an agent, and so revoke its key"),
+    ]
+}
+
+#[derive(Serialize, JsonSchema)]
+struct NewAgent {
+    key: String,
+    #[serde(flatten)]
+    agent: Agent,
+}
+
+async fn create(
+    State(service): WithService,
+    admin: Administrator,
+    Body(whitelist): Body<Whitelist>,
+) -> ApiResult<NewAgent> {
+    let (agent, key) = agents::create(&service, &admin, whitelist).await?;
+    Ok(Json(NewAgent { key, agent }))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Agents {
+    agents: Vec<Agent>,
+}
+
+async fn list(State(service): WithService, admin: Administrator) -> ApiResult<Agents> {
+    Ok(Json(Agents { agents: agents::list(&service, &admin).await? }))
+}
+
+async fn delete(State(service): WithService, admin: Administrator, Names([code]): Names<1>) -> ApiResult<Deleted> {
+    agents::delete(&service, &admin, &code).await?;
+    Deleted::reply()
+}

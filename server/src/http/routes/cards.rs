@@ -1,0 +1,114 @@
+//! Confirming and rejecting cards: a conversation's, and those that agents have left.
+
+use abiline_service::Member;
+use abiline_service::cards::{self, Card};
+use abiline_service::decisions::{self, Decision};
+use abiline_service::executions::ExecutionResult;
+use axum::Json;
+use axum::extract::State;
+use axum::http::Method;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::http::error::ApiResult;
+use crate::http::extract::{Ids, OptionalBody, Paging, Params};
+use crate::http::route::Route;
+use crate::http::state::WithService;
+
+pub fn routes() -> Vec<Route> {
+    let decisions = [
+        Route::new(
+            Method::POST,
+            "/api/{db}/ai/sessions/{id}/confirm",
+            in_conversation::<true>,
+            "Execute the pending card, once",
+        ),
+        Route::new(
+            Method::POST,
+            "/api/{db}/ai/sessions/{id}/reject",
+            in_conversation::<false>,
+            "Drop the pending card",
+        ),
+        Route::new(Method::POST, "/api/{db}/ai/cards/{id}/confirm", by_id::<true>, "Execute a card, once"),
+        Route::new(Method::POST, "/api/{db}/ai/cards/{id}/reject", by_id::<false>, "Drop a card"),
+    ];
+    let inbox = Route::new(
+        Method::GET,
+        "/api/{db}/ai/cards",
+        inbox,
+        "The cards that agents have left for the caller, newest first",
+    );
+    let decisions = decisions.map(|route| route.optional_body::<DecisionBody>().fails(409, "The card is not pending"));
+    decisions.into_iter().chain([inbox.query::<Inbox>()]).collect()
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Decision")]
+struct DecisionBody {
+    /// In a conversation, the card that the person saw. It is 409 if another has replaced it.
+    #[serde(alias = "card")]
+    card_id: Option<String>,
+    /// If one operation fails, none is applied.
+    atomic: Option<bool>,
+}
+
+impl DecisionBody {
+    fn decision(&self, confirms: bool) -> Decision {
+        if confirms { Decision::Confirm { atomic: self.atomic == Some(true) } } else { Decision::Reject }
+    }
+}
+
+/// After a confirmation, it also has what execute returns.
+#[derive(Serialize, JsonSchema)]
+struct Settled {
+    card: Card,
+    #[serde(flatten)]
+    #[schemars(with = "Option<ExecutionResult>")]
+    outcome: Option<serde_json::Value>,
+}
+
+impl From<Card> for Settled {
+    fn from(card: Card) -> Self {
+        Self { outcome: card.outcome.clone(), card }
+    }
+}
+
+async fn in_conversation<const CONFIRMS: bool>(
+    State(service): WithService,
+    member: Member,
+    Ids([id]): Ids<1>,
+    OptionalBody(body): OptionalBody<DecisionBody>,
+) -> ApiResult<Settled> {
+    let (seen, decision) = (body.card_id.as_deref(), body.decision(CONFIRMS));
+    Ok(Json(decisions::in_conversation(&service, member, id, seen, decision).await?.into()))
+}
+
+async fn by_id<const CONFIRMS: bool>(
+    State(service): WithService,
+    member: Member,
+    Ids([id]): Ids<1>,
+    OptionalBody(body): OptionalBody<DecisionBody>,
+) -> ApiResult<Settled> {
+    Ok(Json(decisions::on_card(&service, member, id, body.decision(CONFIRMS)).await?.into()))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Cards {
+    cards: Vec<Card>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Inbox {
+    /// Only those that still wait for a decision.
+    #[serde(default)]
+    pending: bool,
+    /// 100 by default, and 1,000 at most.
+    limit: Option<u32>,
+    #[serde(default)]
+    skip: u32,
+}
+
+async fn inbox(member: Member, Params(Inbox { pending, limit, skip }): Params<Inbox>) -> ApiResult<Cards> {
+    Ok(Json(Cards { cards: cards::inbox(&member, pending, skip, Paging { limit, skip }.limit()).await? }))
+}

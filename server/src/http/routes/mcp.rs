@@ -1,0 +1,75 @@
+//! The routes of the two MCP services.
+
+use abiline_query::Arguments;
+use abiline_service::Error;
+use abiline_service::agents::AgentTools;
+use abiline_service::published::AppTools;
+use axum::Json;
+use axum::extract::{Request, State};
+use axum::http::{Method, Uri, header};
+use axum::response::{IntoResponse, Response};
+use schemars::SchemaGenerator;
+
+use crate::http::auth::Address;
+use crate::http::error::ApiError;
+use crate::http::extract::{MAX_BODY_BYTES, Names};
+use crate::http::route::{Content, Route};
+use crate::http::state::ServerState;
+use crate::mcp;
+
+pub fn routes() -> Vec<Route> {
+    let routes = [
+        Route::new(Method::POST, "/api/box/mcp/{code}", agent, "An agent's MCP service: JSON-RPC 2.0")
+            .secured_by(&["agentKey"]),
+        Route::new(Method::POST, "/mcp/{code}", app, "An app's MCP service: JSON-RPC 2.0").secured_by(&["appKey"]),
+    ];
+    routes.map(Route::body::<Arguments>).into()
+}
+
+struct JsonRpc(Response);
+
+impl Content for JsonRpc {
+    fn describe(generator: &mut SchemaGenerator) -> serde_json::Value {
+        Json::<Arguments>::describe(generator)
+    }
+}
+
+impl IntoResponse for JsonRpc {
+    fn into_response(self) -> Response {
+        self.0
+    }
+}
+
+/// The key in a header. MCP has a server refuse pages of other origins, against DNS rebinding.
+fn key(state: &ServerState, request: &Request, name: &str) -> Result<String, ApiError> {
+    let is_local = |origin: &[u8]| {
+        Uri::try_from(origin).is_ok_and(|uri| matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
+    };
+    match request.headers().get(header::ORIGIN) {
+        Some(origin) if !is_local(origin.as_bytes()) && !state.settings.cors_origins.contains(origin) => {
+            Err(Error::forbidden("Pages of this origin may not call the server").into())
+        }
+        _ => Ok(request.headers().get(name).and_then(|key| key.to_str().ok()).unwrap_or_default().to_owned()),
+    }
+}
+
+async fn agent(
+    State(state): State<ServerState>,
+    Names([code]): Names<1>,
+    request: Request,
+) -> Result<JsonRpc, ApiError> {
+    let key = key(&state, &request, "x-agent-key")?;
+    let tools = AgentTools::authenticate(state.service, &code, &key).await?;
+    Ok(JsonRpc(mcp::answer(tools, request, MAX_BODY_BYTES).await))
+}
+
+async fn app(
+    State(state): State<ServerState>,
+    Names([code]): Names<1>,
+    Address(address): Address,
+    request: Request,
+) -> Result<JsonRpc, ApiError> {
+    let key = key(&state, &request, "x-appkey")?;
+    let tools = AppTools::authenticate(state.service, &code, &key, address).await?;
+    Ok(JsonRpc(mcp::answer(tools, request, MAX_BODY_BYTES).await))
+}

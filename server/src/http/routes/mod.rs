@@ -1,0 +1,44 @@
+//! Every route, with its handler.
+
+mod agents;
+mod apps;
+mod calls;
+mod cards;
+mod chat;
+mod conversations;
+mod deleted;
+mod entities;
+mod executions;
+mod keys;
+mod mcp;
+mod operations;
+mod overview;
+mod published;
+mod query;
+mod semantics;
+mod server;
+
+use super::route::Route;
+
+/// In the order of the OpenAPI document.
+pub fn all() -> impl Iterator<Item = Route> {
+    let modules = [
+        chat::routes,
+        query::routes,
+        conversations::routes,
+        cards::routes,
+        operations::routes,
+        executions::routes,
+        overview::routes,
+        entities::routes,
+        keys::routes,
+        semantics::routes,
+        calls::routes,
+        server::routes,
+        agents::routes,
+        apps::routes,
+        published::routes,
+        mcp::routes,
+    ];
+    modules.into_iter().flat_map(|routes| routes())
+}

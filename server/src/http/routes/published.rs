@@ -1,0 +1,90 @@
+//! Published APIs: managing them, for administrators, and calling them.
+
+use abiline_query::Arguments;
+use abiline_service::published::{self, Api, ApiCaller, SavedApi};
+use abiline_service::{Administrator, Rows};
+use axum::Json;
+use axum::extract::State;
+use axum::http::Method;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::deleted::Deleted;
+use crate::http::error::ApiResult;
+use crate::http::extract::{Body, Ids, Names, OptionalBody, Params};
+use crate::http::route::Route;
+use crate::http::state::WithService;
+
+pub fn routes() -> Vec<Route> {
+    let (all, one, clash) =
+        ("/api/{db}/admin/apis", "/api/{db}/admin/apis/{id}", "Another API has its path or its tool's name");
+    let calls = [
+        Route::new(
+            Method::GET,
+            "/api/{db}/published/{*path}",
+            get,
+            "Call a published API, with its parameters in the query string",
+        ),
+        Route::new(
+            Method::POST,
+            "/api/{db}/published/{*path}",
+            post,
+            "Call a published API, with its parameters in the body",
+        )
+        .optional_body::<Arguments>(),
+    ];
+    let calls =
+        calls.map(|route| route.secured_by(&["appKey", "bearer"]).fails(429, "The credential's rate limit is reached"));
+    let managing = [
+        Route::new(Method::GET, all, list, "The published APIs"),
+        Route::new(Method::POST, all, add, "Check and publish an API").body::<Api>().fails(409, clash),
+        Route::new(Method::PUT, one, replace, "Check and replace an API").body::<Api>().fails(409, clash),
+        Route::new(Method::DELETE, one, remove, "Remove an API"),
+    ];
+    managing.into_iter().chain(calls).collect()
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Apis {
+    apis: Vec<SavedApi>,
+}
+
+async fn list(admin: Administrator) -> ApiResult<Apis> {
+    Ok(Json(Apis { apis: published::list(&admin).await? }))
+}
+
+async fn add(State(service): WithService, admin: Administrator, Body(api): Body<Api>) -> ApiResult<SavedApi> {
+    Ok(Json(published::save(&service, &admin, api, None).await?))
+}
+
+async fn replace(
+    State(service): WithService,
+    admin: Administrator,
+    Ids([id]): Ids<1>,
+    Body(api): Body<Api>,
+) -> ApiResult<SavedApi> {
+    Ok(Json(published::save(&service, &admin, api, Some(id)).await?))
+}
+
+async fn remove(admin: Administrator, Ids([id]): Ids<1>) -> ApiResult<Deleted> {
+    published::remove(&admin, id).await?;
+    Deleted::reply()
+}
+
+async fn get(
+    State(service): WithService,
+    caller: ApiCaller,
+    Names([path]): Names<1>,
+    Params(given): Params<Arguments>,
+) -> ApiResult<Rows> {
+    Ok(Json(published::call_path(&service, &caller, &path, &given).await?))
+}
+
+async fn post(
+    State(service): WithService,
+    caller: ApiCaller,
+    Names([path]): Names<1>,
+    OptionalBody(given): OptionalBody<Arguments>,
+) -> ApiResult<Rows> {
+    Ok(Json(published::call_path(&service, &caller, &path, &given).await?))
+}

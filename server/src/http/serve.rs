@@ -1,0 +1,71 @@
+//! The router with its middleware, and serving it.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use abiline_service::{Error, Service, workers};
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request};
+use axum::http::{HeaderName, Method, StatusCode};
+use axum::middleware::{Next, from_fn};
+use axum::response::{IntoResponse, Response};
+use tokio::net::TcpListener;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::cors::CorsLayer;
+
+use super::error::ApiError;
+use super::extract::MAX_BODY_BYTES;
+use super::state::ServerState;
+use super::{console, openapi, routes};
+use crate::settings::HttpSettings;
+
+fn router(state: ServerState) -> Router {
+    let cors = CorsLayer::new()
+        .allow_origin(state.settings.cors_origins.clone())
+        .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
+        .allow_headers(
+            ["authorization", "content-type", "idempotency-key", "x-appkey", "x-agent-key", "mcp-protocol-version"]
+                .map(HeaderName::from_static),
+        )
+        .max_age(Duration::from_secs(3600));
+    routes::all()
+        .fold(console::add_to(Router::new()), |router, route| router.route(route.path, route.handler))
+        .fallback(async || {
+            ApiError::new(StatusCode::NOT_FOUND, "no_route", "There is no such route; see /openapi.json")
+        })
+        .method_not_allowed_fallback(async || {
+            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "The route does not take this method")
+        })
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(CatchPanicLayer::custom(|_| ApiError::from(Error::internal("a handler panicked")).into_response()))
+        .layer(cors)
+        .layer(from_fn(log))
+        .with_state(state)
+}
+
+/// Only the path is logged: a query string holds what people search for.
+async fn log(request: Request, next: Next) -> Response {
+    let (method, path, started) = (request.method().clone(), request.uri().path().to_owned(), Instant::now());
+    let response = next.run(request).await;
+    if path != "/healthz" {
+        tracing::info!(%method, path, status = response.status().as_u16(), ms = started.elapsed().as_millis());
+    }
+    response
+}
+
+/// Serves, with the workers beside it, until `stop` resolves and the requests under way have finished.
+pub async fn serve(
+    listener: TcpListener,
+    service: Arc<Service>,
+    settings: HttpSettings,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> anyhow::Result<()> {
+    let _workers = workers::start(&service);
+    let state =
+        ServerState { service: Arc::clone(&service), settings: settings.into(), openapi: openapi::document()?.into() };
+    let router = router(state).into_make_service_with_connect_info::<SocketAddr>();
+    let served = axum::serve(listener, router).with_graceful_shutdown(stop).await;
+    service.finish_tasks().await;
+    Ok(served?)
+}

@@ -1,0 +1,112 @@
+//! Starting MongoDB and Ollama on loopback, or joining those that another command has started.
+
+use std::fs::{File, TryLockError};
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use abiline_store::Store;
+use anyhow::{Context, Result, bail};
+use tokio::net::TcpStream;
+
+use super::{MONGOD, OLLAMA, Process};
+
+const REPLICA_SET: &str = "abiline";
+const START_TIME: Duration = Duration::from_secs(120);
+
+fn last_port(folder: &Path, program: &str) -> Option<u16> {
+    std::fs::read_to_string(folder.join(format!("{program}.port"))).ok()?.trim().parse().ok()
+}
+
+/// The port of last time if it is free, and otherwise any.
+fn choose_port(folder: &Path, program: &str) -> Result<u16> {
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    let port = bind(last_port(folder, program).unwrap_or(0)).or_else(|_| bind(0))?.local_addr()?.port();
+    std::fs::write(folder.join(format!("{program}.port")), port.to_string())?;
+    Ok(port)
+}
+
+async fn launch(command: &mut Command, folder: &Path, program: &str, port: u16) -> Result<Process> {
+    eprintln!("Starting {program} on 127.0.0.1:{port}");
+    let log_path = folder.join(format!("{program}.log"));
+    let log = File::create(&log_path)?;
+    let mut process = Process::start(command.stdout(log.try_clone()?).stderr(log))?;
+    let started = Instant::now();
+    while TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.is_err() {
+        if process.exit_status().is_some() || started.elapsed() > START_TIME {
+            bail!("{program} did not start; see {}", log_path.display());
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    Ok(process)
+}
+
+/// The URL of a one-node replica set whose data is in `folder`.
+pub async fn mongodb(folder: &Path, processes: &mut Vec<Process>) -> Result<String> {
+    let data = folder.join("mongodb");
+    // mongod locks this file for as long as it runs.
+    let is_running =
+        File::open(data.join("mongod.lock")).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)));
+    let port = match last_port(folder, "mongodb").filter(|_| is_running) {
+        Some(port) => port,
+        None => {
+            let mut command = Command::new(MONGOD.obtain(folder).await?);
+            std::fs::create_dir_all(&data)?;
+            let port = choose_port(folder, "mongodb")?;
+            command.args([
+                "--bind_ip",
+                "127.0.0.1",
+                "--port",
+                &port.to_string(),
+                "--replSet",
+                REPLICA_SET,
+                "--nounixsocket",
+                "--quiet",
+            ]);
+            // By default it lingers for 15 s after it is told to stop, for the sake of other members.
+            command.args(["--setParameter", "shutdownTimeoutMillisForSignaledShutdown=100", "--dbpath"]).arg(&data);
+            processes.push(launch(&mut command, folder, "mongodb", port).await?);
+            port
+        }
+    };
+    let (host, url) = (format!("127.0.0.1:{port}"), format!("mongodb://127.0.0.1:{port}/?directConnection=true"));
+    let formed = Store::connect(&format!("{url}&serverSelectionTimeoutMS=60000"))
+        .await?
+        .form_replica_set(REPLICA_SET, &host)
+        .await;
+    formed.with_context(|| format!("MongoDB did not become ready; see {}", folder.join("mongodb.log").display()))?;
+    Ok(url)
+}
+
+/// The URL of an Ollama that another Abiline command, or the user, has running.
+pub async fn running_ollama(folder: &Path) -> Option<String> {
+    let own = last_port(folder, "ollama").map(|port| format!("http://127.0.0.1:{port}"));
+    let usual = match std::env::var("OLLAMA_HOST").unwrap_or_default().trim_end_matches('/') {
+        "" => "http://127.0.0.1:11434".to_owned(),
+        url if url.contains("://") => url.to_owned(),
+        address if address.contains(':') => format!("http://{address}"),
+        host => format!("http://{host}:11434"),
+    };
+    let client = reqwest::Client::builder().timeout(Duration::from_secs(2)).build().ok()?;
+    for url in own.into_iter().chain([usual]) {
+        if client.get(format!("{url}/api/version")).send().await.is_ok_and(|reply| reply.status().is_success()) {
+            return Some(url);
+        }
+    }
+    None
+}
+
+/// Starts an Ollama that keeps its models in `folder`, unless `OLLAMA_MODELS` says where.
+pub async fn ollama(folder: &Path, processes: &mut Vec<Process>) -> Result<String> {
+    let mut command = Command::new(OLLAMA.obtain(folder).await?);
+    let port = choose_port(folder, "ollama")?;
+    let models = std::env::var_os("OLLAMA_MODELS").unwrap_or_else(|| folder.join("models").into());
+    command
+        .arg("serve")
+        .env("OLLAMA_HOST", format!("127.0.0.1:{port}"))
+        .env("OLLAMA_MODELS", models)
+        .env("OLLAMA_NO_CLOUD", "1");
+    processes.push(launch(&mut command, folder, "ollama", port).await?);
+    Ok(format!("http://127.0.0.1:{port}"))
+}
