@@ -235,3 +235,12 @@ async fn qwen_s_calls_may_lack_a_closing_tag_and_have_python_s_booleans() {
     let defined: Json = operations.iter().map(|op| json!([op["params"]["name"], op["params"]["list"]])).collect();
     assert_eq!(defined, json!([["tags", true], ["topics", true]]));
 }
+
+#[tokio::test]
+async fn the_tools_have_no_bound_that_llama_cpp_s_grammar_refuses() {
+    let app = App::start().await;
+    app.model.will([Script::say("Hello")]);
+    reply_to(&app, "Hi").await;
+    let tools = app.model.requests()[0]["tools"].to_string();
+    assert!(tools.contains("\"maxLength\":100,") && !tools.contains(":1000") && !tools.contains(":5000"), "{tools}");
+}

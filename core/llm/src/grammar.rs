@@ -42,6 +42,20 @@ pub(crate) fn restrict(schema: &Json) -> Json {
     if says_something { safe.into() } else { json!({"type": "string", "maxLength": MAX_BOUND}) }
 }
 
+/// llama.cpp makes a grammar of the tools, and with a large bound in it gives up and constrains no call at all.
+pub(crate) fn without_large_bounds(declaration: &Json) -> Json {
+    let is_large = |keyword: &str, value: &Json| {
+        ["maxLength", "maxItems"].contains(&keyword) && value.as_u64().is_some_and(|bound| bound > MAX_BOUND)
+    };
+    match declaration {
+        Json::Object(fields) => (fields.iter().filter(|(keyword, value)| !is_large(keyword, value)))
+            .map(|(keyword, value)| (keyword.clone(), without_large_bounds(value)))
+            .collect(),
+        Json::Array(items) => items.iter().map(without_large_bounds).collect(),
+        other => other.clone(),
+    }
+}
+
 /// False if a reply shows that the service has not applied the schema.
 pub(crate) fn may_have_held(schema: &Json, completion: &Completion) -> bool {
     match completion.text.parse::<Json>() {

@@ -28,7 +28,7 @@ pub(crate) fn body(model: &str, request: &Request<'_>, quirks: Quirks) -> Json {
     }
     match request.constraint {
         Constraint::Free => {}
-        Constraint::Tools(tools) => body["tools"] = tools.into(),
+        Constraint::Tools(tools) => body["tools"] = tools.iter().map(grammar::without_large_bounds).collect(),
         Constraint::Schema(schema) => {
             let format = match grammar::restrict(schema) {
                 schema if quirks.is_strict => {
