@@ -290,8 +290,30 @@ async fn an_empty_reply_is_asked_for_once_more() {
 #[tokio::test]
 async fn a_figure_that_follows_a_failed_statement_is_withheld() {
     let app = App::start().await;
-    app.model.will([Call("run_query", json!({"sql": "SELECT sum(cost) FROM book"})), Script::say("It is 5,234.50.")]);
+    app.model.will([
+        Call("run_query", json!({"sql": "SELECT sum(cost) FROM book"})),
+        Call("get_entity_type", json!({"name": "book"})),
+        Script::say("It is 5,234.50."),
+    ]);
     let reply = app.owner().ask("What are the books worth?").await.ok();
     let message = reply["message"].as_str().unwrap();
     assert!(message.starts_with("I could not write a query") && !message.contains("5,234"), "{message}");
+}
+
+#[tokio::test]
+async fn a_pair_keeps_its_language_and_its_name_and_a_revision_is_mended_too() {
+    let app = App::start().await;
+    let folder = |values: Json| json!({"type": "folder", "properties": values});
+    app.model.will([
+        Call("create_entity", folder(json!([{"type": "colour", "value": "red"}]))),
+        Call("create_entity", folder(json!([{"type": "name", "string": "Kaust", "language": "en"}]))),
+        Call(
+            "revise_operation",
+            json!({"tempId": "$1", "params": folder(json!([{"type": "name", "value": "Kaust", "language": "et"}]))}),
+        ),
+        Script::say("Here it is."),
+    ]);
+    let reply = app.owner().ask("Add a folder Kaust").await.ok();
+    assert!(app.model.tool_results()[0]["error"].as_str().unwrap().contains("colour"));
+    assert_eq!(proposed(&reply), [folder(json!([{"type": "name", "string": "Kaust", "language": "et"}]))]);
 }

@@ -186,7 +186,7 @@ impl Assistant {
 fn conclude(text: String, mut toolbox: Toolbox<'_>) -> Reply {
     let mut paragraphs = vec![text];
     let operations = toolbox.proposal().to_vec();
-    if !operations.is_empty() || toolbox.workspace.has_proposal() {
+    if toolbox.has_proposal() {
         paragraphs.extend(operations.iter().flat_map(|op| &op.warnings).map(ToString::to_string));
         paragraphs.push(say!(toolbox.language, "not-applied"));
     }

@@ -93,6 +93,8 @@ impl Work<'_, '_> {
             return Err(Stop::Say(questions.join(" ")));
         }
         self.progress.remarks.extend(questions);
+        // So that the model is not asked for them again, as a part that it has overlooked.
+        self.progress.context.extend(dropped);
         Ok(())
     }
 

@@ -19,7 +19,7 @@ use crate::conversation::{Conversation, Routing};
 use crate::error::{Failure, Result};
 use crate::meter::Stage;
 use crate::outcome::Outcome;
-use crate::tools::{RUN_QUERY, Toolbox};
+use crate::tools::{GET_ENTITY_TYPE, RUN_QUERY, Toolbox};
 use opening::Opening;
 use runner::CallRunner;
 
@@ -54,7 +54,7 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
         "" => say!(language, if toolbox.result.is_some() { "result" } else { "gave-up" }),
         text => text.to_owned(),
     };
-    let closing = (toolbox.proposal().is_empty() && !toolbox.workspace.has_proposal()).then_some(nothing_changed);
+    let closing = (!toolbox.has_proposal()).then_some(nothing_changed);
     Ok([text].into_iter().chain(remarks).chain(closing).collect::<Vec<_>>().join("\n\n"))
 }
 
@@ -81,7 +81,7 @@ async fn run(model: &Model, runner: &mut CallRunner<'_, '_>, mut messages: Vec<P
             calls.extend(repair::statement_in_prose(&text));
         }
         // Ollama gives an empty reply in place of a call that it cannot parse.
-        let has_nothing = runner.toolbox.proposal().is_empty() && runner.toolbox.result.is_none();
+        let has_nothing = !runner.toolbox.has_proposal() && runner.toolbox.result.is_none();
         if calls.is_empty() && text.is_empty() && has_nothing && !std::mem::replace(&mut was_reminded, true) {
             messages.push(PromptMessage::User(REMINDER.to_owned()));
             continue;
@@ -107,10 +107,12 @@ async fn run(model: &Model, runner: &mut CallRunner<'_, '_>, mut messages: Vec<P
                 continue;
             };
             match &result {
+                // Definitions are no ground for a figure.
+                Ok(_) if call.name == GET_ENTITY_TYPE => fruitless = 0,
                 Ok(_) => (fruitless, last_statement_error) = (0, None),
                 Err(error) if call.name == RUN_QUERY => {
                     failed_statements += 1;
-                    if failed_statements >= MAX_FAILED_STATEMENTS && runner.toolbox.proposal().is_empty() {
+                    if failed_statements >= MAX_FAILED_STATEMENTS && !runner.toolbox.has_proposal() {
                         return Ok(no_query(runner.toolbox, error));
                     }
                     last_statement_error = Some(error.clone());

@@ -130,12 +130,24 @@ impl<'a, 'w> CallRunner<'a, 'w> {
             Ok(arguments) => arguments,
             Err(error) => return Ok(Err(Error::invalid(format!("The arguments are not JSON: {error}")))),
         };
-        repair::decode_nested(&mut arguments, &tool.schema);
-        if self.is_write(tool.name) {
-            values::spell_out(&mut arguments, &tool.schema, &*self.toolbox.workspace.reader().await?).await?;
-            // A number that was given as text now stands where the schema wants a number.
-            repair::decode_nested(&mut arguments, &tool.schema);
+        self.repair(&mut arguments, tool).await?;
+        let revised =
+            self.toolbox.proposal().iter().find(|each| each.temp_id.as_deref() == arguments["tempId"].as_str());
+        if let Some(own) = revised.and_then(|revised| self.tools.iter().find(|tool| tool.name == revised.op))
+            && let Some(params) = arguments.get_mut("params").filter(|_| tool.name == REVISE)
+        {
+            self.repair(params, own).await?;
         }
         Ok(Ok(arguments))
+    }
+
+    async fn repair(&self, arguments: &mut Json, tool: &Tool) -> Result<()> {
+        repair::decode_nested(arguments, &tool.schema);
+        if self.is_write(tool.name) {
+            values::spell_out(arguments, &tool.schema, &*self.toolbox.workspace.reader().await?).await?;
+            // A number that was given as text now stands where the schema wants a number.
+            repair::decode_nested(arguments, &tool.schema);
+        }
+        Ok(())
     }
 }

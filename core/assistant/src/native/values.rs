@@ -1,7 +1,7 @@
 //! Property values as models write them unasked, `{"price": 22}`, in the form that an operation takes.
 
 use abiline_engine::internal::Mark;
-use abiline_engine::{Draft, EntityType, Kind, Result, View};
+use abiline_engine::{Draft, EntityType, Result, View};
 use serde_json::{Value as Json, json};
 
 use crate::outcome::unless_refused;
@@ -40,16 +40,25 @@ fn items(value: &Json) -> &[Json] {
 
 /// `item` is in the declared form, or `{"name": "price", "value": 22}`, or `{"price": 22, "year": 1815}`.
 fn values(item: &Json, entity_type: Option<&EntityType>, entity: Option<&View>) -> Vec<Json> {
-    let is_declared = item["type"].is_string() && Kind::WORDS.iter().any(|kind| item.get(kind).is_some());
-    let Some(fields) = item.as_object().filter(|_| !is_declared) else { return vec![item.clone()] };
-    let is_defined = |name: &&str| entity_type.is_some_and(|own| own.definition(name).is_some());
-    let named = ["name", "property", "type"].iter().filter_map(|key| item[key].as_str()).find(is_defined);
-    let pairs: Vec<(&str, &Json)> = match named.zip(item.get("value")) {
-        Some(pair) => vec![pair],
-        None => fields.iter().map(|(name, value)| (name.as_str(), value)).collect(),
+    let Some(fields) = item.as_object() else { return vec![item.clone()] };
+    let is_defined = |name: &str| entity_type.is_some_and(|own| own.definition(name).is_some());
+    // A type may have a property that is itself called `type`, `name` or `value`.
+    let names_property = |name: &str| is_defined(name) || !fields.keys().all(|key| is_defined(key));
+    let of_property = |(name, given): (&str, &Json)| -> Vec<Json> {
+        items(given).iter().map(|one| value(name, one, entity_type, entity)).collect()
     };
-    let each = pairs.into_iter().flat_map(|(name, given)| items(given).iter().map(move |one| (name, one)));
-    each.map(|(name, given)| value(name, given, entity_type, entity)).collect()
+    let named = ["type", "property", "name"].iter().find_map(|key| item[key].as_str());
+    match (named, item.get("value")) {
+        (Some(name), Some(given)) if names_property(name) => {
+            let mut values = of_property((name, given));
+            for (key, kept) in fields.iter().filter(|(key, _)| ["valueId", "language"].contains(&key.as_str())) {
+                values.iter_mut().for_each(|value| value[key] = kept.clone());
+            }
+            values
+        }
+        (Some(name), _) if item["type"] == name && names_property(name) => vec![item.clone()],
+        _ => fields.iter().flat_map(|(name, given)| of_property((name, given))).collect(),
+    }
 }
 
 fn value(property: &str, given: &Json, entity_type: Option<&EntityType>, entity: Option<&View>) -> Json {

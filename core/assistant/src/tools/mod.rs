@@ -10,7 +10,7 @@ mod workspace;
 
 pub use crate::meter::RUN_QUERY;
 pub(crate) use history::{GET_HISTORY, history_tool};
-pub(crate) use read::parse;
+pub(crate) use read::{GET_ENTITY_TYPE, parse};
 pub use read::{call as read, tools as read_tools};
 pub use tool::Tool;
 pub(crate) use toolbox::Toolbox;

@@ -88,6 +88,11 @@ impl Toolbox<'_> {
         &self.proposal
     }
 
+    /// Of operations, or by an administrator's tool.
+    pub fn has_proposal(&self) -> bool {
+        !self.proposal.is_empty() || self.workspace.has_proposal()
+    }
+
     pub fn proposal_in_words(&self) -> Option<String> {
         let lines: String =
             self.proposal.iter().flat_map(|op| &op.description).map(|line| format!("\n- {line}")).collect();

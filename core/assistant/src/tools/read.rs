@@ -10,6 +10,7 @@ use serde_json::{Map, Value as Json, json};
 use super::{Tool, similar};
 use crate::meter::RUN_QUERY;
 
+pub(crate) const GET_ENTITY_TYPE: &str = "get_entity_type";
 const MAX_RESULTS: usize = 20;
 const MAX_TEXT: usize = 1_000;
 
@@ -52,7 +53,7 @@ pub(super) struct RunQuery {
 
 pub fn tools() -> [Tool; 4] {
     [
-        Tool { name: "get_entity_type", schema: schema_of::<GetEntityType>() },
+        Tool { name: GET_ENTITY_TYPE, schema: schema_of::<GetEntityType>() },
         Tool { name: "get_entity", schema: schema_of::<GetEntity>() },
         Tool { name: "search_entities", schema: schema_of::<SearchEntities>() },
         Tool { name: RUN_QUERY, schema: schema_of::<RunQuery>() },
@@ -73,7 +74,7 @@ pub(crate) fn parse<T: JsonSchema + DeserializeOwned>(arguments: Json) -> Result
 /// Runs any of them but `run_query`.
 pub async fn call(reader: &Draft, name: &str, arguments: Json) -> Result<Json> {
     match name {
-        "get_entity_type" => {
+        GET_ENTITY_TYPE => {
             let entity_type = reader.entity_type(&parse::<GetEntityType>(arguments)?.name)?;
             let definitions: Json = entity_type.definitions.iter().map(show_definition).collect();
             Ok(
