@@ -262,7 +262,8 @@ async fn the_oldest_turns_go_first_and_a_newest_that_cannot_fit_is_said() {
 async fn values_may_come_as_an_object_or_as_pairs() {
     let app = App::start().await;
     let tides = app.data.id("Small Tides").await;
-    let pairs = json!([{"name": "name", "value": 1984}, {"type": "year", "value": "1949"}]);
+    let pairs =
+        json!([{"name": "name", "value": 1984}, {"type": "year", "value": "1949"}, {"price": 5, "type": "number"}]);
     app.model.will([
         Call("update_entity", json!({"_id": tides, "properties": {"price": "22", "author": ["Ann Fern", "Bo Reed"]}})),
         Call("create_entity", json!({"type": "book", "properties": pairs})),

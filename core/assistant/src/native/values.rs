@@ -1,7 +1,7 @@
 //! Property values as models write them unasked, `{"price": 22}`, in the form that an operation takes.
 
 use abiline_engine::internal::Mark;
-use abiline_engine::{Draft, EntityType, Result, View};
+use abiline_engine::{Draft, EntityType, Kind, Result, View};
 use serde_json::{Value as Json, json};
 
 use crate::outcome::unless_refused;
@@ -47,6 +47,12 @@ fn values(item: &Json, entity_type: Option<&EntityType>, entity: Option<&View>) 
     let of_property = |(name, given): (&str, &Json)| -> Vec<Json> {
         items(given).iter().map(|one| value(name, one, entity_type, entity)).collect()
     };
+    // A grammar makes the model write `type`, which it then takes for the kind: `{"price": 22, "type": "number"}`.
+    let gives_kind = item["type"].as_str().is_some_and(|word| Kind::from_word(word).is_some() && !is_defined(word));
+    if gives_kind && !is_defined("type") && fields.keys().any(|key| is_defined(key)) {
+        let rest = fields.iter().filter(|(key, _)| *key != "type").map(|(key, given)| (key.clone(), given.clone()));
+        return values(&rest.collect(), entity_type, entity);
+    }
     let named = ["type", "property", "name"].iter().find_map(|key| item[key].as_str());
     match (named, item.get("value")) {
         (Some(name), Some(given)) if names_property(name) => {
