@@ -103,5 +103,6 @@ impl PendingAssistant {
         };
         // With no limit on the attempts, it ends only in success.
         let _ = (|| self.prepare()).retry(pauses).notify(warn).await;
+        tracing::info!("the model is ready");
     }
 }

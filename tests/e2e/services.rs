@@ -244,3 +244,33 @@ async fn the_tools_have_no_bound_that_llama_cpp_s_grammar_refuses() {
     let tools = app.model.requests()[0]["tools"].to_string();
     assert!(tools.contains("\"maxLength\":100,") && !tools.contains(":1000") && !tools.contains(":5000"), "{tools}");
 }
+
+#[tokio::test]
+async fn a_service_that_closes_a_used_connection_fails_no_request() {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let app = App::start().await;
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (url, model) = (format!("http://{}/v1", listener.local_addr().unwrap()), app.model.url.replace("http://", ""));
+    // It passes on a connection's first request, and hangs up on the second.
+    tokio::spawn(async move {
+        while let Ok((client, _)) = listener.accept().await {
+            let (mut from_client, mut to_client) = client.into_split();
+            let (mut from_model, mut to_model) = tokio::net::TcpStream::connect(&model).await.unwrap().into_split();
+            tokio::spawn(async move { tokio::io::copy(&mut from_model, &mut to_client).await });
+            tokio::spawn(async move {
+                let (mut chunk, mut requests) = (vec![0; 1 << 16], 0);
+                while let Ok(length @ 1..) = from_client.read(&mut chunk).await {
+                    requests += usize::from(chunk[..length].starts_with(b"POST "));
+                    if requests > 1 || to_model.write_all(&chunk[..length]).await.is_err() {
+                        break;
+                    }
+                }
+            });
+        }
+    });
+    let server = Server::start(app.command().env("ABILINE_LLM_URL", url).arg("serve")).await;
+    app.model.will([Script::say("Hello.")]);
+    for _ in 0..3 {
+        app.owner().at(&server.url).ask("Hello").await.ok();
+    }
+}

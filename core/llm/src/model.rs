@@ -45,7 +45,9 @@ pub struct Model {
 
 impl Model {
     pub fn new(settings: Settings) -> Result<Self> {
-        let client = reqwest::Client::builder().connect_timeout(Duration::from_secs(5)).build();
+        // llama.cpp closes a connection unannounced, which fails a request that is just reusing it. A new one costs little.
+        let client =
+            reqwest::Client::builder().pool_max_idle_per_host(0).connect_timeout(Duration::from_secs(5)).build();
         Ok(Self {
             client: client.map_err(|error| Error::service("No HTTP client could be made", error))?,
             current: Mutex::new((settings.model.clone(), Quirks::default())),

@@ -104,7 +104,12 @@ async fn examine(assistant: &Assistant) -> Result<String> {
         _ => assistant.prove(if mode == Mode::Guided { Mode::Native } else { Mode::Guided }).await,
     };
     if let (Err(failure), Err(_)) = (&own, &other) {
-        let hint = "check ABILINE_LLM_URL, ABILINE_MODEL and ABILINE_LLM_KEY; a slow machine may need a longer ABILINE_LLM_TIMEOUT";
+        let hint = match failure {
+            Failure::TimedOut => "a slow machine needs a longer ABILINE_LLM_TIMEOUT",
+            _ => {
+                "check ABILINE_LLM_URL, ABILINE_MODEL and ABILINE_LLM_KEY, or set a field that it asks for in ABILINE_LLM_EXTRA"
+            }
+        };
         bail!("{}; {hint}", in_full(failure));
     }
     let (guided, native) = if mode == Mode::Guided { (&own, &other) } else { (&other, &own) };

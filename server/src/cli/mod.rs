@@ -49,9 +49,13 @@ enum Command {
 
 pub fn main() -> Result<ExitCode> {
     let cli = Cli::parse();
-    let is_server = matches!(&cli.command, Command::Serve(_) | Command::Demo(serve::Demo { ask: None, .. }));
-    let filter = EnvFilter::try_from_env("ABILINE_LOG")
-        .unwrap_or_else(|_| EnvFilter::new(if is_server { "info" } else { "warn" }));
+    let usual_log = match &cli.command {
+        Command::Serve(_) | Command::Demo(serve::Demo { ask: None, .. }) => "info",
+        // It reports the model's failures itself.
+        Command::Doctor(_) => "warn,abiline_llm=error",
+        _ => "warn",
+    };
+    let filter = EnvFilter::try_from_env("ABILINE_LOG").unwrap_or_else(|_| EnvFilter::new(usual_log));
     tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_target(false)

@@ -73,7 +73,7 @@ impl Models {
         let name = match self.fetch(DEFAULT, if is_ready { BRIEF_SILENCE } else { SILENCE }).await {
             Ok(()) => DEFAULT,
             Err(error) => {
-                eprintln!("Ollama's registry did not give {DEFAULT} ({error}), so {STAND_IN} stands in for it.");
+                eprintln!("{STAND_IN} stands in for {DEFAULT}, which Ollama's registry did not give: {error}");
                 match self.fetch(STAND_IN, SILENCE).await {
                     Ok(()) => STAND_IN,
                     Err(error) if is_ready => {

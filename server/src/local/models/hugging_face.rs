@@ -19,13 +19,14 @@ pub(super) async fn import(model: &'static PinnedModel, client: &Client, ollama:
     let converted = downloads.join("model.gguf");
     let weights = download_all(model, &downloads).await?;
 
-    eprintln!("Importing it into Ollama, which can take a few minutes");
+    eprintln!("Converting it for Ollama, which can take a few minutes");
     let (source, target) = (downloads.clone(), converted.clone());
     let digest = tokio::task::spawn_blocking(move || {
         gguf::convert(&source, &weights, model.splitter, &target)?;
         sha256(&target)
     });
     let digest = format!("sha256:{}", digest.await?.context("cannot convert it")?);
+    eprintln!("Importing it into Ollama");
     let body = tokio::fs::File::open(&converted).await?;
     client.post(format!("{ollama}api/blobs/{digest}")).body(body).send().await?.error_for_status()?;
     let create =
@@ -49,6 +50,7 @@ async fn download_all(model: &PinnedModel, folder: &Path) -> Result<Vec<PathBuf>
         let path = folder.join(file);
         download(&client, &url, &path, &mut progress).await.with_context(|| format!("cannot download {url}"))?;
         weights.extend(file.ends_with(".safetensors").then(|| path.clone()));
+        eprintln!("Checking {file}");
         let is_intact = tokio::task::spawn_blocking(move || sha256(&path)).await?? == *expected;
         if !is_intact {
             std::fs::remove_file(folder.join(file))?;
