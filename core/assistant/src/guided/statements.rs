@@ -8,8 +8,8 @@ use super::classify::{Request, classify};
 use super::grammar::Opening;
 use crate::check;
 use crate::dialogue::NONE;
-use crate::retrieve::{Place, Table, numerals, resemblance, words};
-use crate::sql::{self, Expr, Select, Statement};
+use crate::retrieve::{Hints, Place, Table, numerals, resemblance, words};
+use crate::sql::{self, Expr, Field, Op, Select, Statement};
 use crate::stop::{Step, Stop};
 use crate::work::{Created, Work};
 
@@ -22,7 +22,13 @@ impl Work<'_, '_> {
         let is_question = matches!(opening, Opening::Query);
         // The answer to a question of Abiline's own is easily taken for small talk.
         let schema = opening.schema(!self.asked.answers_question);
-        let written = self.write(&[PromptMessage::User(prompt.to_owned())], &schema, MAX_SQL_TOKENS).await?;
+        let mut prompt = prompt.to_owned();
+        let mut written = self.write(&[PromptMessage::User(prompt.clone())], &schema, MAX_SQL_TOKENS).await?;
+        if is_question && self.has_borrowed_a_name(&written) {
+            prompt = self.without_earlier_messages(&prompt).await?;
+            written = self.write(&[PromptMessage::User(prompt.clone())], &schema, MAX_SQL_TOKENS).await?;
+        }
+        let prompt = prompt.as_str();
         let mut statements: Vec<String> = sql::split(&written).into_iter().map(str::to_owned).collect();
         statements.dedup();
         if statements.len() > MAX_STATEMENTS {
@@ -96,6 +102,32 @@ impl Work<'_, '_> {
         // So that the model is not asked for them again, as a part that it has overlooked.
         self.progress.context.extend(dropped);
         Ok(())
+    }
+
+    /// After a change to one entity, a model takes a question about its whole table for one about that entity. Asked
+    /// which is meant, a small one cannot tell, so this goes by whether the message names the table.
+    fn has_borrowed_a_name(&self, written: &str) -> bool {
+        let Ok(Statement::Select(mut select)) = Statement::parse(written) else { return false };
+        if !self.asked.follows_proposal || check::Checker::resolve(&mut select, &self.schema).is_err() {
+            return false;
+        }
+        let (now, before) = (words(&self.asked.message), words(&self.asked.earlier));
+        select.parts().into_iter().any(|part| {
+            let Expr::Apply(Op::Compare("="), sides) = part else { return false };
+            let [Expr::Field(Field { place: Some(place), .. }), Expr::Text(name)] = &sides[..] else { return false };
+            let table = &self.schema.tables[place.0];
+            self.schema.column(*place).property == "name"
+                && words(name).iter().all(|word| before.contains(word) && !now.contains(word))
+                && resemblance(table.aliases.iter().chain([&table.name]).map(String::as_str), &now) > 0
+        })
+    }
+
+    /// The prompt without those messages, and without what retrieval has found only for them.
+    async fn without_earlier_messages(&mut self, prompt: &str) -> Step<String> {
+        let own = Hints::find(self.reader, &mut self.schema, &self.asked.message, "").await?;
+        let stale = self.hints.for_question.iter().filter(|note| !own.for_question.contains(note));
+        let alone = prompt.replacen(&self.asked.for_model(), &self.asked.message, 1);
+        Ok(stale.fold(alone, |prompt, note| prompt.replace(note, "")).replace("\n()", ""))
     }
 
     pub(super) async fn write(&mut self, messages: &[PromptMessage], schema: &Json, max_tokens: usize) -> Step<String> {
