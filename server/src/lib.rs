@@ -18,7 +18,12 @@ use std::process::ExitCode;
 use abiline_plugins as _;
 
 /// Reads the command line and does what it says.
+///
+/// SQL runs in further processes of the same program, so call this before anything that must happen only once.
 pub fn run() -> ExitCode {
+    if let Some(code) = abiline_query::serve_if_sandbox() {
+        return code;
+    }
     match cli::main() {
         Ok(code) => code,
         Err(error) => {

@@ -137,6 +137,10 @@ pub struct HttpSettings {
     /// Addresses or networks whose X-Forwarded-For is believed
     #[arg(long, env = "ABILINE_TRUSTED_PROXIES", value_delimiter = ',', value_name = "NETWORKS", value_parser = parse_network)]
     pub trusted_proxies: Vec<IpNet>,
+    /// How long a request's header may take, its body may pause, and an idle connection stays open
+    #[arg(long, env = "ABILINE_READ_TIMEOUT", default_value_t = 30, value_name = "SECONDS")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    read_timeout: u32,
     /// A month's tokens for a database that has no limit of its own [default: unlimited]
     #[arg(long, env = "ABILINE_TOKEN_LIMIT", value_name = "TOKENS")]
     token_limit: Option<u64>,
@@ -156,6 +160,10 @@ pub struct HttpSettings {
 }
 
 impl HttpSettings {
+    pub fn read_timeout(&self) -> Duration {
+        Duration::from_secs(self.read_timeout.into())
+    }
+
     pub fn for_service(&self, model: &ModelSettings) -> abiline_service::Settings {
         abiline_service::Settings {
             token_limit: self.token_limit,

@@ -46,6 +46,7 @@ async function entities(type, words, skip, go) {
     "_type.string": type.name,
     props,
     sort: "name.string",
+    collation: "natural",
     limit: `${PAGE}`,
     skip: `${skip}`,
   });

@@ -7,6 +7,20 @@ import { duration, scenarioText, t, when } from "./words.js";
 
 const PAGE = 50;
 
+/** Nothing, unless an entity cannot be rebuilt. */
+async function failedJobs() {
+  /** @type {{failed: {entity: string}[]}} */
+  const { failed } = await get("admin/jobs");
+  const text = t(
+    "These entities cannot be brought up to date, and may be hidden until they can. The server's log has the cause: ",
+    "Neid objekte ei õnnestu uuendada ja seni võivad need olla peidetud. Põhjus on serveri logis: ",
+  );
+  return (
+    failed.length > 0 &&
+    h("p", { class: "problem", role: "alert" }, text, failed.map(({ entity }) => entity).join(", "))
+  );
+}
+
 export function logView() {
   const all = ["", t("All", "Kõik")];
   const kinds = [
@@ -64,6 +78,7 @@ export function logView() {
     );
   go(0);
   return [
+    loading(failedJobs),
     h("div", { class: "actions" }, field(t("Kind", "Liik"), kind), field(t("Outcome", "Tulemus"), success)),
     results,
   ];

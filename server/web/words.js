@@ -11,7 +11,10 @@ export const when = (instant) => new Date(instant).toLocaleString(locale, { date
 
 /** A year or a code has no separator, so only longer numbers get one. @param {number} value */
 export const number = (value) =>
-  value.toLocaleString(locale, { maximumSignificantDigits: 15, useGrouping: Math.abs(value) >= 10_000 });
+  value.toLocaleString(locale, {
+    maximumSignificantDigits: Math.abs(value) < 1e13 ? 15 : 17,
+    useGrouping: Math.abs(value) >= 10_000,
+  });
 
 /** @param {number} milliseconds */
 export const duration = (milliseconds) =>

@@ -325,3 +325,15 @@ async fn an_administrator_has_a_query_published_by_a_card() {
         (&json!("book_count"), json!([[10]]))
     );
 }
+
+#[tokio::test]
+async fn nested_arguments_may_be_json_text() {
+    let app = App::start().await;
+    let tools =
+        json!({"code": "texts", "tools": ["search_entities", "create_entity"], "writeGrants": ["create_entity"]});
+    let agent = Mcp::agent(&app.owner(), tools).await;
+    let values = json!([{"type": "name", "string": "[1]"}, {"type": "year", "number": 7}]).to_string();
+    agent.call("create_entity", json!({"type": "book", "properties": values})).await;
+    let found = agent.call("search_entities", json!({"type": "book", "filter": r#"{"year.number": 7}"#})).await;
+    assert_eq!((&found["count"], app.data.named("[1]").await), (&json!(1), 1), "{found}");
+}

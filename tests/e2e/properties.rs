@@ -162,7 +162,7 @@ fn random_query(rng: &mut Rng) -> String {
         );
         match rng.u8(..6) {
             0 => query.append_pair(&format!("{field}.exists"), pick(rng, &["true", "false"])),
-            1 => query.append_pair("q", pick(rng, &["sign", "vault", "example", "öö", "the s", "ash"])),
+            1 => query.append_pair("q", pick(rng, &["sign", "vault", "example", "öö", "the s", "ash", "vooras", "oo"])),
             2 => query.append_pair(
                 pick(rng, &["name.string.regex", "note.string.regex"]),
                 pick(rng, &["/^\\w\\w /i", "a.*e"]),
@@ -207,6 +207,7 @@ async fn a_query_in_memory_finds_what_mongodb_finds() {
 #[tokio::test]
 async fn changing_hidden_values_changes_nothing_that_a_reader_gets() {
     let (app, mut rng) = (corrected().await, Rng::with_seed(3));
+    const HIDDEN: [&str; 6] = ["price", "year", "quantity", "note", "email", "author"];
     let ids: Vec<String> = app.data.documents().await.into_keys().rev().take(36).collect();
     for role in ["viewer", "outsider"] {
         let (reader, queries) = (app.client(role), [(); 40].map(|()| random_query(&mut rng)));
@@ -224,13 +225,31 @@ async fn changing_hidden_values_changes_nothing_that_a_reader_gets() {
                 let bulk = json!({"type": "book", "filter": filter, "properties": [{"type": "year", "number": 1}]});
                 seen.push(reader.post("ai/plan", json!({"operations": [op("update_entities", bulk)]})).await);
             }
+            // Whatever the reader defines for themselves must not compute from what is hidden.
+            for name in HIDDEN.into_iter().chain(["invoice_no"]) {
+                let own = [define_type("probe"), define("probe", name, "counter"), create("probe", None, json!({}))];
+                let mut planned = reader.plan(own).await;
+                let shown =
+                    planned[2]["changes"].as_array_mut().unwrap().drain(..).filter(|change| change["property"] == name);
+                seen.push(Reply { status: 200, body: shown.collect() });
+                let reach = [define_type("probe"), formula("probe", "reach", &format!("_referrer.book.{name} MAX"))];
+                let refused = reader.post("ai/plan", json!({"operations": reach})).await.failed(403, "administrator");
+                seen.push(Reply { status: 403, body: refused["error"].clone() });
+                seen.push(reader.get(&format!("entity?sort=-{name}&collation=natural&limit=5")).await);
+                for table in ["book", "person", "invoice_row"] {
+                    seen.push(
+                        reader.sql(&format!("SELECT count({name}), sum({name}), max({name}) FROM {table}")).await,
+                    );
+                }
+            }
+            seen.push(reader.get("types").await);
             seen
         };
         let (before, mut changed) = (read_everything().await, 0);
         for id in &ids {
             let (stored, visible) = (app.data.entity(id).await, reader.get(&format!("entity/{id}")).await.body);
             // Names, and the inputs of shared formulas, are the stated exceptions.
-            for property in ["price", "year", "quantity", "note", "email", "author"] {
+            for property in HIDDEN {
                 let old = &stored["private"][property][0];
                 if old.is_object() && visible["entity"][property].is_null() {
                     let new = if old["number"].is_null() {

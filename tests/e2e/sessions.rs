@@ -160,3 +160,19 @@ async fn a_conversation_is_its_persons_own_and_its_databases() {
     editor.delete(&session).await.ok();
     assert_eq!(app.data.count("abiline_messages", doc! {}).await + app.data.count("abiline_cards", doc! {}).await, 0);
 }
+
+#[tokio::test]
+async fn a_card_whose_confirmation_the_database_cut_short_is_finished() {
+    let app = App::start().await;
+    let (owner, data) = (app.owner(), &app.data);
+    let session = owner.converse().await;
+    let card = propose(&app, &owner, &session, book("Walden")).await;
+    data.validate("property", doc! {"string": {"$ne": "Walden"}}).await;
+    owner
+        .post(&format!("ai/cards/{}/confirm", card["_id"].as_str().unwrap()), json!({}))
+        .await
+        .refused(503, "database");
+    data.validate("property", doc! {}).await;
+    eventually("it is confirmed", async || owner.get(&session).await.ok()["cards"][0]["status"] == "confirmed").await;
+    assert_eq!(data.named("Walden").await, 1);
+}

@@ -29,4 +29,5 @@ pub use conversation::{Conversation, Message, Role, Routing};
 pub use error::Failure;
 pub use examine::Speed;
 pub use meter::{Meter, Progress, Reading, Trace, TraceKind};
+pub use native::decode_nested;
 pub use tools::{AdminTool, RUN_QUERY, Tool, Workspace, read, read_tools};

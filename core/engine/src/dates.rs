@@ -16,6 +16,8 @@ pub enum DateError {
     Unreadable(String),
     /// Written as a date that the calendar lacks, such as 30 February.
     Unreal(String),
+    /// A time in the last hours of the year 9999, which a `Timestamp` cannot hold.
+    TooLate(String),
     /// Day first or month first.
     Ambiguous(String, [Date; 2]),
 }
@@ -25,6 +27,7 @@ impl fmt::Display for DateError {
         match self {
             Self::Unreadable(text) => write!(f, "`{text}` is not a date"),
             Self::Unreal(text) => write!(f, "`{text}` is not a real date"),
+            Self::TooLate(text) => write!(f, "`{text}` is after 9999-12-30T22:00Z, the last time that can be stored"),
             Self::Ambiguous(text, [one, other]) => write!(f, "`{text}` could be {one} or {other}"),
         }
     }
@@ -100,7 +103,6 @@ pub fn parse_date(text: &str) -> Result<Date, DateError> {
     let complete: Option<Vec<_>> = readings.into_iter().map(|(y, m, d)| Some((y?, m? as i8, d? as i8))).collect();
     let complete = complete.ok_or_else(|| DateError::Unreadable(quoted()))?;
     let mut real: Vec<Date> = complete.into_iter().filter_map(|(y, m, d)| Date::new(y, m, d).ok()).collect();
-    real.retain(|&date| date < Date::MAX);
     real.dedup();
     match real[..] {
         [date] => Ok(date),
@@ -122,7 +124,9 @@ pub fn parse_datetime(text: &str, zone: &TimeZone) -> Result<Timestamp, DateErro
             })
         }
     };
-    instant.map_err(|_| DateError::Unreal(excerpt(text)))
+    let is_at_the_end = date >= jiff::civil::date(9999, 12, 30);
+    instant
+        .map_err(|_| if is_at_the_end { DateError::TooLate(excerpt(text)) } else { DateError::Unreal(excerpt(text)) })
 }
 
 #[cfg(test)]

@@ -44,7 +44,9 @@ pub mod internal {
     pub use crate::draft::{Footprint, History, Scan, ServerDraft, Touch};
     pub use crate::formula::{Link, Relation};
     pub use crate::language::Language;
-    pub use crate::model::{Caller, Entity, Properties, Row, Search, Stamp, is_protected, json_number, number_text};
+    pub use crate::model::{
+        Caller, Entity, Properties, Row, Search, Stamp, is_protected, json_number, number_text, refuse_inexact,
+    };
     pub use crate::planner::{
         Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, Proposed, Purpose, Receipt, Run, Shown,
         undo,
@@ -52,7 +54,7 @@ pub mod internal {
     pub use crate::plugin::{
         MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,
     };
-    pub use crate::query::{Comparison, Condition, Operand, Part, SortKey, Test, parse_number};
+    pub use crate::query::{Comparison, Condition, Operand, Part, SearchWord, SortKey, Test, parse_number};
     pub use crate::seed::{add_sample, initialise};
     pub use crate::snapshot::{Batches, Commit, Found, Job, Referrers, Scope, Snapshot};
 }

@@ -11,9 +11,12 @@ use crate::formula::Link;
 use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
 use crate::query::Query;
 
-/// One unchanging state of one database. Only `find` and `scan` look at rights.
+/// One database. A write reads an unchanging state of it, and a question may read the latest. Only `find` and `scan` look at rights.
 #[async_trait]
 pub trait Snapshot: Send + Sync {
+    fn database_name(&self) -> &str;
+    /// The same database, with all reads from the moment of the first.
+    async fn frozen(&self) -> Result<Arc<dyn Snapshot>>;
     /// Made of the entities of type `entity`, `property` and `database`.
     async fn catalogue(&self) -> Result<Arc<Catalogue>>;
     async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>>;
@@ -31,8 +34,8 @@ pub trait Snapshot: Send + Sync {
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found>;
     /// All that `caller` finds by any of the queries, in no order. Each needs only `paths` of its views.
     fn scan(&self, queries: &[Query], caller: Caller, paths: &[String], time_limit: Duration) -> Batches;
-    /// The live value of that property with the highest number.
-    async fn highest(&self, property: &str) -> Result<Option<Value>>;
+    /// The highest value that a counter of this name has given to an entity of these types, even a deleted one.
+    async fn highest_count(&self, property: &str, types: &[Id]) -> Result<Option<Value>>;
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -71,6 +74,12 @@ pub struct Job {
     pub urgent: bool,
     /// How many jobs led to this one.
     pub generation: u32,
+}
+
+impl Job {
+    pub fn of_entity(target: Id) -> Self {
+        Self { target, scope: Scope::Itself, after: None, urgent: false, generation: 0 }
+    }
 }
 
 /// All that one transaction writes.

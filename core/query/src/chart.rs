@@ -128,7 +128,9 @@ impl Chart {
 
 fn figure(area: &Area<'_>, table: &Table) -> Drawn {
     let middle = WIDTH as i32 / 2;
-    area.draw_text(&Table::text(&table.rows[0][0]), &font(64, HPos::Center).color(&COLOURS[0]), (middle, 48))?;
+    let text = Table::text(&table.rows[0][0]);
+    let size = (WIDTH * 2 / text.len() as u32).min(64);
+    area.draw_text(&text, &font(size, HPos::Center).color(&COLOURS[0]), (middle, 48))?;
     area.draw_text(&caption(&table.columns[0], 60), &font(18, HPos::Center), (middle, 98))
 }
 
@@ -144,11 +146,18 @@ fn legend(area: &Area<'_>, table: &Table) -> Result<(f64, f64), DrawingAreaError
     Ok((low, high.max(low + 0.01)))
 }
 
+/// The pixels that the longest of these numbers needs beside a bar or an axis.
+fn room_for(numbers: impl Iterator<Item = String>) -> i32 {
+    (numbers.map(|text| text.len() as i32).max().unwrap_or(0) * 8 + 12).max(72)
+}
+
 /// Lying down, so that long names stay readable.
 fn bars(area: &Area<'_>, table: &Table) -> Drawn {
     const LABELS: i32 = 190;
     let (low, high) = legend(area, table)?;
-    let across = |number: f64| LABELS + ((number - low) / (high - low) * f64::from(WIDTH as i32 - LABELS - 80)) as i32;
+    let numbers = table.rows.iter().flat_map(|row| &row[1..]);
+    let longest = f64::from(WIDTH as i32 - LABELS - room_for(numbers.map(Table::text)));
+    let across = |number: f64| LABELS + ((number - low) / (high - low) * longest) as i32;
     let thickness = 16 * (table.columns.len() as i32 - 1);
     for (row, top) in table.rows.iter().zip((40..).step_by(thickness as usize + 12)) {
         area.draw_text(&caption(&Table::text(&row[0]), 26), &font(16, HPos::Right), (LABELS - 8, top + thickness / 2))?;
@@ -156,7 +165,7 @@ fn bars(area: &Area<'_>, table: &Table) -> Drawn {
             let number = cell.as_f64().unwrap_or_default();
             let (left, right) = (across(number.min(0.0)), across(number.max(0.0)));
             area.draw(&Rectangle::new([(left, top), (right, top + 15)], colour.filled()))?;
-            area.draw_text(&caption(&Table::text(cell), 11), &font(15, HPos::Left), (right + 6, top + 8))?;
+            area.draw_text(&caption(&Table::text(cell), usize::MAX), &font(15, HPos::Left), (right + 6, top + 8))?;
         }
     }
     Ok(())
@@ -171,7 +180,7 @@ fn line(area: &Area<'_>, table: &Table) -> Drawn {
         .margin_top(40)
         .margin_right(48)
         .margin_bottom(32)
-        .y_label_area_size(72)
+        .y_label_area_size(room_for([low, high * 1.05].into_iter().map(|number| format!("{number:.0}"))))
         .build_cartesian_2d(first..last, low..high + (high - low) * 0.05)?;
     let mut mesh = chart.configure_mesh();
     mesh.disable_x_mesh().y_labels(6).max_light_lines(0).bold_line_style(INK.mix(0.25)).axis_style(TRANSPARENT);

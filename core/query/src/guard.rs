@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::channel;
 
-use abiline_engine::{Error, Problem, closest};
+use abiline_engine::closest;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode};
 
+use crate::refusal::Refusal;
 use crate::tables::Layout;
 
 const MAX_STATEMENT_BYTES: usize = 20_000;
 const MAX_TEXT_BYTES: i32 = 8 << 20;
-/// For all the statements that run at once: SQLite keeps one count for the process.
+/// SQLite keeps one count for the process, in which one statement runs at a time.
 const MAX_MEMORY_MIB: i64 = 512;
 
 /// The columns that a statement reads, by table.
@@ -64,9 +65,9 @@ fn offence(action: &AuthAction<'_>) -> Option<&'static str> {
 }
 
 /// Refuses all but one statement that only reads, and says what that reads. It is not run.
-pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]) -> abiline_engine::Result<Reads> {
+pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]) -> Result<Reads, Refusal> {
     if sql.len() > MAX_STATEMENT_BYTES || sql.contains('\0') {
-        return Err(over_limit(format!("A statement has at most {MAX_STATEMENT_BYTES} bytes, and no NUL")));
+        return Err(Refusal::OverLimit(format!("A statement has at most {MAX_STATEMENT_BYTES} bytes, and no NUL")));
     }
     let ((report_read, reads), (report_offence, offences)) = (channel(), channel());
     let authorizer = move |context: AuthContext<'_>| {
@@ -93,17 +94,12 @@ pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]
     }
 }
 
-fn not_read_only(what: &str) -> Error {
-    Problem::new("sql_not_read_only", format!("SQL is read-only here, so {what} is not allowed"), "send one SELECT")
-        .into()
+fn not_read_only(what: &str) -> Refusal {
+    Refusal::NotReadOnly(what.to_owned())
 }
 
-pub(crate) fn over_limit(message: String) -> Error {
-    Problem::new("sql_limit", message, "narrow it").into()
-}
-
-fn invalid(error: &rusqlite::Error, hint: &str) -> Error {
-    Problem::new("sql_invalid", format!("The statement failed: {:.200}", cause(error)), hint).into()
+fn invalid(error: &rusqlite::Error, hint: &str) -> Refusal {
+    Refusal::Invalid { cause: format!("{:.200}", cause(error)), hint: hint.to_owned() }
 }
 
 fn cause(error: &rusqlite::Error) -> String {
@@ -115,18 +111,20 @@ fn cause(error: &rusqlite::Error) -> String {
     }
 }
 
-pub(crate) fn explain(error: rusqlite::Error) -> Error {
+pub(crate) fn explain(error: rusqlite::Error) -> Refusal {
     match (&error, error.sqlite_error_code()) {
         (rusqlite::Error::MultipleStatement, _) => not_read_only("a second statement"),
         (_, Some(ErrorCode::OutOfMemory)) => {
-            over_limit(format!("The statement needs over {MAX_MEMORY_MIB} MiB of memory"))
+            Refusal::OverLimit(format!("The statement needs over {MAX_MEMORY_MIB} MiB of memory"))
         }
-        (_, Some(ErrorCode::TooBig)) => over_limit(format!("A text or a row is over {} MiB", MAX_TEXT_BYTES >> 20)),
+        (_, Some(ErrorCode::TooBig)) => {
+            Refusal::OverLimit(format!("A text or a row is over {} MiB", MAX_TEXT_BYTES >> 20))
+        }
         _ => invalid(&error, "the dialect is SQLite's"),
     }
 }
 
-fn with_hint(error: rusqlite::Error, sql: &str, layouts: &[Layout]) -> Error {
+fn with_hint(error: rusqlite::Error, sql: &str, layouts: &[Layout]) -> Refusal {
     let (text, sql) = (cause(&error), sql.to_lowercase());
     let missing = |what: &str| text.strip_prefix(what)?.split(" - ").next()?.rsplit('.').next();
     let named = layouts.iter().filter(|layout| sql.contains(&layout.name));

@@ -19,6 +19,7 @@ use jiff::civil::Date;
 use rusqlite::types::ValueRef;
 use rusqlite::vtab::{Context, Filters, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor};
 use rusqlite::{Connection, Error, Result, ffi};
+use serde::{Deserialize, Serialize};
 
 use crate::guard::Reads;
 use crate::tables::{Column, Layout};
@@ -30,13 +31,23 @@ const ID: &str = "_id.reference.eq";
 type Conditions = BTreeSet<(String, String)>;
 
 /// What is fetched of one type.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Need {
     pub table: String,
     pub columns: Vec<Column>,
-    /// A row is needed if any of these finds it.
-    pub alternatives: Vec<Query>,
+    /// A row is needed if it meets any of these.
+    alternatives: Vec<Conditions>,
     /// Present if the statement names each row that it needs by its id.
     pub ids: Option<BTreeSet<Id>>,
+}
+
+impl Need {
+    pub fn queries(&self) -> Vec<Query> {
+        let narrow = |query: Query, (key, value): &(String, String)| query.clone().filter(key, value).unwrap_or(query);
+        let query =
+            |set: &Conditions| set.iter().filter(|(key, _)| key != ID).fold(Query::of_type(&self.table), narrow);
+        self.alternatives.iter().map(query).collect()
+    }
 }
 
 /// One place where a table is used.
@@ -66,13 +77,9 @@ pub(crate) fn needs(sql: &str, layouts: &[Layout], reads: &Reads) -> Vec<Need> {
         let sets: BTreeSet<&Conditions> = own.iter().map(|each| &each.conditions).collect();
         let id = |set: &&Conditions| set.iter().find(|(key, _)| key == ID)?.1.parse().ok();
         let ids = sets.iter().map(id).collect::<Option<_>>().filter(|_| (1..=MAX_ALTERNATIVES).contains(&sets.len()));
-        let narrow = |query: Query, (key, value): &(String, String)| query.clone().filter(key, value).unwrap_or(query);
-        let whole = Query::of_type(&layout.name);
         let alternatives = match sets.first() {
-            Some(least) if !least.is_empty() && sets.len() <= MAX_ALTERNATIVES => {
-                sets.iter().map(|set| set.iter().filter(|(key, _)| key != ID).fold(whole.clone(), narrow)).collect()
-            }
-            _ => vec![whole],
+            Some(least) if !least.is_empty() && sets.len() <= MAX_ALTERNATIVES => sets.into_iter().cloned().collect(),
+            _ => vec![Conditions::new()],
         };
         Some(Need { table: layout.name.clone(), columns, alternatives, ids })
     };

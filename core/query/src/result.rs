@@ -20,12 +20,43 @@ pub struct Table {
     pub truncated: bool,
 }
 
-pub(crate) fn to_json(cell: ValueRef<'_>) -> Json {
+fn to_json(cell: ValueRef<'_>) -> Json {
     match cell {
         ValueRef::Null => Json::Null,
         ValueRef::Integer(number) => number.into(),
         ValueRef::Real(number) => json_number(number),
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into(),
+    }
+}
+
+fn to_digits(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
+}
+
+/// Every digit, unless the last ones are only the noise of binary arithmetic, as in 0.30000000000000004.
+fn without_noise(number: f64) -> f64 {
+    // The difference of two close numbers, such as 19.99 − 19.98, has more noise.
+    let digits = if number.abs() < 1e6 { 12 } else { 15 };
+    let rounded = to_digits(number, digits);
+    let is_noisy = number != to_digits(number, 14) && number.abs() < 1e12 && rounded == to_digits(number, digits - 2);
+    if is_noisy { rounded } else { number }
+}
+
+/// A fraction that does not end, such as a third, is cut to 12 digits, but never to fewer than two decimals.
+fn for_reading(number: f64) -> f64 {
+    match without_noise(number) {
+        short if short == to_digits(short, 14) => short,
+        _ if number.abs() < 1e10 => to_digits(number, 12),
+        _ => format!("{number:.2}").parse().unwrap_or(number),
+    }
+}
+
+fn cell_text(cell: &Json, round: fn(f64) -> f64) -> String {
+    match cell {
+        Json::Null => String::new(),
+        Json::String(text) => text.clone(),
+        Json::Number(number) if number.is_f64() => number_text(round(number.as_f64().unwrap_or_default())),
+        other => other.to_string(),
     }
 }
 
@@ -53,16 +84,9 @@ impl Table {
         self
     }
 
-    /// A cell as a person reads it: a number without the noise that sums of fractions end in.
+    /// A cell as a person reads it.
     pub fn text(cell: &Json) -> String {
-        match cell {
-            Json::Null => String::new(),
-            Json::String(text) => text.clone(),
-            Json::Number(number) if number.is_f64() => {
-                number_text(format!("{:.11e}", number.as_f64().unwrap_or_default()).parse().unwrap_or_default())
-            }
-            other => other.to_string(),
-        }
+        cell_text(cell, for_reading)
     }
 
     /// Text that a spreadsheet would run as a formula gets an apostrophe before it.
@@ -74,7 +98,7 @@ impl Table {
         // The byte order mark is how Excel knows UTF-8.
         let mut writer =
             csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::from("\u{FEFF}"));
-        let field = |cell: &Json| cell.as_str().map_or_else(|| Self::text(cell), inert);
+        let field = |cell: &Json| cell.as_str().map_or_else(|| cell_text(cell, without_noise), inert);
         let header = self.columns.iter().map(|name| inert(name)).collect();
         for record in [header].into_iter().chain(self.rows.iter().map(|row| row.iter().map(field).collect::<Vec<_>>()))
         {

@@ -5,7 +5,8 @@ use abiline_engine::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::run::{Arguments, Sql};
+use crate::run::Sql;
+use crate::statement::Arguments;
 use crate::tables::identifier;
 
 const MAX_NAMES: usize = 20;

@@ -1,9 +1,10 @@
 //! How types appear as tables, and values as cells.
 
-use abiline_engine::internal::{Language, is_protected};
+use abiline_engine::internal::{Language, is_protected, json_number};
 use abiline_engine::{Catalogue, Definition, EntityType, Kind, Value, View};
 use jiff::tz::TimeZone;
-use rusqlite::types::Value as Cell;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Cell;
 
 /// A name as a statement has it, in quotes only where SQL would take it for something else.
 pub fn identifier(name: &str) -> String {
@@ -32,16 +33,16 @@ pub fn holds_list(definition: &Definition) -> bool {
     definition.list && definition.formula.is_none()
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Column {
     pub name: String,
     /// `Formula` for whatever a formula gives.
     pub kind: Kind,
     pub is_list: bool,
-    affinity: &'static str,
+    affinity: String,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Layout {
     pub name: String,
     pub columns: Vec<Column>,
@@ -64,7 +65,8 @@ impl Layout {
     }
 
     fn of(entity_type: &EntityType) -> Self {
-        let id = |name: &str| Column { name: name.into(), kind: Kind::Reference, is_list: false, affinity: "TEXT" };
+        let id =
+            |name: &str| Column { name: name.into(), kind: Kind::Reference, is_list: false, affinity: "TEXT".into() };
         let own = entity_type.definitions.iter().filter(|definition| !is_protected(&definition.name)).map(Column::of);
         let columns = distinct([id("_id"), id("_parent")].into_iter().chain(own), |column| &column.name);
         Self { name: entity_type.name.clone(), columns }
@@ -89,7 +91,7 @@ impl Column {
             _ => "TEXT",
         };
         let kind = if is_formula { Kind::Formula } else { definition.kind };
-        Self { name: definition.name.clone(), kind, is_list, affinity }
+        Self { name: definition.name.clone(), kind, is_list, affinity: affinity.into() }
     }
 
     /// The fields of the stored values that its cells are made from.
@@ -116,13 +118,13 @@ impl Column {
         if !self.is_list {
             return cells.next().unwrap_or(Cell::Null);
         }
-        let items: Vec<_> = cells.map(|cell| crate::result::to_json((&cell).into())).collect();
-        if items.is_empty() { Cell::Null } else { serde_json::Value::from(items).to_string().into() }
+        let items: Vec<_> = cells.map(|cell| cell.as_f64().map_or(cell, json_number)).collect();
+        if items.is_empty() { Cell::Null } else { Cell::from(items).to_string().into() }
     }
 
     /// A value of another kind than the column's is left out, as MongoDB's filter would leave it.
     fn read(&self, value: &Value, zone: &TimeZone) -> Option<Cell> {
-        let (number, boolean) = (value.number.map(Cell::from), value.boolean.map(Cell::from));
+        let (number, boolean) = (value.number.map(Cell::from), value.boolean.map(|truth| Cell::from(u8::from(truth))));
         let text = match self.kind {
             Kind::Number => return number,
             Kind::Boolean => return boolean,

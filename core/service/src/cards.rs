@@ -82,6 +82,8 @@ pub(crate) async fn leave(service: &Service, member: &Member, origin: Origin<'_>
         expires_at: stamp(now + service.settings.card_lifetime),
         proposal: JsonText(proposal),
         outcome: None,
+        atomic: false,
+        retries: 0,
     };
     cards.add(card.clone()).await?;
     Ok(card.into())

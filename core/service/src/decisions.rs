@@ -2,10 +2,11 @@
 
 use abiline_engine::internal::Plan;
 use abiline_engine::{Id, Scenario};
-use abiline_store::ExecuteOptions;
 use abiline_store::records::{
     Call, CallKind, CardFilter, CardStatus, JsonText, Proposal, ProposalEvent, StoredCard, Via,
 };
+use abiline_store::{Database, ExecuteOptions};
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::cards::{Card, is_undecided};
@@ -14,6 +15,13 @@ use crate::executions::{self, ExecutionResult};
 use crate::member::Member;
 use crate::service::Service;
 use crate::{calls, conversations, published};
+
+/// A confirmation that has taken longer is taken for interrupted. If it is only slow, repeating it does no harm.
+const CONFIRMING_TIME: SignedDuration = SignedDuration::from_secs(10);
+/// After so long the person has moved on, and must confirm it again.
+const FINISH_WITHIN: SignedDuration = SignedDuration::from_hours(24);
+/// Then the card waits for its person again.
+const MAX_RETRIES: i32 = 3;
 
 #[derive(Clone, Copy)]
 pub enum Decision {
@@ -45,6 +53,18 @@ pub async fn in_conversation(
         .await
 }
 
+/// Finishes the confirmations that a failure of the database or of a server has cut short.
+pub(crate) async fn finish_interrupted(service: &Service, database: &Database) -> Result<()> {
+    let now = Timestamp::now();
+    while let Some(card) = database.cards().take_unfinished(now - FINISH_WITHIN, now - CONFIRMING_TIME).await? {
+        let (member, atomic) = (Member::new(database.clone(), card.user.parse()?), card.atomic);
+        if let Err(error) = decide(service, member, card, Decision::Confirm { atomic }).await {
+            tracing::warn!(database = database.name(), %error, "a confirmed card cannot be finished");
+        }
+    }
+    Ok(())
+}
+
 fn not_pending(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Conflict, "card_not_pending", message)
 }
@@ -74,7 +94,7 @@ async fn decide(service: &Service, member: Member, card: StoredCard, decision: D
 /// executing: the operations' `proposalId` has them applied once.
 async fn confirm(member: &Member, card: StoredCard, atomic: bool) -> Result<(StoredCard, bool)> {
     let cards = member.database.cards();
-    if !cards.begin_confirming(&card.id).await? {
+    if !cards.begin_confirming(&card.id, atomic).await? {
         let current = stored(member, &card.id).await?.unwrap_or_else(|| card.clone());
         match current.status {
             CardStatus::Confirmed => return Ok((current, false)),
@@ -82,7 +102,15 @@ async fn confirm(member: &Member, card: StoredCard, atomic: bool) -> Result<(Sto
             _ => return Err(too_late(current)),
         }
     }
-    let outcome = json!(apply(member, &card.proposal.0, atomic, begin_call(member, &card, CallKind::Execution)).await?);
+    let outcome = match apply(member, &card.proposal.0, atomic, begin_call(member, &card, CallKind::Execution)).await {
+        Ok(outcome) => json!(outcome),
+        // The change may have been stored, so the card is left for `finish_interrupted`.
+        Err(error) if error.kind() == ErrorKind::Unavailable && card.retries < MAX_RETRIES => return Err(error),
+        Err(error) => {
+            cards.wait_again(&card.id).await?;
+            return Err(error);
+        }
+    };
     let is_first = cards.finish_confirming(&card.id, &outcome).await?;
     Ok((StoredCard { status: CardStatus::Confirmed, outcome: Some(JsonText(outcome)), ..card }, is_first))
 }

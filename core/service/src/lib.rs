@@ -17,6 +17,7 @@ pub mod decisions;
 pub mod entities;
 mod error;
 pub mod executions;
+pub mod jobs;
 pub mod keys;
 mod member;
 pub mod operator;

@@ -54,6 +54,8 @@ pub struct Checked {
     pub damaged: usize,
     /// Rebuilds are waiting, so a difference may go away by itself.
     pub has_jobs: bool,
+    /// The first few entities whose rebuild fails.
+    pub set_aside: Vec<Id>,
 }
 
 /// Compares every entity with its rebuild from the rows, and tells `report` of each that differs.
@@ -64,7 +66,8 @@ pub async fn check(store: &Store, name: &DatabaseName, repair: bool, report: imp
         report(damage);
     };
     let entities = database.check(repair, count).await?;
-    Ok(Checked { entities, damaged, has_jobs: database.has_jobs().await? })
+    let set_aside = database.failed_jobs(10).await?.iter().map(|failed| failed.job.target).collect();
+    Ok(Checked { entities, damaged, has_jobs: database.count_jobs().await? > 0, set_aside })
 }
 
 /// With none, the server's limit counts.

@@ -1,21 +1,35 @@
 //! What a server does in the background.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use abiline_store::Store;
 use jiff::{SignedDuration, Timestamp};
 use tokio::task::JoinSet;
 
+use crate::decisions;
 use crate::service::Service;
 
+const CARD_SWEEP: Duration = Duration::from_secs(5);
 const LOG_SWEEP: Duration = Duration::from_secs(600);
 
 /// They run until the set is dropped.
-pub fn start(service: &Service) -> JoinSet<()> {
+pub fn start(service: &Arc<Service>) -> JoinSet<()> {
     let mut workers = JoinSet::new();
     workers.spawn(service.store.clone().work());
     workers.spawn(remove_old_calls(service.store.clone(), service.settings.log_days));
+    workers.spawn(finish_confirmations(Arc::clone(service)));
     workers
+}
+
+async fn finish_confirmations(service: Arc<Service>) {
+    loop {
+        tokio::time::sleep(CARD_SWEEP).await;
+        for database in service.store.databases().await.unwrap_or_default() {
+            // The store logs a failure, and the next sweep tries again.
+            let _ = decisions::finish_interrupted(&service, &database).await;
+        }
+    }
 }
 
 async fn remove_old_calls(store: Store, days: u16) {

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use abiline_engine::internal::{Caller, Commit, ServerDraft};
+use abiline_engine::internal::{Caller, Commit, Job, ServerDraft};
 use abiline_engine::{Id, Result};
 use bson::{Bson, Document, RawDocumentBuf, doc};
 use mongodb::options::FindOptions;
 use serde_json::Value as Json;
 
 use crate::codec::{id, oid, oids};
-use crate::collections::JOBS;
 use crate::connection::Connection;
 use crate::database::Database;
 use crate::encode::derived_fields;
@@ -99,11 +98,6 @@ impl Connection {
 }
 
 impl Database {
-    /// Whether rebuilds are waiting, whose entities are then expected to differ.
-    pub async fn has_jobs(&self) -> Result<bool> {
-        Ok(self.connection().find_one(JOBS, doc! {}).await?.is_some())
-    }
-
     /// Reports each damaged entity, and returns how many were looked at. Each batch has a snapshot of its own, so
     /// servers can carry on meanwhile.
     pub async fn check(&self, repair: bool, mut report: impl FnMut(&Damage)) -> Result<usize> {
@@ -116,16 +110,13 @@ impl Database {
             (last, count) = (ids.last().copied(), count + ids.len());
             let damage = self.on_snapshot(|connection| async move { connection.damage(ids).await }).await?;
             damage.iter().for_each(&mut report);
-            let damaged: Arc<[Id]> = damage.iter().map(|damage| damage.entity).collect();
-            if repair && !damaged.is_empty() {
-                let repaired = self.with_write_lock(move |connection| {
-                    let damaged = Arc::clone(&damaged);
-                    async move {
-                        let commit = connection.rebuilt(&damaged).await?;
-                        connection.write(move |writes| writes.store(&commit)).await
-                    }
+            let jobs: Arc<[Job]> = damage.iter().map(|damage| Job::of_entity(damage.entity)).collect();
+            if repair && !jobs.is_empty() {
+                let queued = self.with_write_lock(move |connection| {
+                    let jobs = Arc::clone(&jobs);
+                    async move { connection.write(move |writes| writes.enqueue(&jobs)).await }
                 });
-                repaired.await?;
+                queued.await?;
             }
         }
         if repair {

@@ -20,8 +20,11 @@ pub(crate) fn id(oid: ObjectId) -> Id {
     Id::from_bytes(oid.bytes())
 }
 
+/// 9999-12-31, which the engine has as `Timestamp::MAX`.
+const LAST_DAY: DateTime = DateTime::from_millis(253_402_214_400_000);
+
 pub(crate) fn date(instant: Timestamp) -> DateTime {
-    DateTime::from_millis(instant.as_millisecond())
+    if instant == Timestamp::MAX { LAST_DAY } else { DateTime::from_millis(instant.as_millisecond()) }
 }
 
 pub(crate) fn instant(date: DateTime) -> Option<Timestamp> {
@@ -46,6 +49,7 @@ fn read_field(value: &mut Value, key: &str, field: RawBsonRef<'_>) {
         ("number", RawBsonRef::Double(number)) if number.is_finite() => value.number = Some(number),
         ("boolean", RawBsonRef::Boolean(boolean)) => value.boolean = Some(boolean),
         ("reference", RawBsonRef::ObjectId(oid)) => value.reference = Some(id(oid)),
+        ("date", RawBsonRef::DateTime(LAST_DAY)) => value.date = Some(Timestamp::MAX),
         ("date", RawBsonRef::DateTime(date)) if instant(date).is_some() => value.date = instant(date),
         ("datetime", RawBsonRef::DateTime(date)) if instant(date).is_some() => value.datetime = instant(date),
         ("language", RawBsonRef::String(text)) => value.language = Some(text.to_owned()),
@@ -97,9 +101,13 @@ fn read_properties(field: Option<RawBsonRef<'_>>) -> Arc<Properties> {
         Some(value)
     };
     let properties = field.and_then(RawBsonRef::as_document).into_iter().flat_map(fields);
-    Arc::new(
-        properties.map(|(name, values)| (name.to_owned(), items(values).filter_map(read_value).collect())).collect(),
-    )
+    let read_values = |values| {
+        // A `Vec` starts with room for four, and most properties have one value.
+        let mut read = Vec::with_capacity(1);
+        read.extend(items(values).filter_map(read_value));
+        read
+    };
+    Arc::new(properties.map(|(name, values)| (name.to_owned(), read_values(values))).collect())
 }
 
 /// Reads all but the search terms.

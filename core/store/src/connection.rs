@@ -17,7 +17,8 @@ use tokio::sync::Mutex;
 /// Marks Abiline's sessions, so that it ends no other program's transaction.
 pub(crate) const APP_NAME: &str = "abiline";
 /// For a read whose cost the caller decides.
-const QUERY_TIME: Duration = Duration::from_secs(5);
+pub(crate) const QUERY_TIME: Duration = Duration::from_secs(5);
+const MAX_COMMAND_BYTES: usize = 16 << 20;
 const READ_TIME: Duration = Duration::from_secs(30);
 /// So large that a reply is cut only by its size, and a second round trip is rare.
 const BATCH_SIZE: u32 = 1_000_000;
@@ -41,6 +42,17 @@ pub(crate) fn storage_error(error: mongodb::error::Error) -> Error {
 pub(crate) fn unavailable(cause: impl std::fmt::Display) -> Error {
     tracing::error!(%cause, "MongoDB failed");
     Error::new(ErrorKind::Unavailable, "The database is unavailable; try again later")
+}
+
+const REFUSED_DOCUMENT: &str = "The database has refused to store an entity; the server's log has the cause";
+
+fn refused_document(cause: &str) -> Error {
+    tracing::error!(cause = format!("{cause:.2000}"), "MongoDB cannot store a document");
+    Error::new(ErrorKind::Unavailable, REFUSED_DOCUMENT)
+}
+
+pub(crate) fn is_refused_document(error: &Error) -> bool {
+    error.to_string() == REFUSED_DOCUMENT
 }
 
 /// Runs `work` to its end, even if the caller goes away.
@@ -119,6 +131,10 @@ impl Connection {
     }
 
     pub async fn send(&self, command: RawDocumentBuf) -> Result<Document> {
+        // Commands are cut to fit, so this one has a single document that is too large.
+        if command.as_bytes().len() > MAX_COMMAND_BYTES {
+            return Err(refused_document("it is over 16 MiB"));
+        }
         let this = self.clone();
         let reply = call(async move {
             match &this.session {
@@ -128,7 +144,7 @@ impl Connection {
         });
         let reply = reply.await?;
         match reply.get("writeErrors") {
-            Some(errors) => Err(unavailable(errors)),
+            Some(errors) => Err(refused_document(&errors.to_string())),
             None => Ok(reply),
         }
     }

@@ -66,10 +66,13 @@ pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'stat
     let view = |sharing| (entity.sharing == Some(sharing)).then(|| write_properties(&entity.shared).into());
     let word = entity.sharing.map(|sharing| RawBsonRef::from(sharing.word()));
     let access: RawArrayBuf = word.into_iter().chain(entity.access.iter().map(|&person| oid(person).into())).collect();
-    let views =
-        [(cstr!("private"), Sharing::Private), (cstr!("domain"), Sharing::Domain), (cstr!("public"), Sharing::Public)];
-    let search: RawDocumentBuf = (views.into_iter())
-        .map(|(name, view)| (name, entity.search.terms(view).into_iter().collect::<RawArrayBuf>()))
+    let name = |view| match view {
+        Sharing::Private => cstr!("private"),
+        Sharing::Domain => cstr!("domain"),
+        Sharing::Public => cstr!("public"),
+    };
+    let search: RawDocumentBuf = (entity.search.terms())
+        .map(|(view, terms)| (name(view), terms.into_iter().collect::<RawArrayBuf>()))
         .filter(|(_, terms)| !terms.is_empty())
         .collect();
     [

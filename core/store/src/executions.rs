@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::batch::WriteBatch;
 use crate::codec::{date, id, instant, oid, oids};
 use crate::collections::{CALLS, EXECUTIONS};
-use crate::connection::{Connection, unavailable};
+use crate::connection::{Connection, is_refused_document, unavailable};
 use crate::database::Database;
 use crate::records::{Call, ProposalEvent};
 
@@ -105,6 +105,14 @@ pub struct Undone {
     pub diff: Diff,
 }
 
+/// When the entities that depend on a change are rebuilt.
+#[derive(Clone, Copy, PartialEq)]
+enum Followers {
+    /// As many as fit its transaction.
+    AtOnce,
+    AsJobs,
+}
+
 /// A plan as one person sent it.
 struct Request {
     user: Id,
@@ -154,18 +162,23 @@ impl Request {
         self.plan.steps.iter().map(|step| step.digest()).zip(&keys).map(recall).collect()
     }
 
-    async fn run(&self, connection: &Connection, purpose: Purpose) -> Result<(ServerDraft, Executed)> {
+    async fn run(
+        &self,
+        connection: &Connection,
+        purpose: Purpose,
+        followers: Followers,
+    ) -> Result<(ServerDraft, Executed)> {
         let (executions, done): (Vec<_>, Vec<_>) =
             self.recall(connection).await?.into_iter().map(Option::unzip).unzip();
-        let mut draft = ServerDraft::open(Arc::new(connection.clone()), Caller::Person(self.user)).await?;
+        let mut draft = connection.draft_of(self.user, followers).await?;
         let run = self.plan.run(&mut draft, &done, purpose).await?;
         let id = executions.into_iter().take(run.applied.len()).flatten().next_back();
         Ok((draft, Executed { id, run }))
     }
 
     /// Returns the jobs that it leaves.
-    async fn execute(self: Arc<Self>, connection: &Connection) -> Result<(Executed, Vec<Job>)> {
-        let (draft, mut executed) = self.run(connection, Purpose::Execution).await?;
+    async fn execute(self: Arc<Self>, connection: Connection, followers: Followers) -> Result<(Executed, Vec<Job>)> {
+        let (draft, mut executed) = self.run(&connection, Purpose::Execution, followers).await?;
         if self.options.atomic && executed.run.failure.is_some() {
             executed.id = None;
             executed.run.applied.clear();
@@ -239,6 +252,14 @@ fn summaries() -> FindOptions {
 }
 
 impl Connection {
+    async fn draft_of(&self, user: Id, followers: Followers) -> Result<ServerDraft> {
+        let mut draft = ServerDraft::open(Arc::new(self.clone()), Caller::Person(user)).await?;
+        if followers == Followers::AsJobs {
+            draft.defer_followers();
+        }
+        Ok(draft)
+    }
+
     async fn records(&self, filter: Document, options: FindOptions) -> Result<Vec<StoredExecution>> {
         let documents = self.find(EXECUTIONS, filter, options).await?;
         documents
@@ -247,7 +268,7 @@ impl Connection {
             .collect()
     }
 
-    async fn undo(&self, user: Id, execution: Id, call: Call) -> Result<(Undone, Vec<Job>)> {
+    async fn undo(self, user: Id, execution: Id, call: Call, followers: Followers) -> Result<(Undone, Vec<Job>)> {
         let found = self.records(doc! {"_id": oid(execution), "user": oid(user)}, FindOptions::default()).await?.pop();
         let original = found.ok_or_else(|| Error::not_found(format!("Execution {execution} not found")))?;
         if original.undone_by.is_some() {
@@ -256,7 +277,7 @@ impl Connection {
         if original.undoes.is_some() {
             return Err(Error::conflict("An undo cannot be undone; ask for the change again"));
         }
-        let mut draft = ServerDraft::open(Arc::new(self.clone()), Caller::Person(user)).await?;
+        let mut draft = self.draft_of(user, followers).await?;
         let footprint: Footprint = original.footprint.into_iter().map(Touch::from).collect();
         let diff = internal::undo(&mut draft, &footprint).await?;
         let undo = Id::generate();
@@ -284,17 +305,17 @@ impl Database {
     /// Runs the plan as `user` and stores nothing.
     pub async fn preview(&self, user: Id, plan: &Plan) -> Result<Run> {
         let request = &Request { user, plan: plan.clone(), options: ExecuteOptions::default() };
-        self.on_snapshot(|connection| async move { Ok(request.run(&connection, Purpose::Preview).await?.1.run) }).await
+        self.on_snapshot(|connection| async move {
+            Ok(request.run(&connection, Purpose::Preview, Followers::AtOnce).await?.1.run)
+        })
+        .await
     }
 
     /// Commits the operations before the first failure, in one transaction.
     pub async fn execute(&self, user: Id, plan: Plan, options: ExecuteOptions) -> Result<Executed> {
         let request = Arc::new(Request { user, plan, options });
-        let written = self.with_write_lock(move |connection| {
-            let request = Arc::clone(&request);
-            async move { request.execute(&connection).await }
-        });
-        let (executed, jobs) = written.await?;
+        let (executed, jobs) =
+            self.commit(move |connection, followers| Arc::clone(&request).execute(connection, followers)).await?;
         // The first request may have been cut off before it had hidden everything.
         let is_repeat = executed.run.applied.iter().any(|applied| applied.is_repeat);
         self.follow_up(&jobs, is_repeat).await?;
@@ -302,13 +323,25 @@ impl Database {
     }
 
     pub async fn undo(&self, user: Id, execution: Id, call: Call) -> Result<Undone> {
-        let written = self.with_write_lock(move |connection| {
-            let call = call.clone();
-            async move { connection.undo(user, execution, call).await }
-        });
-        let (undone, jobs) = written.await?;
+        let (undone, jobs) =
+            self.commit(move |connection, followers| connection.undo(user, execution, call.clone(), followers)).await?;
         self.follow_up(&jobs, false).await?;
         Ok(undone)
+    }
+
+    /// A document that MongoDB refuses may be that of a follower, which must not stop somebody else's change.
+    async fn commit<T: Send + 'static, F: Future<Output = Result<T>> + Send>(
+        &self,
+        change: impl Fn(Connection, Followers) -> F + Clone + Send + Sync + 'static,
+    ) -> Result<T> {
+        let attempt = |followers| {
+            let change = change.clone();
+            self.with_write_lock(move |connection| change(connection, followers))
+        };
+        match attempt(Followers::AtOnce).await {
+            Err(error) if is_refused_document(&error) => attempt(Followers::AsJobs).await,
+            outcome => outcome,
+        }
     }
 
     async fn follow_up(&self, jobs: &[Job], may_be_hiding: bool) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A query as a MongoDB pipeline that sees only the reader's view of each entity.
 
-use abiline_engine::internal::{Caller, Comparison, Condition, Operand, SortKey, Test};
+use abiline_engine::internal::{Caller, Comparison, Condition, Operand, SearchWord, SortKey, Test};
 use abiline_engine::{Id, Query};
 use bson::{Bson, DateTime, Document, doc};
 
@@ -35,7 +35,7 @@ fn condition(view: &str, condition: &Condition) -> Document {
         }
         Test::OnDays(days) => {
             let within = days.iter().map(|&start| {
-                let end = DateTime::from_millis(start.as_millisecond() + 86_400_000);
+                let end = DateTime::from_millis(date(start).timestamp_millis() + 86_400_000);
                 doc! {&property: {"$elemMatch": {part: {"$gte": date(start), "$lt": end}}}}
             });
             doc! {"$or": within.collect::<Bson>()}
@@ -48,8 +48,18 @@ fn condition(view: &str, condition: &Condition) -> Document {
     }
 }
 
+fn has_word(view: &str, word: &SearchWord) -> Document {
+    let terms = format!("search.{view}");
+    // The last choice never holds. It has no index, which keeps MongoDB from running the pattern over all of this one.
+    let mut test = doc! {"$or": [{&terms: &word.0}, {&terms: {"$regex": word.pattern()}}, {"search": false}]};
+    if view == "private" {
+        test.insert(terms, doc! {"$in": word.index_terms()});
+    }
+    test
+}
+
 fn in_view(view: &str, query: &Query, wanted: impl Fn(&&Condition) -> bool) -> Vec<Document> {
-    let words = (!query.words.is_empty()).then(|| doc! {format!("search.{view}"): {"$all": &query.words}});
+    let words = query.words.iter().map(|word| has_word(view, word));
     query.conditions.iter().filter(wanted).map(|each| condition(view, each)).chain(words).collect()
 }
 

@@ -23,11 +23,13 @@ mod snapshot;
 mod store;
 mod transaction;
 mod usage;
+mod worker;
 mod write_lock;
 
 pub use check::Damage;
 pub use database::{Database, DatabaseName};
 pub use executions::{ExecuteOptions, Executed, ExecutedOperation, Execution, Undone};
+pub use jobs::QueuedJob;
 pub use keys::{Account, IssuedKey, key_digest, random_key};
 pub use scratch::Scratch;
 pub use store::Store;

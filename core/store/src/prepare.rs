@@ -50,7 +50,7 @@ fn indexes() -> Vec<(&'static str, Vec<Document>)> {
         (APIS, vec![doc! {"key": {"path": 1}, "unique": true}, doc! {"key": {"tool": 1}, "unique": true}]),
         (CONVERSATIONS, vec![on(doc! {"user": 1, "updatedAt": -1})]),
         (MESSAGES, vec![on(doc! {"session": 1, "at": 1})]),
-        (CARDS, vec![on(doc! {"session": 1, "status": 1}), on(doc! {"user": 1, "status": 1})]),
+        (CARDS, vec![on(doc! {"session": 1, "status": 1}), on(doc! {"user": 1, "status": 1}), on(doc! {"status": 1})]),
         (CALLS, vec![on(doc! {"at": -1})]),
     ]
 }

@@ -1,16 +1,18 @@
 //! The engine's reads.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use abiline_engine::internal::{Batches, Caller, Entity, Found, Link, Referrers, Row, Snapshot};
-use abiline_engine::{Catalogue, Id, Query, Result, Value, async_trait};
+use abiline_engine::{Catalogue, Id, Query, Result, Value, View, async_trait};
 use bson::{Document, doc};
 use mongodb::options::{FindOptions, Hint};
+use tokio::sync::Mutex;
 
 use crate::catalogue::read_catalogue;
 use crate::codec::{oid, oids, read_entity, read_row};
-use crate::connection::{Connection, DriverResult, storage_error};
+use crate::connection::{Connection, DriverResult, QUERY_TIME, call, storage_error};
 use crate::filter;
 
 fn live(mut filter: Document) -> Document {
@@ -28,6 +30,22 @@ impl Connection {
         Ok(self.find("entity", filter, options).await?.iter().filter_map(|document| read_entity(document)).collect())
     }
 
+    /// The sort values are fetched and sorted here. MongoDB's collations would apply to the filters too, which could
+    /// then use no index.
+    async fn find_in_natural_order(&self, query: &Query, caller: Caller) -> Result<Found> {
+        let fields = query.sort.iter().filter_map(|key| key.field.as_ref());
+        let paths: Vec<String> = fields.map(|(property, part)| format!("{property}.{}", part.name())).collect();
+        let (mut batches, mut views) = (self.scan(std::slice::from_ref(query), caller, &paths, QUERY_TIME), Vec::new());
+        while let Some(batch) = batches.recv().await.transpose()? {
+            views.extend(batch.iter().filter_map(|entity| entity.view(caller)));
+        }
+        let count = views.len();
+        let page: Vec<Id> = query.page(views).iter().map(View::id).collect();
+        let mut found: HashMap<Id, Entity> =
+            self.entities(&page).await?.into_iter().map(|entity| (entity.id, entity)).collect();
+        Ok(Found { entities: page.iter().filter_map(|id| found.remove(id)).collect(), count })
+    }
+
     async fn rows_where(&self, filter: Document, options: FindOptions) -> Result<Vec<Row>> {
         Ok(self.find("property", filter, options).await?.iter().filter_map(|document| read_row(document)).collect())
     }
@@ -35,10 +53,23 @@ impl Connection {
 
 #[async_trait]
 impl Snapshot for Connection {
+    fn database_name(&self) -> &str {
+        self.database.name()
+    }
+
+    async fn frozen(&self) -> Result<Arc<dyn Snapshot>> {
+        let client = self.database.client().clone();
+        let session = match self.session.clone() {
+            Some(session) => session,
+            None => Arc::new(Mutex::new(call(async move { client.start_session().snapshot(true).await }).await?)),
+        };
+        Ok(Arc::new(Self { database: self.database.clone(), session: Some(session) }))
+    }
+
     async fn catalogue(&self) -> Result<Arc<Catalogue>> {
         let filter = doc! {"private._type.string": {"$in": ["entity", "property", "database"]}};
         let options = FindOptions::builder().projection(without_search()).build();
-        Ok(read_catalogue(self.find("entity", filter, options).await?))
+        Ok(read_catalogue(self.database.name(), self.find("entity", filter, options).await?))
     }
 
     async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>> {
@@ -102,6 +133,9 @@ impl Snapshot for Connection {
     }
 
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {
+        if query.sorts_naturally && except.is_empty() {
+            return self.find_in_natural_order(query, caller).await;
+        }
         let matching = doc! {"$match": filter::matching(query, caller, except)};
         let mut entities = Vec::new();
         if query.limit > 0 {
@@ -120,6 +154,7 @@ impl Snapshot for Connection {
 
     fn scan(&self, queries: &[Query], caller: Caller, paths: &[String], time_limit: Duration) -> Batches {
         const BATCH: usize = 5_000;
+        const BATCH_BYTES: usize = 8 << 20;
         let filter = doc! {"$or": queries.iter().map(|query| filter::matching(query, caller, &[])).collect::<Vec<_>>()};
         let in_views = ["private", "domain", "public"]
             .iter()
@@ -132,20 +167,31 @@ impl Snapshot for Connection {
             (self.database.collection::<Document>("entity"), tokio::sync::mpsc::channel(2));
         // The caller's own clock runs out first, and says so in better words.
         let max_time = time_limit + Duration::from_secs(1);
+        let session = self.session.clone();
         tokio::spawn(async move {
             let read = async {
+                let session = match session {
+                    Some(session) => session,
+                    None => Arc::new(Mutex::new(entities.client().start_session().await?)),
+                };
+                let session = &mut *session.lock().await;
                 let mut cursor = entities
                     .find(filter)
                     .projection(projection)
                     .limit(limit)
                     .batch_size(BATCH as u32)
                     .max_time(max_time)
+                    .session(&mut *session)
                     .await?;
-                let mut batch = Vec::new();
-                while cursor.advance().await? {
+                let (mut batch, mut bytes) = (Vec::new(), 0);
+                while cursor.advance(session).await? {
                     batch.extend(read_entity(cursor.current()));
-                    if batch.len() == BATCH && sender.send(Ok(std::mem::take(&mut batch))).await.is_err() {
-                        break;
+                    bytes += cursor.current().as_bytes().len();
+                    if batch.len() == BATCH || bytes > BATCH_BYTES {
+                        bytes = 0;
+                        if sender.send(Ok(std::mem::take(&mut batch))).await.is_err() {
+                            break;
+                        }
                     }
                 }
                 DriverResult::Ok(batch)
@@ -155,9 +201,40 @@ impl Snapshot for Connection {
         batches
     }
 
-    async fn highest(&self, property: &str) -> Result<Option<Value>> {
-        let filter = live(doc! {"type": property, "number": {"$gt": f64::NEG_INFINITY, "$lt": f64::INFINITY}});
-        let options = FindOptions::builder().sort(doc! {"number": -1}).limit(1).build();
-        Ok(self.rows_where(filter, options).await?.pop().map(|row| row.value))
+    async fn highest_count(&self, property: &str, types: &[Id]) -> Result<Option<Value>> {
+        const LOOKED_AT: i32 = 100;
+        // Nobody can enter a value that has both a number and a text.
+        let number = doc! {"$gt": f64::NEG_INFINITY, "$lt": f64::INFINITY};
+        let is_count = doc! {"$match": live(doc! {"type": property, "number": number, "string": {"$exists": true}})};
+        // The rows say which type an entity has, because a deleted one has no document.
+        let is_of_type = doc! {"$match": {"type": "_type", "reference": {"$in": oids(types)}}};
+        let beside = |wanted: &Document| {
+            doc! {"$lookup": {"from": "property", "localField": "entity", "foreignField": "entity", "pipeline": [wanted], "as": "beside"}}
+        };
+        let (descending, first) = (doc! {"$sort": {"number": -1}}, doc! {"$limit": 1});
+        let among_the_highest = vec![
+            is_count.clone(),
+            descending.clone(),
+            doc! {"$limit": LOOKED_AT},
+            beside(&is_of_type),
+            doc! {"$match": {"beside": {"$ne": []}}},
+            first.clone(),
+            doc! {"$unset": "beside"},
+        ];
+        // Where another sequence is far ahead, this costs only as much as these types have entities.
+        let among_all = vec![
+            is_of_type,
+            beside(&is_count),
+            doc! {"$unwind": "$beside"},
+            doc! {"$replaceWith": "$beside"},
+            descending,
+            first,
+        ];
+        for pipeline in [among_the_highest, among_all] {
+            if let Some(document) = self.query("property", pipeline).await?.first() {
+                return Ok(read_row(document).map(|row| row.value));
+            }
+        }
+        Ok(None)
     }
 }

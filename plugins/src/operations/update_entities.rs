@@ -69,15 +69,18 @@ impl Operation for UpdateEntities {
         if matches.is_empty() {
             return Err(Error::invalid(format!("No {} matches {}", self.entity_type, self.filter)));
         }
+        let values = self.properties.iter().map(PropertyValue::value).collect::<Result<Vec<_>>>()?;
+        draft.require_room(
+            matches.len() * values.iter().flat_map(|value| &value.string).map(String::len).sum::<usize>(),
+        )?;
         let mut edits: Vec<Edit> = matches.iter().map(|entity| Edit::new(entity.id())).collect();
-        for given in &self.properties {
+        for (given, value) in self.properties.iter().zip(values) {
             if given.replaces().is_some() {
                 return Err(Error::invalid(format!(
                     "`{}` has a valueId, which belongs to one entity; leave it out",
                     given.property()
                 )));
             }
-            let value = given.value()?;
             edits = edits.into_iter().map(|edit| edit.set(given.property(), value.clone())).collect();
         }
         draft.edit_all(edits).await

@@ -104,10 +104,13 @@ impl Admin {
             }
             Self::Check { db, repair } => {
                 let report = |damage: &Damage| println!("{} {}", damage.entity, damage.what);
-                let Checked { entities, damaged, has_jobs } =
+                let Checked { entities, damaged, has_jobs, set_aside } =
                     operator::check(&backends.store().await?, &db, repair, report).await?;
                 match (damaged, repair, has_jobs) {
                     (0, ..) => eprintln!("All {entities} entities equal their rebuild."),
+                    (_, true, _) if !set_aside.is_empty() => {
+                        bail!("these entities cannot be rebuilt, and the others are mended: {set_aside:?}")
+                    }
                     (_, true, _) => eprintln!("Mended {damaged} of {entities} entities."),
                     (.., true) => bail!(
                         "{damaged} of {entities} entities differ, but rebuilds are waiting; let a server finish those, or add --repair"

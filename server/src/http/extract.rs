@@ -11,23 +11,18 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use serde_path_to_error::Segment;
 
+use super::body::receive;
 use super::error::ApiError;
-
-pub const MAX_BODY_BYTES: usize = 16 << 20;
+use super::state::ServerState;
 
 /// A JSON object.
 pub struct Body<T>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+impl<T: DeserializeOwned> FromRequest<ServerState> for Body<T> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
-        let too_large = || ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", "The body is over 16 MiB");
-        let length =
-            request.headers().get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse::<usize>().ok());
-        if length > Some(MAX_BODY_BYTES) {
-            return Err(too_large());
-        }
+    async fn from_request(request: Request, state: &ServerState) -> Result<Self, ApiError> {
+        let request = receive(request, state.settings.read_timeout()).await?;
         let axum::Json(json) =
             axum::Json::<Json>::from_request(request, state).await.map_err(|rejection| match rejection {
                 JsonRejection::MissingJsonContentType(_) => ApiError::new(
@@ -35,7 +30,6 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
                     "wrong_content_type",
                     "Send Content-Type: application/json",
                 ),
-                other if other.status() == StatusCode::PAYLOAD_TOO_LARGE => too_large(),
                 other => {
                     ApiError::new(StatusCode::BAD_REQUEST, "malformed_json", format!("{:.300}", other.body_text()))
                 }
@@ -58,10 +52,10 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
 /// A JSON object, or no body at all.
 pub struct OptionalBody<T>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned + Default> FromRequest<S> for OptionalBody<T> {
+impl<T: DeserializeOwned + Default> FromRequest<ServerState> for OptionalBody<T> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
+    async fn from_request(request: Request, state: &ServerState) -> Result<Self, ApiError> {
         if axum::body::HttpBody::size_hint(request.body()).exact() == Some(0) {
             return Ok(Self(T::default()));
         }

@@ -77,7 +77,11 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
     }
     if let Some(body) = route.body {
         described["requestBody"] = json!({"required": route.needs_body, "content": content(body(requests))});
-        errors.extend([(413, "The body is over 16 MiB"), (415, "The body is not JSON")]);
+        errors.extend([
+            (408, "The body did not arrive in time"),
+            (413, "The body is too large"),
+            (415, "The body is not JSON"),
+        ]);
     }
     errors.extend(route.errors.iter().copied());
     described["responses"]["200"] = json!({"description": "Success", "content": (route.response)(replies)});

@@ -1,21 +1,28 @@
 //! The router with its middleware, and serving it.
 
-use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use abiline_service::{Error, Service, workers};
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, Request};
+use axum::extract::{ConnectInfo, DefaultBodyLimit, Request};
 use axum::http::{HeaderName, Method, StatusCode};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
+use axum::serve::Listener;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::{Service as _, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::CorsLayer;
 
+use super::body::MAX_BODY_BYTES;
 use super::error::ApiError;
-use super::extract::MAX_BODY_BYTES;
 use super::state::ServerState;
 use super::{console, openapi, routes};
 use crate::settings::HttpSettings;
@@ -61,11 +68,30 @@ pub async fn serve(
     settings: HttpSettings,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> anyhow::Result<()> {
-    let _workers = workers::start(&service);
+    let (_workers, read_timeout) = (workers::start(&service), settings.read_timeout());
     let state =
         ServerState { service: Arc::clone(&service), settings: settings.into(), openapi: openapi::document()?.into() };
-    let router = router(state).into_make_service_with_connect_info::<SocketAddr>();
-    let served = axum::serve(listener, router).with_graceful_shutdown(stop).await;
+    accept(listener, router(state), read_timeout, stop).await;
     service.finish_tasks().await;
-    Ok(served?)
+    Ok(())
+}
+
+/// As `axum::serve` does, but that has no time limit for a request's header.
+async fn accept(mut listener: TcpListener, router: Router, header_timeout: Duration, stop: impl Future<Output = ()>) {
+    let (connections, mut http, mut stop) = (GracefulShutdown::new(), http1::Builder::new(), pin!(stop));
+    http.timer(TokioTimer::new()).header_read_timeout(header_timeout);
+    loop {
+        let (stream, address) = tokio::select! {
+            accepted = Listener::accept(&mut listener) => accepted,
+            () = &mut stop => break,
+        };
+        let router = TowerToHyperService::new(router.clone());
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(ConnectInfo(address));
+            router.call(request)
+        });
+        tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(stream), service)));
+    }
+    drop(listener);
+    connections.shutdown().await;
 }

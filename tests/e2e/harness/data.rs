@@ -164,6 +164,11 @@ impl Data {
         assert!(found.is_empty(), "{context}: {} differ\n{}", found.len(), found[..found.len().min(6)].join("\n"));
     }
 
+    /// Has MongoDB refuse every write that leaves a document which the filter does not find.
+    pub async fn validate(&self, collection: &str, filter: Document) {
+        self.database.run_command(doc! {"collMod": collection, "validator": filter}).await.unwrap();
+    }
+
     /// Gives or takes the editor right on the database's own entity, as Entu would.
     pub async fn set_administrator(&self, role: &str, is_one: bool) {
         let database =

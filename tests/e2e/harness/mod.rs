@@ -83,6 +83,20 @@ pub fn formula(entity_type: &str, name: &str, formula: &str) -> Json {
     )
 }
 
+pub fn define_type(name: &str) -> Json {
+    op("create_entity_type", json!({"name": name, "label": name}))
+}
+
+pub fn define(entity_type: &str, name: &str, kind: &str) -> Json {
+    op("add_property_definition", json!({"entityType": entity_type, "name": name, "type": kind}))
+}
+
+/// The same operation with one more parameter.
+pub fn and(mut operation: Json, parameter: &str, value: impl Into<Json>) -> Json {
+    operation["params"][parameter] = value.into();
+    operation
+}
+
 /// Waits for something that happens in the background.
 pub async fn eventually(what: &str, has_happened: impl AsyncFn() -> bool) {
     let started = Instant::now();

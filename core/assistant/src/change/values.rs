@@ -1,7 +1,7 @@
 //! A new value stands in the message, is an allowed value or a stored entity, or is computed from those. A model
 //! invents the others.
 
-use abiline_engine::internal::{json_number, number_text, parse_date, parse_datetime};
+use abiline_engine::internal::{json_number, number_text, parse_date, parse_datetime, refuse_inexact};
 use abiline_engine::{Kind, say};
 use abiline_query::{Table, literal};
 use jiff::ToSpan;
@@ -209,7 +209,8 @@ impl Work<'_, '_> {
     }
 
     async fn number(&mut self, place: Place, typed: &str) -> Step<Given> {
-        let number = typed.parse().ok().filter(|n: &f64| n.is_finite()).ok_or_else(|| self.misfit(place))?;
+        let number = typed.parse().ok().filter(|n: &f64| n.is_finite() && refuse_inexact(typed).is_ok());
+        let number = number.ok_or_else(|| self.misfit(place))?;
         let doubt = Doubt::of_numbers(&self.asked.requests).find(|doubt| doubt.may_be(number));
         let is_settled = doubt
             .as_ref()

@@ -13,6 +13,7 @@ use abiline_engine::{Error, Scenario, say};
 use abiline_llm::{Constraint, Model, PromptMessage, Request};
 use serde_json::{Value as Json, json};
 
+pub use repair::decode_nested;
 pub(crate) use repair::{fill_in_ids, text_and_calls};
 
 use crate::conversation::{Conversation, Routing};

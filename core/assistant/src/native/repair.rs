@@ -97,7 +97,7 @@ pub(super) fn statement_in_prose(text: &str) -> Option<ToolCall> {
 
 /// Decodes what was sent as JSON text where the schema wants something else, and drops nulls. A real string is
 /// left alone, however much it looks like JSON.
-pub(super) fn decode_nested(value: &mut Json, schema: &Json) {
+pub fn decode_nested(value: &mut Json, schema: &Json) {
     // Qwen's coder models write Python's `True`.
     let decode =
         |text: &str| text.parse::<Json>().ok().or_else(|| text.to_lowercase().parse::<bool>().ok().map(Json::from));

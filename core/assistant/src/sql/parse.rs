@@ -1,5 +1,6 @@
 //! From the model's text to the tree. What the tree cannot hold is refused, with a reason that the model can act on.
 
+use abiline_engine::internal::refuse_inexact;
 use sqlparser::ast::{self, BinaryOperator as Binary, JoinOperator as Join, UnaryOperator as Unary};
 
 use super::tree::{Expr, Field, Op, Origin, Output, Select, Source};
@@ -225,7 +226,8 @@ impl Reader {
             }
             Written::Value(value) | Written::TypedString(ast::TypedString { value, .. }) => match &value.value {
                 ast::Value::Number(digits, _) => {
-                    let number = digits.parse().ok().filter(|number: &f64| number.is_finite());
+                    let number =
+                        digits.parse().ok().filter(|number: &f64| number.is_finite() && refuse_inexact(digits).is_ok());
                     number.map_or_else(|| unknown(digits), |number| Ok(Expr::Number(number)))?
                 }
                 ast::Value::SingleQuotedString(text) => Expr::Text(text.clone()),

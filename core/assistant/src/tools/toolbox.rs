@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use abiline_engine::internal::{Language, OperationPlugin, Proposed};
-use abiline_engine::{Draft, Error, Scenario};
+use abiline_engine::internal::{Language, OperationPlugin, Proposed, ServerDraft};
+use abiline_engine::{Error, Scenario};
 use abiline_query::{Entry, Sql, Table};
 use serde_json::{Value as Json, json};
 
@@ -90,10 +90,18 @@ impl<'a> Toolbox<'a> {
         admin_tools
     }
 
-    /// The entries that the person could run: one on a type that is hidden from them would give its name away.
-    pub async fn vocabulary(&self, reader: &Draft) -> Result<Vec<Entry>> {
-        let mut entries = self.workspace.vocabulary().await?;
-        entries.retain(|entry| entry.entity_type().is_none_or(|name| reader.entity_type(name).is_ok()));
+    /// The entries that the person could run. One on a hidden type or property would give its name away.
+    pub async fn vocabulary(&self, reader: &ServerDraft) -> Result<Vec<Entry>> {
+        let (hidden, mut entries) = (reader.hidden_names(), Vec::new());
+        for entry in self.workspace.vocabulary().await? {
+            let sql = entry.sql().to_lowercase();
+            let is_suspect = sql.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| hidden.contains(word));
+            if entry.entity_type().is_none_or(|name| reader.entity_type(name).is_ok())
+                && (!is_suspect || outcome(entry.check(reader, &self.sql).await)?.is_ok())
+            {
+                entries.push(entry);
+            }
+        }
         Ok(entries)
     }
 

@@ -1,6 +1,7 @@
 //! An entity as a pure function of its live rows, its type and the entities around it.
 
 mod rights;
+mod size;
 mod surroundings;
 
 use std::collections::BTreeSet;
@@ -11,15 +12,14 @@ pub(crate) use surroundings::Surroundings;
 use crate::catalogue::EntityType;
 use crate::formula::{Field, Link, Relation, Scalar};
 use crate::model::{Entity, Id, Properties, Row, Search, Sharing, Value, is_credential, search_words, values};
-
-// A rebuild cannot be refused as an edit can, so what it adds is bounded to keep the document storable.
-const MAX_CACHED_NAME: usize = 1_000;
-const MAX_RESULT_BYTES: usize = 2_000_000;
+use size::{Detail, MAX_DOCUMENT_BYTES, MAX_RESULT_BYTES, NameCutter, stored_bytes};
 
 pub(crate) struct Built {
     pub entity: Entity,
     /// False when a formula kept its previous result because its inputs were too many to read.
     pub complete: bool,
+    /// Of its document, without the search terms.
+    bytes: usize,
 }
 
 /// Builds an entity, or nothing for one that is deleted. The formulas named in `silenced` give no result.
@@ -32,12 +32,27 @@ pub(crate) fn build(
     if rows.is_empty() || rows.iter().any(|row| row.property == "_deleted") {
         return None;
     }
-    let mut private = collect(rows, around);
+    let at = |detail| build_with(detail, id, rows, silenced, around);
+    let fitting = [Detail::Everything, Detail::InheritedRights]
+        .into_iter()
+        .map(at)
+        .find(|built| built.bytes <= MAX_DOCUMENT_BYTES);
+    Some(fitting.unwrap_or_else(|| at(Detail::Nothing)))
+}
+
+fn build_with(
+    detail: Detail,
+    id: Id,
+    rows: &[Arc<Row>],
+    silenced: &BTreeSet<String>,
+    around: &impl Surroundings,
+) -> Built {
+    let mut private = collect(rows, &NameCutter::new(rows, detail), around);
     let entity_type = values(&private, "_type").first().and_then(|value| around.catalogue().get(value.reference?));
     let (mut complete, mut result_bytes) = (true, 0);
     for (name, formula) in entity_type.into_iter().flat_map(EntityType::formulas) {
         let unread = |link: &Link| link.relation.backlink().is_some() && around.linked(id, link).is_none();
-        let result = if silenced.contains(name) {
+        let result = if detail != Detail::Everything || silenced.contains(name) {
             Vec::new()
         } else if formula.fields().filter_map(Field::link).any(unread) {
             complete = false;
@@ -54,20 +69,22 @@ pub(crate) fn build(
     let sharing = Sharing::of(&private);
     let shared = shared_view(&private, sharing.unwrap_or_default(), entity_type);
     let search = search_of(&private, entity_type);
-    let access = rights::resolve(&mut private, around);
+    let access = rights::resolve(&mut private, detail != Detail::Nothing, around);
+    let bytes = stored_bytes(&private) + stored_bytes(&shared);
+    let search = search.within(MAX_DOCUMENT_BYTES.saturating_sub(bytes));
     let (private, shared) = (Arc::new(private), Arc::new(shared));
-    Some(Built { entity: Entity { id, private, shared, sharing, access, search, hash: OnceLock::new() }, complete })
+    Built { entity: Entity { id, private, shared, sharing, access, search, hash: OnceLock::new() }, complete, bytes }
 }
 
 /// Groups rows by property, and gives each reference its target's name and type.
-fn collect(rows: &[Arc<Row>], around: &impl Surroundings) -> Properties {
+fn collect(rows: &[Arc<Row>], names: &NameCutter, around: &impl Surroundings) -> Properties {
     let mut properties = Properties::new();
     for row in rows {
         let mut value = Value { id: Some(row.id), ..row.value.clone() };
         if let Some(target) = value.reference {
             if let Some(target) = around.entity(target) {
                 value.property_type = Some(row.property.clone());
-                value.string = target.name().map(|name| name.chars().take(MAX_CACHED_NAME).collect());
+                value.string = target.name().and_then(|name| names.cut(&row.property, name));
                 value.entity_type = target.type_name().map(str::to_owned);
             }
             if !row.property.starts_with('_') {

@@ -9,11 +9,14 @@ use crate::model::{Id, NO_ACCESS, Properties, Right, Value, values};
 type Entry<'a> = (&'a Value, bool);
 
 /// Replaces each level's direct holders by all of its holders, and returns everyone who has a right.
-pub(super) fn resolve(private: &mut Properties, around: &impl Surroundings) -> Vec<Id> {
+pub(super) fn resolve(private: &mut Properties, may_inherit: bool, around: &impl Surroundings) -> Vec<Id> {
     let referenced = |name| values(private, name).iter().filter_map(|value| value.reference).collect::<BTreeSet<Id>>();
     let inherits = values(private, "_inheritrights").first().is_some_and(|value| value.boolean == Some(true));
-    let parents: Vec<_> =
-        referenced("_parent").into_iter().filter(|_| inherits).filter_map(|id| around.entity(id)).collect();
+    let parents: Vec<_> = referenced("_parent")
+        .into_iter()
+        .filter(|_| inherits && may_inherit)
+        .filter_map(|id| around.entity(id))
+        .collect();
     let denied = referenced(NO_ACCESS);
     let levels = Right::DESCENDING.map(|right| (right.property(), private.remove(right.property())));
 

@@ -32,7 +32,7 @@ struct Cache {
     crowded: HashMap<(Id, &'static str), bool>,
     linked: HashMap<(Id, Link), Vec<Input>>,
     referrers: HashMap<(Id, Option<String>), Option<Vec<Id>>>,
-    highest: HashMap<String, Option<Value>>,
+    highest: HashMap<(String, Vec<Id>), Option<Value>>,
     /// Made by this draft, so the snapshot has nothing about them.
     unborn: HashSet<Id>,
 }
@@ -163,12 +163,13 @@ impl Base {
             .collect())
     }
 
-    pub async fn highest(&self, property: &str) -> Result<Option<Value>> {
-        if let Some(known) = self.cache().highest.get(property) {
+    pub async fn highest_count(&self, property: &str, types: &[Id]) -> Result<Option<Value>> {
+        let key = (property.to_owned(), types.to_vec());
+        if let Some(known) = self.cache().highest.get(&key) {
             return Ok(known.clone());
         }
-        let highest = self.snapshot.highest(property).await?;
-        self.cache().highest.insert(property.to_owned(), highest.clone());
+        let highest = self.snapshot.highest_count(property, types).await?;
+        self.cache().highest.insert(key, highest.clone());
         Ok(highest)
     }
 }

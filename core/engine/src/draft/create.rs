@@ -6,7 +6,7 @@ use super::edit::{entered, refuse_protected};
 use super::{Draft, Origin};
 use crate::catalogue::{DATABASE, Definition, ENTITY, EntityType, Kind, PROPERTY};
 use crate::error::{Error, Result};
-use crate::model::{Id, Sharing, Value, is_protected, number_text};
+use crate::model::{Id, Sharing, Value, is_protected};
 
 #[derive(Debug, Clone)]
 #[must_use = "an entity is made only when this is given to the draft"]
@@ -62,13 +62,14 @@ impl Draft {
             refuse_protected(property)?;
             next.push(id, property, entered(property, value)?, Origin::Entered);
         }
-        next.refuse_oversize(id)?;
         next.place(id, new.parent, entity_type).await?;
         for definition in entity_type.definitions.iter().filter(|d| d.formula.is_none() && !is_protected(&d.name)) {
             if next.rows_of(id, &definition.name).is_empty() {
-                next.fill_in(id, definition).await?;
+                next.fill_in(id, entity_type, definition).await?;
             }
         }
+        next.refuse_oversize(id)?;
+        next.require_room(0)?;
         *self = next.settled(vec![id]).await?;
         Ok(id)
     }
@@ -105,9 +106,9 @@ impl Draft {
         Ok(())
     }
 
-    async fn fill_in(&mut self, id: Id, definition: &Definition) -> Result<()> {
+    async fn fill_in(&mut self, id: Id, entity_type: &EntityType, definition: &Definition) -> Result<()> {
         if definition.kind == Kind::Counter {
-            let next = count_on(self.highest(&definition.name).await?);
+            let next = self.next_count(entity_type, definition).await?;
             self.push(id, &definition.name, next, Origin::Generated);
         // A default that Entu stored may be unreadable or dangling. It is left out rather than block every creation.
         } else if let Ok(Some(value)) = definition.default_value(self.now) {
@@ -118,37 +119,5 @@ impl Draft {
             }
         }
         Ok(())
-    }
-
-    async fn highest(&self, property: &str) -> Result<Option<Value>> {
-        let stored = self.base.highest(property).await?;
-        let pending = self.state.journal.iter().filter(|entry| entry.added && entry.row.property == property);
-        let candidates = stored.iter().chain(pending.map(|entry| &entry.row.value));
-        let numbered = candidates.filter_map(|value| Some((value.number?, value)));
-        Ok(numbered.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, value)| value.clone()))
-    }
-}
-
-/// The next number, in the place and at the width of the last run of digits in the highest one's text.
-fn count_on(highest: Option<Value>) -> Value {
-    let highest = highest.unwrap_or_default();
-    let number = highest.number.unwrap_or(0.0).floor().max(0.0) + 1.0;
-    let text = highest.string.unwrap_or_default();
-    let end = text.rfind(|c: char| c.is_ascii_digit()).map_or(text.len(), |last| last + 1);
-    let before = text[..end].trim_end_matches(|c: char| c.is_ascii_digit());
-    let string = format!("{before}{:0>width$}{}", number_text(number), &text[end..], width = end - before.len());
-    Value { number: Some(number), ..string.into() }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_counter_keeps_the_text_around_its_number() {
-        let after = |text: &str, number| count_on(Some(Value { number: Some(number), ..text.into() })).to_string();
-        assert_eq!(after("INV-1003", 1003.0), "INV-1004");
-        assert_eq!(after("2026/0099 ä", 99.0), "2026/0100 ä");
-        assert_eq!(count_on(None).to_string(), "1");
     }
 }

@@ -7,6 +7,8 @@ use crate::model::{Id, Right, Value, is_protected};
 /// An entity's document holds its text twice, beside its search terms, and MongoDB allows 16 MB.
 const MAX_TEXT_BYTES: usize = 4_000_000;
 const MAX_VALUES: usize = 5_000;
+/// For one request, whose text is held in memory several times over.
+const MAX_WRITTEN_BYTES: usize = 32 << 20;
 
 /// Changes to the values of one entity.
 #[derive(Debug, Clone)]
@@ -85,6 +87,11 @@ impl Draft {
 
     /// Edits many entities with as few queries as one.
     pub async fn edit_all(&mut self, edits: Vec<Edit>) -> Result<()> {
+        let given = edits.iter().flat_map(|edit| &edit.steps).filter_map(|(_, step)| match step {
+            Step::Add(value) | Step::Set(value) => value.string.as_ref(),
+            Step::Remove(_) | Step::Clear => None,
+        });
+        self.require_room(given.map(String::len).sum())?;
         let entities: Vec<Id> = edits.iter().map(|edit| edit.entity).collect();
         self.load_for_writing(&entities).await?;
         let mut next = self.fork();
@@ -94,6 +101,17 @@ impl Draft {
             next.take_steps(edit).await?;
         }
         *self = next.settled(entities).await?;
+        Ok(())
+    }
+
+    /// Refuses so much more text if the request would then write too much. Every write checks this, and an operation
+    /// that copies a value to many entities can ask before it does.
+    #[doc(hidden)]
+    pub fn require_room(&self, bytes: usize) -> Result<()> {
+        if self.state.written_bytes + bytes > MAX_WRITTEN_BYTES {
+            let limit = MAX_WRITTEN_BYTES >> 20;
+            return Err(Error::invalid(format!("One request writes at most {limit} MiB of text; split it")));
+        }
         Ok(())
     }
 

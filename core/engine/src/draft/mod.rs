@@ -2,6 +2,7 @@
 
 mod access;
 mod base;
+mod counter;
 mod create;
 mod delete;
 mod dependents;
@@ -9,6 +10,7 @@ mod edit;
 mod history;
 mod inputs;
 mod read;
+mod refresh;
 mod scan;
 mod server;
 mod settle;
@@ -49,6 +51,8 @@ pub struct Draft {
 #[derive(Clone, Default)]
 struct State {
     journal: Vec<Entry>,
+    /// Of the text in the rows that were added.
+    written_bytes: usize,
     withdrawn: HashSet<Id>,
     /// The live rows of the entities that have been edited.
     rows: HashMap<Id, Arc<Vec<Arc<Row>>>>,
@@ -58,6 +62,8 @@ struct State {
     readable_catalogue: Arc<OnceLock<Catalogue>>,
     /// The entities that were rebuilt only because another one changed.
     followers: HashSet<Id>,
+    /// Whether every follower is left to a job, so that none can fail this transaction.
+    defers_followers: bool,
     jobs: BTreeMap<(Id, Scope), Job>,
     /// Whether somebody lost a right or a shared value.
     hides: bool,
@@ -161,6 +167,7 @@ impl Draft {
 
     pub(crate) fn push(&mut self, entity: Id, property: &str, value: Value, origin: Origin) -> Id {
         let (id, property) = (Id::generate(), property.to_owned());
+        self.state.written_bytes += value.string.as_ref().map_or(0, String::len);
         let row = Arc::new(Row { id, entity, property, value, created: self.stamp(), deleted: None });
         let rows = self.rows_mut(entity);
         rows.insert(rows.partition_point(|other| base::order(other) <= base::order(&row)), Arc::clone(&row));

@@ -1,11 +1,12 @@
 //! Reading for questions, which span more entities than a page holds.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
 
-use super::ServerDraft;
+use super::{Base, Draft, ServerDraft};
 use crate::catalogue::EntityType;
 use crate::error::Result;
 use crate::model::{Caller, View};
@@ -55,6 +56,28 @@ impl ServerDraft {
             self.0.state.readable_catalogue = Arc::new(whole.seen_by(caller, &evident).into());
         }
         Ok(self)
+    }
+
+    /// The lower-cased names of the types and properties that are missing from the caller's catalogue.
+    pub fn hidden_names(&self) -> HashSet<String> {
+        let mut names = HashSet::new();
+        for whole in self.whole_catalogue().types() {
+            let seen = self.catalogue().get(whole.id);
+            names.extend(seen.is_none().then(|| whole.name.to_lowercase()));
+            let hidden =
+                whole.definitions.iter().filter(|each| seen.is_some_and(|seen| seen.definition(&each.name).is_none()));
+            names.extend(hidden.map(|each| each.name.to_lowercase()));
+        }
+        names
+    }
+
+    pub fn database_name(&self) -> &str {
+        self.base.snapshot.database_name()
+    }
+
+    /// The same reader, on data that does not change between one read and the next.
+    pub async fn frozen(&self) -> Result<Self> {
+        Ok(Self(Draft { base: Arc::new(Base::new(self.base.snapshot.frozen().await?)), ..self.fork() }))
     }
 
     /// Every stored entity that one of the queries finds. Only `paths`, such as `price.number`, need be in its view.

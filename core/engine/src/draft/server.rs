@@ -8,12 +8,7 @@ use jiff::Timestamp;
 use super::{Base, Draft, Origin, State};
 use crate::error::{Error, Result};
 use crate::model::{Caller, Id, Right, Row, Value};
-use crate::snapshot::{Commit, Job, Referrers, Scope, Snapshot};
-
-/// How many entities one transaction of the worker starts from.
-const BATCH: usize = 200;
-/// Ends a cycle through more entities than one transaction follows.
-const MAX_GENERATIONS: u32 = 250;
+use crate::snapshot::{Commit, Snapshot};
 
 const API_KEY: &str = "entu_api_key";
 const TOKEN_LIMIT: &str = "billing_tokens_limit";
@@ -72,50 +67,6 @@ impl ServerDraft {
             }
         }
         commit
-    }
-
-    /// Does one batch of the jobs, in their order, and rebuilds `marked`. Returns the jobs that are finished.
-    pub async fn refresh(&mut self, jobs: &[Job], marked: &[Id]) -> Result<Vec<Job>> {
-        let (mut seeds, mut thorough) = (marked.to_vec(), marked.to_vec());
-        let (mut finished, mut unfinished) = (Vec::new(), None);
-        for job in jobs {
-            let room = BATCH.saturating_sub(seeds.len());
-            match &job.scope {
-                _ if room == 0 => break,
-                Scope::Itself => {
-                    seeds.push(job.target);
-                    thorough.push(job.target);
-                }
-                Scope::Referrers(via) => {
-                    let wanted = Referrers {
-                        targets: &[job.target],
-                        via: via.as_deref(),
-                        after: job.after.as_ref(),
-                        limit: room,
-                    };
-                    let rows = self.base.snapshot.referrers(wanted).await?;
-                    seeds.extend(rows.iter().map(|row| row.entity));
-                    if let Some(last) = rows.get(room - 1) {
-                        unfinished = Some(Job { after: Some((last.property.clone(), last.entity)), ..job.clone() });
-                        break;
-                    }
-                }
-            }
-            finished.push(job.clone());
-        }
-        self.settle(seeds, &thorough).await?;
-
-        let generation = finished.iter().chain(&unfinished).map(|job| job.generation + 1).min().unwrap_or(0);
-        let follow_ups = &mut self.0.state.jobs;
-        follow_ups.values_mut().for_each(|job| job.generation = generation);
-        if generation > MAX_GENERATIONS && follow_ups.values().any(|job| !job.urgent) {
-            tracing::warn!("a change keeps coming back through formulas, and is followed no further");
-            follow_ups.retain(|_, job| job.urgent && generation <= 4 * MAX_GENERATIONS);
-        }
-        if let Some(job) = unfinished {
-            follow_ups.entry((job.target, job.scope.clone())).or_insert(job);
-        }
-        Ok(finished)
     }
 
     /// Stores the digest of an API key, and returns the id by which it is revoked.

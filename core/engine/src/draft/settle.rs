@@ -150,7 +150,8 @@ impl Draft {
         for (id, cause) in wanted {
             let is_at_hand =
                 seeds.contains(&id) || self.state.rows.contains_key(&id) || self.state.followers.contains(&id);
-            if is_at_hand || (self.state.followers.len() < MAX_FOLLOWERS && self.state.followers.insert(id)) {
+            let has_room = !self.state.defers_followers && self.state.followers.len() < MAX_FOLLOWERS;
+            if is_at_hand || (has_room && self.state.followers.insert(id)) {
                 wave.insert(id, cause);
             } else {
                 self.defer(id, Scope::Itself, self.state.hides);

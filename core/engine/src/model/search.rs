@@ -7,8 +7,9 @@ use serde::Serialize;
 use super::Sharing;
 
 pub(crate) const TERM_LENGTH: usize = 20;
-/// Keeps the document of an entity with very long searchable text within MongoDB's 16 MB.
 const MAX_TERMS: usize = 50_000;
+/// What a term takes in BSON besides its text.
+const TERM_FRAME: usize = 12;
 
 pub(crate) fn search_words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| c.is_whitespace() || c == ',' || c == ';')
@@ -16,35 +17,56 @@ pub(crate) fn search_words(text: &str) -> impl Iterator<Item = String> {
         .map(str::to_lowercase)
 }
 
-/// An entity's searchable words, for each of `LEVELS`.
+/// An entity's searchable words.
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Search([Vec<String>; 3]);
+#[serde(transparent)]
+pub struct Search {
+    /// For each of `LEVELS`.
+    words: [Vec<String>; 3],
+    /// What the terms of one view may take in the entity's document.
+    #[serde(skip)]
+    max_bytes: usize,
+}
 
 const LEVELS: [Sharing; 3] = [Sharing::Public, Sharing::Domain, Sharing::Private];
 
 impl Search {
     /// `words` gives those that are shared exactly as widely as a level.
     pub(crate) fn new(words: impl FnMut(Sharing) -> Vec<String>) -> Self {
-        Self(LEVELS.map(words))
+        Self { words: LEVELS.map(words), max_bytes: usize::MAX }
     }
 
-    /// A view's terms. Those of the wider views come first, so hidden text never crowds out shared text.
-    pub fn terms(&self, view: Sharing) -> BTreeSet<&str> {
-        let words = LEVELS.iter().zip(&self.0).filter(|(level, _)| **level >= view).flat_map(|(_, words)| words);
-        let mut terms = BTreeSet::new();
-        for term in words.flat_map(|word| substrings(word)) {
-            if terms.len() == MAX_TERMS {
-                break;
+    /// With only as many terms as fit into `bytes`, for all the views together.
+    pub(crate) fn within(self, bytes: usize) -> Self {
+        Self { max_bytes: bytes / LEVELS.len(), ..self }
+    }
+
+    /// Each view with its terms. Those of the wider views come first, so hidden text never crowds out shared text.
+    pub fn terms(&self) -> impl Iterator<Item = (Sharing, BTreeSet<&str>)> {
+        let (mut terms, mut bytes) = (BTreeSet::new(), 0);
+        LEVELS.into_iter().zip(&self.words).map(move |(view, words)| {
+            'windows: for window in words.iter().flat_map(|word| windows(word)) {
+                // Then its beginnings are there too, so repetitive text costs one lookup for each character.
+                if terms.contains(window) {
+                    continue;
+                }
+                for term in window.char_indices().map(|(last, character)| &window[..last + character.len_utf8()]) {
+                    if terms.len() == MAX_TERMS || bytes > self.max_bytes {
+                        break 'windows;
+                    }
+                    if terms.insert(term) {
+                        bytes += term.len() + TERM_FRAME;
+                    }
+                }
             }
-            terms.insert(term);
-        }
-        terms
+            (view, terms.clone())
+        })
     }
 }
 
-fn substrings(word: &str) -> impl Iterator<Item = &str> {
-    word.char_indices().flat_map(|(start, _)| {
-        let rest = &word[start..];
-        rest.char_indices().take(TERM_LENGTH).map(move |(last, character)| &rest[..last + character.len_utf8()])
-    })
+/// The longest term that starts at each character.
+fn windows(word: &str) -> impl Iterator<Item = &str> {
+    let starts = word.char_indices().map(|(start, _)| start);
+    let ends = starts.clone().skip(TERM_LENGTH).chain(std::iter::repeat(word.len()));
+    starts.zip(ends).map(|(start, end)| &word[start..end])
 }

@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
 use super::Id;
+use crate::error::{Problem, excerpt};
 
 /// One value of a property. Make one with `Value::from`.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -90,16 +91,30 @@ impl Value {
 }
 
 pub(crate) fn day_of(instant: Timestamp) -> Date {
-    Offset::UTC.to_datetime(instant).date()
+    if instant == Timestamp::MAX { Date::MAX } else { Offset::UTC.to_datetime(instant).date() }
 }
 
 pub(crate) fn instant_text(instant: Timestamp) -> String {
-    format!("{instant:.3}")
+    if instant == Timestamp::MAX { format!("{}T00:00:00.000Z", Date::MAX) } else { format!("{instant:.3}") }
 }
 
 /// A number as JavaScript writes it, because Entu's stored formula results and search terms do.
 pub fn number_text(number: f64) -> String {
     ryu_js::Buffer::new().format(number).to_owned()
+}
+
+/// Refuses a whole number that would come out as another, such as 9007199254740993. Any other text passes.
+pub fn refuse_inexact(text: &str) -> Result<(), Problem> {
+    let whole = text.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|byte| byte == b'0'));
+    let digits = whole.map_or(text, |(whole, _)| whole).trim_start_matches(['-', '+', '0']);
+    let is_long = digits.len() > 15 && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let Some(number) = digits.parse::<f64>().ok().filter(|_| is_long) else { return Ok(()) };
+    // The first is how JavaScript clients write the number, and the second is its exact value.
+    if [format!("{number}"), format!("{number:.0}")].iter().any(|kept| kept == digits) {
+        return Ok(());
+    }
+    let message = format!("{} has more digits than a number keeps", excerpt(text));
+    Err(Problem::new("inexact_number", message, "round it to 15 digits, or store it as a string"))
 }
 
 /// A whole number is written without `.0`.
@@ -181,7 +196,8 @@ fn whole_milliseconds(instant: Timestamp) -> Timestamp {
     Timestamp::from_millisecond(instant.as_millisecond()).unwrap_or(instant)
 }
 
-/// The last day of the year 9999 starts after the last instant that a `Timestamp` holds.
+/// 9999-12-31 starts after the last instant that a `Timestamp` holds, so that instant stands for it. No other value has
+/// it, since it is finer than a millisecond.
 fn midnight(day: Date) -> Timestamp {
     Offset::UTC.to_timestamp(day.at(0, 0, 0, 0)).unwrap_or(if day.year() < 0 { Timestamp::MIN } else { Timestamp::MAX })
 }

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 use super::proposed::Proposed;
 use crate::digest::digest;
 use crate::error::{Problem, Result, closest, excerpt};
+use crate::model::refuse_inexact;
 use crate::plugin::{Mark, OperationPlugin, Registry, is_temp_id, visit_marked};
 
 pub const MAX_OPERATIONS: usize = 25;
@@ -106,6 +107,7 @@ fn check_one(
         return Err(vec![Problem::new("unknown_operation", message, hint).at("/op")]);
     };
     let mut problems = plugin.requested_problems(&operation["params"]);
+    problems.extend(inexact_number(&operation["params"]));
     let mut marked = Vec::new();
     if problems.is_empty() {
         visit_marked(&plugin.schema, &mut operation["params"].clone(), "", &mut |mark, at, text| {
@@ -143,4 +145,20 @@ fn check_one(
     let request = Proposed::deserialize(operation)
         .map_err(|error| vec![Problem::new("malformed", excerpt(&error.to_string()), hint)])?;
     Ok(Step { plugin, temp_id: temp_id.to_owned(), request, marked })
+}
+
+/// The first whole number that would be stored as another.
+fn inexact_number(params: &Json) -> Option<Problem> {
+    let under = |key: &dyn std::fmt::Display, problem: Problem| {
+        let pointer = format!("/{key}{}", problem.pointer.as_deref().unwrap_or_default());
+        problem.at(&pointer)
+    };
+    match params {
+        Json::Number(number) => refuse_inexact(&number.to_string()).err(),
+        Json::Array(items) => {
+            items.iter().enumerate().find_map(|(place, item)| Some(under(&place, inexact_number(item)?)))
+        }
+        Json::Object(fields) => fields.iter().find_map(|(key, field)| Some(under(key, inexact_number(field)?))),
+        _ => None,
+    }
 }

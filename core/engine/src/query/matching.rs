@@ -1,11 +1,9 @@
 //! A query, run in memory. A property test holds this against MongoDB.
 
-use std::cmp::Ordering;
-
-use super::{Comparison, Condition, Operand, Part, Query, SortKey, Test};
+use super::{Comparison, Condition, Operand, Part, Query, Test};
 use crate::model::{Caller, Entity, Sharing, Value, View, day_of};
 
-fn read(part: &Part, value: &Value) -> Option<Operand> {
+pub(super) fn read(part: &Part, value: &Value) -> Option<Operand> {
     let text = |text: &Option<String>| text.clone().map(Operand::String);
     let extra = || value.extra.as_ref()?.get(part.name());
     match part {
@@ -41,36 +39,16 @@ impl Condition {
     }
 }
 
-impl SortKey {
-    fn of(&self, view: &View) -> Option<Operand> {
-        let Some((property, part)) = &self.field else { return Some(Operand::Id(view.id())) };
-        let operands = view.values(property).iter().filter_map(|value| read(part, value));
-        operands.reduce(|best, next| if (next > best) == self.descending { next } else { best })
-    }
-}
-
 impl Query {
     /// The caller's view of `entity`, if it passes the filters and has the search words.
     pub(crate) fn select(&self, entity: &Entity, caller: Caller) -> Option<View> {
         let view = entity.view(caller)?;
         let has_words = || {
             let level = entity.sharing.filter(|_| view.right().is_none()).unwrap_or(Sharing::Private);
-            let terms = entity.search.terms(level);
-            self.words.iter().all(|word| terms.contains(word.as_str()))
+            let (_, terms) = entity.search.terms().find(|(view, _)| *view == level).unwrap_or_default();
+            self.words.iter().all(|word| terms.iter().any(|term| word.finds(term)))
         };
         let passes = self.conditions.iter().all(|condition| condition.holds(&view));
         (passes && (self.words.is_empty() || has_words())).then_some(view)
-    }
-
-    /// Sorts the matches and keeps those of the requested page.
-    pub(crate) fn page(&self, mut views: Vec<View>) -> Vec<View> {
-        views.sort_by(|a, b| {
-            let by_key = |key: &SortKey| {
-                let order = key.of(a).partial_cmp(&key.of(b)).unwrap_or(Ordering::Equal);
-                if key.descending { order.reverse() } else { order }
-            };
-            self.sort.iter().map(by_key).find(|order| order.is_ne()).unwrap_or_else(|| a.id().cmp(&b.id()))
-        });
-        views.into_iter().skip(self.skip).take(self.limit).collect()
     }
 }

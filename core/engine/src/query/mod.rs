@@ -3,12 +3,15 @@
 //! A query runs in MongoDB and, for a draft's pending changes, in memory. Either way it sees only the
 //! reader's view.
 
+mod accents;
 mod matching;
+mod order;
 mod parse;
 mod pattern;
 
 use jiff::Timestamp;
 
+pub use accents::SearchWord;
 pub use parse::parse_number;
 
 use crate::model::Id;
@@ -19,11 +22,14 @@ use crate::model::Id;
 pub struct Query {
     #[doc(hidden)]
     pub conditions: Vec<Condition>,
-    /// Lower-cased and cut to the length of a search term. All must match.
+    /// All must match.
     #[doc(hidden)]
-    pub words: Vec<String>,
+    pub words: Vec<SearchWord>,
     #[doc(hidden)]
     pub sort: Vec<SortKey>,
+    /// Texts are sorted as people would, and not by their code points.
+    #[doc(hidden)]
+    pub sorts_naturally: bool,
     /// Any matches will do, and their count is not needed, so a common word costs no more than a rare one.
     #[doc(hidden)]
     pub sample: bool,
@@ -33,7 +39,15 @@ pub struct Query {
 
 impl Default for Query {
     fn default() -> Self {
-        Self { conditions: Vec::new(), words: Vec::new(), sort: Vec::new(), sample: false, limit: 100, skip: 0 }
+        Self {
+            conditions: Vec::new(),
+            words: Vec::new(),
+            sort: Vec::new(),
+            sorts_naturally: false,
+            sample: false,
+            limit: 100,
+            skip: 0,
+        }
     }
 }
 

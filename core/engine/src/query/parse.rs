@@ -3,10 +3,10 @@
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Comparison, Condition, Operand, Part, Query, SortKey, Test, pattern};
+use super::{Comparison, Condition, Operand, Part, Query, SearchWord, SortKey, Test, pattern};
 use crate::dates::{parse_date, parse_datetime};
 use crate::error::{Error, Result, excerpt};
-use crate::model::{TERM_LENGTH, Value, day_of, is_credential, search_words};
+use crate::model::{TERM_LENGTH, Value, day_of, is_credential, refuse_inexact, search_words};
 
 const MAX_CONDITIONS: usize = 50;
 const MAX_CHOICES: usize = 1_000;
@@ -25,6 +25,7 @@ pub fn parse_number(text: &str) -> Result<f64> {
             "`{text}` could be {whole}{fraction} or {whole}.{fraction}; write one of those"
         )));
     }
+    refuse_inexact(text)?;
     let number = text.replacen(',', ".", 1).parse::<f64>().ok().filter(|number| number.is_finite());
     number.ok_or_else(|| Error::invalid(format!("`{}` is not a number", excerpt(text))))
 }
@@ -127,6 +128,8 @@ impl Query {
             query = match key.as_ref() {
                 "q" => query.search(&value)?,
                 "sort" => value.split(',').filter(|key| !key.is_empty()).try_fold(query, Self::sort_by)?,
+                "collation" if value.eq_ignore_ascii_case("natural") => Self { sorts_naturally: true, ..query },
+                "collation" => return Err(Error::invalid("`collation` is `natural`, or left out")),
                 "limit" | "skip" if value.is_empty() => query,
                 "limit" => match count()? {
                     0 => query,
@@ -172,7 +175,7 @@ impl Query {
 
     /// Adds words that must all occur in the searchable properties.
     pub fn search(mut self, text: &str) -> Result<Self> {
-        self.words.extend(search_words(text).map(|word| word.chars().take(TERM_LENGTH).collect()));
+        self.words.extend(search_words(text).map(|word| SearchWord(word.chars().take(TERM_LENGTH).collect())));
         if self.words.len() > MAX_WORDS {
             return Err(Error::invalid(format!("A search has at most {MAX_WORDS} words")));
         }
@@ -194,7 +197,9 @@ impl Query {
         };
         self.sort.extend(fields.into_iter().map(|field| SortKey { field, descending }));
         if self.sort.len() > MAX_SORT_KEYS {
-            return Err(Error::invalid("There are too many sort keys; use five or fewer"));
+            return Err(Error::invalid(format!(
+                "A query has at most {MAX_SORT_KEYS} sort keys, and a property without its kind counts as five"
+            )));
         }
         Ok(self)
     }

@@ -57,6 +57,14 @@ impl Memory {
 
 #[async_trait]
 impl Snapshot for Memory {
+    fn database_name(&self) -> &str {
+        "memory"
+    }
+
+    async fn frozen(&self) -> Result<Arc<dyn Snapshot>> {
+        Ok(Arc::new(self.clone()))
+    }
+
     async fn catalogue(&self) -> Result<Arc<Catalogue>> {
         let sources = self.entities.values().filter(|entity| Catalogue::includes(entity));
         Ok(Arc::new(Catalogue::new(sources.map(|entity| (entity.id, Arc::new(entity.clone()))).collect())))
@@ -108,9 +116,13 @@ impl Snapshot for Memory {
         batches
     }
 
-    async fn highest(&self, property: &str) -> Result<Option<Value>> {
+    async fn highest_count(&self, property: &str, types: &[Id]) -> Result<Option<Value>> {
+        let typed = self.rows.values().filter(|row| row.property == "_type");
+        let typed = typed.filter(|row| row.value.reference.is_some_and(|id| types.contains(&id)));
+        let entities: Vec<Id> = typed.map(|row| row.entity).collect();
+        let counts = self.live_rows().filter(|row| row.property == property && row.value.string.is_some());
         let numbered =
-            self.live_rows().filter(|row| row.property == property).filter_map(|row| Some((row.value.number?, row)));
+            counts.filter(|row| entities.contains(&row.entity)).filter_map(|row| Some((row.value.number?, row)));
         Ok(numbered.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row.value.clone()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use abiline_assistant::{RUN_QUERY, Workspace, read, read_tools};
+use abiline_assistant::{RUN_QUERY, Workspace, decode_nested, read, read_tools};
 use abiline_engine::internal::{Language, Plan, Registry};
 use abiline_engine::{Scenario, async_trait};
 use abiline_query::Arguments;
@@ -23,6 +23,8 @@ use crate::tools::{ToolDescription, Tools};
 use crate::workspace::MemberWorkspace;
 use crate::{executions, published};
 
+/// JSON inside a text has escaped the limit on the items of a body.
+const MAX_DECODED_BYTES: usize = 1 << 20;
 const SHOWN_ROWS: usize = 1_000;
 
 pub struct AgentTools {
@@ -50,7 +52,12 @@ impl Tools for AgentTools {
     }
 
     async fn call(&self, name: &str, given: Arguments) -> Result<Json> {
-        let (given, plugin) = (Json::from(given), Registry::get()?.operation(name));
+        let (mut given, plugin) = (Json::from(given), Registry::get()?.operation(name));
+        if let Some(tool) = catalogue::all()?.iter().find(|tool| tool.name == name)
+            && given.to_string().len() <= MAX_DECODED_BYTES
+        {
+            decode_nested(&mut given, &tool.schema);
+        }
         let admin_tool = admin_tools::all().into_iter().find(|tool| tool.name == name);
         let scenario = plugin.map(|plugin| plugin.scenario).or(admin_tool.map(|tool| tool.scenario));
         let kind = if name == RUN_QUERY { CallKind::Sql } else { CallKind::Tool };

@@ -3,13 +3,14 @@
 use abiline_engine::internal::Proposed;
 use abiline_engine::{Id, Result, Risk};
 use bson::{Document, doc};
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::apis::ApiChange;
 use super::collection::Collection;
-use super::values::{JsonText, now};
+use super::values::{JsonText, now, stamp};
 use crate::collections::CARDS;
 use crate::database::Database;
 
@@ -17,7 +18,7 @@ use crate::database::Database;
 #[serde(rename_all = "lowercase")]
 pub enum CardStatus {
     Pending,
-    /// It is being applied. If its server has died, confirming it again finishes that.
+    /// It is being applied. If that is cut short, a server finishes it in the background.
     Confirming,
     Confirmed,
     Rejected,
@@ -62,6 +63,12 @@ pub struct StoredCard {
     pub expires_at: String,
     pub proposal: JsonText<Proposal>,
     pub outcome: Option<JsonText<Json>>,
+    /// Whether its confirmation asked for all of its operations or none.
+    #[serde(default)]
+    pub atomic: bool,
+    /// How often a server has tried to finish its confirmation.
+    #[serde(default)]
+    pub retries: i32,
 }
 
 /// A card must fit every field that is set.
@@ -133,18 +140,29 @@ impl Cards {
     }
 
     /// Says whether the card was still waiting. Of several requests, only one finds that.
-    pub async fn begin_confirming(&self, id: &str) -> Result<bool> {
-        self.stop_waiting(id, "confirming").await
+    pub async fn begin_confirming(&self, id: &str, atomic: bool) -> Result<bool> {
+        self.stop_waiting(id, doc! {"status": "confirming", "attemptedAt": now(), "retries": 0, "atomic": atomic}).await
     }
 
     /// Says whether the card was still waiting.
     pub async fn reject(&self, id: &str) -> Result<bool> {
-        self.stop_waiting(id, "rejected").await
+        self.stop_waiting(id, doc! {"status": "rejected"}).await
     }
 
-    async fn stop_waiting(&self, id: &str, status: &str) -> Result<bool> {
+    async fn stop_waiting(&self, id: &str, fields: Document) -> Result<bool> {
         let waiting = CardFilter { id: Some(id), is_waiting: true, ..CardFilter::default() };
-        Ok(self.0.change(waiting.to_document(), doc! {"$set": {"status": status}}).await?.is_some())
+        Ok(self.0.change(waiting.to_document(), doc! {"$set": fields}).await?.is_some())
+    }
+
+    /// Takes a card whose last attempt began in this period, and counts another. No other server takes it meanwhile.
+    pub async fn take_unfinished(&self, from: Timestamp, to: Timestamp) -> Result<Option<StoredCard>> {
+        let unfinished = doc! {"status": "confirming", "attemptedAt": {"$gt": stamp(from), "$lt": stamp(to)}};
+        self.0.change(unfinished, doc! {"$set": {"attemptedAt": now()}, "$inc": {"retries": 1}}).await
+    }
+
+    /// For a card whose confirmation keeps failing.
+    pub async fn wait_again(&self, id: &str) -> Result<()> {
+        self.0.change_all(doc! {"_id": id, "status": "confirming"}, doc! {"$set": {"status": "pending"}}).await
     }
 
     /// Says whether this request is the first to finish.

@@ -47,6 +47,8 @@ struct ListParams {
     selection: Selection,
     /// Separated by commas, with `-` for descending: `-price.number,name.string`.
     sort: Option<String>,
+    /// `natural` sorts texts as people do: whatever their letter case and accents, and with 2 before 10.
+    collation: Option<String>,
     #[schemars(range(max = 10_000))]
     limit: Option<u32>,
     skip: Option<u32>,

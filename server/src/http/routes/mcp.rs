@@ -11,8 +11,9 @@ use axum::response::{IntoResponse, Response};
 use schemars::SchemaGenerator;
 
 use crate::http::auth::Address;
+use crate::http::body::{MAX_BODY_BYTES, receive};
 use crate::http::error::ApiError;
-use crate::http::extract::{MAX_BODY_BYTES, Names};
+use crate::http::extract::Names;
 use crate::http::route::{Content, Route};
 use crate::http::state::ServerState;
 use crate::mcp;
@@ -60,6 +61,7 @@ async fn agent(
 ) -> Result<JsonRpc, ApiError> {
     let key = key(&state, &request, "x-agent-key")?;
     let tools = AgentTools::authenticate(state.service, &code, &key).await?;
+    let request = receive(request, state.settings.read_timeout()).await?;
     Ok(JsonRpc(mcp::answer(tools, request, MAX_BODY_BYTES).await))
 }
 
@@ -71,5 +73,6 @@ async fn app(
 ) -> Result<JsonRpc, ApiError> {
     let key = key(&state, &request, "x-appkey")?;
     let tools = AppTools::authenticate(state.service, &code, &key, address).await?;
+    let request = receive(request, state.settings.read_timeout()).await?;
     Ok(JsonRpc(mcp::answer(tools, request, MAX_BODY_BYTES).await))
 }

@@ -9,6 +9,7 @@ mod conversations;
 mod deleted;
 mod entities;
 mod executions;
+mod jobs;
 mod keys;
 mod mcp;
 mod operations;
@@ -34,6 +35,7 @@ pub fn all() -> impl Iterator<Item = Route> {
         keys::routes,
         semantics::routes,
         calls::routes,
+        jobs::routes,
         server::routes,
         agents::routes,
         apps::routes,

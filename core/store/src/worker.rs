@@ -1,0 +1,157 @@
+//! The worker that empties the queue of rebuilds.
+//!
+//! A batch holds the write lock and records its progress in the same transaction. So any number of servers can work
+//! on one queue, and a crash loses nothing. A batch that fails is split into its entities, and one that fails alone
+//! is set aside, so no entity can stop the others.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use abiline_engine::internal::{Caller, Job, Scope, ServerDraft, Snapshot};
+use abiline_engine::{Id, Result, Right};
+use bson::{RawArrayBuf, RawDocumentBuf, rawdoc};
+use tokio::time::{sleep, timeout};
+
+use crate::batch::WriteBatch;
+use crate::codec::{oid, oids};
+use crate::connection::Connection;
+use crate::database::Database;
+use crate::jobs::QueuedJob;
+use crate::store::Store;
+
+/// How often the worker looks for jobs of other servers, and for entities that Entu has queued.
+const SWEEP: Duration = Duration::from_secs(2);
+/// Lets a burst of changes to one parent share one rebuild.
+const LULL: Duration = Duration::from_millis(200);
+const READ_AHEAD: i64 = 100;
+
+impl Connection {
+    async fn operator_draft(&self) -> Result<ServerDraft> {
+        ServerDraft::open(Arc::new(self.clone()), Caller::Operator).await
+    }
+
+    async fn next_batch(&self, only_urgent: bool) -> Result<(Vec<Job>, Vec<Id>)> {
+        let (jobs, marked) = self.waiting(only_urgent, READ_AHEAD).await?;
+        Ok((jobs.into_iter().filter(|queued| !queued.is_alone).map(|queued| queued.job).collect(), marked))
+    }
+
+    async fn store_rebuilds(&self, draft: ServerDraft, finished: Vec<Job>) -> Result<()> {
+        let write = self.write(move |writes| {
+            writes.dequeue(&finished);
+            writes.store(&draft.to_commit());
+        });
+        write.await
+    }
+
+    async fn rebuild_batch(self, only_urgent: bool) -> Result<()> {
+        let ((jobs, marked), mut draft) = (self.next_batch(only_urgent).await?, self.operator_draft().await?);
+        let finished = draft.refresh(&jobs, &marked).await?;
+        self.store_rebuilds(draft, finished).await
+    }
+
+    async fn split_batch(self, only_urgent: bool) -> Result<()> {
+        let ((jobs, marked), mut draft) = (self.next_batch(only_urgent).await?, self.operator_draft().await?);
+        let (finished, entities) = draft.split_batch(&jobs, &marked).await?;
+        let write = self.write(move |writes| {
+            writes.dequeue(&finished);
+            writes.enqueue(&draft.to_commit().jobs);
+            writes.enqueue_alone(&entities);
+            let marked = rawdoc! {"_id": {"$in": RawArrayBuf::from_iter(oids(&marked))}};
+            writes.update("entity", [rawdoc! {"q": marked, "u": {"$unset": {"queued": true}}, "multi": true}]);
+        });
+        write.await
+    }
+
+    async fn rebuild_alone(self, job: Job) -> Result<()> {
+        let mut draft = self.operator_draft().await?;
+        draft.defer_followers();
+        let finished = draft.refresh(&[job], &[]).await?;
+        self.store_rebuilds(draft, finished).await
+    }
+
+    async fn set_aside(self, entity: Id) -> Result<()> {
+        // It is read again, because a request may have made it urgent since.
+        let Some(failed) = self.job_of(entity).await? else { return Ok(()) };
+        let stored = self.entities(&[entity]).await?.pop();
+        let is_visible = stored.is_some_and(|stored| !stored.access.is_empty() || stored.sharing.is_some());
+        let write = self.write(move |writes| {
+            writes.set_aside(&failed);
+            if failed.job.urgent && is_visible {
+                hide(writes, entity);
+            }
+        });
+        write.await
+    }
+}
+
+/// For an entity that somebody must no longer see, and that cannot be rebuilt: until it can, nobody sees it, and its
+/// children inherit no right from it.
+fn hide(writes: &WriteBatch, entity: Id) {
+    let rights = [Right::Owner, Right::Editor, Right::Expander, Right::Viewer]
+        .map(|right| format!("private.{}", right.property()));
+    let fields = rights.into_iter().chain(["access", "domain", "public", "hash"].map(String::from));
+    let unset: RawDocumentBuf =
+        fields.filter_map(|field| Some((bson::raw::CString::try_from(field).ok()?, true))).collect();
+    writes.update("entity", [rawdoc! {"q": {"_id": oid(entity)}, "u": {"$unset": unset}}]);
+    writes.enqueue(&[Job {
+        scope: Scope::Referrers(Some("_parent".to_owned())),
+        urgent: true,
+        ..Job::of_entity(entity)
+    }]);
+}
+
+impl Database {
+    /// Does one transaction's work, and says whether there was any. It fails only if not even a failure can be recorded.
+    async fn refresh_once(&self, only_urgent: bool) -> Result<bool> {
+        let (mut jobs, marked) = self.connection().waiting(only_urgent, 1).await?;
+        match jobs.pop() {
+            None if marked.is_empty() => return Ok(false),
+            Some(QueuedJob { job, is_alone: true, .. }) => {
+                let entity = job.target;
+                if self.with_write_lock(move |connection| connection.rebuild_alone(job.clone())).await.is_err() {
+                    self.with_write_lock(move |connection| connection.set_aside(entity)).await?;
+                    tracing::warn!(database = self.name(), %entity, "an entity cannot be rebuilt, and is set aside");
+                }
+            }
+            _ => {
+                if self.with_write_lock(move |connection| connection.rebuild_batch(only_urgent)).await.is_err() {
+                    self.with_write_lock(move |connection| connection.split_batch(only_urgent)).await?;
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Returns once nobody can see what a committed change has taken from them.
+    pub(crate) async fn finish_hiding(&self) -> Result<()> {
+        while self.refresh_once(true).await? {}
+        Ok(())
+    }
+
+    /// Returns once no rebuild is waiting, apart from those that are set aside.
+    pub async fn drain(&self) -> Result<()> {
+        while self.refresh_once(false).await? {}
+        Ok(())
+    }
+}
+
+impl Store {
+    /// Works on the queues of all databases, one batch from each at a time, until it is dropped.
+    pub async fn work(self) {
+        loop {
+            // Failures are logged where they arise, and the next sweep tries again.
+            let mut busy = self.databases().await.unwrap_or_default();
+            let began = tokio::time::Instant::now();
+            while !busy.is_empty() && began.elapsed() < SWEEP {
+                for database in std::mem::take(&mut busy) {
+                    if database.refresh_once(false).await.unwrap_or(false) {
+                        busy.push(database);
+                    }
+                }
+            }
+            if busy.is_empty() && timeout(SWEEP, self.wake.notified()).await.is_ok() {
+                sleep(LULL).await;
+            }
+        }
+    }
+}
