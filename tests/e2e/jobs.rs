@@ -68,3 +68,18 @@ async fn a_follower_that_cannot_be_stored_does_not_fail_the_change() {
     app.data.drained().await;
     assert_eq!(app.data.values("Invoice 1002", "customer").await, ["Oskar Oma"]);
 }
+
+#[tokio::test]
+async fn rebuilds_with_very_many_search_terms_take_a_transaction_each() {
+    let app = App::start().await;
+    let owner = app.owner();
+    owner.apply([define("book", "quote", "string")]).await;
+    let quoted = create("book", Some("Science"), json!({"name": "Quoted", "quote": "ab".repeat(2_000)}));
+    owner.apply(vec![quoted; 25]).await;
+    owner.apply([add("book/quote", "search", true)]).await;
+    app.data.drained().await;
+    let found = app.data.find("entity", doc! {"search.private": "abab"}).await;
+    let moments: std::collections::HashSet<String> =
+        found.iter().map(|entity| entity["aggregated"].to_string()).collect();
+    assert!(found.len() == 25 && moments.len() > 20, "{} in {} transactions", found.len(), moments.len());
+}

@@ -15,6 +15,9 @@ async fn a_body_of_very_many_items_is_refused_before_it_is_parsed() {
     };
     let items = format!("[{}0]", r#"{"":0},"#.repeat(2_300_000));
     send("ai/chat", items).await.refused(413, "500000 keys and values");
+    let faulty = op("create_entity", json!({"type": "book", "properties": vec![json!({"": 0}); 160_000]}));
+    let refusal = app.owner().execute([faulty]).await.refused(400, "properties");
+    assert_eq!(refusal["problems"].as_array().unwrap().len(), 1);
     // The same characters in a text are no items.
     send("ai/query", json!("\"{:[,\\".repeat(200_000)).to_string()).await.ok();
 }
@@ -31,6 +34,9 @@ async fn a_request_writes_a_limited_amount_of_text_and_repetition_is_cheap() {
     };
     let ten = quoting((0..10).map(|digit| digit.to_string().repeat(100_000)).collect());
     owner.post("ai/plan", json!({"operations": ten})).await.failed(400, "32 MiB");
+    let mut random = fastrand::Rng::with_seed(1);
+    let unique = quoting((0..2).map(|_| (0..5_000).map(|_| random.lowercase()).collect()).collect());
+    owner.execute(unique).await.failed(400, "search terms");
     owner.apply(quoting(vec!["a".repeat(99_990) + "b"])).await;
     assert_eq!(owner.count("q=aaaaaaaaaaaaaaaaaaab").await, 40);
 }

@@ -178,7 +178,10 @@ impl Request {
 
     /// Returns the jobs that it leaves.
     async fn execute(self: Arc<Self>, connection: Connection, followers: Followers) -> Result<(Executed, Vec<Job>)> {
-        let (draft, mut executed) = self.run(&connection, Purpose::Execution, followers).await?;
+        let (mut draft, mut executed) = self.run(&connection, Purpose::Execution, followers).await?;
+        if followers == Followers::AtOnce && draft.has_heavy_rebuilds() {
+            (draft, executed) = self.run(&connection, Purpose::Execution, Followers::AsJobs).await?;
+        }
         if self.options.atomic && executed.run.failure.is_some() {
             executed.id = None;
             executed.run.applied.clear();

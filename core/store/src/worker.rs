@@ -46,6 +46,9 @@ impl Connection {
     async fn rebuild_batch(self, only_urgent: bool) -> Result<()> {
         let ((jobs, marked), mut draft) = (self.next_batch(only_urgent).await?, self.operator_draft().await?);
         let finished = draft.refresh(&jobs, &marked).await?;
+        if draft.has_heavy_rebuilds() {
+            return self.split_batch(only_urgent).await;
+        }
         self.store_rebuilds(draft, finished).await
     }
 

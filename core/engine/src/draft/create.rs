@@ -70,6 +70,7 @@ impl Draft {
         }
         next.refuse_oversize(id)?;
         next.require_room(0)?;
+        next.count_terms(id, self.state.journal.len())?;
         *self = next.settled(vec![id]).await?;
         Ok(id)
     }

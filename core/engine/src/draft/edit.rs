@@ -2,13 +2,15 @@
 
 use super::{Draft, Origin};
 use crate::error::{Error, Result, excerpt};
-use crate::model::{Id, Right, Value, is_protected};
+use crate::model::{Id, Right, Value, estimate_terms, is_protected};
 
 /// An entity's document holds its text twice, beside its search terms, and MongoDB allows 16 MB.
 const MAX_TEXT_BYTES: usize = 4_000_000;
 const MAX_VALUES: usize = 5_000;
 /// For one request, whose text is held in memory several times over.
 const MAX_WRITTEN_BYTES: usize = 32 << 20;
+/// MongoDB indexes some 200,000 a second, while every other writer of the database waits.
+const MAX_WRITTEN_TERMS: usize = 3_000_000;
 
 /// Changes to the values of one entity.
 #[derive(Debug, Clone)]
@@ -98,7 +100,9 @@ impl Draft {
         for edit in &edits {
             self.view_with(edit.entity, Right::Editor)?;
             self.refuse_system(edit.entity)?;
+            let written = next.state.journal.len();
             next.take_steps(edit).await?;
+            next.count_terms(edit.entity, written)?;
         }
         *self = next.settled(entities).await?;
         Ok(())
@@ -111,6 +115,22 @@ impl Draft {
         if self.state.written_bytes + bytes > MAX_WRITTEN_BYTES {
             let limit = MAX_WRITTEN_BYTES >> 20;
             return Err(Error::invalid(format!("One request writes at most {limit} MiB of text; split it")));
+        }
+        Ok(())
+    }
+
+    /// Counts the searchable text that an entity has been given from this place in the journal on.
+    pub(super) fn count_terms(&mut self, entity: Id, from: usize) -> Result<()> {
+        let type_id = self.rows_of(entity, "_type").first().and_then(|row| row.value.reference);
+        let Some(entity_type) = type_id.and_then(|id| self.state.catalogue.get(id)) else { return Ok(()) };
+        let added = self.state.journal[from..].iter().filter(|entry| entry.added).map(|entry| &entry.row);
+        let searchable = added.filter(|row| entity_type.definition(&row.property).is_some_and(|own| own.search));
+        let terms: usize = searchable.filter_map(|row| row.value.string.as_deref()).map(estimate_terms).sum();
+        self.state.written_terms += terms;
+        if self.state.written_terms > MAX_WRITTEN_TERMS {
+            return Err(Error::invalid(format!(
+                "The searchable text of one request gives at most {MAX_WRITTEN_TERMS} search terms; split it"
+            )));
         }
         Ok(())
     }

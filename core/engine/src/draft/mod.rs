@@ -53,6 +53,8 @@ struct State {
     journal: Vec<Entry>,
     /// Of the text in the rows that were added.
     written_bytes: usize,
+    /// An estimate of the search terms that this text gives.
+    written_terms: usize,
     withdrawn: HashSet<Id>,
     /// The live rows of the entities that have been edited.
     rows: HashMap<Id, Arc<Vec<Arc<Row>>>>,

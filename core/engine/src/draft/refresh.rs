@@ -9,6 +9,7 @@ use crate::snapshot::{Job, Referrers, Scope};
 const BATCH: usize = 200;
 /// Ends a cycle through more entities than one transaction follows.
 const MAX_GENERATIONS: u32 = 250;
+const MAX_REBUILT_TERMS: usize = 1_000_000;
 
 /// The first entities that a list of jobs names.
 #[derive(Default)]
@@ -75,6 +76,14 @@ impl ServerDraft {
         let Batch { entities, finished, unfinished } = self.batch(jobs, marked).await?;
         self.carry_over(unfinished);
         Ok((finished, entities))
+    }
+
+    /// Whether the entities that were rebuilt without being edited have so many search terms that storing them in one
+    /// transaction could keep other writers waiting for long.
+    pub fn has_heavy_rebuilds(&self) -> bool {
+        let rebuilt = self.state.entities.iter().filter(|(id, _)| !self.state.rows.contains_key(id));
+        let terms = rebuilt.filter_map(|(_, entity)| Some(entity.as_ref()?.search.most_terms()));
+        terms.sum::<usize>() > MAX_REBUILT_TERMS
     }
 
     /// From now on, only the entities that are edited or named are rebuilt. Those that depend on them are left to jobs.

@@ -13,7 +13,7 @@ pub use id::Id;
 pub(crate) use rights::NO_ACCESS;
 pub use rights::{Caller, Right, Sharing};
 pub use search::Search;
-pub(crate) use search::{TERM_LENGTH, search_words};
+pub(crate) use search::{TERM_LENGTH, estimate_terms, search_words};
 pub use value::{Value, json_number, number_text, refuse_inexact};
 pub(crate) use value::{day_of, instant_text};
 pub use view::View;

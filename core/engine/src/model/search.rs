@@ -1,6 +1,6 @@
 //! Search terms: every short substring of every searchable word.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
@@ -11,10 +11,12 @@ const MAX_TERMS: usize = 50_000;
 /// What a term takes in BSON besides its text.
 const TERM_FRAME: usize = 12;
 
+fn is_separator(character: char) -> bool {
+    character.is_whitespace() || character == ',' || character == ';'
+}
+
 pub(crate) fn search_words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| c.is_whitespace() || c == ',' || c == ';')
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
+    text.split(is_separator).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 /// An entity's searchable words.
@@ -34,6 +36,12 @@ impl Search {
     /// `words` gives those that are shared exactly as widely as a level.
     pub(crate) fn new(words: impl FnMut(Sharing) -> Vec<String>) -> Self {
         Self { words: LEVELS.map(words), max_bytes: usize::MAX }
+    }
+
+    /// At least as many as it has terms, and far quicker to find than those.
+    pub(crate) fn most_terms(&self) -> usize {
+        let of_word = |word: &String| word.len() * word.len().div_ceil(2).min(TERM_LENGTH);
+        self.words.iter().flatten().map(of_word).sum::<usize>().min(MAX_TERMS)
     }
 
     /// With only as many terms as fit into `bytes`, for all the views together.
@@ -62,6 +70,21 @@ impl Search {
             (view, terms.clone())
         })
     }
+}
+
+/// About how many terms a text gives. Repetition adds none.
+pub(crate) fn estimate_terms(text: &str) -> usize {
+    let mut seen = HashSet::new();
+    let (mut count, mut last) = (0, "");
+    for window in text.split(is_separator).flat_map(windows) {
+        if std::mem::replace(&mut last, window) != window && seen.insert(window) {
+            count += window.chars().count();
+        }
+        if count >= MAX_TERMS {
+            break;
+        }
+    }
+    count
 }
 
 /// The longest term that starts at each character.

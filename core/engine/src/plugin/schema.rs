@@ -126,12 +126,38 @@ fn escape(key: &str) -> String {
     excerpt(key).replace('~', "~0").replace('/', "~1")
 }
 
+fn size(json: &Json) -> usize {
+    1 + match json {
+        Json::Array(items) => items.iter().map(size).sum(),
+        Json::Object(fields) => fields.values().map(size).sum(),
+        _ => 0,
+    }
+}
+
+/// With each list cut to just over the longest that a built-in operation takes.
+fn shortened(json: &Json) -> Json {
+    match json {
+        Json::Array(items) => items.iter().take(1_001).map(shortened).collect(),
+        Json::Object(fields) => fields.iter().map(|(key, field)| (key.clone(), shortened(field))).collect(),
+        other => other.clone(),
+    }
+}
+
 /// The ways in which `instance` breaks `schema`, each with its JSON pointer.
 pub fn schema_problems(validator: &Validator, schema: &Json, instance: &Json) -> Vec<Problem> {
     const MOST: usize = 20;
     let mut problems = Vec::new();
-    if !validator.is_valid(instance) {
+    // The validator gathers all errors before it gives the first, and each takes a kilobyte or more.
+    const MAX_EXPLAINED: usize = 5_000;
+    if validator.is_valid(instance) {
+        return problems;
+    }
+    if size(instance) <= MAX_EXPLAINED {
         validator.iter_errors(instance).take(MOST).for_each(|error| explain(&error, schema, &mut problems));
+    } else if let Err(first) = validator.validate(&shortened(instance)) {
+        explain(&first, schema, &mut problems);
+    } else {
+        problems.push(Problem::new("malformed", "`params` has a fault in a long list", "send fewer items to see it"));
     }
     problems.truncate(MOST);
     problems
