@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use abiline_engine::internal::{Caller, Commit, Job, ServerDraft};
+use abiline_engine::internal::{Commit, Job};
 use abiline_engine::{Id, Result};
 use bson::{Bson, Document, RawDocumentBuf, doc};
 use mongodb::options::FindOptions;
@@ -65,7 +65,7 @@ impl Connection {
     }
 
     async fn rebuilt(&self, ids: &[Id]) -> Result<Commit> {
-        let mut draft = ServerDraft::open(Arc::new(self.clone()), Caller::Operator).await?;
+        let mut draft = self.operator_draft().await?;
         draft.refresh(&[], ids).await?;
         Ok(draft.to_commit())
     }

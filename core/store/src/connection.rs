@@ -126,6 +126,13 @@ impl Connection {
         })
     }
 
+    /// How many documents come out of these stages, within the limits of `query`.
+    pub async fn count(&self, collection: &'static str, mut stages: Vec<Document>) -> Result<usize> {
+        stages.push(bson::doc! {"$count": "count"});
+        let counted = self.query(collection, stages).await?;
+        Ok(counted.first().and_then(|document| document.get_i32("count").ok()).unwrap_or(0) as usize)
+    }
+
     pub async fn command(&self, command: Document) -> Result<Document> {
         self.send(command.try_into().map_err(unavailable)?).await
     }

@@ -118,8 +118,7 @@ impl Connection {
 impl Database {
     /// How many rebuilds are waiting, whose entities are expected to differ from their rows.
     pub async fn count_jobs(&self) -> Result<u64> {
-        let counted = self.connection().query(JOBS, vec![doc! {"$count": "count"}]).await?;
-        Ok(counted.first().and_then(|document| document.get_i32("count").ok()).unwrap_or(0) as u64)
+        Ok(self.connection().count(JOBS, Vec::new()).await? as u64)
     }
 
     /// The oldest of the jobs that have failed alone.

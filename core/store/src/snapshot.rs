@@ -146,8 +146,7 @@ impl Snapshot for Connection {
         let count = if is_last_page || query.sample {
             query.skip + entities.len()
         } else {
-            let counted = self.query("entity", vec![matching, doc! {"$count": "count"}]).await?;
-            counted.first().and_then(|document| document.get_i32("count").ok()).unwrap_or(0) as usize
+            self.count("entity", vec![matching]).await?
         };
         Ok(Found { entities, count })
     }

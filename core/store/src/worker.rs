@@ -26,7 +26,7 @@ const LULL: Duration = Duration::from_millis(200);
 const READ_AHEAD: i64 = 100;
 
 impl Connection {
-    async fn operator_draft(&self) -> Result<ServerDraft> {
+    pub(crate) async fn operator_draft(&self) -> Result<ServerDraft> {
         ServerDraft::open(Arc::new(self.clone()), Caller::Operator).await
     }
 

@@ -121,8 +121,7 @@ impl Draft {
 
     /// Counts the searchable text that an entity has been given from this place in the journal on.
     pub(super) fn count_terms(&mut self, entity: Id, from: usize) -> Result<()> {
-        let type_id = self.rows_of(entity, "_type").first().and_then(|row| row.value.reference);
-        let Some(entity_type) = type_id.and_then(|id| self.state.catalogue.get(id)) else { return Ok(()) };
+        let Some(entity_type) = self.type_by_rows(entity) else { return Ok(()) };
         let added = self.state.journal[from..].iter().filter(|entry| entry.added).map(|entry| &entry.row);
         let searchable = added.filter(|row| entity_type.definition(&row.property).is_some_and(|own| own.search));
         let terms: usize = searchable.filter_map(|row| row.value.string.as_deref()).map(estimate_terms).sum();

@@ -46,8 +46,7 @@ impl Draft {
         self.load_for_writing(entities).await?;
         let mut readers: BTreeMap<&Link, BTreeSet<Id>> = BTreeMap::new();
         for &id in entities {
-            let type_id = self.rows_of(id, "_type").first().and_then(|row| row.value.reference);
-            let formulas = type_id.and_then(|id| self.state.catalogue.get(id)).into_iter().flat_map(|t| t.formulas());
+            let formulas = self.type_by_rows(id).into_iter().flat_map(|t| t.formulas());
             for link in formulas.flat_map(|(_, formula)| formula.fields()).filter_map(Field::link) {
                 readers.entry(link).or_default().insert(id);
             }

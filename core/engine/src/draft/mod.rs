@@ -30,7 +30,7 @@ pub use scan::Scan;
 pub use server::ServerDraft;
 pub use undo::{Footprint, Touch};
 
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, EntityType};
 use crate::error::{Error, Result};
 use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
 use crate::snapshot::{Job, Scope};
@@ -147,6 +147,11 @@ impl Draft {
 
     pub(crate) fn rows_of(&self, entity: Id, property: &str) -> Vec<Arc<Row>> {
         self.rows(entity).iter().filter(|row| row.property == property).cloned().collect()
+    }
+
+    /// An entity's type as its rows have it, which holds before it is rebuilt too.
+    fn type_by_rows(&self, entity: Id) -> Option<&EntityType> {
+        self.state.catalogue.get(self.rows_of(entity, "_type").first()?.value.reference?)
     }
 
     pub(crate) async fn load(&self, entities: impl IntoIterator<Item = Id>) -> Result<()> {
