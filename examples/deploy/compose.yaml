@@ -1,6 +1,6 @@
 # docker compose up --detach
 # docker compose exec abiline abiline init shop --owner "Your Name"
-# docker compose exec abiline abiline key issue shop "Your Name"     # and sign in at http://127.0.0.1:8470
+# docker compose exec abiline abiline person invite shop "Your Name" --public-url http://127.0.0.1:8470
 
 services:
   abiline:

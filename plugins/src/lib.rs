@@ -1,7 +1,8 @@
 //! The built-in operations and rules. Each is one file that registers itself.
 //!
-//! They use the plugin API, and beyond it only two things: the catalogues of sentences, and the schema keyword
-//! `x-abiline-sql`, which tells the assistant what an operation does for a statement.
+//! They use the plugin API, and beyond it only the catalogues of sentences, the draft's roles, and two schema keywords
+//! for the assistant: `x-abiline-sql` says which statement an operation serves, and `x-abiline-administrators` that it
+//! is offered only to those.
 
 mod operations {
     mod add_property_definition;
@@ -11,6 +12,7 @@ mod operations {
     mod delete_property;
     mod move_entity;
     mod set_access;
+    mod set_type_access;
     mod update_each;
     mod update_entities;
     mod update_entity;

@@ -9,6 +9,7 @@ mod http;
 mod interrupts;
 mod local;
 mod mcp;
+mod openid;
 mod secret;
 mod settings;
 

@@ -12,7 +12,10 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use clap::{Args, value_parser};
 use ipnet::IpNet;
 use jiff::tz::TimeZone;
+use openidconnect::IssuerUrl;
 use serde_json::{Map, Value as Json};
+
+pub const DEFAULT_LISTEN: &str = "127.0.0.1:8470";
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Storage")]
@@ -129,8 +132,10 @@ impl ModelSettings {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "HTTP")]
 pub struct HttpSettings {
-    #[arg(long, env = "ABILINE_LISTEN", default_value = "127.0.0.1:8470", value_name = "HOST:PORT")]
+    #[arg(long, env = "ABILINE_LISTEN", default_value = DEFAULT_LISTEN, value_name = "HOST:PORT")]
     pub listen: String,
+    #[command(flatten)]
+    pub public: PublicUrl,
     /// Origins whose pages may call the API, such as https://app.example.org
     #[arg(long, env = "ABILINE_CORS_ORIGINS", value_delimiter = ',', value_name = "ORIGINS", value_parser = origin)]
     pub cors_origins: Vec<HeaderValue>,
@@ -157,6 +162,30 @@ pub struct HttpSettings {
     #[arg(long, env = "ABILINE_CARD_TIMEOUT", default_value_t = 86_400, value_name = "SECONDS")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     card_timeout: u32,
+    #[command(flatten)]
+    pub openid: OpenIdSettings,
+}
+
+#[derive(Args, Clone)]
+pub struct PublicUrl {
+    /// Where people open the console, for invitation links and OpenID Connect, such as https://abiline.example.org
+    #[arg(long, env = "ABILINE_PUBLIC_URL", value_name = "URL", value_parser = http_url)]
+    pub public_url: Option<String>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "OpenID Connect")]
+pub struct OpenIdSettings {
+    /// The provider's issuer, exactly as its discovery document has it
+    #[arg(long, env = "ABILINE_OIDC_ISSUER", value_name = "URL", requires_all = ["oidc_client_id", "public_url"])]
+    #[arg(value_parser = |text: &str| IssuerUrl::new(text.trim().to_owned()))]
+    pub oidc_issuer: Option<IssuerUrl>,
+    /// The id of Abiline's client at the provider
+    #[arg(long, env = "ABILINE_OIDC_CLIENT_ID", value_name = "ID", requires = "oidc_issuer")]
+    pub oidc_client_id: Option<String>,
+    /// That client's secret, unless it is a public one
+    #[arg(long, env = "ABILINE_OIDC_CLIENT_SECRET", hide_env_values = true, value_name = "SECRET")]
+    pub oidc_client_secret: Option<String>,
 }
 
 impl HttpSettings {

@@ -47,9 +47,14 @@ async function send(url, init) {
   throw new ApiError(await response.json().catch(() => other));
 }
 
-/** @param {string} key @returns {Promise<string>} */
-export async function exchange(key) {
-  return (await (await send("api/auth", { headers: { authorization: `Bearer ${key}` } })).json()).token;
+/**
+ * A route under `/api/auth`, which needs no database.
+ * @template T @param {string} method @param {string} path @param {{bearer?: string, body?: unknown}} [given]
+ * @returns {Promise<T>}
+ */
+export async function auth(method, path, { bearer, body } = {}) {
+  const headers = { "content-type": "application/json", ...(bearer && { authorization: `Bearer ${bearer}` }) };
+  return (await send(`api/auth${path}`, { method, headers, body: JSON.stringify(body) })).json();
 }
 
 /**
@@ -57,9 +62,10 @@ export async function exchange(key) {
  * @type {(method: string, path: string, body?: unknown, accept?: string) => Promise<Response>}
  */
 export async function request(method, path, body, accept = "application/json") {
+  const { token } = account;
   const headers = {
     accept,
-    authorization: `Bearer ${account.token}`,
+    authorization: `Bearer ${token}`,
     "accept-language": language,
     "content-type": "application/json",
   };
@@ -71,8 +77,10 @@ export async function request(method, path, body, accept = "application/json") {
       body: JSON.stringify(body),
     });
   } catch (error) {
-    if (error instanceof ApiError && /^(token_(?!limit)|person_|database_not)/.test(error.failure.code)) {
-      dispatchEvent(new CustomEvent("signedout", { detail: error.failure }));
+    const isRefused = error instanceof ApiError && /^(token_(?!limit)|person_|database_not)/.test(error.failure.code);
+    // Of several requests, only the first tells why.
+    if (isRefused && token && token === account.token) {
+      dispatchEvent(new CustomEvent("signedout", { detail: error }));
     }
     throw error;
   }

@@ -1,16 +1,17 @@
 // The frame around every page, and which page an address means.
 
 import { accessView, keysPage } from "./access.js";
-import { ApiError, account, get } from "./api.js";
+import { ApiError, account, auth, get } from "./api.js";
 import { chatPage } from "./chat.js";
 import { dataPage } from "./data.js";
-import { badge, empty, fill, h, page, problem, select } from "./dom.js";
+import { action, badge, empty, fill, h, page, problem, select } from "./dom.js";
 import { entityPage } from "./entity.js";
 import { inboxPage, waitingCards } from "./inbox.js";
 import { logView } from "./log.js";
+import { peoplePage } from "./people.js";
 import { reportView } from "./report.js";
 import { semanticsView } from "./semantics.js";
-import { signInPage } from "./signin.js";
+import { invitationPage, providerToken, signInPage } from "./signin.js";
 import { language, t } from "./words.js";
 
 const INBOX_POLL_MS = 15_000;
@@ -66,6 +67,14 @@ function preferences() {
   );
 }
 
+const refusal = () =>
+  empty(
+    t(
+      "This is for the database's administrators. Ask one of them.",
+      "See on andmebaasi administraatoritele. Küsi neilt.",
+    ),
+  );
+
 /** @param {string | undefined} name */
 function adminPage(name) {
   const tabs = [
@@ -80,13 +89,7 @@ function adminPage(name) {
     { class: "tabs" },
     tabs.map((tab) => link(`#/admin/${tab.key}`, tab === current, tab.title)),
   );
-  const refusal = empty(
-    t(
-      "This is for the database's administrators. Ask one of them.",
-      "See on andmebaasi administraatoritele. Küsi neilt.",
-    ),
-  );
-  return page(t("Administration", "Haldus"), me?.administrator ? [links, current.view()] : refusal);
+  return page(t("Administration", "Haldus"), me?.administrator ? [links, current.view()] : refusal());
 }
 
 /** Waiting cards and conversations. If they cannot be had, the page itself says why. */
@@ -104,6 +107,7 @@ async function showNavigation() {
       link("#/chat", section === "chat" && !id, t("New chat", "Uus vestlus")),
       link("#/inbox", section === "inbox", t("Inbox", "Postkast"), waiting > 0 && badge(`${waiting}`, "strong")),
       link("#/data", section === "data" || section === "entity", t("Data", "Andmed")),
+      me?.administrator && link("#/people", section === "people", t("People", "Inimesed")),
       me?.administrator && link("#/admin", section === "admin", t("Administration", "Haldus")),
     ],
     sessions.filter(({ title }) => title).map(({ _id, title }) => link(`#/chat/${_id}`, _id === id, title)),
@@ -124,6 +128,7 @@ function showPage(person) {
     ["inbox", inboxPage],
     ["data", () => dataPage(part)],
     ["entity", () => (id ? entityPage(id) : dataPage(undefined))],
+    ["people", () => (person.administrator ? peoplePage(person) : page(t("People", "Inimesed"), refusal()))],
     ["admin", () => adminPage(part)],
     ["keys", () => keysPage(person)],
   ]);
@@ -136,11 +141,26 @@ function showPage(person) {
   showNavigation();
 }
 
-/** @param {Failure} [why] */
-function signOut(why) {
+/** @param {string} token */
+function signIn(token) {
+  localStorage.setItem("token", token);
+  if (!location.hash.startsWith("#/")) history.replaceState(null, "", "#/chat");
+  return start();
+}
+
+/** @param {unknown} [why] */
+function showSignIn(why) {
   me = undefined;
   localStorage.removeItem("token");
-  fill(document.body, signInPage(why, start, preferences()));
+  fill(document.body, signInPage(why, signIn, preferences()));
+}
+
+/** It fails if the server cannot be told, since the token would then stay valid. */
+async function signOut() {
+  await auth("DELETE", "", { bearer: account.token }).catch((error) => {
+    if (error.failure?.statusCode !== 403) throw error;
+  });
+  showSignIn();
 }
 
 /** @param {Me} person */
@@ -153,7 +173,7 @@ function frame(person) {
     "div",
     { class: "actions" },
     link("#/keys", false, t("Your keys", "Sinu võtmed")),
-    h("button", { type: "button", class: "plain", onclick: () => signOut() }, t("Sign out", "Logi välja")),
+    action(t("Sign out", "Logi välja"), signOut, "plain"),
   );
   fill(drawer, sections, conversations, h("footer", {}, h("b", {}, person.name), own, preferences()));
   const brand = h(
@@ -167,13 +187,15 @@ function frame(person) {
   return h("div", { class: "frame" }, h("aside", {}, brand, drawer), main);
 }
 
+/** @returns {Promise<void>} */
 async function start() {
-  const [, token] = location.hash.match(/^#token=(.+)/) ?? [];
-  if (token) {
-    localStorage.setItem("token", token);
-    history.replaceState(null, "", "#/chat");
+  const [, kind, secret] = location.hash.match(/^#(token|invitation)=([\w.-]+)/) ?? [];
+  if (kind === "token") return signIn(secret);
+  if (kind === "invitation") {
+    me = undefined;
+    return fill(document.body, invitationPage(secret, signIn, preferences()));
   }
-  if (!account.database) return signOut();
+  if (!account.database) return showSignIn();
   try {
     /** @type {Me} */
     const person = await get("me");
@@ -188,8 +210,10 @@ async function start() {
 
 document.documentElement.lang = language;
 document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "system";
-addEventListener("hashchange", () => (me && !location.hash.startsWith("#token=") ? showPage(me) : start()));
-addEventListener("signedout", (event) => signOut(event instanceof CustomEvent ? event.detail : undefined));
+addEventListener("hashchange", () => (me && !/^#\w+=/.test(location.hash) ? showPage(me) : start()));
+addEventListener("signedout", (event) => event instanceof CustomEvent && showSignIn(event.detail));
+// Another tab has signed in or out.
+addEventListener("storage", ({ key }) => key === "token" && location.reload());
 addEventListener("changed", showNavigation);
 setInterval(showNavigation, INBOX_POLL_MS);
-start();
+providerToken().then((token) => (token ? signIn(token) : start()), showSignIn);

@@ -142,13 +142,14 @@ export function cardView(first) {
     const risk =
       card.risk === "high" ? badge(t("High risk", "Suur risk"), "bad") : badge(t("Normal risk", "Tavaline risk"));
     const from = card.agent && badge(`${t("Agent", "Agent")} ${card.agent}`);
+    const revoked = card.agentRevoked && badge(t("This agent has been revoked", "See agent on tühistatud"), "bad");
     const steps = card.operations.map((operation, index) => operationStep(card, operation, index));
     const decided = (/** @type {Card} */ next) => {
       show(next);
       element.focus();
       dispatchEvent(new Event("changed"));
     };
-    const header = h("header", {}, h("h2", {}, state(card)), from, risk);
+    const header = h("header", {}, h("h2", {}, state(card)), from, revoked, risk);
     fill(element, header, h("ol", {}, steps, card.api && apiStep(card, card.api)), controls(card, decided));
   };
   show(first);

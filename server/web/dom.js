@@ -145,3 +145,35 @@ export function pager(skip, limit, count, go) {
 
 /** @type {(title: Child, ...children: Child[]) => HTMLElement} */
 export const page = (title, ...children) => h("div", { class: "page" }, h("h1", {}, title), children);
+
+/**
+ * A form that is busy while its work runs, and shows a failure under its button.
+ * @type {(label: string, work: () => Promise<unknown>, ...fields: Child[]) => HTMLFormElement}
+ */
+export function form(label, work, ...fields) {
+  const [button, notice] = [h("button", { type: "submit", class: "primary" }, label), h("div", { class: "notice" })];
+  const onsubmit = async (/** @type {Event} */ event) => {
+    event.preventDefault();
+    if (button.ariaDisabled === "true") return;
+    button.ariaDisabled = "true";
+    fill(notice);
+    await work().catch((error) => fill(notice, problem(error)));
+    button.ariaDisabled = "false";
+  };
+  return h("form", { class: "form", onsubmit }, fields, button, notice);
+}
+
+/**
+ * Asks before doing `work`. Resolves once the dialog has closed, either way.
+ * @type {(title: string, label: string, work: () => Promise<unknown>, ...content: Child[]) => Promise<void>}
+ */
+export function ask(title, label, work, ...content) {
+  const cancel = h("button", { type: "button", onclick: () => dialog.close() }, t("Cancel", "Loobu"));
+  const question = form(label, () => work().then(() => dialog.close()), content);
+  question.querySelector("[type=submit]")?.after(cancel);
+  /** @type {HTMLDialogElement} */
+  const dialog = h("dialog", { "aria-label": title }, h("h2", {}, title), question);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.remove())));
+}

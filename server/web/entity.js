@@ -1,6 +1,7 @@
 // One entity, with what is under it and its history.
 
 import { get, types } from "./api.js";
+import { audienceView } from "./audience.js";
 import { nameOf } from "./data.js";
 import { empty, entityLink, fill, h, loading, page, pager, table, valueList } from "./dom.js";
 import { propertyText, t, when } from "./words.js";
@@ -71,13 +72,12 @@ export function entityPage(id) {
       ...Object.keys(entity).filter((name) => !name.startsWith("_")),
       "_parent",
       "_sharing",
-      "_owner",
     ]);
-    const line = (/** @type {string} */ name) =>
-      entity[name]?.length && [
-        h("dt", {}, labels.get(name) ?? propertyText(name)),
-        h("dd", {}, valueList(entity[name])),
-      ];
+    const line = (/** @type {string} */ name) => {
+      // The link that carries the roles on its type is told of under "Who can see it".
+      const values = entity[name]?.filter((value) => value.entity_type !== "abiline_roles") ?? [];
+      return values.length > 0 && [h("dt", {}, labels.get(name) ?? propertyText(name)), h("dd", {}, valueList(values))];
+    };
     const children = under.entities.map((child, place) => [place > 0 && ", ", entityLink(child._id, nameOf(child))]);
     return page(
       nameOf(entity),
@@ -88,8 +88,9 @@ export function entityPage(id) {
         [...names].map(line),
         under.count > 0 && [h("dt", {}, t("contains", "sisaldab")), h("dd", {}, children, under.count > PAGE && " …")],
       ),
+      entity._viewer && [h("h2", {}, t("Who can see it", "Kes seda näeb")), audienceView(id)],
       h("h2", {}, t("History", "Ajalugu")),
-      entity._owner
+      entity._viewer
         ? history(id)
         : empty(
             t(

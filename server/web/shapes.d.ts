@@ -26,6 +26,7 @@ interface Value {
   filename?: string;
   language?: string;
   generated?: boolean;
+  entity_type?: string;
 }
 type Entity = { _id: string } & Record<string, Value[] | undefined>;
 interface Definition {
@@ -75,6 +76,7 @@ interface Card {
   _id: string;
   risk: string;
   agent?: string;
+  agentRevoked?: boolean;
   createdAt: string;
   expiresAt: string;
   operations: Operation[];
@@ -155,4 +157,32 @@ interface Application {
   code: string;
   mcpEnabled: boolean;
   credentials: { _id: string; apis: string[]; rateLimit: number; createdAt: string }[];
+}
+interface Mention {
+  _id: string;
+  name: string;
+}
+interface Person extends Mention {
+  email: string | null;
+  login: string | null;
+  administrator: boolean;
+  disabled: boolean;
+  status: "active" | "invited" | "uninvited" | "disabled";
+  roles: Record<string, string | undefined>;
+}
+interface RoleType {
+  name: string;
+  label: string;
+  managed: boolean;
+  canGive: boolean;
+}
+interface Reason {
+  kind: "direct" | "parent" | "role" | "administrator";
+  right: string;
+  through?: Mention;
+}
+interface Audience {
+  people: (Mention & { right: string; disabled: boolean; reasons: Reason[] })[];
+  sharing: "private" | "domain" | "public";
+  denied: Mention[];
 }

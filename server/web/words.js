@@ -45,10 +45,16 @@ export function propertyText(name) {
     _noaccess: t("no access", "keelatud"),
     _sharing: t("sharing", "jagamine"),
     _inheritrights: t("inherits rights", "pärib õigused"),
+    _disabled: t("disabled", "suletud"),
+    _managed_type: t("for the type", "tüübile"),
+    _shared_by: t("shared by", "jagaja"),
     _created: t("created", "loodud"),
   };
   return Object.hasOwn(own, name) ? own[name] : name.replaceAll("_", " ");
 }
+
+/** @param {string} right */
+export const rightText = (right) => (right === "none" ? t("no role", "rollita") : propertyText(`_${right}`));
 
 /** @param {string | null | undefined} scenario */
 export function scenarioText(scenario) {
@@ -84,6 +90,22 @@ export function explain({ code, statusMessage }) {
       "See võib olla kustutatud või sinu eest peidetud.",
     ),
   };
-  if (code === "stopped") return t("Stopped. Ask again when you like.", "Peatatud. Küsi uuesti, kui soovid.");
-  return `${statusMessage.replace(/\.$/, "")}. ${advice[code] ?? ""}`.trim();
+  const invalid = t(
+    "That key or token is not valid here. Check it, and try again.",
+    "See võti või token siin ei kehti. Kontrolli ja proovi uuesti.",
+  );
+  /** @type {Record<string, string>} */
+  const whole = {
+    stopped: t("Stopped. Ask again when you like.", "Peatatud. Küsi uuesti, kui soovid."),
+    token_expired: t(
+      "Your sign-in has expired. Sign in again, and you are back where you were.",
+      "Sinu sisselogimine on aegunud. Logi uuesti sisse ja jätkad sealt, kus olid.",
+    ),
+    token_revoked: t("You have been signed out. Sign in again.", "Sind on välja logitud. Logi uuesti sisse."),
+    token_invalid: invalid,
+    key_invalid: invalid,
+    password_invalid: t("The address or the password is wrong.", "Aadress või parool on vale."),
+    person_disabled: t("An administrator has locked you out.", "Administraator on sinu ligipääsu sulgenud."),
+  };
+  return whole[code] ?? `${statusMessage.replace(/\.$/, "")}. ${advice[code] ?? ""}`.trim();
 }

@@ -2,13 +2,12 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { chromium } from "playwright-core";
+import { launch } from "./launch.js";
 
 const [url, token, expired, key] = process.argv.slice(2);
 const HOSTILE = "<img src=x onerror=alert(1)>";
 
-const quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"];
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM || undefined, args: quiet });
+const browser = await launch();
 const page = await (await browser.newContext({ locale: "en-GB" })).newPage();
 const faults = [];
 page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
@@ -110,8 +109,9 @@ try {
   await page.setViewportSize({ width: 360, height: 700 });
   await page.goto(`${url}/#token=${expired}`);
   await see("Your sign-in has expired");
+  await page.getByText("Use a key or a token").click();
   await page.getByLabel("API key or token").fill(key);
-  await press("Sign in");
+  await press("Use it");
   await press("Menu");
   await page.getByLabel("Language").selectOption("et");
   await press("Menüü");

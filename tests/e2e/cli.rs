@@ -94,9 +94,44 @@ async fn the_local_mongodb_stops_with_the_server_and_comes_back_on_another_port(
     let token = printed(abiline().args(["token", "demo", "Olga Owner"])).await;
     let request = reqwest::Client::new().get(format!("{}/api/demo/entity?q=walden", server.url)).bearer_auth(token);
     assert_eq!(Reply::of(request).await.ok()["count"], 1);
+    let stranger = Data::at(&format!("mongodb://{}/?directConnection=true", address()), "demo").await;
+    assert!(stranger.collection("entity").find_one(doc! {}).await.unwrap_err().to_string().contains("Unauthorized"));
+    assert_eq!(folder.path().join("mongodb.password").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     server.interrupt();
     assert!(server.process.wait().await.unwrap().success());
     assert!(std::net::TcpStream::connect(address()).is_err());
+}
+
+#[tokio::test]
+async fn a_data_folder_whose_mongodb_has_no_password_opens_and_can_get_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = async |arguments: &[&str]| {
+        printed(command("abiline").env("ABILINE_DATA_DIR", folder.path()).args(arguments)).await
+    };
+    // With this there, the folder is made as the first release made it.
+    std::fs::create_dir(folder.path().join("mongodb")).unwrap();
+    run(&["init", "shop", "--owner", "Shop Owner"]).await;
+    let password = folder.path().join("mongodb.password");
+    assert!(run(&["person", "list", "shop"]).await.contains("Shop Owner") && !password.exists());
+
+    std::fs::write(&password, "0123456789abcdef\n").unwrap();
+    std::fs::set_permissions(&password, PermissionsExt::from_mode(0o600)).unwrap();
+    assert!(run(&["person", "list", "shop"]).await.contains("Shop Owner"));
+}
+
+#[tokio::test]
+async fn a_revoked_demo_agent_stays_revoked() {
+    let app = App::start().await;
+    let demo = async || {
+        let server = Server::start(app.command().arg("demo").stdout(std::process::Stdio::null())).await;
+        app.owner()
+            .at(&server.url)
+            .holding(&printed(app.command().args(["token", "demo", "Olga Owner"])).await)
+            .delete("/api/demo/admin/agents/demo")
+            .await
+            .status
+    };
+    assert_eq!([demo().await, demo().await], [200, 404]);
 }
 
 #[tokio::test]

@@ -96,6 +96,16 @@ impl Assistant {
         self.operations.iter().any(|plugin| plugin.name == operation)
     }
 
+    async fn operations_for(&self, workspace: &dyn Workspace) -> Result<Vec<&'static OperationPlugin>> {
+        let is_administrator = workspace.is_administrator().await?;
+        Ok(self
+            .operations
+            .iter()
+            .copied()
+            .filter(|plugin| is_administrator || !plugin.is_for_administrators())
+            .collect())
+    }
+
     fn sql(&self, zone: TimeZone, language: Language) -> Sql {
         Sql { zone, language, time_limit: self.settings.sql_time_limit }
     }
@@ -159,7 +169,8 @@ impl Assistant {
     pub async fn reply(&self, workspace: &dyn Workspace, conversation: &Conversation, meter: &Meter) -> Result<Reply> {
         let _place = self.admitted.try_acquire().map_err(|_| Failure::Busy)?;
         let sql = self.sql(conversation.zone.clone(), conversation.language());
-        let mut toolbox = Toolbox::new(workspace, &self.operations, sql, meter);
+        let operations = self.operations_for(workspace).await?;
+        let mut toolbox = Toolbox::new(workspace, &operations, sql, meter);
         if let Routing::Only(scenario) = conversation.routing {
             toolbox.narrow_to(Some(scenario));
         }

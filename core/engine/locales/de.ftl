@@ -151,9 +151,19 @@ update-each = { $properties } von { $names } ändern (insgesamt { $count })
 delete-entity = { $type } "{ $name }" löschen
 delete-entity-referrers = Einträge, die einen Verweis darauf verlieren: { $count }
 delete-entity-children = Untergeordnete Einträge, die ihn verlieren: { $count }
+delete-person = Was nur dieser Person gehört, geht an dich
 delete-property = { $property } "{ $value }" von "{ $name }" entfernen
 move-entity = "{ $name }" unter "{ $parent }" verschieben
 set-access = Zugriff auf "{ $name }" ändern: { $changes }
+type-access = { $role ->
+    [viewer] { $name } darf alle Einträge vom Typ "{ $type }" lesen
+    [editor] { $name } darf alle Einträge vom Typ "{ $type }" lesen, anlegen und ändern
+    [owner] { $name } darf alle Einträge vom Typ "{ $type }" lesen, anlegen, ändern und löschen, den Typ ändern und Rollen dafür vergeben
+   *[none] { $name } verliert die Rolle für den Typ "{ $type }". Rechte an einzelnen Einträgen bleiben
+}
+type-access-reach = Das gilt für die, die dir heute gehören ({ $count }), und für alle künftigen
+type-access-others = Die, die dir nicht gehören ({ $count }), werden dadurch nicht geteilt
+type-access-first = Ab jetzt können nur Bearbeiter welche anlegen, und Administratoren sehen alles, wofür die Rollen gelten
 create-entity-type = Typ "{ $name }" anlegen
 add-property = Eigenschaft "{ $name }"{ $formula } ({ $kind ->
     [number] Zahl

@@ -151,9 +151,19 @@ update-each = Update { $properties } of { $names } ({ $count } in all)
 delete-entity = Delete { $type } "{ $name }"
 delete-entity-referrers = Entities that lose a reference to it: { $count }
 delete-entity-children = Children that lose it as their parent: { $count }
+delete-person = What only they own becomes yours
 delete-property = Remove { $property } "{ $value }" from "{ $name }"
 move-entity = Move "{ $name }" under "{ $parent }"
 set-access = Change access to "{ $name }": { $changes }
+type-access = { $role ->
+    [viewer] Let { $name } read every "{ $type }"
+    [editor] Let { $name } read, add and change every "{ $type }"
+    [owner] Let { $name } read, add, change and delete every "{ $type }", change that type, and give roles on it
+   *[none] Take away the role of { $name } on "{ $type }". Rights on single entities stay
+}
+type-access-reach = It covers those that you own today ({ $count }), and all that are made later
+type-access-others = Those that you do not own ({ $count }) are not shared by this
+type-access-first = From now on only its editors can add one, and administrators see all that the roles cover
 create-entity-type = Create entity type "{ $name }"
 add-property = Add { $kind } property "{ $name }"{ $formula } to entity type "{ $type }"
 

@@ -151,9 +151,19 @@ update-each = Actualizar { $properties } de { $names } ({ $count } en total)
 delete-entity = Eliminar { $type } "{ $name }"
 delete-entity-referrers = Entidades que pierden una referencia: { $count }
 delete-entity-children = Entidades hijas que pierden su padre: { $count }
+delete-person = Lo que solo pertenece a esa persona pasa a ser tuyo
 delete-property = Quitar { $property } "{ $value }" de "{ $name }"
 move-entity = Mover "{ $name }" bajo "{ $parent }"
 set-access = Cambiar el acceso a "{ $name }": { $changes }
+type-access = { $role ->
+    [viewer] { $name } podrá leer todas las entidades de tipo "{ $type }"
+    [editor] { $name } podrá leer, añadir y cambiar todas las entidades de tipo "{ $type }"
+    [owner] { $name } podrá leer, añadir, cambiar y eliminar todas las entidades de tipo "{ $type }", cambiar ese tipo y asignar sus roles
+   *[none] { $name } pierde su rol en "{ $type }". Los derechos sobre entidades concretas se mantienen
+}
+type-access-reach = Abarca las que hoy son tuyas ({ $count }) y todas las que se creen después
+type-access-others = Las que no son tuyas ({ $count }) no se comparten con esto
+type-access-first = Desde ahora solo sus editores pueden añadirlas, y los administradores ven todo lo que abarcan los roles
 create-entity-type = Crear el tipo de entidad "{ $name }"
 add-property = Añadir la propiedad "{ $name }"{ $formula } ({ $kind ->
     [number] número

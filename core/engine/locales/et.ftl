@@ -151,9 +151,19 @@ update-each = Muuda parameetreid { $properties } objektidel { $names } (kokku { 
 delete-entity = Kustuta objekt "{ $name }" ({ $type })
 delete-entity-referrers = Objekte, mis kaotavad viite sellele: { $count }
 delete-entity-children = Alamobjekte, mis kaotavad selle ülemobjektina: { $count }
+delete-person = See, mille ainus omanik ta on, läheb sulle
 delete-property = Eemalda objektilt "{ $name }" parameetri { $property } väärtus "{ $value }"
 move-entity = Tõsta objekt "{ $name }" objekti "{ $parent }" alla
 set-access = Muuda objekti "{ $name }" õigusi: { $changes }
+type-access = { $role ->
+    [viewer] { $name } saab lugeda kõiki objekte tüübiga "{ $type }"
+    [editor] { $name } saab lugeda, lisada ja muuta kõiki objekte tüübiga "{ $type }"
+    [owner] { $name } saab lugeda, lisada, muuta ja kustutada kõiki objekte tüübiga "{ $type }", muuta seda tüüpi ja anda selle rolle
+   *[none] { $name } kaotab oma rolli tüübil "{ $type }". Üksikute objektide õigused jäävad alles
+}
+type-access-reach = See hõlmab neid, mille omanik sa täna oled ({ $count }), ja kõiki hiljem loodavaid
+type-access-others = Neid, mille omanik sa ei ole ({ $count }), see ei jaga
+type-access-first = Edaspidi saavad neid lisada ainult muutjad ning administraatorid näevad kõike, mida rollid hõlmavad
 create-entity-type = Loo objektitüüp "{ $name }"
 add-property = Lisa { $kind ->
     [number] numbri

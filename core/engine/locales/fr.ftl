@@ -151,9 +151,19 @@ update-each = Modifier { $properties } de { $names } ({ $count } en tout)
 delete-entity = Supprimer { $type } "{ $name }"
 delete-entity-referrers = Entités qui perdent une référence : { $count }
 delete-entity-children = Entités enfants qui perdent leur parent : { $count }
+delete-person = Ce qui n’appartient qu’à cette personne vous revient
 delete-property = Retirer { $property } "{ $value }" de "{ $name }"
 move-entity = Déplacer "{ $name }" sous "{ $parent }"
 set-access = Modifier l’accès à "{ $name }" : { $changes }
+type-access = { $role ->
+    [viewer] { $name } pourra lire toutes les entités de type "{ $type }"
+    [editor] { $name } pourra lire, ajouter et modifier toutes les entités de type "{ $type }"
+    [owner] { $name } pourra lire, ajouter, modifier et supprimer toutes les entités de type "{ $type }", modifier ce type et en attribuer les rôles
+   *[none] { $name } perd son rôle sur "{ $type }". Les droits sur des entités précises restent
+}
+type-access-reach = Cela couvre celles qui vous appartiennent aujourd’hui ({ $count }) et toutes celles à venir
+type-access-others = Celles qui ne vous appartiennent pas ({ $count }) ne sont pas partagées ainsi
+type-access-first = Désormais, seuls ses éditeurs peuvent en ajouter, et les administrateurs voient tout ce que couvrent les rôles
 create-entity-type = Créer le type d’entité "{ $name }"
 add-property = Ajouter la propriété "{ $name }"{ $formula } ({ $kind ->
     [number] nombre

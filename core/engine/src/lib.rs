@@ -41,7 +41,7 @@ pub mod internal {
     pub use crate::catalogue::Translation;
     pub use crate::dates::{DateError, parse_date, parse_datetime};
     pub use crate::digest::digest;
-    pub use crate::draft::{Footprint, History, Scan, ServerDraft, Touch};
+    pub use crate::draft::{Audience, Footprint, History, Scan, ServerDraft, Touch};
     pub use crate::formula::{Link, Relation};
     pub use crate::language::Language;
     pub use crate::model::{

@@ -17,7 +17,7 @@ pub trait Snapshot: Send + Sync {
     fn database_name(&self) -> &str;
     /// The same database, with all reads from the moment of the first.
     async fn frozen(&self) -> Result<Arc<dyn Snapshot>>;
-    /// Made of the entities of type `entity`, `property` and `database`.
+    /// Made of the entities whose type is one of [`Catalogue::SOURCE_TYPES`].
     async fn catalogue(&self) -> Result<Arc<Catalogue>>;
     async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>>;
     /// The rows of these entities: the live ones, or the deleted ones too.

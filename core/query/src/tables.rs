@@ -98,6 +98,7 @@ impl Column {
     pub fn paths(&self) -> Vec<String> {
         let fields: &[&str] = match self.kind {
             _ if self.name == "_id" => &[],
+            _ if self.name == "_parent" => &["reference", "entity_type"],
             Kind::Formula => &["string", "number", "boolean"],
             Kind::File => &["filename"],
             Kind::Counter => &["string"],
@@ -114,7 +115,7 @@ impl Column {
         let has_own = values.iter().any(|value| value.language.as_deref() == Some(language.code()));
         let shown = if has_own { Some(language.code()) } else { values.iter().find_map(|v| v.language.as_deref()) };
         let in_language = values.iter().filter(|value| value.language.is_none() || value.language.as_deref() == shown);
-        let mut cells = in_language.filter_map(|value| self.read(value, zone));
+        let mut cells = in_language.filter(|value| !value.carries_roles()).filter_map(|value| self.read(value, zone));
         if !self.is_list {
             return cells.next().unwrap_or(Cell::Null);
         }

@@ -1,15 +1,15 @@
-//! Signing in: from an API key to a token, and from a token to a member.
+//! Tokens: giving one for an API key, finding its member, and ending it.
 
 use std::net::IpAddr;
 
-use abiline_store::DatabaseName;
+use abiline_store::{DatabaseName, KeyHolder};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::member::Member;
 use crate::service::Service;
-use crate::token::DEFAULT_HOURS;
+use crate::token::{self, DEFAULT_HOURS, Proof};
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Session")]
@@ -33,24 +33,46 @@ struct Named {
     name: String,
 }
 
-/// One token for every database in which a person holds the key.
-pub async fn exchange_key(service: &Service, key: &str) -> Result<SignedIn> {
-    let accounts = service.store.accounts(key).await?;
-    if accounts.is_empty() {
-        return Err(Error::new(ErrorKind::Forbidden, "key_invalid", "The API key is not valid"));
+/// One token for those of the members who still exist and are not disabled. With nobody at all, it fails with `refusal`.
+pub(crate) async fn admit(
+    service: &Service,
+    proven: Vec<(Member, Proof)>,
+    hours: u32,
+    mut refusal: Error,
+) -> Result<SignedIn> {
+    let (mut admitted, mut accounts) = (Vec::new(), Vec::new());
+    for (member, proof) in &proven {
+        match member.entity().await? {
+            Some(person) if person.is_disabled() => refusal = disabled(),
+            Some(person) => {
+                let (database, id) = (member.database.name().to_owned(), person.id.to_string());
+                let user = Named { name: person.string("name").unwrap_or(&id).to_owned(), id };
+                accounts.push(Account { database: Named { id: database.clone(), name: database }, user });
+                admitted.push((member, Some(proof)));
+            }
+            None => {}
+        }
     }
-    let claims = accounts.iter().map(|account| (account.database.as_str(), account.person));
-    let (token, expires) = service.signer.sign(claims, DEFAULT_HOURS)?;
-    let accounts = accounts.into_iter().map(|account| Account {
-        database: Named { id: account.database.clone(), name: account.database },
-        user: Named { id: account.person.to_string(), name: account.name },
-    });
-    Ok(SignedIn { token, expires: format!("{expires:.3}"), accounts: accounts.collect() })
+    if admitted.is_empty() {
+        return Err(refusal);
+    }
+    let (token, expires) = service.signer.sign(&admitted, hours)?;
+    Ok(SignedIn { token, expires: format!("{expires:.3}"), accounts })
 }
 
-/// The token is checked first, so that nobody without one learns which databases exist.
+/// One token for every database in which a person holds the key.
+pub async fn exchange_key(service: &Service, key: &str) -> Result<SignedIn> {
+    let holders = service.store.key_holders(key).await?.into_iter();
+    let proven = holders.map(|KeyHolder { database, person, key }| (Member { database, person }, Proof::Key(key)));
+    let refusal = Error::new(ErrorKind::Forbidden, "key_invalid", "The API key is not valid");
+    admit(service, proven.collect(), DEFAULT_HOURS, refusal).await
+}
+
+/// The token is checked first, so that nobody without one learns which databases exist. All else is read anew for each
+/// request, so that a token stops at once on every server.
 pub async fn member(service: &Service, token: &str, database: &str, client: IpAddr) -> Result<Member> {
-    let person = service.signer.verify(token, database, client)?;
+    let (claims, digest) = (service.signer.verify(token, client)?, token::digest(token));
+    let (person, proof) = (claims.person(database)?, claims.proofs.get(database));
     let missing = |message: String| Error::new(ErrorKind::NotFound, "database_not_found", message);
     let name = database.parse::<DatabaseName>().map_err(|error| missing(error.to_string()))?;
     let database = service.store.open(&name).await.map_err(|error| match Error::from(error) {
@@ -58,13 +80,41 @@ pub async fn member(service: &Service, token: &str, database: &str, client: IpAd
         error => error,
     })?;
     let member = Member { database, person };
-    if member.exists().await? {
-        Ok(member)
-    } else if member.database.exists().await? {
-        Err(Error::new(ErrorKind::Forbidden, "person_not_found", "The token's person does not exist"))
-    } else {
-        Err(missing(format!("Database {name} not found")))
-    }
+    let (entity, is_ended) = tokio::try_join!(member.entity(), service.store.is_token_ended(&digest))?;
+    let entity = match entity {
+        Some(entity) if entity.is_disabled() => return Err(disabled()),
+        Some(entity) => entity,
+        None if member.database.exists().await? => {
+            return Err(Error::new(ErrorKind::Forbidden, "person_not_found", "The token's person does not exist"));
+        }
+        None => return Err(missing(format!("Database {name} not found"))),
+    };
+    let cause = match proof {
+        _ if is_ended => "it has been signed out",
+        Some(Proof::Key(key)) if entity.api_keys().iter().all(|own| own.id != Some(*key)) => "its key has been revoked",
+        Some(Proof::Login(generation))
+            if member
+                .database
+                .logins()
+                .of_person(person)
+                .await?
+                .is_none_or(|login| login.generation != *generation) =>
+        {
+            "its person has been signed out everywhere"
+        }
+        _ => return Ok(member),
+    };
+    Err(Error::new(ErrorKind::Forbidden, "token_revoked", format!("The token is no longer valid: {cause}")))
+}
+
+/// Ends the token on every server, whoever issued it.
+pub async fn sign_out(service: &Service, token: &str, client: IpAddr) -> Result<()> {
+    let claims = service.signer.verify(token, client)?;
+    Ok(service.store.end_token(&token::digest(token), claims.surely_expired_at()).await?)
+}
+
+pub(crate) fn disabled() -> Error {
+    Error::new(ErrorKind::Forbidden, "person_disabled", "An administrator has disabled this person")
 }
 
 /// For an agent or an app. An unknown code is answered as a wrong key is.

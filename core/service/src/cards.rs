@@ -26,6 +26,9 @@ pub struct Card {
     /// The code of the agent that left it.
     #[serde(skip_serializing_if = "Option::is_none")]
     agent: Option<String>,
+    /// That agent was revoked while the card waited. The card can still be confirmed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    agent_revoked: bool,
     created_at: String,
     expires_at: String,
     #[serde(flatten)]
@@ -38,10 +41,10 @@ pub struct Card {
 
 impl From<StoredCard> for Card {
     fn from(card: StoredCard) -> Self {
-        let StoredCard { id, agent, status, risk, created_at, expires_at, proposal, outcome, .. } = card;
+        let StoredCard { id, agent, agent_revoked, status, risk, created_at, expires_at, proposal, outcome, .. } = card;
         let status = if status == CardStatus::Pending && expires_at <= now() { CardStatus::Expired } else { status };
         let (proposal, outcome) = (proposal.0, outcome.map(|outcome| outcome.0));
-        Self { id, status, risk, agent, created_at, expires_at, proposal, outcome }
+        Self { id, status, risk, agent, agent_revoked, created_at, expires_at, proposal, outcome }
     }
 }
 
@@ -76,6 +79,7 @@ pub(crate) async fn leave(service: &Service, member: &Member, origin: Origin<'_>
         user: member.person.to_string(),
         conversation,
         agent,
+        agent_revoked: false,
         status: CardStatus::Pending,
         risk: risk_of(&proposal)?,
         created_at: stamp(now),

@@ -1,6 +1,6 @@
 //! Reading entities.
 
-use abiline_engine::internal::History;
+use abiline_engine::internal::{Audience, History};
 use abiline_engine::{Id, Query, View};
 
 use crate::error::{Error, Result};
@@ -20,4 +20,9 @@ pub async fn get(member: &Member, id: Id) -> Result<View> {
 /// Oldest first.
 pub async fn history(member: &Member, id: Id, skip: u32, limit: u32) -> Result<History> {
     Ok(History::read(&*member.database.latest(), member.caller(), id, skip as usize, limit as usize).await?)
+}
+
+/// Who can see it, and why.
+pub async fn audience(member: &Member, id: Id) -> Result<Audience> {
+    Ok(member.draft().await?.audience(id).await?)
 }

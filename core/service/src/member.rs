@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use abiline_assistant::Workspace;
-use abiline_engine::internal::{Caller, Plan, Run, ServerDraft};
+use abiline_engine::internal::{Caller, Entity, Plan, Run, ServerDraft};
 use abiline_engine::{Id, async_trait};
 use abiline_query::Entry;
 use abiline_store::{Database, Store};
@@ -35,17 +35,19 @@ impl Member {
         Self { database, person }
     }
 
-    /// The creator of an agent or an app, if they are still there.
+    /// The creator of an agent or an app, if they are still there and not disabled.
     pub(crate) async fn creator(store: &Store, database: &str, person: &str) -> Result<Self> {
         let member = Self { database: store.open(&database.parse()?).await?, person: person.parse()? };
-        match member.exists().await? {
-            true => Ok(member),
-            false => Err(Error::forbidden("The person who made this key is no longer in the database")),
+        match member.entity().await? {
+            Some(person) if person.is_disabled() => Err(Error::forbidden("The person who made this key is disabled")),
+            Some(_) => Ok(member),
+            None => Err(Error::forbidden("The person who made this key is no longer in the database")),
         }
     }
 
-    pub(crate) async fn exists(&self) -> Result<bool> {
-        Ok(!self.database.latest().entities(&[self.person]).await?.is_empty())
+    /// The person's own, with every value.
+    pub(crate) async fn entity(&self) -> abiline_engine::Result<Option<Entity>> {
+        Ok(self.database.latest().entities(&[self.person]).await?.pop())
     }
 
     pub fn person(&self) -> Id {
@@ -62,7 +64,7 @@ impl Member {
     }
 
     pub(crate) async fn as_administrator(&self) -> Result<Option<Administrator>> {
-        Ok(self.draft().await?.is_administrator().then(|| Administrator(self.clone())))
+        Ok(self.is_administrator().await?.then(|| Administrator(self.clone())))
     }
 
     pub async fn require_administrator(&self) -> Result<Administrator> {
@@ -78,6 +80,10 @@ impl Workspace for Member {
 
     async fn preview(&self, plan: &Plan) -> abiline_engine::Result<Run> {
         self.database.preview(self.person, plan).await
+    }
+
+    async fn is_administrator(&self) -> abiline_engine::Result<bool> {
+        Ok(self.draft().await?.is_administrator())
     }
 
     async fn vocabulary(&self) -> abiline_engine::Result<Vec<Entry>> {

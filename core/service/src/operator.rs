@@ -12,16 +12,16 @@ pub async fn create_database(store: &Store, name: &DatabaseName, owner: &str) ->
     Ok(store.create(name, owner, false).await?)
 }
 
-/// Makes a database with the sample library unless it is there, and returns its administrator.
-pub async fn open_sample(store: &Store, name: &DatabaseName) -> Result<Member> {
+/// Makes a database with the sample library unless it is there. Returns its administrator, and whether it is new.
+pub async fn open_sample(store: &Store, name: &DatabaseName) -> Result<(Member, bool)> {
     match store.create(name, "Olga Owner", true).await.map_err(Error::from) {
         Err(error) if error.kind() != ErrorKind::Conflict => Err(error),
-        _ => first_administrator(store.open(name).await?).await,
+        made => Ok((first_administrator(store.open(name).await?).await?, made.is_ok())),
     }
 }
 
 pub async fn first_administrator(database: Database) -> Result<Member> {
-    match ServerDraft::open(database.latest(), Caller::Operator).await?.first_administrator() {
+    match ServerDraft::open(database.latest(), Caller::Operator).await?.first_administrator().await? {
         Some(person) => Ok(Member { database, person }),
         None => Err(Error::not_found(format!("the database {} has no administrator", database.name()))),
     }
@@ -58,7 +58,7 @@ pub struct Checked {
     pub set_aside: Vec<Id>,
 }
 
-/// Compares every entity with its rebuild from the rows, and tells `report` of each that differs.
+/// Compares every entity with its rebuild from the rows, and tells `report` of each that differs or has no owner.
 pub async fn check(store: &Store, name: &DatabaseName, repair: bool, report: impl Fn(&Damage)) -> Result<Checked> {
     let (database, mut damaged) = (store.open(name).await?, 0);
     let count = |damage: &Damage| {

@@ -53,6 +53,11 @@ impl Service {
         checked.map_err(|error| Error::new(ErrorKind::Unavailable, "database_unavailable", error.to_string()))
     }
 
+    /// A secret that every server derives alike for the same purpose.
+    pub fn derive_secret(&self, purpose: &str) -> Result<String> {
+        self.signer.derive_key(purpose)
+    }
+
     /// Runs `work` to its end, whatever the client does.
     pub(crate) fn detach<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
         self.tasks.spawn(work)

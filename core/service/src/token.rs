@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use abiline_engine::Id;
+use abiline_store::key_digest;
 use jiff::{SignedDuration, Timestamp};
 use jsonwebtoken::errors::ErrorKind as JwtError;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -21,11 +22,59 @@ pub struct Signer {
     decoding: DecodingKey,
 }
 
+/// What a person showed to get a token, which lasts only as long as that holds. The command line's tokens and Entu's
+/// name none.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Proof {
+    /// The id of an API key.
+    Key(Id),
+    /// The generation of their login.
+    Login(String),
+}
+
 #[derive(Deserialize)]
-struct Claims {
+pub(crate) struct Claims {
     #[serde(default)]
     accounts: BTreeMap<String, Json>,
+    /// By database, as the accounts are.
+    #[serde(default)]
+    pub proofs: BTreeMap<String, Proof>,
     aud: Option<Json>,
+    exp: f64,
+}
+
+fn refusal(code: &'static str, message: &str) -> Error {
+    Error::new(ErrorKind::Forbidden, code, message)
+}
+
+fn invalid() -> Error {
+    refusal("token_invalid", "The token is not valid")
+}
+
+/// By which an ended token is remembered. It leaves out the signature, which might be spelt in another way.
+pub(crate) fn digest(token: &str) -> String {
+    key_digest(token.rsplit_once('.').map_or(token, |(signed, _)| signed))
+}
+
+impl Claims {
+    /// The person whom the token names for `database`.
+    pub fn person(&self, database: &str) -> Result<Id> {
+        let other_database = || refusal("token_other_database", "The token is not for this database");
+        self.accounts
+            .get(database)
+            .ok_or_else(other_database)?
+            .as_str()
+            .and_then(|id| id.parse().ok())
+            .ok_or_else(invalid)
+    }
+
+    /// When it has expired on every server, whatever their clocks say.
+    pub fn surely_expired_at(&self) -> Timestamp {
+        Timestamp::from_second(self.exp as i64)
+            .and_then(|exp| exp.checked_add(SignedDuration::from_hours(1)))
+            .unwrap_or(Timestamp::MAX)
+    }
 }
 
 impl Signer {
@@ -38,51 +87,47 @@ impl Signer {
     }
 
     pub fn token_for(&self, member: &Member, hours: u32) -> Result<String> {
-        Ok(self.sign([(member.database.name(), member.person)], hours)?.0)
+        Ok(self.sign(&[(member, None)], hours)?.0)
     }
 
     /// A token for a person in each database, and when it expires.
-    pub(crate) fn sign<'a>(
-        &self,
-        accounts: impl IntoIterator<Item = (&'a str, Id)>,
-        hours: u32,
-    ) -> Result<(String, Timestamp)> {
+    pub(crate) fn sign(&self, members: &[(&Member, Option<&Proof>)], hours: u32) -> Result<(String, Timestamp)> {
         let expires =
             Timestamp::from_second(Timestamp::now().as_second() + SignedDuration::from_hours(hours.into()).as_secs());
         let expires = expires.map_err(|_| Error::invalid(format!("A token cannot last for {hours} hours")))?;
-        let claims = json!({"accounts": accounts.into_iter().collect::<BTreeMap<_, _>>(), "exp": expires.as_second()});
+        let accounts: BTreeMap<_, _> =
+            members.iter().map(|(member, _)| (member.database.name(), member.person)).collect();
+        let proofs: BTreeMap<_, _> =
+            members.iter().filter_map(|&(member, proof)| Some((member.database.name(), proof?))).collect();
+        // `jti` keeps two tokens of one second apart, so that signing out ends only one.
+        let claims = json!({"accounts": accounts, "proofs": proofs, "exp": expires.as_second(), "jti": Id::generate()});
         Ok((self.encode(&claims)?, expires))
     }
 
     /// A key that only the holder of the secret can make, and that is the same for the same purpose.
     pub(crate) fn derive_key(&self, purpose: &str) -> Result<String> {
-        Ok(abiline_store::key_digest(&self.encode(&json!({"for": purpose}))?))
+        Ok(key_digest(&self.encode(&json!({"for": purpose}))?))
     }
 
     fn encode(&self, claims: &Json) -> Result<String> {
         jsonwebtoken::encode(&Header::default(), claims, &self.encoding).map_err(Error::internal)
     }
 
-    /// The person whom the token names for `database`.
-    pub(crate) fn verify(&self, token: &str, database: &str, client: IpAddr) -> Result<Id> {
-        let refuse = |code, message| Error::new(ErrorKind::Forbidden, code, message);
-        let invalid = || refuse("token_invalid", "The token is not valid");
+    pub(crate) fn verify(&self, token: &str, client: IpAddr) -> Result<Claims> {
         let mut validation = Validation::new(Algorithm::HS256);
         (validation.leeway, validation.validate_nbf, validation.validate_aud) = (0, true, false);
         let decoded = jsonwebtoken::decode::<Claims>(token, &self.decoding, &validation);
         let claims = decoded.map(|decoded| decoded.claims).map_err(|error| match error.kind() {
-            JwtError::ExpiredSignature => refuse("token_expired", "The token has expired"),
+            JwtError::ExpiredSignature => refusal("token_expired", "The token has expired"),
             _ => invalid(),
         })?;
         if let Some(audience) = &claims.aud {
             let addresses = audience.as_array().map_or(std::slice::from_ref(audience), Vec::as_slice);
             let mut addresses = addresses.iter().filter_map(|address| address.as_str()?.parse::<IpAddr>().ok());
             if !addresses.any(|address| address.to_canonical() == client) {
-                return Err(refuse("token_other_address", "The token is for another IP address"));
+                return Err(refusal("token_other_address", "The token is for another IP address"));
             }
         }
-        let other_database = || refuse("token_other_database", "The token is not for this database");
-        let person = claims.accounts.get(database).ok_or_else(other_database)?;
-        person.as_str().and_then(|id| id.parse().ok()).ok_or_else(invalid)
+        Ok(claims)
     }
 }

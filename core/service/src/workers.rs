@@ -17,7 +17,7 @@ const LOG_SWEEP: Duration = Duration::from_secs(600);
 pub fn start(service: &Arc<Service>) -> JoinSet<()> {
     let mut workers = JoinSet::new();
     workers.spawn(service.store.clone().work());
-    workers.spawn(remove_old_calls(service.store.clone(), service.settings.log_days));
+    workers.spawn(remove_old_records(service.store.clone(), service.settings.log_days));
     workers.spawn(finish_confirmations(Arc::clone(service)));
     workers
 }
@@ -32,13 +32,14 @@ async fn finish_confirmations(service: Arc<Service>) {
     }
 }
 
-async fn remove_old_calls(store: Store, days: u16) {
+async fn remove_old_records(store: Store, days: u16) {
     loop {
         let oldest = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
         for database in store.databases().await.unwrap_or_default() {
             // The store logs a failure, and the next sweep tries again.
             let _ = database.call_log().remove_before(oldest).await;
         }
+        let _ = store.remove_old_sign_ins().await;
         tokio::time::sleep(LOG_SWEEP).await;
     }
 }

@@ -57,6 +57,10 @@ impl Workspace for MemberWorkspace {
         self.member.vocabulary().await
     }
 
+    async fn is_administrator(&self) -> Result<bool> {
+        self.member.is_administrator().await
+    }
+
     fn admin_tools(&self) -> Vec<AdminTool> {
         self.admin.iter().flat_map(|_| admin_tools::all()).collect()
     }

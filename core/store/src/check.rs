@@ -1,4 +1,4 @@
-//! Comparing each stored entity with what its rows give, and mending it.
+//! Comparing each stored entity with what its rows give, looking for those with no owner, and mending both.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::encode::derived_fields;
 
 const BATCH: usize = 200;
 
-/// An entity that is not as its rows have it.
+/// An entity that is not as its rows have it, or that has no owner.
 pub struct Damage {
     pub entity: Id,
     pub what: String,
@@ -64,17 +64,14 @@ impl Connection {
         Ok(ids.into_iter().filter(|&id| end.is_none_or(|end| id <= end)).take(BATCH).collect())
     }
 
-    async fn rebuilt(&self, ids: &[Id]) -> Result<Commit> {
-        let mut draft = self.operator_draft().await?;
-        draft.refresh(&[], ids).await?;
-        Ok(draft.to_commit())
-    }
-
-    async fn damage(&self, ids: &[Id]) -> Result<Vec<Damage>> {
+    /// With those of the entities that have no owner once they are rebuilt.
+    async fn damage(&self, ids: &[Id]) -> Result<(Vec<Damage>, Arc<[Id]>)> {
         let stored = self.find("entity", doc! {"_id": {"$in": oids(ids)}}, FindOptions::default()).await?;
         let read = |raw: RawDocumentBuf| Some((id(raw.get_object_id("_id").ok()?), Document::try_from(raw).ok()?));
         let stored: BTreeMap<Id, Document> = stored.into_iter().filter_map(read).collect();
-        let Commit { new_entities, changed_entities, deleted_entities, .. } = self.rebuilt(ids).await?;
+        let mut draft = self.operator_draft().await?;
+        draft.refresh(&[], ids).await?;
+        let Commit { new_entities, changed_entities, deleted_entities, .. } = draft.to_commit();
         let mut damage: BTreeMap<Id, String> = deleted_entities
             .into_iter()
             .map(|id| (id, "has a document, and is deleted or has no rows".into()))
@@ -89,11 +86,10 @@ impl Connection {
             let differing: Vec<&str> = differing.map(|(name, _)| name).collect();
             damage.extend((!differing.is_empty()).then(|| (entity.id, format!("differs in {}", differing.join(", ")))));
         }
-        Ok(damage
-            .into_iter()
-            .filter(|(id, _)| ids.contains(id))
-            .map(|(entity, what)| Damage { entity, what })
-            .collect())
+        let orphans = draft.find_orphans(ids).await?;
+        damage.extend(orphans.iter().map(|&id| (id, "has no owner who can sign in".into())));
+        let own = damage.into_iter().filter(|(id, _)| ids.contains(id));
+        Ok((own.map(|(entity, what)| Damage { entity, what }).collect(), orphans.into()))
     }
 }
 
@@ -101,15 +97,16 @@ impl Database {
     /// Reports each damaged entity, and returns how many were looked at. Each batch has a snapshot of its own, so
     /// servers can carry on meanwhile.
     pub async fn check(&self, repair: bool, mut report: impl FnMut(&Damage)) -> Result<usize> {
-        let (mut last, mut count) = (None, 0);
+        let (mut last, mut count, mut ownerless) = (None, 0, Vec::new());
         loop {
             let ids = &self.connection().ids_after(last).await?;
             if ids.is_empty() {
                 break;
             }
             (last, count) = (ids.last().copied(), count + ids.len());
-            let damage = self.on_snapshot(|connection| async move { connection.damage(ids).await }).await?;
+            let (damage, orphans) = self.on_snapshot(|connection| async move { connection.damage(ids).await }).await?;
             damage.iter().for_each(&mut report);
+            ownerless.extend((!orphans.is_empty()).then_some(orphans));
             let jobs: Arc<[Job]> = damage.iter().map(|damage| Job::of_entity(damage.entity)).collect();
             if repair && !jobs.is_empty() {
                 let queued = self.with_write_lock(move |connection| {
@@ -120,6 +117,11 @@ impl Database {
             }
         }
         if repair {
+            // Rebuilding comes first, since it may bring back an owner or the administrator.
+            self.drain().await?;
+            for orphans in ownerless {
+                self.mend_orphans(orphans).await?;
+            }
             self.drain().await?;
         }
         Ok(count)

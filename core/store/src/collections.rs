@@ -6,6 +6,7 @@ pub(crate) const CARDS: &str = "abiline_cards";
 pub(crate) const CONVERSATIONS: &str = "abiline_sessions";
 pub(crate) const EXECUTIONS: &str = "abiline_executions";
 pub(crate) const JOBS: &str = "abiline_jobs";
+pub(crate) const LOGINS: &str = "abiline_logins";
 pub(crate) const MESSAGES: &str = "abiline_messages";
 pub(crate) const SEMANTICS: &str = "abiline_semantics";
 pub(crate) const SETTINGS: &str = "abiline_settings";
@@ -15,8 +16,10 @@ pub(crate) const GUARD: &str = "abiline_guard";
 /// The field of that document which every commit increments.
 pub(crate) const COMMIT_COUNT: &str = "turn";
 
-/// The database for what belongs to the whole server, which is the three collections below.
+/// The database for what belongs to the whole server, which is the collections below.
 pub(crate) const SERVER_DATABASE: &str = "abiline";
 pub(crate) const AGENTS: &str = "agents";
 pub(crate) const APPS: &str = "apps";
+pub(crate) const ATTEMPTS: &str = "attempts";
+pub(crate) const ENDED_TOKENS: &str = "ended_tokens";
 pub(crate) const RATES: &str = "rates";

@@ -347,7 +347,7 @@ impl Database {
         }
     }
 
-    async fn follow_up(&self, jobs: &[Job], may_be_hiding: bool) -> Result<()> {
+    pub(crate) async fn follow_up(&self, jobs: &[Job], may_be_hiding: bool) -> Result<()> {
         if may_be_hiding || jobs.iter().any(|job| job.urgent) {
             let message = "The change is stored, but the database failed before it had reached every entity";
             self.finish_hiding().await.map_err(|_| Error::new(ErrorKind::Unavailable, message))?;

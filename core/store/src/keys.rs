@@ -16,11 +16,12 @@ pub struct IssuedKey {
     pub key: String,
 }
 
-/// A person in a database.
-pub struct Account {
-    pub database: String,
+/// A person who holds a key.
+pub struct KeyHolder {
+    pub database: Database,
     pub person: Id,
-    pub name: String,
+    /// The id by which the key is revoked.
+    pub key: Id,
 }
 
 /// What is stored of a key.
@@ -52,17 +53,16 @@ impl Database {
 
 impl Store {
     /// The person who holds this key, in each database where one does.
-    pub async fn accounts(&self, key: &str) -> Result<Vec<Account>> {
-        let mut accounts = Vec::new();
+    pub async fn key_holders(&self, key: &str) -> Result<Vec<KeyHolder>> {
+        let (digest, mut holders) = (key_digest(key), Vec::new());
         for database in self.databases().await? {
-            let filter = doc! {"private.entu_api_key.string": key_digest(key)};
-            let holders = database.connection().entities_where(filter, FindOptions::builder().limit(1).build()).await?;
-            accounts.extend(holders.iter().map(|person| Account {
-                database: database.name().to_owned(),
-                person: person.id,
-                name: person.string("name").map_or_else(|| person.id.to_string(), str::to_owned),
+            let filter = doc! {"private.entu_api_key.string": &digest};
+            let found = database.connection().entities_where(filter, FindOptions::builder().limit(1).build()).await?;
+            holders.extend(found.iter().filter_map(|person| {
+                let key = person.api_keys().iter().find(|own| own.string.as_ref() == Some(&digest))?.id?;
+                Some(KeyHolder { database: database.clone(), person: person.id, key })
             }));
         }
-        Ok(accounts)
+        Ok(holders)
     }
 }

@@ -6,7 +6,7 @@ use futures_util::TryStreamExt;
 use mongodb::IndexModel;
 
 use crate::collections::{
-    APIS, CALLS, CARDS, COMMIT_COUNT, CONVERSATIONS, EXECUTIONS, GUARD, JOBS, MESSAGES, SEMANTICS,
+    APIS, CALLS, CARDS, COMMIT_COUNT, CONVERSATIONS, EXECUTIONS, GUARD, JOBS, LOGINS, MESSAGES, SEMANTICS,
 };
 use crate::connection::{call, error_code};
 use crate::database::Database;
@@ -51,6 +51,14 @@ fn indexes() -> Vec<(&'static str, Vec<Document>)> {
         (CONVERSATIONS, vec![on(doc! {"user": 1, "updatedAt": -1})]),
         (MESSAGES, vec![on(doc! {"session": 1, "at": 1})]),
         (CARDS, vec![on(doc! {"session": 1, "status": 1}), on(doc! {"user": 1, "status": 1}), on(doc! {"status": 1})]),
+        (
+            LOGINS,
+            vec![
+                doc! {"key": {"name": 1}, "unique": true},
+                on(doc! {"invitation.digest": 1}),
+                on(doc! {"identity.subject": 1}),
+            ],
+        ),
         (CALLS, vec![on(doc! {"at": -1})]),
     ]
 }

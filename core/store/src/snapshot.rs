@@ -67,7 +67,7 @@ impl Snapshot for Connection {
     }
 
     async fn catalogue(&self) -> Result<Arc<Catalogue>> {
-        let filter = doc! {"private._type.string": {"$in": ["entity", "property", "database"]}};
+        let filter = doc! {"private._type.string": {"$in": Catalogue::SOURCE_TYPES.as_slice()}};
         let options = FindOptions::builder().projection(without_search()).build();
         Ok(read_catalogue(self.database.name(), self.find("entity", filter, options).await?))
     }

@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use abiline_engine::internal::{Caller, add_sample, initialise};
 use abiline_engine::{Error, Id, Result};
-use bson::{Document, doc};
+use bson::doc;
 use mongodb::Client;
 use mongodb::options::ClientOptions;
 use tokio::sync::Notify;
-use tokio::time::{sleep, timeout};
 
-use crate::connection::{APP_NAME, Connection, call, detached, error_code, unavailable};
+use crate::connection::{APP_NAME, Connection, call};
 use crate::database::{Database, DatabaseName};
 
 /// Of an evaluation's databases. A server leaves them alone, since its worker would make a dropped one anew.
@@ -20,7 +19,7 @@ pub(crate) const SCRATCH_PREFIX: &str = "abiline_eval_";
 
 #[derive(Clone)]
 pub struct Store {
-    client: Client,
+    pub(crate) client: Client,
     /// The databases that this server has prepared.
     known: Arc<Mutex<HashMap<DatabaseName, Database>>>,
     pub(crate) wake: Arc<Notify>,
@@ -67,32 +66,6 @@ impl Store {
             .get_str("version")
             .unwrap_or_default()
             .to_owned())
-    }
-
-    /// Makes a `mongod` that was started with `--replSet` the primary of a one-node set, unless it is already.
-    pub async fn form_replica_set(&self, set: &str, host: &str) -> Result<()> {
-        const NOT_A_MEMBER: i32 = 93;
-        const NOT_INITIALISED: i32 = 94;
-        let config = doc! {"_id": set, "version": 1, "members": [{"_id": 0, "host": host}]};
-        let run = |command: Document| {
-            let admin = self.client.database("admin");
-            detached(async move { admin.run_command(command).await })
-        };
-        // A node drops its connections as it changes state, so a failure only means looking again.
-        let elected = async {
-            while !run(doc! {"hello": 1}).await?.is_ok_and(|hello| hello.get_bool("isWritablePrimary").unwrap_or(false))
-            {
-                match run(doc! {"replSetGetStatus": 1}).await?.err().as_ref().and_then(error_code) {
-                    Some(NOT_INITIALISED) => drop(run(doc! {"replSetInitiate": &config}).await?),
-                    // The set's configuration holds the port, so on another one the node does not find itself in it.
-                    Some(NOT_A_MEMBER) => drop(run(doc! {"replSetReconfig": &config, "force": true}).await?),
-                    _ => {}
-                }
-                sleep(Duration::from_millis(50)).await;
-            }
-            Ok(())
-        };
-        timeout(Duration::from_secs(60), elected).await.map_err(|_| unavailable("no primary was elected"))?
     }
 
     fn known(&self) -> std::sync::MutexGuard<'_, HashMap<DatabaseName, Database>> {

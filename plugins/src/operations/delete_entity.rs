@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 /// Delete a whole record
 ///
-/// References to it are dropped. Its children stay, without it as their parent.
+/// References to it are dropped. Its children stay, without it as their parent. The caller gets what would be left with
+/// no owner.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("x-abiline-sql" = "delete"))]
 struct DeleteEntity {
@@ -33,6 +34,7 @@ impl Operation for DeleteEntity {
             let count = draft.find(&Query::default().filter(filter, &self.entity.to_string())?.limit(0)).await?.count;
             losses.extend((count > 0).then_some((sentence, count)));
         }
+        losses.extend((entity.type_name() == "person").then_some(("delete-person", 0)));
         let entity_type = draft.catalogue().named(entity.type_name());
         Ok(Words::each(|language| {
             let label = entity_type.map_or_else(|| entity.type_name().to_owned(), |own| own.label(language));

@@ -1,16 +1,16 @@
 //! The operator's commands, which need no running server.
 
 use abiline_engine::Id;
-use abiline_service::Member;
 use abiline_service::keys::ApiKeys;
 use abiline_service::operator::{self, Checked};
 use abiline_service::token::DEFAULT_HOURS;
 use abiline_store::{Damage, DatabaseName};
 use anyhow::{Context, Result, bail};
-use clap::{Args, Subcommand, value_parser};
+use clap::{Subcommand, value_parser};
 
+use super::person::PersonCommand;
+use super::who::Who;
 use crate::backends::Backends;
-use crate::secret;
 
 #[derive(Subcommand)]
 pub enum Admin {
@@ -29,13 +29,16 @@ pub enum Admin {
         #[arg(long, default_value_t = DEFAULT_HOURS, value_parser = value_parser!(u32).range(1..))]
         hours: u32,
     },
+    /// Add, invite, list and disable people
+    #[command(subcommand)]
+    Person(PersonCommand),
     /// Issue, list and revoke API keys
     #[command(subcommand)]
     Key(Key),
-    /// Compare every entity with its rebuild from the rows. It fails if any differs
+    /// Compare every entity with its rebuild from the rows. It fails if any differs or has no owner
     Check {
         db: DatabaseName,
-        /// Rebuild those that differ
+        /// Rebuild those that differ, and give those with no owner to an administrator
         #[arg(long)]
         repair: bool,
     },
@@ -61,34 +64,19 @@ pub enum Key {
     },
 }
 
-#[derive(Args)]
-pub struct Who {
-    pub db: DatabaseName,
-    /// The person's id, name or e-mail address
-    pub person: String,
-}
-
-impl Who {
-    async fn find(&self, backends: &mut Backends) -> Result<Member> {
-        Ok(operator::find_person(&backends.store().await?, &self.db, &self.person).await?)
-    }
-
-    pub async fn token(&self, backends: &mut Backends, hours: u32) -> Result<String> {
-        let member = self.find(backends).await?;
-        Ok(secret::signer(&backends.storage)?.token_for(&member, hours)?)
-    }
-}
-
 impl Admin {
     /// What a script would want goes to standard output, and the rest to standard error.
     pub async fn run(self, backends: &mut Backends) -> Result<()> {
         match self {
             Self::Init { db, owner } => {
                 let person = operator::create_database(&backends.store().await?, &db, &owner).await?;
-                eprintln!("Made the database {db}. For a token, run: abiline token {db} {person}");
+                eprintln!("Made the database {db}.");
+                eprintln!("For a link that signs you in to the console, run: abiline person invite {db} {person}");
+                eprintln!("For a token, run: abiline token {db} {person}");
                 println!("{person}");
             }
             Self::Token { who, hours } => println!("{}", who.token(backends, hours).await?),
+            Self::Person(command) => command.run(backends).await?,
             Self::Key(Key::Issue(who)) => {
                 let issued = ApiKeys::for_operator(&who.find(backends).await?).issue().await?;
                 eprintln!("Issued key {}. It is shown this once:", issued.id);
@@ -107,15 +95,15 @@ impl Admin {
                 let Checked { entities, damaged, has_jobs, set_aside } =
                     operator::check(&backends.store().await?, &db, repair, report).await?;
                 match (damaged, repair, has_jobs) {
-                    (0, ..) => eprintln!("All {entities} entities equal their rebuild."),
+                    (0, ..) => eprintln!("All {entities} entities equal their rebuild, and none lacks an owner."),
                     (_, true, _) if !set_aside.is_empty() => {
                         bail!("these entities cannot be rebuilt, and the others are mended: {set_aside:?}")
                     }
                     (_, true, _) => eprintln!("Mended {damaged} of {entities} entities."),
                     (.., true) => bail!(
-                        "{damaged} of {entities} entities differ, but rebuilds are waiting; let a server finish those, or add --repair"
+                        "{damaged} of {entities} entities differ or lack an owner, but rebuilds are waiting; let a server finish those, or add --repair"
                     ),
-                    _ => bail!("{damaged} of {entities} entities differ; add --repair to mend them"),
+                    _ => bail!("{damaged} of {entities} entities differ or lack an owner; add --repair to mend them"),
                 }
             }
             Self::Limit { db, tokens } => {

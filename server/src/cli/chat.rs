@@ -16,7 +16,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::admin::Who;
+use super::who::Who;
 use crate::backends::Backends;
 use crate::settings::http_url;
 

@@ -11,6 +11,7 @@ use clap::Args;
 
 use crate::backends::Backends;
 use crate::local::{self, Models};
+use crate::openid;
 use crate::secret::signer;
 use crate::settings::{HttpSettings, ModelSettings};
 
@@ -28,8 +29,9 @@ pub struct Doctor {
 
 impl Doctor {
     pub async fn run(self, backends: &mut Backends) -> Result<()> {
-        let mut faults = 0;
+        let (mut checks, mut faults) = (0, 0);
         let mut tell = |part: &str, outcome: Result<String>| {
+            checks += 1;
             faults += usize::from(outcome.is_err());
             println!(
                 "{}",
@@ -41,7 +43,11 @@ impl Doctor {
         tell("address", self.address().await);
         tell("MongoDB", mongodb(backends).await);
         tell("model", self.model(backends).await);
-        ensure!(faults == 0, "{faults} of 4 checks failed");
+        if let Some(provider) = openid::Provider::of(&self.http)? {
+            let found = provider.discover().await.context("correct ABILINE_OIDC_ISSUER");
+            tell("OpenID Connect", found.map(|_| format!("{} answers", provider.name())));
+        }
+        ensure!(faults == 0, "{faults} of {checks} checks failed");
         Ok(())
     }
 

@@ -3,8 +3,10 @@
 mod admin;
 mod chat;
 mod doctor;
+mod person;
 mod schemas;
 mod serve;
+mod who;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;

@@ -93,9 +93,14 @@ impl Demo {
         }
         let ready = interrupts.guard(async {
             let (server, pending, store, signer) = self.serve.start(backends).await?;
-            let admin = operator::open_sample(&store, &"demo".parse()?).await?.require_administrator().await?;
-            let key = agents::reset_with_fixed_key(&server.service, &admin, demo_agent()).await;
-            let (key, token) = (key.context("cannot make the agent demo")?, signer.token_for(&admin, DEFAULT_HOURS)?);
+            let (owner, is_new) = operator::open_sample(&store, &"demo".parse()?).await?;
+            let admin = owner.require_administrator().await?;
+            if is_new {
+                let made = agents::create_with_fixed_key(&server.service, &admin, demo_agent()).await;
+                made.context("cannot make the agent demo")?;
+            }
+            let (key, token) =
+                (agents::fixed_key(&server.service, "demo").await?, signer.token_for(&admin, DEFAULT_HOURS)?);
             pending.prepare().await?;
             pending.assistant.warm_up(Some((&*admin, server.service.zone(&admin, None).await?))).await?;
             Ok((server, token, key))
@@ -103,7 +108,7 @@ impl Demo {
         let (server, token, key) = ready.await?;
         let url = format!("http://{}", server.listener.local_addr()?);
         let Some(text) = self.ask else {
-            println!("{}", welcome(&url, &token, &key));
+            println!("{}", welcome(&url, &token, key.as_deref()));
             return server.run(interrupts).await.map(|()| ExitCode::SUCCESS);
         };
         tokio::spawn(http::serve(server.listener, server.service, server.settings, std::future::pending()));
@@ -112,22 +117,30 @@ impl Demo {
     }
 }
 
-fn welcome(url: &str, token: &str, key: &str) -> String {
+fn welcome(url: &str, token: &str, key: Option<&str>) -> String {
     let post = |route| {
         format!(
             "curl -s {url}/api/demo/ai/{route} -H \"Authorization: Bearer $TOKEN\" -H 'Content-Type: application/json'"
         )
     };
     let (chat, execute) = (post("chat"), post("execute"));
+    let mcp = match key {
+        Some(key) => format!(
+            r#"For an MCP client:
+
+{{"mcpServers": {{"abiline": {{"type": "http", "url": "{url}/api/box/mcp/demo", "headers": {{"X-Agent-Key": "{key}"}}}}}}}}"#
+        ),
+        None => {
+            "The agent demo has been revoked. For an MCP client, make another with POST /api/demo/admin/agents.".into()
+        }
+    };
     format!(
         r#"
 Abiline is serving the database demo. Ctrl-C stops it. This link signs you in to the console:
 
 {url}/#token={token}
 
-For an MCP client:
-
-{{"mcpServers": {{"abiline": {{"type": "http", "url": "{url}/api/box/mcp/demo", "headers": {{"X-Agent-Key": "{key}"}}}}}}}}
+{mcp}
 
 In another terminal:
 

@@ -12,6 +12,8 @@ use tokio::time::{Instant, timeout_at};
 use super::error::ApiError;
 
 pub const MAX_BODY_BYTES: usize = 16 << 20;
+/// For a route that anybody can call.
+pub const MAX_OPEN_BODY_BYTES: usize = 16 << 10;
 /// Keys and values. Parsed, each takes up to 200 bytes, however few it took in the body.
 const MAX_ITEMS: usize = 500_000;
 /// A slow upload earns more time at this rate, and one that only trickles does not.
@@ -22,12 +24,15 @@ fn too_large(message: impl Into<String>) -> ApiError {
 }
 
 /// The same request, with its body in memory and safe to parse.
-pub async fn receive(request: Request, patience: Duration) -> Result<Request, ApiError> {
-    let over_size = || too_large(format!("The body is over {} MiB", MAX_BODY_BYTES >> 20));
+pub async fn receive(request: Request, max_bytes: usize, patience: Duration) -> Result<Request, ApiError> {
+    let over_size = || match max_bytes >> 20 {
+        0 => too_large(format!("The body is over {} KiB", max_bytes >> 10)),
+        mebibytes => too_large(format!("The body is over {mebibytes} MiB")),
+    };
     let too_slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", "The body did not arrive in time");
     let broken = |_| ApiError::new(StatusCode::BAD_REQUEST, "malformed_json", "The body broke off");
     let (parts, body) = request.into_parts();
-    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
+    if body.size_hint().lower() > max_bytes as u64 {
         return Err(over_size());
     }
     let (started, mut chunks, mut bytes) = (Instant::now(), body.into_data_stream(), Vec::new());
@@ -36,7 +41,7 @@ pub async fn receive(request: Request, patience: Duration) -> Result<Request, Ap
         let deadline = (started + earned).min(Instant::now()) + patience;
         let Some(chunk) = timeout_at(deadline, chunks.next()).await.map_err(too_slow)? else { break };
         bytes.extend_from_slice(&chunk.map_err(broken)?);
-        if bytes.len() > MAX_BODY_BYTES {
+        if bytes.len() > max_bytes {
             return Err(over_size());
         }
     }

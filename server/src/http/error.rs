@@ -1,5 +1,6 @@
 //! An error as a response.
 
+use abiline_service::sign_in::ATTEMPT_PERIOD;
 use abiline_service::{Error, ErrorBody};
 use axum::Json;
 use axum::http::StatusCode;
@@ -25,9 +26,10 @@ impl<E: Into<Error>> From<E> for ApiError {
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.0.status_code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        // A rate limit counts the calls in a minute of the clock.
+        // A limit counts what happens in one period of the clock.
+        let period = if self.0.code == "too_many_attempts" { ATTEMPT_PERIOD } else { 60 };
         let wait = (status == StatusCode::TOO_MANY_REQUESTS)
-            .then(|| [("retry-after", (60 - jiff::Timestamp::now().as_second() % 60).to_string())]);
+            .then(|| [("retry-after", (period - jiff::Timestamp::now().as_second() % period).to_string())]);
         (status, wait, Json(self.0)).into_response()
     }
 }

@@ -11,18 +11,21 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use serde_path_to_error::Segment;
 
-use super::body::receive;
+use super::body::{MAX_BODY_BYTES, MAX_OPEN_BODY_BYTES, receive};
 use super::error::ApiError;
 use super::state::ServerState;
 
 /// A JSON object.
-pub struct Body<T>(pub T);
+pub struct Body<T, const MAX_BYTES: usize = MAX_BODY_BYTES>(pub T);
 
-impl<T: DeserializeOwned> FromRequest<ServerState> for Body<T> {
+/// The same from somebody who has not signed in.
+pub type OpenBody<T> = Body<T, MAX_OPEN_BODY_BYTES>;
+
+impl<T: DeserializeOwned, const MAX_BYTES: usize> FromRequest<ServerState> for Body<T, MAX_BYTES> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, state: &ServerState) -> Result<Self, ApiError> {
-        let request = receive(request, state.settings.read_timeout()).await?;
+        let request = receive(request, MAX_BYTES, state.settings.read_timeout()).await?;
         let axum::Json(json) =
             axum::Json::<Json>::from_request(request, state).await.map_err(|rejection| match rejection {
                 JsonRejection::MissingJsonContentType(_) => ApiError::new(
@@ -59,7 +62,7 @@ impl<T: DeserializeOwned + Default> FromRequest<ServerState> for OptionalBody<T>
         if axum::body::HttpBody::size_hint(request.body()).exact() == Some(0) {
             return Ok(Self(T::default()));
         }
-        Body::from_request(request, state).await.map(|Body(body)| Self(body))
+        Body::<T>::from_request(request, state).await.map(|Body(body)| Self(body))
     }
 }
 

@@ -25,6 +25,7 @@ use super::body::MAX_BODY_BYTES;
 use super::error::ApiError;
 use super::state::ServerState;
 use super::{console, openapi, routes};
+use crate::openid::Provider;
 use crate::settings::HttpSettings;
 
 fn router(state: ServerState) -> Router {
@@ -69,8 +70,8 @@ pub async fn serve(
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> anyhow::Result<()> {
     let (_workers, read_timeout) = (workers::start(&service), settings.read_timeout());
-    let state =
-        ServerState { service: Arc::clone(&service), settings: settings.into(), openapi: openapi::document()?.into() };
+    let (provider, openapi) = (Provider::of(&settings)?.map(Arc::new), openapi::document()?.into());
+    let state = ServerState { service: Arc::clone(&service), settings: settings.into(), provider, openapi };
     accept(listener, router(state), read_timeout, stop).await;
     service.finish_tasks().await;
     Ok(())

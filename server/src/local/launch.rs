@@ -1,33 +1,31 @@
-//! Starting MongoDB and Ollama on loopback, or joining those that another command has started.
+//! Starting a program on loopback, and finding or starting Ollama.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use abiline_store::Store;
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use tokio::net::TcpStream;
 
-use super::{MONGOD, OLLAMA, Process};
+use super::{OLLAMA, Process};
 
-const REPLICA_SET: &str = "abiline";
 const START_TIME: Duration = Duration::from_secs(120);
 
-fn last_port(folder: &Path, program: &str) -> Option<u16> {
+pub(super) fn last_port(folder: &Path, program: &str) -> Option<u16> {
     std::fs::read_to_string(folder.join(format!("{program}.port"))).ok()?.trim().parse().ok()
 }
 
 /// The port of last time if it is free, and otherwise any.
-fn choose_port(folder: &Path, program: &str) -> Result<u16> {
+pub(super) fn choose_port(folder: &Path, program: &str) -> Result<u16> {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     let port = bind(last_port(folder, program).unwrap_or(0)).or_else(|_| bind(0))?.local_addr()?.port();
     std::fs::write(folder.join(format!("{program}.port")), port.to_string())?;
     Ok(port)
 }
 
-async fn launch(command: &mut Command, folder: &Path, program: &str, port: u16) -> Result<Process> {
+pub(super) async fn launch(command: &mut Command, folder: &Path, program: &str, port: u16) -> Result<Process> {
     eprintln!("Starting {program} on 127.0.0.1:{port}");
     let log_path = folder.join(format!("{program}.log"));
     let log = File::create(&log_path)?;
@@ -40,43 +38,6 @@ async fn launch(command: &mut Command, folder: &Path, program: &str, port: u16) 
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     Ok(process)
-}
-
-/// The URL of a one-node replica set whose data is in `folder`.
-pub async fn mongodb(folder: &Path, processes: &mut Vec<Process>) -> Result<String> {
-    let data = folder.join("mongodb");
-    // mongod locks this file for as long as it runs.
-    let is_running =
-        File::open(data.join("mongod.lock")).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)));
-    let port = match last_port(folder, "mongodb").filter(|_| is_running) {
-        Some(port) => port,
-        None => {
-            let mut command = Command::new(MONGOD.obtain(folder).await?);
-            std::fs::create_dir_all(&data)?;
-            let port = choose_port(folder, "mongodb")?;
-            command.args([
-                "--bind_ip",
-                "127.0.0.1",
-                "--port",
-                &port.to_string(),
-                "--replSet",
-                REPLICA_SET,
-                "--nounixsocket",
-                "--quiet",
-            ]);
-            // By default it lingers for 15 s after it is told to stop, for the sake of other members.
-            command.args(["--setParameter", "shutdownTimeoutMillisForSignaledShutdown=100", "--dbpath"]).arg(&data);
-            processes.push(launch(&mut command, folder, "mongodb", port).await?);
-            port
-        }
-    };
-    let (host, url) = (format!("127.0.0.1:{port}"), format!("mongodb://127.0.0.1:{port}/?directConnection=true"));
-    let formed = Store::connect(&format!("{url}&serverSelectionTimeoutMS=60000"))
-        .await?
-        .form_replica_set(REPLICA_SET, &host)
-        .await;
-    formed.with_context(|| format!("MongoDB did not become ready; see {}", folder.join("mongodb.log").display()))?;
-    Ok(url)
 }
 
 /// The URL of an Ollama that another Abiline command, or the user, has running.

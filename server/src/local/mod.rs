@@ -3,9 +3,11 @@
 mod install;
 mod launch;
 mod models;
+mod mongodb;
 mod process;
 
 pub use install::{MONGOD, OLLAMA, check_obtainable};
-pub use launch::{mongodb, ollama, running_ollama};
+pub use launch::{ollama, running_ollama};
 pub use models::Models;
+pub use mongodb::mongodb;
 pub use process::Process;

@@ -159,6 +159,14 @@ impl Client {
         response.text().await.unwrap().split("\n\n").filter_map(event).collect()
     }
 
+    /// Calls a tool of an agent, whatever token this client holds.
+    pub async fn call_as_agent(&self, agent: &Json, operation: Json) -> Reply {
+        let params = json!({"name": operation["op"], "arguments": operation["params"]});
+        let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+        let request = self.posting(&format!("/api/box/mcp/{}", agent["code"].as_str().unwrap()), call).await;
+        Reply::of(request.header("x-agent-key", agent["key"].as_str().unwrap())).await
+    }
+
     /// The sorted names of what a query finds.
     pub async fn names(&self, query: &str) -> Vec<String> {
         let found = self.get(&format!("entity?{query}")).await.ok();

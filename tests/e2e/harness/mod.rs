@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 pub use client::{Client, Reply, sign};
 pub use data::Data;
 pub use model::{Model, Script};
-pub use process::{Mongo, Server, command, node};
+pub use process::{Mongo, Server, command, free_address, node};
 pub use serde_json::{Value as Json, json};
 
 pub const SECRET: &str = "a secret for the tests";
@@ -74,6 +74,10 @@ pub fn delete(entity: &str) -> Json {
 
 pub fn grant(entity: &str, role: &str, right: &str) -> Json {
     op("set_access", json!({"_id": format!("@{entity}"), "rights": [{"person": person(role), "right": right}]}))
+}
+
+pub fn role(entity_type: &str, who: &str, right: &str) -> Json {
+    op("set_type_access", json!({"type": entity_type, "person": person(who), "right": right}))
 }
 
 pub fn formula(entity_type: &str, name: &str, formula: &str) -> Json {
@@ -167,6 +171,12 @@ impl App {
         let made = self.command().args(["init", "other", "--owner", "Other Owner"]).output().await.unwrap();
         let person = String::from_utf8(made.stdout).unwrap();
         self.owner().holding(&sign(json!({"accounts": {"other": person.trim()}, "exp": 9_999_999_999_u64})))
+    }
+
+    /// Whether the command succeeded, and all that it printed.
+    pub async fn run(&self, arguments: &[&str]) -> (bool, String) {
+        let output = self.command().args(arguments).output().await.unwrap();
+        (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     }
 
     pub fn owner(&self) -> Client {

@@ -1,5 +1,6 @@
-use std::net::TcpListener;
+use std::net::{SocketAddr, TcpListener};
 use std::process::Stdio;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use abiline_store::Store;
@@ -19,6 +20,14 @@ pub fn command(program: &str) -> Command {
     command
 }
 
+/// For a program that must be told its port. That is below those which the system hands out, so nothing else takes it
+/// before the program does.
+pub fn free_address() -> SocketAddr {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    let port = || 10_000 + (std::process::id() * 500 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000;
+    (0..20_000).find_map(|_| TcpListener::bind(("127.0.0.1", port() as u16)).ok()).unwrap().local_addr().unwrap()
+}
+
 pub struct Mongo {
     pub process: Child,
     command: Command,
@@ -36,7 +45,7 @@ impl Mongo {
 
     pub async fn launch(flags: &[&str]) -> (Self, String) {
         let folder = TempDir::new().unwrap();
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let address = free_address();
         let mut command = Command::new("mongod");
         command.args(["--bind_ip", "127.0.0.1", "--nounixsocket"]).args(flags);
         command.args(["--wiredTigerCacheSizeGB", if cfg!(debug_assertions) { "0.25" } else { "4" }]);

@@ -39,7 +39,9 @@ impl Found {
 
     /// A value that tells an entity from the others.
     fn distinction(&self, entity: &View) -> Option<String> {
-        let first = |entity: &View, property: &str| entity.values(property).first().map(ToString::to_string);
+        let first = |entity: &View, property: &str| {
+            entity.values(property).iter().find(|value| !value.carries_roles()).map(ToString::to_string)
+        };
         let mut own =
             entity.properties().map(|(name, _)| name).filter(|name| !name.starts_with('_') || *name == "_parent");
         first(entity, own.find(|name| self.rows.iter().any(|(other, _)| first(other, name) != first(entity, name)))?)

@@ -26,15 +26,21 @@ pub(super) fn opening_words(plugin: &OperationPlugin) -> String {
     Verb::of(plugin).map_or_else(|| format!("CALL {}", plugin.name), |verb| verb.opening().to_owned())
 }
 
-/// The part that is the same for every database.
+/// Requests for an operation that SQL has no word for, each with its answer.
+fn calls_of(plugin: &OperationPlugin) -> Vec<[PromptMessage; 2]> {
+    if Verb::of(plugin).is_some() {
+        return Vec::new();
+    }
+    let requests = (plugin.examples)().into_iter().filter(|example| example.succeeds()).map(|each| each.request);
+    let requests = requests.take(EXAMPLES_EACH).chain(plugin.description().lines().next());
+    requests.map(|request| pair((request, &opening_words(plugin)))).collect()
+}
+
+/// The part that is the same for every database and every person.
 pub(super) fn examples(operations: &[&OperationPlugin]) -> Vec<PromptMessage> {
     let lines: Vec<&str> = EXAMPLES.lines().filter(|line| !line.is_empty()).collect();
     let mut examples: Vec<[PromptMessage; 2]> = lines.chunks_exact(2).map(|lines| pair((lines[0], lines[1]))).collect();
-    let own = operations.iter().filter(|plugin| Verb::of(plugin).is_none()).flat_map(|plugin| {
-        let requests = (plugin.examples)().into_iter().filter(|example| example.succeeds()).map(|each| each.request);
-        let requests = requests.take(EXAMPLES_EACH).chain(plugin.description().lines().next());
-        requests.map(|request| pair((request, &opening_words(plugin))))
-    });
+    let own = operations.iter().filter(|plugin| !plugin.is_for_administrators()).flat_map(|plugin| calls_of(plugin));
     // Spread among the others, since a small model leans towards what it has seen last.
     let count = examples.len();
     for (place, example) in own.enumerate() {
@@ -107,6 +113,8 @@ pub(super) fn opening(
     let mut messages = examples(operations);
     messages.extend([PromptMessage::User(database), PromptMessage::Assistant(json!(NONE).to_string(), Vec::new())]);
     messages.extend(own_examples(tables).iter().flat_map(|(request, answer)| pair((request, answer))));
+    let for_administrators = operations.iter().filter(|plugin| plugin.is_for_administrators());
+    messages.extend(for_administrators.flat_map(|plugin| calls_of(plugin)).flatten());
     messages.extend(admin_tools.iter().filter_map(|tool| tool.example).flat_map(pair));
     if let Tables::All(schema) = tables {
         messages.extend(local_examples(schema, language).iter().flat_map(|(request, answer)| pair((request, answer))));

@@ -73,7 +73,9 @@ impl Column {
         };
         let mut count = 0;
         for values in rows.into_iter().map(|row| row.values(&self.property)) {
-            for (text, value) in values.iter().filter_map(|value| Some((text_of(value)?, value))) {
+            for (text, value) in
+                values.iter().filter(|value| !value.carries_roles()).filter_map(|value| Some((text_of(value)?, value)))
+            {
                 count += 1;
                 if text.len() <= MAX_VALUE_BYTES && known.insert(text.clone()) {
                     let others = values.iter().filter(|other| !self.is_list && other.language != value.language);

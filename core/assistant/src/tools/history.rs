@@ -46,6 +46,7 @@ impl Toolbox<'_> {
         let History { mut changes, .. } = reader.last_changes(id, READ_CHANGES).await?;
         changes.retain(|change| {
             (change.property == "_parent" || !is_protected(&change.property))
+                && !change.old.iter().chain(&change.new).all(|value| value.carries_roles())
                 && property.as_ref().is_none_or(|wanted| *wanted == change.property)
         });
         let mut shown = Vec::new();

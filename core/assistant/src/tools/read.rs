@@ -147,7 +147,8 @@ fn show_entity(entity: &View, props: Option<&[String]>) -> Json {
     for (name, values) in
         entity.properties().filter(|(name, _)| (*name == "_parent" || !is_protected(name)) && is_wanted(name))
     {
-        shown.insert(name.to_owned(), values.iter().map(show_value).collect());
+        let values: Vec<Json> = values.iter().filter(|value| !value.carries_roles()).map(show_value).collect();
+        shown.extend((!values.is_empty()).then(|| (name.to_owned(), values.into())));
     }
     shown.into()
 }

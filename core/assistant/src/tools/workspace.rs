@@ -13,6 +13,8 @@ pub trait Workspace: Send + Sync {
     /// The database's semantic layer.
     async fn vocabulary(&self) -> abiline_engine::Result<Vec<Entry>>;
 
+    async fn is_administrator(&self) -> abiline_engine::Result<bool>;
+
     /// What the person may ask of the server itself.
     fn admin_tools(&self) -> Vec<AdminTool> {
         Vec::new()

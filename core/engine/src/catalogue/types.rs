@@ -3,12 +3,21 @@ use std::sync::Arc;
 
 use super::definition::{Definition, Kind, Translation, translations};
 use crate::formula::{Field, Formula, Link};
-use crate::model::{Caller, Entity, Id, Right, Sharing, View};
+use crate::model::{Caller, Entity, Id, ROLE_HOLDER, Right, Sharing, View};
 
 /// The names of the types of types, of definitions and of the database's own entity.
 pub(crate) const ENTITY: &str = "entity";
 pub(crate) const PROPERTY: &str = "property";
 pub(crate) const DATABASE: &str = "database";
+/// A role holder's properties: the type that it is for, and the people who have put their own entities under it.
+/// With the underscore, neither a plugin nor a client of Entu can write them.
+pub(crate) const MANAGED_TYPE: &str = "_managed_type";
+pub(crate) const SHARED_BY: &str = "_shared_by";
+
+/// They are stored as text and not as references, so that deleting such a person takes nothing from the others.
+pub(crate) fn sharers(role_holder: &Entity) -> impl Iterator<Item = Id> {
+    role_holder.values(SHARED_BY).iter().filter_map(|value| value.string.as_ref()?.parse().ok())
+}
 
 /// A type of entity, with its properties.
 #[derive(Debug, Clone)]
@@ -26,6 +35,8 @@ pub struct EntityType {
     /// In the order of their `ordinal`.
     pub definitions: Vec<Definition>,
     pub(crate) source: Arc<Entity>,
+    /// A managed type has one.
+    pub(crate) role_holder: Option<Arc<Entity>>,
     /// Places in `definitions`: each formula after those that it reads. Those on a cycle are left out.
     formula_order: Vec<usize>,
 }
@@ -33,10 +44,10 @@ pub struct EntityType {
 impl EntityType {
     /// Whether only Abiline itself may have a type of this name.
     pub fn is_reserved(name: &str) -> bool {
-        matches!(name, DATABASE | ENTITY | "menu" | "plugin" | PROPERTY)
+        matches!(name, DATABASE | ENTITY | "menu" | "plugin" | PROPERTY | ROLE_HOLDER)
     }
 
-    fn read(entity: &Arc<Entity>, mut definitions: Vec<Definition>) -> Option<Self> {
+    fn read(entity: &Arc<Entity>, mut definitions: Vec<Definition>, role_holder: Option<Arc<Entity>>) -> Option<Self> {
         let name = entity.name()?.to_owned();
         add_built_in(&name, &mut definitions);
         definitions.sort_by(|a, b| a.ordinal.unwrap_or(f64::MAX).total_cmp(&b.ordinal.unwrap_or(f64::MAX)));
@@ -48,6 +59,7 @@ impl EntityType {
             system: Self::is_reserved(&name) || !entity.values("system").is_empty(),
             formula_order: formula_order(&definitions),
             source: Arc::clone(entity),
+            role_holder,
             name,
             definitions,
         })
@@ -55,6 +67,12 @@ impl EntityType {
 
     pub fn definition(&self, name: &str) -> Option<&Definition> {
         self.definitions.iter().find(|definition| definition.name == name)
+    }
+
+    /// Whether access to it is given by roles.
+    #[doc(hidden)]
+    pub fn is_managed(&self) -> bool {
+        self.role_holder.is_some()
     }
 
     /// How widely a property's values are shown: its own sharing, capped by the type's.
@@ -139,13 +157,17 @@ fn add_built_in(type_name: &str, definitions: &mut Vec<Definition>) {
 #[derive(Debug, Clone, Default)]
 pub struct Catalogue {
     types: BTreeMap<Id, Arc<EntityType>>,
-    /// The entities of type `entity`, `property` and `database`.
+    /// The entities whose type is one of `SOURCE_TYPES`.
     sources: BTreeMap<Id, Arc<Entity>>,
 }
 
 impl Catalogue {
+    /// The types of the entities that it is made of.
+    #[doc(hidden)]
+    pub const SOURCE_TYPES: [&str; 4] = [ENTITY, PROPERTY, DATABASE, ROLE_HOLDER];
+
     pub(crate) fn includes(entity: &Entity) -> bool {
-        matches!(entity.type_name(), Some(ENTITY | PROPERTY | DATABASE))
+        entity.type_name().is_some_and(|name| Self::SOURCE_TYPES.contains(&name))
     }
 
     #[doc(hidden)]
@@ -157,10 +179,17 @@ impl Catalogue {
                 definitions.entry(parent).or_default().extend(Definition::read(entity));
             }
         }
-        let types = of_type(ENTITY)
-            .filter_map(|entity| EntityType::read(entity, definitions.remove(&entity.id).unwrap_or_default()))
-            .map(|entity_type| (entity_type.id, Arc::new(entity_type)))
-            .collect();
+        let managed = |holder: &Arc<Entity>| Some((holder.references(MANAGED_TYPE).next()?, Arc::clone(holder)));
+        let mut role_holders: BTreeMap<Id, Arc<Entity>> = of_type(ROLE_HOLDER).filter_map(managed).collect();
+        let read = |entity: &Arc<Entity>| {
+            EntityType::read(
+                entity,
+                definitions.remove(&entity.id).unwrap_or_default(),
+                role_holders.remove(&entity.id),
+            )
+        };
+        let types =
+            of_type(ENTITY).filter_map(read).map(|entity_type| (entity_type.id, Arc::new(entity_type))).collect();
         Self { types, sources }
     }
 
@@ -213,6 +242,10 @@ impl Catalogue {
 
     pub(crate) fn database(&self) -> Option<&Arc<Entity>> {
         self.sources.values().find(|entity| entity.type_name() == Some(DATABASE))
+    }
+
+    pub(crate) fn is_role_holder(&self, id: Id) -> bool {
+        self.sources.get(&id).is_some_and(|entity| entity.type_name() == Some(ROLE_HOLDER))
     }
 
     pub(crate) fn is_administrator(&self, caller: Caller) -> bool {

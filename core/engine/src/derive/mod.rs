@@ -98,10 +98,11 @@ fn collect(rows: &[Arc<Row>], names: &NameCutter, around: &impl Surroundings) ->
 
 /// What a formula gets for one property of one entity. Credentials read as missing.
 pub(crate) fn scalars(id: Id, properties: &Properties, property: &str) -> Vec<Scalar> {
+    let is_link = |value: &Value| property == "_parent" && value.carries_roles();
     match property {
         "_id" => vec![Scalar::String(id.to_string())],
         _ if is_credential(property) => Vec::new(),
-        _ => values(properties, property).iter().filter_map(Scalar::of).collect(),
+        _ => values(properties, property).iter().filter(|value| !is_link(value)).filter_map(Scalar::of).collect(),
     }
 }
 
@@ -109,6 +110,7 @@ fn read_field(id: Id, own: &Properties, field: &Field, around: &impl Surrounding
     match field.link() {
         None => scalars(id, own, field.own_property().unwrap_or_default()),
         Some(link @ Link { relation: Relation::Through(property), .. }) => (values(own, property).iter())
+            .filter(|value| !value.carries_roles())
             .filter_map(|value| around.entity(value.reference?))
             .filter(|target| link.accepts(target.type_name()))
             .flat_map(|target| scalars(target.id, &target.private, &link.property))

@@ -1,11 +1,12 @@
 //! Changing who reaches an entity: its rights, its sharing and its parent.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::{Draft, Origin};
 use crate::catalogue::PROPERTY;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Caller, Entity, Id, NO_ACCESS, Right, Sharing, Value};
+use crate::model::{Entity, Id, NO_ACCESS, Right, Row, Sharing, Value};
 
 /// Changes to who may see and change one entity.
 #[derive(Debug, Clone)]
@@ -51,11 +52,6 @@ impl Access {
     }
 }
 
-/// Everyone's highest right.
-pub(super) fn holders(entity: &Entity) -> BTreeMap<Id, Option<Right>> {
-    entity.access.iter().map(|&person| (person, entity.right_of(Caller::Person(person)))).collect()
-}
-
 impl Draft {
     /// Needs the owner right.
     pub async fn set_access(&mut self, Access { entity, people, settings }: Access) -> Result<()> {
@@ -66,15 +62,10 @@ impl Draft {
 
         let mut next = self.fork();
         for (person, property) in people {
-            let mut held = next.rows(entity).to_vec();
-            held.retain(|row| Right::is_stored_in(&row.property) && row.value.reference == Some(person));
-            if held.is_empty() && property.is_some() {
+            if property.is_some() && next.direct_rights(entity, person).is_empty() {
                 self.view(person).map_err(|error| error.recast(ErrorKind::NotFound, ErrorKind::Invalid))?;
             }
-            if !held.iter().map(|row| row.property.as_str()).eq(property) {
-                held.iter().for_each(|row| next.withdraw(row, Origin::Implied));
-                property.map(|property| next.push(entity, property, person.into(), Origin::Implied));
-            }
+            next.replace_right(entity, person, property, Origin::Implied);
         }
         for (property, value) in settings {
             next.replace(entity, property, Some(value));
@@ -111,7 +102,7 @@ impl Draft {
     /// Checks the entity's new place against `before`, the draft in which it had its old one.
     pub(super) async fn check_move(&self, before: &Self, entity: Id) -> Result<()> {
         self.refuse_ring(entity).await?;
-        if before.built(entity).as_deref().map(holders) != self.built(entity).as_deref().map(holders) {
+        if before.built(entity).as_deref().map(Entity::holders) != self.built(entity).as_deref().map(Entity::holders) {
             let message = "This move changes who has rights on the entity, so it needs the owner right";
             before.view_with(entity, Right::Owner).map_err(|_| Error::forbidden(message))?;
         }
@@ -136,6 +127,20 @@ impl Draft {
             return Err(Error::invalid("The entity would be left with no owner; give someone the owner right first"));
         }
         Ok(())
+    }
+
+    fn direct_rights(&self, entity: Id, person: Id) -> Vec<Arc<Row>> {
+        let is_theirs = |row: &&Arc<Row>| Right::is_stored_in(&row.property) && row.value.reference == Some(person);
+        self.rows(entity).iter().filter(is_theirs).filter(|row| !self.carries_roles(row)).cloned().collect()
+    }
+
+    /// Makes `property` the only one that gives or denies the person a direct right.
+    pub(super) fn replace_right(&mut self, entity: Id, person: Id, property: Option<&str>, origin: Origin) {
+        let held = self.direct_rights(entity, person);
+        if !held.iter().map(|row| row.property.as_str()).eq(property) {
+            held.iter().for_each(|row| self.withdraw(row, origin));
+            property.map(|property| self.push(entity, property, person.into(), origin));
+        }
     }
 
     /// Makes `value` the only value of a system property.

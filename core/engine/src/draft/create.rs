@@ -6,7 +6,7 @@ use super::edit::{entered, refuse_protected};
 use super::{Draft, Origin};
 use crate::catalogue::{DATABASE, Definition, ENTITY, EntityType, Kind, PROPERTY};
 use crate::error::{Error, Result};
-use crate::model::{Id, Sharing, Value, is_protected};
+use crate::model::{Entity, Id, ROLE_HOLDER, Right, Sharing, Value, is_protected};
 
 #[derive(Debug, Clone)]
 #[must_use = "an entity is made only when this is given to the draft"]
@@ -38,17 +38,26 @@ impl NewEntity {
 }
 
 impl Draft {
-    /// Needs a type that the caller can read, and the expander right on the parent. The caller becomes the owner.
+    /// Needs a type that the caller can read, the editor role if that is managed, and the expander right on the parent.
+    /// The caller becomes the owner.
     pub async fn create(&mut self, new: NewEntity) -> Result<Id> {
         let catalogue = Arc::clone(&self.state.catalogue);
         let entity_type = match new.type_name.as_str() {
-            DATABASE => return Err(Error::invalid("An entity of type database cannot be created")),
+            name @ (DATABASE | ROLE_HOLDER) => {
+                return Err(Error::invalid(format!("An entity of type {name} cannot be created")));
+            }
             // Any member may define types, whether or not these two are shared with them.
             name @ (ENTITY | PROPERTY) => catalogue.named(name),
             name => catalogue.get(self.entity_type(name)?.id),
         };
         let entity_type =
             entity_type.ok_or_else(|| Error::invalid("The database lacks its base types; see `abiline init`"))?;
+        if entity_type.role_holder.as_ref().is_some_and(|holder| holder.right_of(self.caller) < Some(Right::Editor)) {
+            return Err(Error::forbidden(format!(
+                "You need the editor role on the type {} to add one",
+                entity_type.name
+            )));
+        }
         if let Some(parent) = new.parent {
             if entity_type.name == PROPERTY && self.entity(parent).await.is_ok() {
                 self.refuse_system(parent)?;
@@ -57,7 +66,9 @@ impl Draft {
         }
 
         let mut next = self.fork();
-        let id = next.new_entity(entity_type.id);
+        let id = next.new_id();
+        next.push(id, "_type", entity_type.id.into(), Origin::Implied);
+        next.mark_as_made(id);
         for (property, value) in &new.values {
             refuse_protected(property)?;
             next.push(id, property, entered(property, value)?, Origin::Entered);
@@ -79,18 +90,17 @@ impl Draft {
         self.base.new_id()
     }
 
-    fn new_entity(&mut self, type_id: Id) -> Id {
-        let id = self.new_id();
-        self.push(id, "_type", type_id.into(), Origin::Implied);
+    /// Gives a new entity its owner and the time of its making.
+    pub(super) fn mark_as_made(&mut self, id: Id) {
         if let Some(person) = self.caller() {
             self.push(id, "_owner", person.into(), Origin::Implied);
         }
         self.push(id, "_created", Value { reference: self.caller(), ..self.now.into() }, Origin::Generated);
-        id
     }
 
     async fn place(&mut self, id: Id, parent: Option<Id>, entity_type: &EntityType) -> Result<()> {
-        let defaults = entity_type.source.references("default_parent").filter(|&default| Some(default) != parent);
+        let defaults = entity_type.source.values("default_parent").iter().filter(|default| !default.carries_roles());
+        let defaults = defaults.filter_map(|default| default.reference).filter(|&default| Some(default) != parent);
         let wanted: Vec<Id> = parent.into_iter().chain(defaults).collect();
         self.load(wanted.clone()).await?;
         let parents: Vec<_> = wanted.into_iter().filter_map(|parent| self.built(parent)).collect();
@@ -101,9 +111,14 @@ impl Draft {
         {
             self.push(id, "_sharing", widest.word().into(), Origin::Implied);
         }
-        if parents.iter().any(|parent| parent.flag("_inheritrights")) {
+        // A parent that inherits only for the sake of its type's roles does not pass those on to another type.
+        let inherits = |parent: &Arc<Entity>| {
+            parent.values("_inheritrights").first().is_some_and(|own| own.boolean == Some(true) && !own.carries_roles())
+        };
+        if parents.iter().any(inherits) {
             self.push(id, "_inheritrights", true.into(), Origin::Implied);
         }
+        self.cover_new(id, entity_type);
         Ok(())
     }
 

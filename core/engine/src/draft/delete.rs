@@ -14,6 +14,7 @@ const MAX_REFERENCES: usize = 5_000;
 
 impl Draft {
     /// Needs the owner right. References to the entity are dropped, whoever holds them. Its children stay.
+    /// The caller becomes the owner of those that had theirs only through it.
     pub async fn delete(&mut self, id: Id) -> Result<()> {
         self.load_for_writing(&[id]).await?;
         let view = self.view_with(id, Right::Owner)?;
@@ -27,11 +28,16 @@ impl Draft {
         }
         let mut next = self.fork();
         let touched = next.bury(&[id], &references);
-        *self = next.settled(touched).await?;
+        let mut next = next.settled(touched).await?;
+        let had_owner_through_it =
+            references.iter().filter(|row| matches!(row.property.as_str(), "_owner" | "_parent"));
+        next.adopt_orphans(self, had_owner_through_it.map(|row| row.entity).collect()).await?;
+        *self = next;
         Ok(())
     }
 
-    /// The live rows of other entities that refer to the targets, with those entities loaded.
+    /// The live rows of other entities that refer to the targets, with those entities loaded. Copies of a role are left
+    /// out, since they go with the role.
     pub(super) async fn references_to(&self, targets: &[Id]) -> Result<Vec<Arc<Row>>> {
         let stored = Referrers { targets, via: None, after: None, limit: MAX_REFERENCES + 1 };
         let stored = self.base.snapshot.referrers(stored).await?;
@@ -47,7 +53,7 @@ impl Draft {
         self.load_for_writing(&holders).await?;
         // `_deleted` names who did it, and dropping that row would bring its entity back.
         let rows = holders.into_iter().flat_map(|holder| self.rows(holder).to_vec());
-        Ok(rows.filter(|row| refers(row) && row.property != "_deleted").collect())
+        Ok(rows.filter(|row| refers(row) && row.property != "_deleted" && !self.carries_roles(row)).collect())
     }
 
     /// Returns the entities that must be rebuilt.

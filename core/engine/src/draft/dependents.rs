@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::access::holders;
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, EntityType, sharers};
 use crate::formula::Relation;
 use crate::model::{Entity, Id, NO_ACCESS, Right, Sharing};
 use crate::snapshot::Scope;
@@ -21,7 +20,7 @@ pub(super) fn of_entity(catalogue: &Catalogue, old: Option<&Entity>, new: Option
     let is_renamed = old.map(|e| (e.name(), e.type_name())) != new.map(|e| (e.name(), e.type_name()));
     if is_renamed {
         reached.insert((id, Scope::Referrers(None)));
-    } else if Right::DESCENDING.iter().any(|right| changed(right.property())) {
+    } else if Right::DESCENDING.iter().any(|right| changed(right.property())) || changed("default_parent") {
         reached.insert(through("_parent"));
     }
 
@@ -50,9 +49,9 @@ pub(super) fn of_entity(catalogue: &Catalogue, old: Option<&Entity>, new: Option
 /// Whether somebody lost a right, or part of one.
 pub(super) fn takes_away(old: Option<&Entity>, new: Option<&Entity>) -> bool {
     let (Some(old), Some(new)) = (old, new) else { return old.is_some() };
-    let now = holders(new);
+    let now = new.holders();
     new.values(NO_ACCESS).len() > old.values(NO_ACCESS).len()
-        || holders(old).iter().any(|(person, right)| now.get(person).copied().flatten() < *right)
+        || old.holders().iter().any(|(person, right)| now.get(person) < Some(right))
 }
 
 /// The types whose entities are derived differently under `new`, each with whether it now exposes less.
@@ -64,4 +63,24 @@ pub(super) fn of_catalogue<'a>(old: &'a Catalogue, new: &'a Catalogue) -> impl I
             |name| after.iter().filter(|part| part.0 == name).map(|part| part.1).max().unwrap_or(Sharing::Private);
         (before != after).then(|| (entity_type.id, before.iter().any(|part| exposure(part.0) < part.1)))
     })
+}
+
+/// What must be rebuilt because the roles on a type differ under `new`, and whether they now cover less. A change of
+/// rights alone reaches the covered entities as the role holder's children.
+pub(super) fn of_roles(old: &Catalogue, new: &Catalogue) -> (Vec<(Id, Scope)>, bool) {
+    let (mut reached, mut covers_less) = (Vec::new(), false);
+    for EntityType { id, role_holder, .. } in new.types() {
+        let versions = [old.get(*id).and_then(|old| old.role_holder.as_ref()), role_holder.as_ref()];
+        let [rights_before, rights] = versions.map(|holder| holder.map(|holder| holder.holders()));
+        let [shared_before, shared] =
+            versions.map(|holder| holder.iter().flat_map(|holder| sharers(holder)).collect::<BTreeSet<_>>());
+        if rights_before != rights {
+            reached.push((*id, Scope::Itself));
+        }
+        if shared_before != shared {
+            reached.push((*id, Scope::Referrers(Some("_type".to_owned()))));
+            covers_less |= !shared_before.is_subset(&shared);
+        }
+    }
+    (reached, covers_less)
 }

@@ -44,6 +44,7 @@ impl Draft {
     /// The formulas of the entities in `thorough` read their inputs however many there are.
     pub(super) async fn gather(&self, entities: &[Id], thorough: &[Id]) -> Result<Linked> {
         self.load_for_writing(entities).await?;
+        self.load_roles(entities).await?;
         let mut readers: BTreeMap<&Link, BTreeSet<Id>> = BTreeMap::new();
         for &id in entities {
             let formulas = self.type_by_rows(id).into_iter().flat_map(|t| t.formulas());

@@ -1,16 +1,21 @@
 //! Pending changes laid over one snapshot of a database, on behalf of one caller.
 
 mod access;
+mod audience;
 mod base;
 mod counter;
+mod coverage;
 mod create;
 mod delete;
 mod dependents;
 mod edit;
 mod history;
 mod inputs;
+mod ownership;
+mod people;
 mod read;
 mod refresh;
+mod roles;
 mod scan;
 mod server;
 mod settle;
@@ -22,9 +27,11 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 
 pub use access::Access;
+pub use audience::Audience;
 pub use create::NewEntity;
 pub use edit::Edit;
 pub use history::History;
+pub(crate) use people::name_parts;
 pub use read::Page;
 pub use scan::Scan;
 pub use server::ServerDraft;
@@ -89,6 +96,8 @@ pub(crate) enum Origin {
     Generated,
     /// A reference to a deleted entity, dropped or put back without a right on the entity that holds it.
     Cascade,
+    /// Keeps an entity in line with the roles on its type. It follows from those, so no diff or undo has it.
+    Upkeep,
 }
 
 impl Draft {
@@ -124,9 +133,9 @@ impl Draft {
         Self { base: Arc::clone(&self.base), state: self.state.clone(), ..*self }
     }
 
-    /// What was written after `earlier` was forked from this draft.
-    pub(crate) fn journal_since(&self, earlier: &Self) -> &[Entry] {
-        &self.state.journal[earlier.state.journal.len()..]
+    /// What was written after `earlier` was forked from this draft, apart from upkeep.
+    pub(crate) fn journal_since<'a>(&'a self, earlier: &Self) -> impl Iterator<Item = &'a Entry> + use<'a> {
+        self.state.journal[earlier.state.journal.len()..].iter().filter(|entry| entry.origin != Origin::Upkeep)
     }
 
     /// The entities that were rebuilt differently after `earlier` was forked from this draft.
@@ -145,8 +154,9 @@ impl Draft {
         self.state.rows.get(&entity).cloned().unwrap_or_else(|| self.base.rows(entity))
     }
 
+    /// Without those that only carry a type's roles, which a caller neither changes nor is shown.
     pub(crate) fn rows_of(&self, entity: Id, property: &str) -> Vec<Arc<Row>> {
-        self.rows(entity).iter().filter(|row| row.property == property).cloned().collect()
+        self.rows(entity).iter().filter(|row| row.property == property && !self.carries_roles(row)).cloned().collect()
     }
 
     /// An entity's type as its rows have it, which holds before it is rebuilt too.
@@ -192,8 +202,11 @@ impl Draft {
         Arc::make_mut(self.state.rows.entry(entity).or_insert_with(|| self.base.rows(entity)))
     }
 
-    /// Refuses a change to a system type or to one of its definitions.
+    /// Refuses a change to a system type, to one of its definitions, or to a role holder.
     fn refuse_system(&self, id: Id) -> Result<()> {
+        if self.state.catalogue.is_role_holder(id) {
+            return Err(Error::forbidden("The roles on a type are changed with set_type_access"));
+        }
         let Some(entity) = self.built(id).filter(|entity| Catalogue::includes(entity)) else { return Ok(()) };
         let is_definition = entity.type_name() == Some(crate::catalogue::PROPERTY);
         let mut types = entity.references("_parent").filter(|_| is_definition).chain([id]);

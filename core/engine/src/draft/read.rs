@@ -51,7 +51,14 @@ impl Draft {
     /// An entity that the caller may put others under.
     pub async fn require_parent(&self, id: Id) -> Result<View> {
         let parent = self.require(id, Right::Expander).await;
-        parent.map_err(|error| error.recast(ErrorKind::NotFound, ErrorKind::Invalid))
+        let parent = parent.map_err(|error| error.recast(ErrorKind::NotFound, ErrorKind::Invalid))?;
+        if self.whole_catalogue().is_role_holder(id) {
+            return Err(Error::invalid(format!(
+                "\"{}\" only holds roles, and cannot be given as a parent",
+                parent.name()
+            )));
+        }
+        Ok(parent)
     }
 
     /// A type that the caller can read.

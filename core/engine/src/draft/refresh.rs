@@ -1,6 +1,8 @@
 //! The worker's part: rebuilding what jobs name.
 
-use super::ServerDraft;
+use std::collections::HashSet;
+
+use super::{Origin, ServerDraft};
 use crate::error::Result;
 use crate::model::Id;
 use crate::snapshot::{Job, Referrers, Scope};
@@ -81,7 +83,9 @@ impl ServerDraft {
     /// Whether the entities that were rebuilt without being edited have so many search terms that storing them in one
     /// transaction could keep other writers waiting for long.
     pub fn has_heavy_rebuilds(&self) -> bool {
-        let rebuilt = self.state.entities.iter().filter(|(id, _)| !self.state.rows.contains_key(id));
+        let edits = self.state.journal.iter().filter(|entry| entry.origin != Origin::Upkeep);
+        let edited: HashSet<Id> = edits.map(|entry| entry.row.entity).collect();
+        let rebuilt = self.state.entities.iter().filter(|(id, _)| !edited.contains(id));
         let terms = rebuilt.filter_map(|(_, entity)| Some(entity.as_ref()?.search.most_terms()));
         terms.sum::<usize>() > MAX_REBUILT_TERMS
     }

@@ -98,10 +98,6 @@ impl ServerDraft {
         Ok(())
     }
 
-    pub fn first_administrator(&self) -> Option<Id> {
-        self.state.catalogue.database()?.references(Right::Editor.property()).next()
-    }
-
     /// The database's own monthly limit, which the caller need not be able to read.
     pub fn token_limit(&self) -> Option<u64> {
         Some(self.state.catalogue.database()?.values(TOKEN_LIMIT).first()?.number? as u64)
@@ -111,8 +107,7 @@ impl ServerDraft {
         if self.caller != Caller::Operator {
             return Err(Error::forbidden("Only the operator sets the token limit"));
         }
-        let database = self.state.catalogue.database().map(|entity| entity.id);
-        let database = database.ok_or_else(|| Error::invalid("The database has no entity of type database"))?;
+        let database = self.database_id()?;
         self.load_for_writing(&[database]).await?;
         self.replace(database, TOKEN_LIMIT, limit.map(|limit| Value::from(limit as f64)));
         self.settle(vec![database], &[]).await

@@ -74,12 +74,16 @@ impl Draft {
         let old = self.built(id);
         let laps = waves.laps(id, cause);
         let silenced = waves.silenced.entry(id).or_default();
-        let (rows, around) = (self.rows(id), Around { draft: self, linked });
-        let mut built = build(id, &rows, silenced, &around);
+        self.follow_roles(id, None);
+        let mut built = build(id, &self.rows(id), silenced, &Around { draft: self, linked });
+        // Who owns it, and so whether it comes under the roles, is known only now.
+        if built.as_ref().is_some_and(|built| self.follow_roles(id, Some(&built.entity))) {
+            built = build(id, &self.rows(id), silenced, &Around { draft: self, linked });
+        }
         if let (Some(old), Some(new), MAX_LAPS..) = (&old, &built, laps) {
             let restless = new.entity.private.iter().filter(|(name, values)| old.values(name) != *values);
             silenced.extend(restless.map(|(name, _)| name.clone()));
-            built = build(id, &rows, silenced, &around);
+            built = build(id, &self.rows(id), silenced, &Around { draft: self, linked });
         }
         if built.as_ref().is_some_and(|built| !built.complete) {
             self.defer(id, Scope::Itself, false);
@@ -115,6 +119,9 @@ impl Draft {
             self.state.hides |= exposes_less;
             waves.reached.entry((type_id, Scope::Referrers(Some("_type".to_owned())))).or_default();
         }
+        let (reached, covers_less) = dependents::of_roles(&self.state.catalogue, &catalogue);
+        self.state.hides |= covers_less;
+        reached.into_iter().for_each(|reached| _ = waves.reached.entry(reached).or_default());
         self.state.catalogue = Arc::new(catalogue);
         self.state.readable_catalogue = Arc::default();
     }

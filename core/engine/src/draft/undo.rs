@@ -28,11 +28,12 @@ pub type Footprint = Vec<Touch>;
 impl ServerDraft {
     pub fn footprint(&self) -> Footprint {
         let mut touched: BTreeMap<(Id, &str), bool> = BTreeMap::new();
-        for entry in &self.state.journal {
+        for entry in self.state.journal.iter().filter(|entry| entry.origin != Origin::Upkeep) {
             *touched.entry((entry.row.entity, &entry.row.property)).or_insert(true) &= entry.origin == Origin::Cascade;
         }
-        let ids =
-            |rows: Arc<Vec<Arc<Row>>>, property| rows.iter().filter(|r| r.property == property).map(|r| r.id).collect();
+        let ids = |rows: Arc<Vec<Arc<Row>>>, property| {
+            rows.iter().filter(|row| row.property == property && !self.carries_roles(row)).map(|row| row.id).collect()
+        };
         let came_and_went = |entity| self.base.rows(entity).is_empty() && self.built(entity).is_none();
         let touches = touched.into_iter().map(|((entity, property), cascade)| Touch {
             entity,
@@ -88,7 +89,9 @@ impl Draft {
         }
         let mut next = reversal.next;
         if !created.is_empty() {
-            let references = next.references_to(&created).await?;
+            // The entities under a role holder may be any number, and let go of it as they are rebuilt.
+            let others = created.iter().copied().filter(|&id| !self.whole_catalogue().is_role_holder(id));
+            let references = next.references_to(&others.collect::<Vec<_>>()).await?;
             if let Some(later) = references.iter().find(|row| next.built(row.entity).is_some()) {
                 let (holder, target) =
                     (self.called(later.entity), self.called(later.value.reference.unwrap_or(later.entity)));
@@ -117,9 +120,7 @@ impl Draft {
     }
 
     async fn check_structure(&self, before: &Self, edits: &[&Touch], revived: &[Id]) -> Result<()> {
-        for entry in
-            self.journal_since(before).iter().filter(|entry| entry.added && self.built(entry.row.entity).is_some())
-        {
+        for entry in self.journal_since(before).filter(|entry| entry.added && self.built(entry.row.entity).is_some()) {
             if entry.row.value.reference.is_some_and(|target| self.built(target).is_none()) {
                 let property = &entry.row.property;
                 return Err(Error::conflict(format!("`{property}` referred to an entity that has been deleted since")));
@@ -171,7 +172,7 @@ impl Reversal<'_> {
         let gone = "An entity that this changed has been deleted, or hidden from you, since";
         self.before.view(entity).map_err(|_| Error::conflict(gone))?;
         self.before.view_with(entity, right)?;
-        self.before.refuse_system(entity)
+        if self.before.whole_catalogue().is_role_holder(entity) { Ok(()) } else { self.before.refuse_system(entity) }
     }
 
     /// An entity that the execution made may go only if it is still as it was made.
@@ -238,6 +239,7 @@ impl Reversal<'_> {
             let is_later_right = |row: &Arc<Row>| {
                 Right::is_stored_in(&row.property)
                     && row.value.reference == value.reference
+                    && !self.before.carries_roles(row)
                     && !self.stands_for_recorded(row)
             };
             if Right::is_stored_in(property) && self.before.rows(*entity).iter().any(is_later_right) {

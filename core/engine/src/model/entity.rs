@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use super::{Caller, Id, NO_ACCESS, Right, Search, Sharing, Value};
+use super::{Caller, DISABLED, Id, NO_ACCESS, Right, Search, Sharing, Value};
 
 pub type Properties = BTreeMap<String, Vec<Value>>;
 
@@ -86,6 +86,15 @@ impl Entity {
         self.values(property).first().is_some_and(|value| value.boolean == Some(true))
     }
 
+    /// The digest of each, with the id by which it is revoked.
+    pub fn api_keys(&self) -> &[Value] {
+        self.values("entu_api_key")
+    }
+
+    pub fn is_disabled(&self) -> bool {
+        self.flag(DISABLED)
+    }
+
     pub(crate) fn name(&self) -> Option<&str> {
         self.string("name")
     }
@@ -98,7 +107,7 @@ impl Entity {
         self.references("_type").next()
     }
 
-    fn denies(&self, caller: Caller) -> bool {
+    pub(crate) fn denies(&self, caller: Caller) -> bool {
         self.references(NO_ACCESS).any(|id| Caller::Person(id) == caller)
     }
 
@@ -109,6 +118,11 @@ impl Entity {
         }
         let held = |right: &Right| self.references(right.property()).any(|id| id == person);
         Some(Right::DESCENDING.into_iter().find(held).unwrap_or(Right::Viewer))
+    }
+
+    /// Everyone's highest right.
+    pub(crate) fn holders(&self) -> BTreeMap<Id, Right> {
+        self.access.iter().filter_map(|&person| Some((person, self.right_of(Caller::Person(person))?))).collect()
     }
 
     pub(crate) fn is_readable_by(&self, caller: Caller) -> bool {

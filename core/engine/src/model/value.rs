@@ -9,7 +9,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
-use super::Id;
+use super::{Id, ROLE_HOLDER, ROLE_MARK};
 use crate::error::{Problem, excerpt};
 
 /// One value of a property. Make one with `Value::from`.
@@ -64,6 +64,16 @@ impl Value {
         ]
         .into_iter()
         .filter_map(|(name, present)| present.then_some(name))
+    }
+
+    /// Whether it is there only to carry the roles on a type to its entity, so that nobody would think of it as data.
+    #[doc(hidden)]
+    pub fn carries_roles(&self) -> bool {
+        self.role_mark().is_some() || self.entity_type.as_deref() == Some(ROLE_HOLDER)
+    }
+
+    pub(crate) fn role_mark(&self) -> Option<&Json> {
+        self.extra.as_ref()?.get(ROLE_MARK)
     }
 
     /// The value without its id and without what a reference caches.

@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::{Caller, Entity, Id, Properties, Right, Value, is_credential, values};
+use super::{Caller, DISABLED, Entity, Id, Properties, Right, Value, is_credential, values};
 
 /// An entity as one caller may see it. Credentials are masked.
 #[derive(Debug, Clone, PartialEq)]
@@ -88,6 +88,17 @@ impl View {
 
     pub fn type_name(&self) -> &str {
         self.string("_type").unwrap_or_default()
+    }
+
+    #[doc(hidden)]
+    pub fn is_disabled(&self) -> bool {
+        self.boolean(DISABLED) == Some(true)
+    }
+
+    /// Whether the person has an API key, or a way to sign in to Entu.
+    #[doc(hidden)]
+    pub fn has_credential(&self) -> bool {
+        self.properties.keys().any(|name| is_credential(name))
     }
 
     /// The same view with only what the paths name: a property, or as in `name.string` one field of its values.

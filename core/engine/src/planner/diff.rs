@@ -62,8 +62,10 @@ impl Comparison<'_> {
         }
         touched.retain(|(entity, property), is_cascade| {
             let shows = |draft: &Draft| draft.view(*entity).is_ok_and(|view| !view.values(property).is_empty());
+            // A deletion hands its caller what it would leave with no owner, and its preview must not tell of that.
+            let was_hidden = property == "_owner" && self.before.view(*entity).is_err();
             !matches!(property.as_str(), "_created" | "_deleted")
-                && (!*is_cascade || shows(self.before) || shows(self.after))
+                && (!*is_cascade || shows(self.before) || shows(self.after) && !was_hidden)
         });
         let change = |(entity, property): (Id, String)| {
             let side = |draft: &Draft| -> Vec<Shown> {

@@ -182,7 +182,7 @@ async fn take_step(
     };
     let (description, entity) = outcome.map_err(|error| approval::explain(error, step))?;
 
-    let entries = draft.journal_since(before).iter();
+    let entries = draft.journal_since(before);
     let created = entries.filter(|entry| entry.added && entry.row.property == "_created").map(|entry| entry.row.entity);
     let receipt = Receipt { entity, created: created.collect(), description };
     names.learn(&step.temp_id, &receipt);

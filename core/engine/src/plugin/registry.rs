@@ -44,6 +44,11 @@ impl OperationPlugin {
         self.schema["description"].as_str().unwrap_or_default()
     }
 
+    /// Whether a model is offered it only in an administrator's turn.
+    pub fn is_for_administrators(&self) -> bool {
+        self.schema["x-abiline-administrators"] == true
+    }
+
     pub(crate) fn requested_problems(&self, params: &Json) -> Vec<Problem> {
         schema_problems(&self.as_requested, &self.schema, params)
     }

@@ -36,7 +36,7 @@ impl<'a> Revision<'a> {
     /// to a deleted one has none.
     pub(crate) fn between(before: &'a Draft, after: &'a Draft, is_undo: bool) -> Vec<Self> {
         let mut entries: BTreeMap<Id, Vec<&Entry>> = BTreeMap::new();
-        for entry in after.journal_since(before).iter().filter(|entry| entry.origin != Origin::Cascade) {
+        for entry in after.journal_since(before).filter(|entry| entry.origin != Origin::Cascade) {
             entries.entry(entry.row.entity).or_default().push(entry);
         }
         let catalogue = after.whole_catalogue();

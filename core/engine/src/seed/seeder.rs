@@ -1,6 +1,6 @@
 //! Writing the first rows of a database.
 
-use crate::draft::{Origin, ServerDraft};
+use crate::draft::{Origin, ServerDraft, name_parts};
 use crate::error::Result;
 use crate::model::{Id, Value};
 
@@ -70,13 +70,6 @@ impl Seeder<'_> {
 }
 
 pub(super) fn person_values(name: &str) -> Vec<(&'static str, Value)> {
-    let words: Vec<&str> = name.split_whitespace().collect();
-    let mut values = vec![("_sharing", "domain".into())];
-    match &words[..] {
-        [forenames @ .., surname] if !forenames.is_empty() => {
-            values.extend([("forename", forenames.join(" ").into()), ("surname", (*surname).into())]);
-        }
-        _ => values.push(("forename", name.trim().into())),
-    }
-    values
+    let parts = name_parts(name).into_iter().map(|(property, part)| (property, part.into()));
+    [("_sharing", "domain".into())].into_iter().chain(parts).collect()
 }

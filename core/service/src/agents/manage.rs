@@ -16,11 +16,22 @@ pub async fn create(service: &Service, admin: &Administrator, whitelist: Whiteli
     Ok((add(service, admin, whitelist, &key).await?, key))
 }
 
-/// Makes an agent anew, and returns a key that is the same every time, so that a pasted configuration lasts.
-pub async fn reset_with_fixed_key(service: &Service, admin: &Administrator, whitelist: Whitelist) -> Result<String> {
-    let key = service.signer.derive_key(&format!("the agent {}", whitelist.code))?;
+/// Makes an agent whose key can be told again by [`fixed_key`], so that a demo can print it at every start.
+pub async fn create_with_fixed_key(service: &Service, admin: &Administrator, whitelist: Whitelist) -> Result<()> {
+    let key = derived_key(service, &whitelist.code)?;
+    // A database of this name may have been there before.
     service.store.agents().remove(admin.database.name(), &whitelist.code).await?;
-    add(service, admin, whitelist, &key).await.map(|_| key)
+    add(service, admin, whitelist, &key).await.map(drop)
+}
+
+/// Nothing once that agent has been revoked.
+pub async fn fixed_key(service: &Service, code: &str) -> Result<Option<String>> {
+    let key = derived_key(service, code)?;
+    Ok(service.store.agents().with_key(code, &key_digest(&key)).await?.map(|_| key))
+}
+
+fn derived_key(service: &Service, code: &str) -> Result<String> {
+    service.signer.derive_key(&format!("the agent {code}"))
 }
 
 pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<Agent>> {
@@ -29,6 +40,7 @@ pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<Agent>
 
 pub async fn delete(service: &Service, admin: &Administrator, code: &str) -> Result<()> {
     let was_there = service.store.agents().remove(admin.database.name(), &code.to_lowercase()).await?;
+    admin.database.cards().note_revoked(&code.to_lowercase()).await?;
     was_there.then_some(()).ok_or_else(|| Error::not_found(format!("Agent {code:.64} not found")))
 }
 

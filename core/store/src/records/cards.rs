@@ -57,6 +57,9 @@ pub struct StoredCard {
     #[serde(rename = "session")]
     pub conversation: Option<String>,
     pub agent: Option<String>,
+    /// Its agent was revoked while it waited.
+    #[serde(default)]
+    pub agent_revoked: bool,
     pub status: CardStatus,
     pub risk: Risk,
     pub created_at: String,
@@ -137,6 +140,11 @@ impl Cards {
     pub async fn replace_waiting(&self, conversation: &str) -> Result<()> {
         let waiting = CardFilter { conversation: Some(conversation), is_waiting: true, ..CardFilter::default() };
         self.0.change_all(waiting.to_document(), doc! {"$set": {"status": "replaced"}}).await
+    }
+
+    pub async fn note_revoked(&self, agent: &str) -> Result<()> {
+        let waiting = CardFilter { agent: Some(agent), is_waiting: true, ..CardFilter::default() };
+        self.0.change_all(waiting.to_document(), doc! {"$set": {"agentRevoked": true}}).await
     }
 
     /// Says whether the card was still waiting. Of several requests, only one finds that.

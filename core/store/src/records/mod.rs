@@ -10,8 +10,10 @@ mod calls;
 mod cards;
 mod collection;
 mod conversations;
+mod logins;
 mod semantics;
 mod settings;
+mod sign_ins;
 mod values;
 
 pub use agents::{Agent, Agents, Whitelist};
@@ -21,6 +23,7 @@ pub use call_statistics::{CallStatistics, DailyTokens, FailureCount, SuccessRate
 pub use calls::{Call, CallFilter, CallKind, CallLog, Interval, ProposalEvent, Via};
 pub use cards::{CardFilter, CardStatus, Cards, Proposal, StoredCard};
 pub use conversations::{Conversations, StoredConversation};
+pub use logins::{Identity, Invitation, Login, Logins};
 pub use semantics::{SavedEntry, Semantics};
 pub use settings::DatabaseSettings;
 pub use values::{JsonText, now, stamp};

@@ -1,6 +1,6 @@
 //! Reading entities, in the shapes of Entu's API.
 
-use abiline_engine::internal::History;
+use abiline_engine::internal::{Audience, History};
 use abiline_engine::{Query, View};
 use abiline_service::{Member, entities};
 use axum::Json;
@@ -21,6 +21,7 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::GET, "/api/{db}/entity/{id}", get, "One entity").query::<Selection>(),
         Route::new(Method::GET, "/api/{db}/entity/{id}/history", history, "An entity's changes, oldest first")
             .query::<Paging>(),
+        Route::new(Method::GET, "/api/{db}/entity/{id}/access", access, "Who can see an entity, and why"),
     ]
 }
 
@@ -81,4 +82,8 @@ async fn get(member: Member, Ids([id]): Ids<1>, Params(selection): Params<Select
 
 async fn history(member: Member, Ids([id]): Ids<1>, Params(paging): Params<Paging>) -> ApiResult<History> {
     Ok(Json(entities::history(&member, id, paging.skip, paging.limit()).await?))
+}
+
+async fn access(member: Member, Ids([id]): Ids<1>) -> ApiResult<Audience> {
+    Ok(Json(entities::audience(&member, id).await?))
 }

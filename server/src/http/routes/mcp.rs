@@ -61,7 +61,7 @@ async fn agent(
 ) -> Result<JsonRpc, ApiError> {
     let key = key(&state, &request, "x-agent-key")?;
     let tools = AgentTools::authenticate(state.service, &code, &key).await?;
-    let request = receive(request, state.settings.read_timeout()).await?;
+    let request = receive(request, MAX_BODY_BYTES, state.settings.read_timeout()).await?;
     Ok(JsonRpc(mcp::answer(tools, request, MAX_BODY_BYTES).await))
 }
 
@@ -73,6 +73,6 @@ async fn app(
 ) -> Result<JsonRpc, ApiError> {
     let key = key(&state, &request, "x-appkey")?;
     let tools = AppTools::authenticate(state.service, &code, &key, address).await?;
-    let request = receive(request, state.settings.read_timeout()).await?;
+    let request = receive(request, MAX_BODY_BYTES, state.settings.read_timeout()).await?;
     Ok(JsonRpc(mcp::answer(tools, request, MAX_BODY_BYTES).await))
 }

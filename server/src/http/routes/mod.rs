@@ -14,10 +14,12 @@ mod keys;
 mod mcp;
 mod operations;
 mod overview;
+mod people;
 mod published;
 mod query;
 mod semantics;
 mod server;
+mod sign_in;
 
 use super::route::Route;
 
@@ -33,6 +35,8 @@ pub fn all() -> impl Iterator<Item = Route> {
         overview::routes,
         entities::routes,
         keys::routes,
+        sign_in::routes,
+        people::routes,
         semantics::routes,
         calls::routes,
         jobs::routes,

@@ -1,0 +1,52 @@
+// One cell of the grid: a person's role on a type.
+
+import { ApiError, call } from "./api.js";
+import { action, ask, h, problem, select } from "./dom.js";
+import { rightText, t } from "./words.js";
+
+/** An operation that fails is answered with 200. @template {{error?: Failure}} T @param {T} reply */
+function succeeded(reply) {
+  if (reply.error) throw new ApiError(reply.error);
+  return reply;
+}
+
+/**
+ * The first role on a type changes who may add to it, and an owner can give roles, so those are shown before they are
+ * applied. Any other is applied at once. `report` gets what came of it, and reads the grid anew.
+ * @type {(person: Person, type: RoleType, report: (outcome: Child) => Promise<void>) => HTMLElement}
+ */
+export function roleCell(person, type, report) {
+  const current = person.roles[type.name] ?? "none";
+  const change = async (/** @type {string} */ right) => {
+    const operations = [{ op: "set_type_access", params: { type: type.name, person: person._id, right } }];
+    /** @type {{operations: Operation[], error?: Failure}} */
+    const planned = succeeded(await call("POST", "ai/plan", { operations }));
+    /** @type {Child} */
+    let outcome = null;
+    const apply = async () => {
+      /** @type {{executionId: string, error?: Failure}} */
+      const { executionId } = succeeded(await call("POST", "ai/execute", planned));
+      const undo = () => call("POST", `ai/executions/${executionId}/undo`).then(() => report(null));
+      const done = `${person.name} · ${type.label}: ${rightText(right)}`;
+      outcome = h("p", { class: "actions" }, h("span", {}, done), action(t("Undo", "Võta tagasi"), undo));
+    };
+    const description = h("p", {}, `${planned.operations[0].description}.`);
+    if (type.managed && right !== "owner") await apply();
+    else await ask(t("Give this role?", "Kas anda see roll?"), t("Apply", "Rakenda"), apply, description);
+    return outcome;
+  };
+  const rights = new Set(["none", "viewer", "editor", "owner", current]);
+  const control = select(
+    [...rights].map((right) => [right, rightText(right)]),
+    current,
+    (right) => {
+      control.disabled = true;
+      change(right).catch(problem).then(report);
+    },
+  );
+  control.id = `role-${person._id}-${type.name}`;
+  control.ariaLabel = `${person.name}: ${type.label}`;
+  control.disabled = !type.canGive || person.administrator || person.disabled;
+  control.dataset.role = current;
+  return control;
+}
