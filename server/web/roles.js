@@ -11,8 +11,8 @@ function succeeded(reply) {
 }
 
 /**
- * The first role on a type changes who may add to it, and an owner can give roles, so those are shown before they are
- * applied. Any other is applied at once. `report` gets what came of it, and reads the grid anew.
+ * A role is applied at once, unless it is the first on its type, shares more entities, or is that of an owner.
+ * `report` gets what came of it, and reads the grid anew.
  * @type {(person: Person, type: RoleType, report: (outcome: Child) => Promise<void>) => HTMLElement}
  */
 export function roleCell(person, type, report) {
@@ -31,7 +31,8 @@ export function roleCell(person, type, report) {
       outcome = h("p", { class: "actions" }, h("span", {}, done), action(t("Undo", "Võta tagasi"), undo));
     };
     const description = h("p", {}, `${planned.operations[0].description}.`);
-    if (type.managed && right !== "owner") await apply();
+    const shares = planned.operations[0].changes?.some(({ property }) => property === "_shared_by");
+    if (type.managed && right !== "owner" && !shares) await apply();
     else await ask(t("Give this role?", "Kas anda see roll?"), t("Apply", "Rakenda"), apply, description);
     return outcome;
   };

@@ -114,7 +114,7 @@ export function invitationPage(invitation, signedIn, preferences) {
         ),
         field(t("New password, of at least 10 characters", "Uus parool, vähemalt 10 märki"), password),
       ),
-      providerButton(),
+      login.includes("@") && providerButton(),
     ];
   };
   const back = h("a", { href: "#/chat", class: "quiet" }, t("I have a password already", "Mul on parool juba olemas"));

@@ -109,7 +109,7 @@ try {
   assert.equal(await add(bo, "invoice", "Second bill"), 403);
   await bo.page.goto(`${url}/#/data/invoice`);
   await bo.see("First bill");
-  await (await throughProvider(url, "successor")).see("There is no invitation for");
+  await (await throughProvider(url, "successor")).see("There is no open invitation for");
   accounts.bo.email = "renamed@example.org";
   await (await throughProvider(url, "bo")).see("Bo Berg");
 
@@ -132,7 +132,7 @@ try {
   await founder.page.getByRole("row", { name: "Ann" }).getByRole("button", { name: "Disable" }).click();
   await founder.press("Lock out");
   await founder.see("is locked out");
-  await ann.follow("Data");
+  await ann.page.evaluate(() => dispatchEvent(new Event("changed")));
   await ann.see("An administrator has locked you out");
   await founder.page.setViewportSize({ width: 360, height: 700 });
   assert.ok(await founder.page.evaluate(() => document.querySelector("main").scrollWidth <= 360));

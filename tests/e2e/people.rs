@@ -166,3 +166,37 @@ async fn a_revoked_agent_s_waiting_cards_say_so() {
     owner.delete("admin/agents/helper").await.ok();
     assert_eq!(owner.get("ai/cards").await.ok()["cards"][0]["agentRevoked"], true);
 }
+
+#[tokio::test]
+async fn owning_a_person_or_being_an_heir_is_no_way_to_more_rights() {
+    let app = App::start().await;
+    let (owner, outsider) = (app.owner(), app.client("outsider"));
+    outsider.apply([create("person", None, json!({"forename": "Planted", "surname": "Person"}))]).await;
+    let planted = app.data.id("Planted Person").await;
+    outsider.post(&format!("entity/{planted}/keys"), json!({})).await.refused(403, "administrator");
+    let colleague = owner.holding(&sign(json!({"accounts": {"library": planted}, "exp": 9_999_999_999_u64})));
+    colleague.apply([note("Secret plans")]).await;
+    outsider.execute([delete("Planted Person")]).await.failed(403, "no owner");
+    owner.put(&format!("admin/people/{planted}"), json!({"administrator": true})).await.ok();
+    outsider.execute([delete("Planted Person")]).await.failed(403, "Only an administrator");
+
+    // A former administrator may have kept the links that they made.
+    let invited = colleague.post(&about("owner", "invitation"), json!({})).await.ok();
+    owner.put(&format!("admin/people/{planted}"), json!({"administrator": false})).await.ok();
+    owner
+        .holding(invited["invitation"]["token"].as_str().unwrap())
+        .get("/api/auth/invitation")
+        .await
+        .refused(403, "invitation");
+
+    // The founder is the only owner of this database's own entity.
+    let founder = app.other_database().await;
+    founder.post("/api/other/admin/people", json!({"name": "Heir"})).await.ok();
+    founder.post("/api/other/admin/people", json!({"name": "Deputy", "administrator": true})).await.ok();
+    let other = Data::at(&app.mongo.url, "other").await;
+    let rights = json!([{"person": other.id("Deputy").await, "right": "editor"}]);
+    let operations = [op("set_access", json!({"_id": other.id("other").await, "rights": rights}))];
+    founder.post("/api/other/ai/execute", json!({"operations": operations})).await.ok();
+    assert!(app.run(&["person", "disable", "other", "Other Owner", "--heir", "Heir"]).await.0);
+    assert_eq!(other.values("other", "_owner").await, ["Other Owner", "Deputy"]);
+}

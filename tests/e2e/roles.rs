@@ -56,7 +56,7 @@ async fn a_role_covers_the_definitions_and_all_entities_of_today_and_of_later() 
     let app = with_customers().await;
     let [owner, editor, viewer, outsider] = ROLES.map(|who| app.client(who));
     let planned = owner.plan([role("customer", "editor", "editor"), role("customer", "viewer", "viewer")]).await;
-    assert!(planned[0]["description"].as_str().unwrap().contains("you own today (1)"), "{}", planned[0]);
+    assert!(planned[0]["description"].as_str().unwrap().contains("that you own (1)"), "{}", planned[0]);
     assert_eq!(editor.count("_type.string=customer").await, 0);
     owner.apply(planned).await;
 
@@ -97,6 +97,15 @@ async fn a_role_shares_only_what_its_giver_owns_and_opens_no_other_way_in() {
     for client in [&owner, &outsider] {
         assert_eq!(client.count("name.string=Private notes").await, 0);
     }
+    // Nor does it come under the roles by passing to their giver, until that person gives another.
+    owner.apply([grant("Olivia Omanik", "editor", "viewer")]).await;
+    editor.apply([grant("Private notes", "owner", "owner")]).await;
+    assert_eq!(outsider.count("name.string=Private notes").await, 0);
+    let again = owner.apply([role("book", "viewer", "viewer")]).await;
+    assert_eq!(outsider.count("name.string=Private notes").await, 1);
+    owner.undo(&again).await.ok();
+    assert_eq!(outsider.count("name.string=Private notes").await, 0);
+
     // This one does not inherit from its folder, and must not begin to.
     let diary = "name.string=A Keeper’s Diary";
     assert_eq!([outsider.count(diary).await, editor.count(diary).await], [1, 0]);
@@ -242,4 +251,36 @@ async fn only_an_administrator_is_offered_it_in_chat_and_the_card_warns() {
         let risk = client.get(&session).await.ok()["cards"][0]["risk"].clone();
         assert_eq!(risk, if is_offered { json!("high") } else { Json::Null });
     }
+}
+
+#[tokio::test]
+async fn undoing_the_first_role_loses_no_entity_and_takes_a_new_type_with_it() {
+    let app = with_customers().await;
+    let owner = app.owner();
+    let with_type = owner.apply([define_type("supplier"), role("$1", "editor", "editor")]).await;
+    owner.undo(&with_type).await.ok();
+    assert_eq!(app.data.named("supplier").await + app.data.named("Roles on supplier").await, 0);
+
+    let first = owner.apply([role("customer", "editor", "editor")]).await;
+    app.client("editor").apply([customer("Birch")]).await;
+    owner.post(&format!("admin/people/{}/disable", person("editor")), json!({})).await.ok();
+    owner.undo(&first).await.ok();
+    assert_eq!(owner.names("_type.string=customer").await, ["Acme", "Birch"]);
+}
+
+#[tokio::test]
+async fn a_small_model_names_the_person_and_cannot_widen_one_entity_to_its_type() {
+    let app = App::with(&[("LLM", "ollama")]).await;
+    // Lendings have this name in theirs too.
+    let script =
+        [Script::Choose("set_type_access"), Script::say(r#"{"type": "book", "person": "Oskar", "right": "viewer"}"#)];
+    app.model.will(script.clone());
+    let reply = app.owner().ask("Let Oskar read the books").await.ok();
+    assert_eq!(reply["proposal"]["operations"][0]["params"], role("book", "outsider", "viewer")["params"]);
+    app.model.will(script);
+    let reply = app.owner().ask("Let Oskar read Small Tides").await.ok();
+    assert!(
+        reply.get("proposal").is_none() && reply["message"].to_string().contains("every entity of its type"),
+        "{reply}"
+    );
 }

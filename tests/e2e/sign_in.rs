@@ -85,6 +85,15 @@ async fn wrong_passwords_are_limited_across_servers_and_lock_out_no_other_addres
     for _ in 0..12 {
         try_password(&clients[0], "viewer@example.org", PASSWORD).await.ok();
     }
+
+    // Whoever has a database of their own gets no more guesses by giving the name to a person there.
+    let (stranger, namesake) = (app.other_database().await, json!({"name": "Namesake", "email": "viewer@example.org"}));
+    let invited = stranger.post("/api/other/admin/people", namesake).await.ok();
+    accept(&stranger.holding(invited["invitation"]["token"].as_str().unwrap()), "another guess").await.ok();
+    for _ in 0..10 {
+        try_password(&stranger, "viewer@example.org", "another guess").await.ok();
+    }
+    try_password(&stranger, "viewer@example.org", "another guess").await.refused(429, "too_many_attempts");
 }
 
 #[tokio::test]

@@ -4,6 +4,7 @@
 #[allow(dead_code, unused_imports, reason = "the tests use more of it")]
 mod harness;
 mod reads;
+mod roles;
 mod writes;
 
 use std::time::Instant;
@@ -77,6 +78,9 @@ async fn main() {
         writes::restart(&mut app).await;
     }
     drop(app);
+    if wants("roles") {
+        roles::give_and_take(App::start().await).await;
+    }
     if wants("sql") || wants("scale") {
         reads::grow(App::with(&guided).await, wants("sql"), wants("scale")).await;
     }

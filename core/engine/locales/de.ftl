@@ -28,6 +28,7 @@ cause-unused = ich weiß nicht, wofür { $thing } steht
 cause-exists = "{ $name }" gibt es schon
 cause-unsure-deletion = ich bin nicht sicher, ob { $names } gelöscht werden soll
 cause-unsure-rows = ich weiß nicht, welche Einträge von { $table } du meinst
+cause-one-of-many = du hast "{ $name }" genannt, und das gälte für alle Einträge dieses Typs
 cause-no-rows = nichts passt ({ $rows })
 cause-too-many = sie beträfe über { $limit } Einträge; grenze sie ein
 cause-unwritable = { $property } wird berechnet oder ist schreibgeschützt
@@ -156,12 +157,12 @@ delete-property = { $property } "{ $value }" von "{ $name }" entfernen
 move-entity = "{ $name }" unter "{ $parent }" verschieben
 set-access = Zugriff auf "{ $name }" ändern: { $changes }
 type-access = { $role ->
-    [viewer] { $name } darf alle Einträge vom Typ "{ $type }" lesen
-    [editor] { $name } darf alle Einträge vom Typ "{ $type }" lesen, anlegen und ändern
+    [viewer] { $name } darf alle Einträge vom Typ "{ $type }" lesen, auch künftige
+    [editor] { $name } darf alle Einträge vom Typ "{ $type }" lesen, anlegen und ändern, auch künftige
     [owner] { $name } darf alle Einträge vom Typ "{ $type }" lesen, anlegen, ändern und löschen, den Typ ändern und Rollen dafür vergeben
    *[none] { $name } verliert die Rolle für den Typ "{ $type }". Rechte an einzelnen Einträgen bleiben
 }
-type-access-reach = Das gilt für die, die dir heute gehören ({ $count }), und für alle künftigen
+type-access-own = Die, die dir gehören ({ $count }), werden mit allen geteilt, die eine Rolle dafür haben
 type-access-others = Die, die dir nicht gehören ({ $count }), werden dadurch nicht geteilt
 type-access-first = Ab jetzt können nur Bearbeiter welche anlegen, und Administratoren sehen alles, wofür die Rollen gelten
 create-entity-type = Typ "{ $name }" anlegen

@@ -28,6 +28,7 @@ cause-unused = I could not work out what { $thing } stands for
 cause-exists = "{ $name }" exists already
 cause-unsure-deletion = I am not sure that you want { $names } deleted
 cause-unsure-rows = I could not tell which of the { $table } entities you mean
+cause-one-of-many = you named "{ $name }", and this would apply to every entity of its type
 cause-no-rows = nothing matches ({ $rows })
 cause-too-many = it would reach over { $limit } entities; narrow it
 cause-unwritable = { $property } cannot be set, since it is computed or read-only
@@ -156,12 +157,12 @@ delete-property = Remove { $property } "{ $value }" from "{ $name }"
 move-entity = Move "{ $name }" under "{ $parent }"
 set-access = Change access to "{ $name }": { $changes }
 type-access = { $role ->
-    [viewer] Let { $name } read every "{ $type }"
-    [editor] Let { $name } read, add and change every "{ $type }"
+    [viewer] Let { $name } read every "{ $type }", today and later
+    [editor] Let { $name } read, add and change every "{ $type }", today and later
     [owner] Let { $name } read, add, change and delete every "{ $type }", change that type, and give roles on it
    *[none] Take away the role of { $name } on "{ $type }". Rights on single entities stay
 }
-type-access-reach = It covers those that you own today ({ $count }), and all that are made later
+type-access-own = Those that you own ({ $count }) are shared with everybody who has a role on it
 type-access-others = Those that you do not own ({ $count }) are not shared by this
 type-access-first = From now on only its editors can add one, and administrators see all that the roles cover
 create-entity-type = Create entity type "{ $name }"

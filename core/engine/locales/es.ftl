@@ -28,6 +28,7 @@ cause-unused = no entendí qué significa { $thing }
 cause-exists = "{ $name }" ya existe
 cause-unsure-deletion = no sé si quieres eliminar { $names }
 cause-unsure-rows = no sé a qué entidades de { $table } te refieres
+cause-one-of-many = has nombrado "{ $name }", y esto se aplicaría a todas las entidades de su tipo
 cause-no-rows = nada coincide ({ $rows })
 cause-too-many = afectaría a más de { $limit } entidades; acótalo
 cause-unwritable = { $property } es un valor calculado o de solo lectura
@@ -156,12 +157,12 @@ delete-property = Quitar { $property } "{ $value }" de "{ $name }"
 move-entity = Mover "{ $name }" bajo "{ $parent }"
 set-access = Cambiar el acceso a "{ $name }": { $changes }
 type-access = { $role ->
-    [viewer] { $name } podrá leer todas las entidades de tipo "{ $type }"
-    [editor] { $name } podrá leer, añadir y cambiar todas las entidades de tipo "{ $type }"
+    [viewer] { $name } podrá leer todas las entidades de tipo "{ $type }", también las futuras
+    [editor] { $name } podrá leer, añadir y cambiar todas las entidades de tipo "{ $type }", también las futuras
     [owner] { $name } podrá leer, añadir, cambiar y eliminar todas las entidades de tipo "{ $type }", cambiar ese tipo y asignar sus roles
    *[none] { $name } pierde su rol en "{ $type }". Los derechos sobre entidades concretas se mantienen
 }
-type-access-reach = Abarca las que hoy son tuyas ({ $count }) y todas las que se creen después
+type-access-own = Las que son tuyas ({ $count }) se comparten con todos los que tengan un rol en ese tipo
 type-access-others = Las que no son tuyas ({ $count }) no se comparten con esto
 type-access-first = Desde ahora solo sus editores pueden añadirlas, y los administradores ven todo lo que abarcan los roles
 create-entity-type = Crear el tipo de entidad "{ $name }"

@@ -28,6 +28,7 @@ cause-unused = ma ei saanud aru, mida { $thing } tähendab
 cause-exists = "{ $name }" on juba olemas
 cause-unsure-deletion = ma pole kindel, et soovid kustutada: { $names }
 cause-unsure-rows = ma ei saanud aru, milliseid objekte tüübiga { $table } sa mõtled
+cause-one-of-many = sa nimetasid "{ $name }", aga see kehtiks kõigile sama tüüpi objektidele
 cause-no-rows = midagi ei vasta tingimusele ({ $rows })
 cause-too-many = see hõlmaks üle { $limit } objekti; kitsenda seda
 cause-unwritable = parameetrit { $property } ei saa muuta, sest see on arvutatud või kirjutuskaitstud
@@ -156,12 +157,12 @@ delete-property = Eemalda objektilt "{ $name }" parameetri { $property } väärt
 move-entity = Tõsta objekt "{ $name }" objekti "{ $parent }" alla
 set-access = Muuda objekti "{ $name }" õigusi: { $changes }
 type-access = { $role ->
-    [viewer] { $name } saab lugeda kõiki objekte tüübiga "{ $type }"
-    [editor] { $name } saab lugeda, lisada ja muuta kõiki objekte tüübiga "{ $type }"
+    [viewer] { $name } saab lugeda kõiki objekte tüübiga "{ $type }", nii praeguseid kui ka tulevasi
+    [editor] { $name } saab lugeda, lisada ja muuta kõiki objekte tüübiga "{ $type }", nii praeguseid kui ka tulevasi
     [owner] { $name } saab lugeda, lisada, muuta ja kustutada kõiki objekte tüübiga "{ $type }", muuta seda tüüpi ja anda selle rolle
    *[none] { $name } kaotab oma rolli tüübil "{ $type }". Üksikute objektide õigused jäävad alles
 }
-type-access-reach = See hõlmab neid, mille omanik sa täna oled ({ $count }), ja kõiki hiljem loodavaid
+type-access-own = Need, mille omanik sa oled ({ $count }), jagatakse kõigiga, kel on selle tüübi roll
 type-access-others = Neid, mille omanik sa ei ole ({ $count }), see ei jaga
 type-access-first = Edaspidi saavad neid lisada ainult muutjad ning administraatorid näevad kõike, mida rollid hõlmavad
 create-entity-type = Loo objektitüüp "{ $name }"

@@ -28,6 +28,7 @@ cause-unused = je n’ai pas compris ce que désigne { $thing }
 cause-exists = "{ $name }" existe déjà
 cause-unsure-deletion = je ne sais pas si vous voulez supprimer { $names }
 cause-unsure-rows = je ne sais pas de quelles entités de { $table } vous parlez
+cause-one-of-many = vous avez nommé "{ $name }", et cela s’appliquerait à toutes les entités de son type
 cause-no-rows = rien ne correspond ({ $rows })
 cause-too-many = elle toucherait plus de { $limit } entités ; restreignez-la
 cause-unwritable = { $property } est calculé ou en lecture seule
@@ -156,12 +157,12 @@ delete-property = Retirer { $property } "{ $value }" de "{ $name }"
 move-entity = Déplacer "{ $name }" sous "{ $parent }"
 set-access = Modifier l’accès à "{ $name }" : { $changes }
 type-access = { $role ->
-    [viewer] { $name } pourra lire toutes les entités de type "{ $type }"
-    [editor] { $name } pourra lire, ajouter et modifier toutes les entités de type "{ $type }"
+    [viewer] { $name } pourra lire toutes les entités de type "{ $type }", y compris les futures
+    [editor] { $name } pourra lire, ajouter et modifier toutes les entités de type "{ $type }", y compris les futures
     [owner] { $name } pourra lire, ajouter, modifier et supprimer toutes les entités de type "{ $type }", modifier ce type et en attribuer les rôles
    *[none] { $name } perd son rôle sur "{ $type }". Les droits sur des entités précises restent
 }
-type-access-reach = Cela couvre celles qui vous appartiennent aujourd’hui ({ $count }) et toutes celles à venir
+type-access-own = Celles qui vous appartiennent ({ $count }) sont partagées avec tous ceux qui ont un rôle sur ce type
 type-access-others = Celles qui ne vous appartiennent pas ({ $count }) ne sont pas partagées ainsi
 type-access-first = Désormais, seuls ses éditeurs peuvent en ajouter, et les administrateurs voient tout ce que couvrent les rôles
 create-entity-type = Créer le type d’entité "{ $name }"

@@ -1,11 +1,12 @@
 //! What the operator does from the command line. It needs MongoDB and no server, and no rights are checked.
 
+use abiline_engine::Id;
 use abiline_engine::internal::{Caller, ServerDraft};
-use abiline_engine::{Id, Query};
 use abiline_store::{Damage, Database, DatabaseName, Store};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::member::Member;
+use crate::people::having;
 
 /// Makes a database with its base types, and returns its first administrator.
 pub async fn create_database(store: &Store, name: &DatabaseName, owner: &str) -> Result<Id> {
@@ -38,8 +39,7 @@ pub async fn find_person(store: &Store, name: &DatabaseName, wanted: &str) -> Re
     }
     for property in ["name", "email"] {
         if people.is_empty() {
-            let (filter, pattern) = (format!("{property}.string.regex"), format!("/^{}$/i", regex::escape(&wanted)));
-            people = draft.find(&Query::of_type("person").filter(&filter, &pattern)?).await?.entities;
+            people = draft.find(&having(property, &wanted)?).await?.entities;
         }
     }
     match people.iter().map(|person| person.id()).collect::<Vec<_>>()[..] {

@@ -1,6 +1,5 @@
 use abiline_engine::{
-    Draft, Example, Id, Operation, Query, Result, Right, Risk, TypeName, Words, async_trait, json, register_operation,
-    say,
+    Draft, Example, Id, Operation, Result, Right, Risk, TypeName, Words, async_trait, json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -53,12 +52,12 @@ impl Operation for SetTypeAccess {
     async fn describe(&self, draft: &Draft) -> Result<Words> {
         let (entity_type, name) = (draft.entity_type(&self.entity_type)?, draft.name_of(self.person).await?);
         let mut notes = Vec::new();
-        if let Some(caller) = draft.caller().filter(|_| self.right.right().is_some()) {
-            let all = Query::of_type(&entity_type.name).limit(0);
-            let seen = draft.find(&all).await?.count;
-            let own = draft.find(&all.filter("_owner.reference", &caller.to_string())?).await?.count;
-            notes.push(("type-access-reach", own));
-            notes.extend((seen > own).then_some(("type-access-others", seen - own)));
+        if self.right.right().is_some() {
+            let own = draft.count_uncovered(entity_type, draft.caller()).await?;
+            let others = draft.count_uncovered(entity_type, None).await? - own;
+            notes.extend(
+                [("type-access-own", own), ("type-access-others", others)].into_iter().filter(|note| note.1 > 0),
+            );
         }
         notes.extend((!entity_type.is_managed()).then_some(("type-access-first", 0)));
         let role = self.right.right().map_or_else(|| "none".to_owned(), |right| right.to_string());
@@ -81,14 +80,14 @@ impl Operation for SetTypeAccess {
                 "_viewer",
                 &["Otto Outsider", "Olga Owner"],
             ),
+            Example::new("Make Eva an owner of all invoices", give("invoice", "@Eva Editor", "owner")).gives(
+                "Invoice 1001",
+                "_owner",
+                &["Eva Editor", "Olga Owner"],
+            ),
             Example::new("Otto should not have access to invoices any more", give("invoice", "@Otto Outsider", "none"))
                 .after("set_type_access", reads_invoices.clone())
                 .gives("Invoice 1001", "_viewer", &["Olga Owner"]),
-            Example::new("Eva may add and edit invoices from now on", give("invoice", "@Eva Editor", "editor")).gives(
-                "Invoice 1001",
-                "_editor",
-                &["Eva Editor", "Olga Owner"],
-            ),
             Example::new("Add an invoice", json!({"type": "invoice", "properties": []}))
                 .of("create_entity")
                 .after("set_type_access", reads_invoices.clone())

@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{Call, Verb};
 use crate::check::Finding;
-use crate::retrieve::numerals;
+use crate::retrieve::{numerals, words};
 use crate::sql::Expr;
 use crate::stop::{Step, Stop};
 use crate::work::Work;
@@ -46,7 +46,24 @@ impl Work<'_, '_> {
         );
         let answer = self.dialogue.ask(&question, &self.narrow(&plugin.schema), 300).await?;
         self.progress.context.push(answer.to_string());
-        Ok(vec![(plugin.name, self.widen(&plugin.schema, answer).await?.unwrap_or_else(|| json!({})))])
+        self.refuse_widening(&plugin.schema, &answer)?;
+        Ok(vec![(plugin.name, self.widen(&plugin.schema, "", answer).await?.unwrap_or_else(|| json!({})))])
+    }
+
+    /// Asked about one entity, a model may give its whole type instead.
+    fn refuse_widening(&self, schema: &Json, answer: &Json) -> Step<()> {
+        let given = || answer.as_object().into_iter().flatten();
+        let is_given = |table: usize| {
+            given().any(|(name, value)| {
+                Mark::of(&schema["properties"][name]) == Some(Mark::Type) && *value == self.schema.tables[table].name
+            })
+        };
+        let used = words(&answer.to_string());
+        let is_left_out = |name: &str| !words(name).iter().any(|word| used.contains(word));
+        match self.hints.entities.iter().find(|(table, name)| is_given(*table) && is_left_out(name)) {
+            Some((_, name)) => Err(self.give_up(say!(self.language(), "cause-one-of-many", name = name))),
+            None => Ok(()),
+        }
     }
 
     /// The schema with entities by name, and with only the numbers that the message has.
@@ -73,7 +90,7 @@ impl Work<'_, '_> {
     }
 
     /// Puts ids in place of names. Nothing if the value does not come from the message.
-    async fn widen(&mut self, schema: &Json, answer: Json) -> Step<Option<Json>> {
+    async fn widen(&mut self, schema: &Json, key: &str, answer: Json) -> Step<Option<Json>> {
         Ok(match answer {
             Json::Object(fields) if schema["properties"].is_object() => {
                 let mut kept = Map::new();
@@ -87,7 +104,7 @@ impl Work<'_, '_> {
                     {
                         continue;
                     }
-                    match Box::pin(self.widen(field, value)).await? {
+                    match Box::pin(self.widen(field, &name, value)).await? {
                         Some(value) => _ = kept.insert(name, value),
                         None if is_required(schema, &name) => {
                             return Err(Stop::Say(say!(self.language(), "ask-value", property = shown)));
@@ -100,12 +117,14 @@ impl Work<'_, '_> {
             Json::Array(items) => {
                 let mut kept = Vec::new();
                 for item in items {
-                    kept.extend(Box::pin(self.widen(&schema["items"], item)).await?);
+                    kept.extend(Box::pin(self.widen(&schema["items"], key, item)).await?);
                 }
                 (!kept.is_empty()).then(|| kept.into())
             }
             Json::String(name) if Mark::of(schema) == Some(Mark::Entity) => {
-                let table = self.schema.naming(&name);
+                // A parameter that is named after a table is for one of its rows.
+                let table = self.schema.tables.iter().position(|table| table.name == key);
+                let table = table.or_else(|| self.schema.naming(&name));
                 let missing = || Finding::Unused(format!("\"{name}\"")).cause(self.language());
                 let table = table.ok_or_else(|| self.give_up(missing()))?;
                 Some(json!(self.find_named(table, Expr::Text(name)).await?.id()))

@@ -5,4 +5,4 @@ mod types;
 
 pub use definition::{Definition, Kind, Translation};
 pub use types::{Catalogue, EntityType};
-pub(crate) use types::{DATABASE, ENTITY, MANAGED_TYPE, PROPERTY, SHARED_BY, sharers};
+pub(crate) use types::{DATABASE, ENTITY, MANAGED_TYPE, PROPERTY, SHARED_BY};

@@ -9,15 +9,10 @@ use crate::model::{Caller, Entity, Id, ROLE_HOLDER, Right, Sharing, View};
 pub(crate) const ENTITY: &str = "entity";
 pub(crate) const PROPERTY: &str = "property";
 pub(crate) const DATABASE: &str = "database";
-/// A role holder's properties: the type that it is for, and the people who have put their own entities under it.
-/// With the underscore, neither a plugin nor a client of Entu can write them.
+/// A role holder's properties: the type that it is for, and each occasion on which somebody put their own entities under
+/// it. With the underscore, neither a plugin nor a client of Entu can write them.
 pub(crate) const MANAGED_TYPE: &str = "_managed_type";
 pub(crate) const SHARED_BY: &str = "_shared_by";
-
-/// They are stored as text and not as references, so that deleting such a person takes nothing from the others.
-pub(crate) fn sharers(role_holder: &Entity) -> impl Iterator<Item = Id> {
-    role_holder.values(SHARED_BY).iter().filter_map(|value| value.string.as_ref()?.parse().ok())
-}
 
 /// A type of entity, with its properties.
 #[derive(Debug, Clone)]

@@ -131,7 +131,7 @@ impl Draft {
 
     fn direct_rights(&self, entity: Id, person: Id) -> Vec<Arc<Row>> {
         let is_theirs = |row: &&Arc<Row>| Right::is_stored_in(&row.property) && row.value.reference == Some(person);
-        self.rows(entity).iter().filter(is_theirs).filter(|row| !self.carries_roles(row)).cloned().collect()
+        self.rows(entity).iter().filter(is_theirs).filter(|row| !self.is_role_row(row)).cloned().collect()
     }
 
     /// Makes `property` the only one that gives or denies the person a direct right.

@@ -6,27 +6,27 @@
 //! Those rows are marked, and every rebuild brings them in line with the role holder. So giving a role, taking it and
 //! undoing either all write to the role holder alone, and jobs reach any number of entities.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
 
 use super::{Draft, Origin};
-use crate::catalogue::{ENTITY, EntityType, PROPERTY, sharers};
+use crate::catalogue::{ENTITY, EntityType, PROPERTY, SHARED_BY};
 use crate::error::Result;
-use crate::model::{Caller, Entity, Id, ROLE_MARK, Right, Row, Value};
+use crate::model::{Entity, Id, ROLE_MARK, Right, Row, Value};
 
 /// A property, with a value that it must have.
 type Wanted = (&'static str, Value);
 
-/// On the link to the role holder, the mark is the id of the person who shared the entity. Otherwise it is `true`.
+/// On the link to the role holder, the mark is the id of the share that took the entity in. Otherwise it is `true`.
 fn marked(value: impl Into<Value>, mark: impl Into<Json>) -> Value {
     Value { extra: Some(Box::new(Map::from_iter([(ROLE_MARK.to_owned(), mark.into())]))), ..value.into() }
 }
 
 impl Draft {
     /// Entu links a new entity to the role holder too, as to any default parent, and leaves no mark.
-    pub(super) fn carries_roles(&self, row: &Row) -> bool {
+    pub(super) fn is_role_row(&self, row: &Row) -> bool {
         let is_link = |target| row.property == "_parent" && self.state.catalogue.is_role_holder(target);
         row.value.role_mark().is_some() || row.value.reference.is_some_and(is_link)
     }
@@ -39,10 +39,10 @@ impl Draft {
     }
 
     /// Brings the entity's marked rows in line with the roles, and says whether any changed. One that is not covered yet
-    /// is taken in only if `built` shows that a sharer owns it.
+    /// is taken in only if `built` shows that somebody has shared it.
     pub(super) fn follow_roles(&mut self, id: Id, built: Option<&Entity>) -> bool {
         let Some(mut missing) = self.wanted(id, built) else { return false };
-        let mut stale: Vec<Arc<Row>> = self.rows(id).iter().filter(|row| self.carries_roles(row)).cloned().collect();
+        let mut stale: Vec<Arc<Row>> = self.rows(id).iter().filter(|row| self.is_role_row(row)).cloned().collect();
         stale.retain(|row| {
             let place = missing.iter().position(|(property, value)| row.property == *property && row.value == *value);
             place.map(|place| missing.remove(place)).is_none()
@@ -104,16 +104,15 @@ impl Draft {
 
     /// Nothing for an entity that the roles do not cover.
     fn wanted_on_entity(&self, id: Id, holder: &Entity, built: Option<&Entity>) -> Option<Vec<Wanted>> {
+        let shares = holder.values(SHARED_BY);
         let is_current = |link: &&Value| {
-            let sharer = link.role_mark().and_then(Json::as_str).and_then(|id| id.parse::<Id>().ok());
-            link.reference == Some(holder.id)
-                && sharer.is_none_or(|sharer| sharers(holder).any(|other| other == sharer))
+            let share = link.role_mark().and_then(Json::as_str).and_then(|id| id.parse::<Id>().ok());
+            link.reference == Some(holder.id) && (share.is_none() || shares.iter().any(|other| other.id == share))
         };
         let rows = self.rows(id);
         let link = rows.iter().filter(|row| row.property == "_parent").map(|row| &row.value).find(is_current).cloned();
-        let owns =
-            |sharer: &Id| built.is_some_and(|built| built.right_of(Caller::Person(*sharer)) == Some(Right::Owner));
-        let link = link.or_else(|| Some(marked(holder.id, sharers(holder).find(owns)?.to_string())))?;
+        let takes_in = |share: &&Value| built.is_some_and(|built| self.is_in_share(built, share).unwrap_or(false));
+        let link = link.or_else(|| Some(marked(holder.id, shares.iter().find(takes_in)?.id?.to_string())))?;
 
         let mut wanted = vec![("_parent", link)];
         match self.rows_of(id, "_inheritrights").first().map(|own| own.value.boolean == Some(true)) {
@@ -124,17 +123,35 @@ impl Draft {
         Some(wanted)
     }
 
+    /// Whether the sharer owns the entity, and did so when they shared. Nobody has agreed to share one that they got later.
+    fn is_in_share(&self, entity: &Entity, share: &Value) -> Option<bool> {
+        let (sharer, second) = (share.string.as_ref()?.parse().ok(), share.id?.second());
+        let is_older = |right: &Value| right.reference == sharer && right.id.is_none_or(|row| row.second() <= second);
+        let is_later_way_in = |row: &Arc<Row>| {
+            let is_way_in = matches!(row.property.as_str(), "_parent" | "_inheritrights")
+                || row.property == "_owner" && row.value.reference == sharer;
+            is_way_in && row.created.at > share.datetime && !self.is_role_row(row)
+        };
+        Some(entity.values("_owner").iter().any(is_older) && !self.rows(entity.id).iter().any(is_later_way_in))
+    }
+
     /// The roles as direct rights, for those who do not have as much on the entity already.
     fn copies(&self, id: Id, holder: &Entity, right_for: impl Fn(Right) -> Right) -> Vec<Wanted> {
-        let rows = self.rows(id);
-        let has = |person: Id, right: Right| {
-            let is_enough =
-                |row: &Row| Right::DESCENDING.iter().any(|own| *own >= right && own.property() == row.property);
-            rows.iter().any(|row| row.value.reference == Some(person) && is_enough(row) && !self.carries_roles(row))
-        };
-        let rights = holder.holders().into_iter().map(|(person, role)| (person, right_for(role)));
-        let lacking = rights.filter(|&(person, right)| !has(person, right));
-        lacking.map(|(person, right)| (right.property(), marked(person, true))).collect()
+        let mut lacking: BTreeMap<Id, Right> = holder.holders();
+        lacking.values_mut().for_each(|role| *role = right_for(*role));
+        for right in Right::DESCENDING {
+            for person in self.rows_of(id, right.property()).iter().filter_map(|row| row.value.reference) {
+                if lacking.get(&person).is_some_and(|&wanted| wanted <= right) {
+                    lacking.remove(&person);
+                }
+            }
+        }
+        lacking.into_iter().map(|(person, right)| (right.property(), marked(person, true))).collect()
+    }
+
+    /// Whoever has undone the first role on the entity's type, if the entity has still to let go of that role holder.
+    pub(super) fn undoer_of_roles(&self, id: Id) -> Option<Id> {
+        self.rows_of(*self.linked_holders(id).first()?, "_deleted").first()?.value.reference
     }
 
     fn role_holder_of(&self, entity_type: Id) -> Option<&Arc<Entity>> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Draft, Origin};
 use crate::catalogue::DATABASE;
 use crate::error::{Error, Result};
-use crate::model::{Id, Right, Row, Value};
+use crate::model::{Caller, Id, Right, Row, Value};
 use crate::snapshot::Referrers;
 
 /// They are all dropped in one transaction, so that a deletion is whole and can be undone.
@@ -21,6 +21,9 @@ impl Draft {
         self.refuse_system(id)?;
         if view.type_name() == DATABASE || self.caller() == Some(id) {
             return Err(Error::invalid("You cannot delete the database's own entity, or yourself"));
+        }
+        if self.state.catalogue.is_administrator(Caller::Person(id)) && !self.is_administrator() {
+            return Err(Error::forbidden("Only an administrator can delete another"));
         }
         let references = self.references_to(&[id]).await?;
         if references.iter().any(|row| row.property == "_type" && self.built(row.entity).is_some()) {
@@ -53,7 +56,7 @@ impl Draft {
         self.load_for_writing(&holders).await?;
         // `_deleted` names who did it, and dropping that row would bring its entity back.
         let rows = holders.into_iter().flat_map(|holder| self.rows(holder).to_vec());
-        Ok(rows.filter(|row| refers(row) && row.property != "_deleted" && !self.carries_roles(row)).collect())
+        Ok(rows.filter(|row| refers(row) && row.property != "_deleted" && !self.is_role_row(row)).collect())
     }
 
     /// Returns the entities that must be rebuilt.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::catalogue::{Catalogue, EntityType, sharers};
+use crate::catalogue::{Catalogue, EntityType, SHARED_BY};
 use crate::formula::Relation;
 use crate::model::{Entity, Id, NO_ACCESS, Right, Sharing};
 use crate::snapshot::Scope;
@@ -72,8 +72,9 @@ pub(super) fn of_roles(old: &Catalogue, new: &Catalogue) -> (Vec<(Id, Scope)>, b
     for EntityType { id, role_holder, .. } in new.types() {
         let versions = [old.get(*id).and_then(|old| old.role_holder.as_ref()), role_holder.as_ref()];
         let [rights_before, rights] = versions.map(|holder| holder.map(|holder| holder.holders()));
-        let [shared_before, shared] =
-            versions.map(|holder| holder.iter().flat_map(|holder| sharers(holder)).collect::<BTreeSet<_>>());
+        let [shared_before, shared] = versions.map(|holder| {
+            holder.iter().flat_map(|holder| holder.values(SHARED_BY)).map(|share| share.id).collect::<BTreeSet<_>>()
+        });
         if rights_before != rights {
             reached.push((*id, Scope::Itself));
         }

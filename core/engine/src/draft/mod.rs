@@ -37,7 +37,7 @@ pub use scan::Scan;
 pub use server::ServerDraft;
 pub use undo::{Footprint, Touch};
 
-use crate::catalogue::{Catalogue, EntityType};
+use crate::catalogue::{Catalogue, EntityType, MANAGED_TYPE};
 use crate::error::{Error, Result};
 use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
 use crate::snapshot::{Job, Scope};
@@ -156,7 +156,7 @@ impl Draft {
 
     /// Without those that only carry a type's roles, which a caller neither changes nor is shown.
     pub(crate) fn rows_of(&self, entity: Id, property: &str) -> Vec<Arc<Row>> {
-        self.rows(entity).iter().filter(|row| row.property == property && !self.carries_roles(row)).cloned().collect()
+        self.rows(entity).iter().filter(|row| row.property == property && !self.is_role_row(row)).cloned().collect()
     }
 
     /// An entity's type as its rows have it, which holds before it is rebuilt too.
@@ -202,9 +202,9 @@ impl Draft {
         Arc::make_mut(self.state.rows.entry(entity).or_insert_with(|| self.base.rows(entity)))
     }
 
-    /// Refuses a change to a system type, to one of its definitions, or to a role holder.
+    /// Refuses a change to a system type, to one of its definitions, or to the role holder of a type.
     fn refuse_system(&self, id: Id) -> Result<()> {
-        if self.state.catalogue.is_role_holder(id) {
+        if self.built(id).is_some_and(|entity| !entity.values(MANAGED_TYPE).is_empty()) {
             return Err(Error::forbidden("The roles on a type are changed with set_type_access"));
         }
         let Some(entity) = self.built(id).filter(|entity| Catalogue::includes(entity)) else { return Ok(()) };

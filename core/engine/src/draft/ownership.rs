@@ -1,6 +1,7 @@
 //! Entities that nobody is left to own, and handing them to somebody.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::{Draft, Origin, ServerDraft};
 use crate::catalogue::{DATABASE, EntityType};
@@ -26,6 +27,15 @@ impl Draft {
             .collect())
     }
 
+    /// For an entity that has just lost its type's roles: gives it to the heir if it has no other owner, and says so.
+    pub(super) fn keep_owned(&mut self, entity: &Entity, heir: Id) -> bool {
+        let is_orphan = entity.references("_owner").all(|owner| self.built(owner).is_some_and(|own| own.is_disabled()));
+        if is_orphan {
+            self.replace_right(entity.id, heir, Some(Right::Owner.property()), Origin::Upkeep);
+        }
+        is_orphan
+    }
+
     async fn hand_over(&mut self, entities: Vec<Id>, heir: Id, origin: Origin) -> Result<()> {
         self.load_for_writing(&entities).await?;
         for &entity in &entities {
@@ -40,8 +50,15 @@ impl Draft {
         let mut orphans = self.orphans(entities).await?;
         let owners = |draft: &Self, id| draft.built(id).map(|entity| entity.values("_owner").len());
         orphans.retain(|&id| owners(before, id) > owners(self, id));
-        if orphans.iter().filter_map(|&id| self.built(id)).any(|orphan| orphan.denies(self.caller)) {
-            return Err(Error::invalid("An entity that is hidden from you would be left with no owner"));
+        // Anybody can make a person and so own them, which must be no way to what that person owns.
+        let may_take = |orphan: Arc<Entity>| {
+            !orphan.denies(self.caller)
+                && (before.is_administrator() || orphan.right_of(self.caller) == Some(Right::Owner))
+        };
+        if !orphans.iter().filter_map(|&id| before.built(id)).all(may_take) {
+            return Err(Error::forbidden(
+                "That would leave an entity with no owner, and you may not take it over; ask an administrator",
+            ));
         }
         self.hand_over(orphans, caller, Origin::Cascade).await
     }
@@ -78,7 +95,16 @@ impl ServerDraft {
         let after = after.map(|entity| (owner.to_owned(), entity));
         let wanted = Referrers { targets: &[person], via: Some(owner), after: after.as_ref(), limit: BATCH };
         let rows = self.base.snapshot.referrers(wanted).await?;
-        let own = rows.iter().filter(|row| !self.carries_roles(row)).map(|row| row.entity);
+        // The database's own entity goes to an administrator whoever the heir is, since its owner is one.
+        let database = self.database_id()?;
+        if rows.iter().any(|row| row.entity == database)
+            && let Some(administrator) = self.caller().or(self.first_administrator().await?)
+        {
+            let orphans = self.orphans([database]).await?;
+            let taker = if self.administers(heir) { heir } else { administrator };
+            self.hand_over(orphans, taker, Origin::Implied).await?;
+        }
+        let own = rows.iter().filter(|row| !self.is_role_row(row)).map(|row| row.entity);
         let orphans = self.orphans(own.collect::<Vec<_>>()).await?;
         let count = orphans.len();
         self.hand_over(orphans, heir, Origin::Implied).await?;

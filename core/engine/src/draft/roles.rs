@@ -2,9 +2,10 @@
 //! the entities.
 
 use super::{Draft, Origin};
-use crate::catalogue::{ENTITY, EntityType, MANAGED_TYPE, SHARED_BY, sharers};
+use crate::catalogue::{ENTITY, EntityType, MANAGED_TYPE, SHARED_BY};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Caller, Id, ROLE_HOLDER, Right, Value};
+use crate::query::Query;
 
 impl Draft {
     /// A person's role on a type. An administrator has one on every managed type.
@@ -26,6 +27,17 @@ impl Draft {
         Ok(entity_type)
     }
 
+    /// How many entities of the type the caller sees that its roles do not cover: all, or those of one owner.
+    #[doc(hidden)]
+    pub async fn count_uncovered(&self, entity_type: &EntityType, owner: Option<Id>) -> Result<usize> {
+        let holder = entity_type.role_holder.as_ref().map(|holder| holder.id);
+        let mut query = Query::of_type(&entity_type.name).limit(0);
+        for (filter, id) in [("_parent.reference.ne", holder), ("_owner.reference", owner)] {
+            query = id.into_iter().try_fold(query, |query, id| query.filter(filter, &id.to_string()))?;
+        }
+        Ok(self.find(&query).await?.count)
+    }
+
     /// Replaces the person's role, and makes the type a managed one. Giving a role puts the caller's own entities of the
     /// type under the roles.
     #[doc(hidden)]
@@ -45,9 +57,16 @@ impl Draft {
         };
         next.load_for_writing(&[holder]).await?;
         next.replace_right(holder, person, role.map(Right::property), Origin::Implied);
-        let is_new = |caller: &Id| self.built(holder).is_none_or(|holder| sharers(&holder).all(|own| own != *caller));
-        if let Some(caller) = self.caller().filter(is_new).filter(|_| role.is_some()) {
-            next.push(holder, SHARED_BY, caller.to_string().into(), Origin::Implied);
+        if let Some(caller) = self.caller().filter(|_| role.is_some())
+            && self.count_uncovered(entity_type, Some(caller)).await? > 0
+        {
+            // As text and not as a reference, so that deleting that person takes nothing from the others.
+            next.push(
+                holder,
+                SHARED_BY,
+                Value { datetime: Some(self.now), ..caller.to_string().into() },
+                Origin::Generated,
+            );
         }
         let next = next.settled(vec![holder]).await?;
 

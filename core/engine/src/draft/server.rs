@@ -7,10 +7,9 @@ use jiff::Timestamp;
 
 use super::{Base, Draft, Origin, State};
 use crate::error::{Error, Result};
-use crate::model::{Caller, Id, Right, Row, Value};
+use crate::model::{API_KEY, Caller, Id, Right, Row, Value};
 use crate::snapshot::{Commit, Snapshot};
 
-const API_KEY: &str = "entu_api_key";
 const TOKEN_LIMIT: &str = "billing_tokens_limit";
 
 /// A draft in the hands of the server.
@@ -72,6 +71,10 @@ impl ServerDraft {
     /// Stores the digest of an API key, and returns the id by which it is revoked.
     pub async fn add_api_key(&mut self, person: Id, digest: &str) -> Result<Id> {
         self.require_keyholder(person).await?;
+        // Anybody can make a person, and with that person's key could not be locked out.
+        if self.caller() != Some(person) && !self.is_administrator() {
+            return Err(Error::forbidden("Only an administrator issues a key for another person"));
+        }
         let id = self.push(person, API_KEY, digest.into(), Origin::Implied);
         self.settle(vec![person], &[]).await?;
         Ok(id)

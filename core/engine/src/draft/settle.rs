@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::inputs::{Around, Linked};
 use super::{Draft, dependents};
 use crate::catalogue::Catalogue;
-use crate::derive::build;
+use crate::derive::{Built, build};
 use crate::error::{Error, Result};
 use crate::model::{Entity, Id};
 use crate::snapshot::{Job, Scope};
@@ -74,10 +74,13 @@ impl Draft {
         let old = self.built(id);
         let laps = waves.laps(id, cause);
         let silenced = waves.silenced.entry(id).or_default();
+        let undoer = self.undoer_of_roles(id);
         self.follow_roles(id, None);
         let mut built = build(id, &self.rows(id), silenced, &Around { draft: self, linked });
-        // Who owns it, and so whether it comes under the roles, is known only now.
-        if built.as_ref().is_some_and(|built| self.follow_roles(id, Some(&built.entity))) {
+        // Its owners are known only now. They decide whether it comes under the roles, and whether it needs another.
+        if let Some(Built { entity, .. }) = &built
+            && (self.follow_roles(id, Some(entity)) || undoer.is_some_and(|undoer| self.keep_owned(entity, undoer)))
+        {
             built = build(id, &self.rows(id), silenced, &Around { draft: self, linked });
         }
         if let (Some(old), Some(new), MAX_LAPS..) = (&old, &built, laps) {

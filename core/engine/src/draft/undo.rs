@@ -32,7 +32,7 @@ impl ServerDraft {
             *touched.entry((entry.row.entity, &entry.row.property)).or_insert(true) &= entry.origin == Origin::Cascade;
         }
         let ids = |rows: Arc<Vec<Arc<Row>>>, property| {
-            rows.iter().filter(|row| row.property == property && !self.carries_roles(row)).map(|row| row.id).collect()
+            rows.iter().filter(|row| row.property == property && !self.is_role_row(row)).map(|row| row.id).collect()
         };
         let came_and_went = |entity| self.base.rows(entity).is_empty() && self.built(entity).is_none();
         let touches = touched.into_iter().map(|((entity, property), cascade)| Touch {
@@ -91,7 +91,8 @@ impl Draft {
         if !created.is_empty() {
             // The entities under a role holder may be any number, and let go of it as they are rebuilt.
             let others = created.iter().copied().filter(|&id| !self.whole_catalogue().is_role_holder(id));
-            let references = next.references_to(&others.collect::<Vec<_>>()).await?;
+            let mut references = next.references_to(&others.collect::<Vec<_>>()).await?;
+            references.retain(|row| !created.contains(&row.entity));
             if let Some(later) = references.iter().find(|row| next.built(row.entity).is_some()) {
                 let (holder, target) =
                     (self.called(later.entity), self.called(later.value.reference.unwrap_or(later.entity)));
@@ -239,7 +240,7 @@ impl Reversal<'_> {
             let is_later_right = |row: &Arc<Row>| {
                 Right::is_stored_in(&row.property)
                     && row.value.reference == value.reference
-                    && !self.before.carries_roles(row)
+                    && !self.before.is_role_row(row)
                     && !self.stands_for_recorded(row)
             };
             if Right::is_stored_in(property) && self.before.rows(*entity).iter().any(is_later_right) {

@@ -6,6 +6,8 @@ use sha2::{Digest, Sha256};
 
 use super::{Caller, DISABLED, Id, NO_ACCESS, Right, Search, Sharing, Value};
 
+pub(crate) const API_KEY: &str = "entu_api_key";
+
 pub type Properties = BTreeMap<String, Vec<Value>>;
 
 pub(crate) fn values<'a>(properties: &'a Properties, name: &str) -> &'a [Value] {
@@ -13,7 +15,7 @@ pub(crate) fn values<'a>(properties: &'a Properties, name: &str) -> &'a [Value] 
 }
 
 pub(crate) fn is_credential(property: &str) -> bool {
-    matches!(property, "entu_api_key" | "entu_passkey" | "entu_user")
+    matches!(property, API_KEY | "entu_passkey" | "entu_user")
 }
 
 /// Whether a property is out of reach of ordinary edits: rights, credentials and billing.
@@ -88,7 +90,7 @@ impl Entity {
 
     /// The digest of each, with the id by which it is revoked.
     pub fn api_keys(&self) -> &[Value] {
-        self.values("entu_api_key")
+        self.values(API_KEY)
     }
 
     pub fn is_disabled(&self) -> bool {
@@ -122,7 +124,13 @@ impl Entity {
 
     /// Everyone's highest right.
     pub(crate) fn holders(&self) -> BTreeMap<Id, Right> {
-        self.access.iter().filter_map(|&person| Some((person, self.right_of(Caller::Person(person))?))).collect()
+        let mut holders: BTreeMap<Id, Right> = self.access.iter().map(|&person| (person, Right::Viewer)).collect();
+        for right in Right::DESCENDING.into_iter().rev() {
+            self.references(right.property())
+                .for_each(|person| _ = holders.entry(person).and_modify(|own| *own = right));
+        }
+        self.references(NO_ACCESS).for_each(|person| _ = holders.remove(&person));
+        holders
     }
 
     pub(crate) fn is_readable_by(&self, caller: Caller) -> bool {

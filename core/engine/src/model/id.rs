@@ -25,6 +25,11 @@ impl Id {
         Self(bytes)
     }
 
+    /// When it was made, in seconds since 1970.
+    pub(crate) fn second(self) -> u32 {
+        u32::from_be_bytes([self.0[0], self.0[1], self.0[2], self.0[3]])
+    }
+
     pub const fn from_bytes(bytes: [u8; 12]) -> Self {
         Self(bytes)
     }

@@ -7,8 +7,8 @@ mod search;
 mod value;
 mod view;
 
+pub(crate) use entity::{API_KEY, is_credential, values};
 pub use entity::{Entity, Properties, Row, Stamp, is_protected};
-pub(crate) use entity::{is_credential, values};
 pub use id::Id;
 pub use rights::{Caller, Right, Sharing};
 pub(crate) use rights::{DISABLED, NO_ACCESS, ROLE_HOLDER, ROLE_MARK};

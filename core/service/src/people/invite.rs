@@ -1,6 +1,6 @@
 //! Adding a person, and inviting one to choose a password.
 
-use abiline_engine::{Id, Query};
+use abiline_engine::Id;
 use abiline_store::records::{self, stamp};
 use abiline_store::{key_digest, random_key};
 use email_address::{EmailAddress, Options};
@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::list::having;
 use super::{People, Person};
 use crate::error::{Error, Result};
 use crate::sign_in::login_name;
@@ -54,8 +55,7 @@ impl People {
         }
         let email = checked_address(new.email.as_deref())?;
         let (property, value) = email.map_or(("name", name.as_str()), |address| ("email", address));
-        let alike =
-            Query::default().filter(&format!("{property}.string.regex"), &format!("/^{}$/i", regex::escape(value)))?;
+        let alike = having(property, value)?;
         if let Some(known) = self.draft().await?.people(&alike.limit(1)).await?.entities.first() {
             let remedy = if email.is_some() { "" } else { ", or give an e-mail address to tell the two apart" };
             return Err(Error::conflict(format!(
@@ -100,7 +100,11 @@ impl People {
 
     async fn invite_as(&self, person: Id, login: String, console: &str) -> Result<Invitation> {
         let (token, expires_at) = (random_key()?, stamp(Timestamp::now() + LIFETIME));
-        let stored = records::Invitation { digest: key_digest(&token), expires_at: expires_at.clone() };
+        let stored = records::Invitation {
+            digest: key_digest(&token),
+            expires_at: expires_at.clone(),
+            inviter: self.caller.person(),
+        };
         self.database.logins().invite(person, &login, &stored).await?;
         // A browser sends no fragment, so the secret reaches no log on the way.
         Ok(Invitation { url: format!("{console}/#invitation={token}"), token, login, expires_at })

@@ -32,6 +32,7 @@ impl People {
         }
         self.database.set_disabled(self.caller, person, true).await?;
         self.database.logins().sign_out_everywhere(person).await?;
+        self.database.logins().withdraw_invitations_by(person).await?;
         let heir = heir.or(self.caller.person()).or(self.draft().await?.first_administrator().await?);
         let heir = heir.ok_or_else(|| Error::conflict("The database has no administrator to be the heir"))?;
         let handed_over = self.database.bequeath(self.caller, person, heir).await?;

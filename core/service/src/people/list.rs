@@ -58,6 +58,12 @@ struct RoleType {
     can_give: bool,
 }
 
+/// The people with exactly this value, in any letter case.
+pub(crate) fn having(property: &str, value: &str) -> Result<Query> {
+    Ok(Query::of_type("person")
+        .filter(&format!("{property}.string.regex"), &format!("/^{}$/i", regex::escape(value)))?)
+}
+
 fn role_types(draft: &ServerDraft) -> impl Iterator<Item = &EntityType> {
     draft.catalogue().types().filter(|each| !each.system)
 }

@@ -9,6 +9,7 @@ use abiline_engine::internal::{Caller, ServerDraft};
 use abiline_store::Database;
 pub use invite::{Invitation, NewPerson};
 pub use leave::Departure;
+pub(crate) use list::having;
 pub use list::{Person, Roster, Status};
 
 use crate::error::Result;
@@ -36,6 +37,9 @@ impl People {
 
     pub async fn set_administrator(&self, person: Id, is_one: bool) -> Result<Person> {
         self.database.set_administrator(self.caller, person, is_one).await?;
+        if !is_one {
+            self.database.logins().withdraw_invitations_by(person).await?;
+        }
         // The caller may just have stepped down.
         Self::for_operator(self.database.clone()).get(person).await
     }

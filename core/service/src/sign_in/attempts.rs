@@ -42,7 +42,7 @@ impl Attempt {
         Ok(Self { counters: limits.into_iter().map(|(counter, ..)| counter).collect() })
     }
 
-    pub async fn succeed(self, service: &Service) -> Result<()> {
+    pub async fn take_back(self, service: &Service) -> Result<()> {
         Ok(service.store.take_back_attempt(&self.counters).await?)
     }
 }

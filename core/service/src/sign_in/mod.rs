@@ -52,6 +52,16 @@ async fn find_invitation(service: &Service, digest: &str) -> Result<(Database, L
     Err(no_invitation())
 }
 
+/// Each database's login of this name that has a password, with its hash.
+async fn passwords_of(service: &Service, name: &str) -> Result<Vec<(Database, Login, String)>> {
+    let mut found = Vec::new();
+    for database in service.store.databases().await? {
+        let login = database.logins().named(name).await?;
+        found.extend(login.and_then(|login| login.password_hash.clone().map(|hash| (database, login, hash))));
+    }
+    Ok(found)
+}
+
 /// Looking at an invitation does not use it up.
 pub async fn read_invitation(service: &Service, invitation: &str) -> Result<Invited> {
     let (database, login) = find_invitation(service, &key_digest(invitation)).await?;
@@ -64,7 +74,10 @@ pub async fn accept_invitation(service: &Service, invitation: &str, new_password
     let (database, _) = find_invitation(service, &digest).await?;
     let login =
         database.logins().accept(&digest, &password::hash(new_password).await?).await?.ok_or_else(no_invitation)?;
-    attempts::forget(service, &login.name).await?;
+    // The counts are for the whole server, and anybody's database can have an invitation to any name.
+    if passwords_of(service, &login.name).await?.len() == 1 {
+        attempts::forget(service, &login.name).await?;
+    }
     admit(service, vec![proven(database, login)], TOKEN_HOURS, no_invitation()).await
 }
 
@@ -72,22 +85,22 @@ pub async fn accept_invitation(service: &Service, invitation: &str, new_password
 pub async fn with_password(service: &Service, name: &str, typed: &str, client: IpAddr) -> Result<SignedIn> {
     let name = login_name(name);
     let attempt = Attempt::begin(service, &name, client).await?;
-    let (mut matched, mut has_hashed) = (Vec::new(), false);
-    for database in service.store.databases().await? {
-        let Some(login) = database.logins().named(&name).await? else { continue };
-        let Some(hash) = login.password_hash.clone() else { continue };
-        has_hashed = true;
+    let (known, mut matched) = (passwords_of(service, &name).await?, Vec::new());
+    let count = known.len();
+    if count == 0 {
+        password::take_as_long().await?;
+    }
+    for (database, login, hash) in known {
         if password::verify(typed, hash).await? {
             matched.push(proven(database, login));
         }
     }
-    if !has_hashed {
-        password::take_as_long().await?;
+    // Right in one database, it may still be a guess at another.
+    if count > 0 && matched.len() == count {
+        attempt.take_back(service).await?;
     }
     let refusal = Error::new(ErrorKind::Forbidden, "password_invalid", "The address or the password is wrong");
-    let signed_in = admit(service, matched, TOKEN_HOURS, refusal).await?;
-    attempt.succeed(service).await?;
-    Ok(signed_in)
+    admit(service, matched, TOKEN_HOURS, refusal).await
 }
 
 /// For somebody whom the provider has vouched for. Their address finds an invited person once, and from then on only
@@ -97,15 +110,13 @@ pub async fn with_identity(service: &Service, identity: &Identity, verified_addr
     for database in service.store.databases().await? {
         let logins = database.logins();
         let mut login = logins.with_identity(identity).await?;
-        if let (None, Some(address)) = (&login, verified_address)
-            && let Some(invited) = logins.named(&login_name(address)).await?
-        {
-            login = logins.tie(&invited, identity).await?;
+        if let (None, Some(address)) = (&login, verified_address) {
+            login = logins.accept_as(&login_name(address), identity).await?;
         }
         matched.extend(login.map(|login| proven(database, login)));
     }
     let message = match verified_address {
-        Some(address) => format!("There is no invitation for {address:.254}. Ask an administrator for one"),
+        Some(address) => format!("There is no open invitation for {address:.254}. Ask an administrator for one"),
         None => {
             "The provider gives no verified e-mail address for this account, so it matches no invitation".to_owned()
         }

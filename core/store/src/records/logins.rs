@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::collection::Collection;
 use super::values::now;
 use crate::collections::LOGINS;
+use crate::connection::unavailable;
 use crate::database::Database;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,6 +30,8 @@ pub struct Login {
 pub struct Invitation {
     pub digest: String,
     pub expires_at: String,
+    /// The administrator who made it. The operator's names nobody.
+    pub inviter: Option<Id>,
 }
 
 /// Who somebody is to an OpenID Connect provider.
@@ -50,8 +53,9 @@ fn of(person: Id) -> Document {
     doc! {"_id": person.to_string()}
 }
 
-fn invited_by(digest: &str) -> Document {
-    doc! {"invitation.digest": digest, "invitation.expiresAt": {"$gt": now()}}
+fn with_open_invitation(mut filter: Document) -> Document {
+    filter.insert("invitation.expiresAt", doc! {"$gt": now()});
+    filter
 }
 
 fn new_generation() -> String {
@@ -78,30 +82,36 @@ impl Logins {
 
     /// Nothing if the invitation has been used, replaced or has expired.
     pub async fn with_invitation(&self, digest: &str) -> Result<Option<Login>> {
-        self.0.get(invited_by(digest)).await
+        self.0.get(with_open_invitation(doc! {"invitation.digest": digest})).await
     }
 
     /// Replaces an earlier invitation, and lets the address be matched again. It is a conflict if another has the name.
-    pub async fn invite(&self, person: Id, name: &str, Invitation { digest, expires_at }: &Invitation) -> Result<()> {
-        let fields = doc! {"name": name, "invitation": {"digest": digest, "expiresAt": expires_at}, "identity": null};
+    pub async fn invite(&self, person: Id, name: &str, invitation: &Invitation) -> Result<()> {
+        let invitation = bson::serialize_to_bson(invitation).map_err(unavailable)?;
+        let fields = doc! {"name": name, "invitation": invitation, "identity": null};
         let update = doc! {"$set": fields, "$setOnInsert": {"generation": new_generation()}};
         self.0.change_or_add(of(person), update).await.map(drop)
     }
 
-    /// Uses up the invitation. Of several requests, only one finds it.
+    /// Uses up the invitation for a password. Of several requests, only one finds it.
     pub async fn accept(&self, digest: &str, password_hash: &str) -> Result<Option<Login>> {
-        let fields = doc! {"invitation": null, "passwordHash": password_hash, "generation": new_generation()};
-        self.0.change(invited_by(digest), doc! {"$set": fields}).await
+        self.use_invitation(doc! {"invitation.digest": digest}, doc! {"passwordHash": password_hash}).await
     }
 
-    /// Ties an identity to a login that has none. With an invitation open, that is the person's way of accepting it.
-    pub async fn tie(&self, login: &Login, Identity { issuer, subject }: &Identity) -> Result<Option<Login>> {
-        let mut fields = doc! {"identity": {"issuer": issuer, "subject": subject}};
-        if login.invitation.is_some() {
-            fields.extend(doc! {"invitation": null, "passwordHash": null, "generation": new_generation()});
-        }
-        let untied = doc! {"_id": login.person.to_string(), "name": &login.name, "identity": null};
-        self.0.change(untied, doc! {"$set": fields}).await
+    /// Uses up the invitation to this address for an identity.
+    pub async fn accept_as(&self, address: &str, Identity { issuer, subject }: &Identity) -> Result<Option<Login>> {
+        let fields = doc! {"identity": {"issuer": issuer, "subject": subject}, "passwordHash": null};
+        self.use_invitation(doc! {"name": address}, fields).await
+    }
+
+    async fn use_invitation(&self, filter: Document, mut fields: Document) -> Result<Option<Login>> {
+        fields.extend(doc! {"invitation": null, "generation": new_generation()});
+        self.0.change(with_open_invitation(filter), doc! {"$set": fields}).await
+    }
+
+    /// For one who is no longer an administrator, and may have kept the links.
+    pub async fn withdraw_invitations_by(&self, inviter: Id) -> Result<()> {
+        self.0.change_all(doc! {"invitation.inviter": inviter.to_string()}, doc! {"$set": {"invitation": null}}).await
     }
 
     /// Ends the tokens that the person has signed in for, and their invitation.
