@@ -277,10 +277,13 @@ async fn a_small_model_names_the_person_and_cannot_widen_one_entity_to_its_type(
     app.model.will(script.clone());
     let reply = app.owner().ask("Let Oskar read the books").await.ok();
     assert_eq!(reply["proposal"]["operations"][0]["params"], role("book", "outsider", "viewer")["params"]);
-    app.model.will(script);
-    let reply = app.owner().ask("Let Oskar read Small Tides").await.ok();
-    assert!(
-        reply.get("proposal").is_none() && reply["message"].to_string().contains("every entity of its type"),
-        "{reply}"
-    );
+    assert_eq!(app.model.requests()[1]["format"]["properties"]["person"], json!({"enum": ["Oskar"]}));
+    for message in ["Let Oskar read Small Tides", "Let Oskar read book 1007"] {
+        app.model.will(script.clone());
+        let reply = app.owner().ask(message).await.ok();
+        assert!(
+            reply.get("proposal").is_none() && reply["message"].to_string().contains("every entity of its type"),
+            "{reply}"
+        );
+    }
 }

@@ -1,12 +1,14 @@
 //! `CALL`: any operation, filled in from its schema alone. This is how a plugin from outside reaches a small model.
 
+use std::collections::BTreeSet;
+
 use abiline_engine::internal::{Mark, json_number, parse_date};
 use abiline_engine::say;
 use serde_json::{Map, Value as Json, json};
 
-use super::{Call, Verb};
-use crate::check::Finding;
-use crate::retrieve::{numerals, words};
+use super::{Call, MAX_CHOICES, Verb};
+use crate::check::{Finding, left_out};
+use crate::retrieve::{Hints, numerals, words};
 use crate::sql::Expr;
 use crate::stop::{Step, Stop};
 use crate::work::Work;
@@ -44,7 +46,7 @@ impl Work<'_, '_> {
             self.asked.for_model(),
             plugin.description()
         );
-        let answer = self.dialogue.ask(&question, &self.narrow(&plugin.schema), 300).await?;
+        let answer = self.dialogue.ask(&question, &self.narrow(&plugin.schema, ""), 300).await?;
         self.progress.context.push(answer.to_string());
         self.refuse_widening(&plugin.schema, &answer)?;
         Ok(vec![(plugin.name, self.widen(&plugin.schema, "", answer).await?.unwrap_or_else(|| json!({})))])
@@ -52,41 +54,61 @@ impl Work<'_, '_> {
 
     /// Asked about one entity, a model may give its whole type instead.
     fn refuse_widening(&self, schema: &Json, answer: &Json) -> Step<()> {
-        let given = || answer.as_object().into_iter().flatten();
-        let is_given = |table: usize| {
-            given().any(|(name, value)| {
-                Mark::of(&schema["properties"][name]) == Some(Mark::Type) && *value == self.schema.tables[table].name
-            })
-        };
-        let used = words(&answer.to_string());
-        let is_left_out = |name: &str| !words(name).iter().any(|word| used.contains(word));
-        match self.hints.entities.iter().find(|(table, name)| is_given(*table) && is_left_out(name)) {
-            Some((_, name)) => Err(self.give_up(say!(self.language(), "cause-one-of-many", name = name))),
+        let is_type = |(name, _): &(&String, &Json)| Mark::of(&schema["properties"][name]) == Some(Mark::Type);
+        let Some((_, type_name)) = answer.as_object().into_iter().flatten().find(is_type) else { return Ok(()) };
+        let (written, used) = (answer.to_string(), words(&answer.to_string()));
+        let named = self.hints.entities.iter().filter(|(table, name)| {
+            *type_name == self.schema.tables[*table].name && !words(name).iter().any(|word| used.contains(word))
+        });
+        // A number that is left over may be an entity's, such as an invoice's.
+        let numbers = left_out(&written, &Hints::default(), &self.asked.message);
+        match named.map(|(_, name)| name.clone()).chain(numbers).next() {
+            Some(name) => Err(self.give_up(say!(self.language(), "cause-one-of-many", name = name))),
             None => Ok(()),
         }
     }
 
     /// The schema with entities by name, and with only the numbers that the message has.
-    fn narrow(&self, schema: &Json) -> Json {
+    fn narrow(&self, schema: &Json, key: &str) -> Json {
         let numbers: Vec<Json> = numerals(&self.asked.requests).into_iter().map(json_number).collect();
         match (schema["type"].as_str(), Mark::of(schema)) {
             _ if let Some(choices) = choices(schema) => json!({"enum": choices}),
             (_, Some(Mark::Type)) => {
                 json!({"enum": self.schema.tables.iter().map(|table| &table.name).collect::<Vec<_>>()})
             }
+            (_, Some(Mark::Entity)) if let Some(names) = self.said_names(key) => json!({"enum": names}),
             (Some("number" | "integer"), _) if !numbers.is_empty() => json!({"enum": numbers}),
             (Some(kind @ ("number" | "integer" | "boolean")), _) => json!({"type": kind}),
             (Some("array"), _) => {
-                json!({"type": "array", "maxItems": MAX_ITEMS, "items": self.narrow(&schema["items"])})
+                json!({"type": "array", "maxItems": MAX_ITEMS, "items": self.narrow(&schema["items"], key)})
             }
             (Some("object"), _) if let Some(fields) = schema["properties"].as_object() => {
                 let required: Vec<&String> = fields.keys().filter(|name| is_required(schema, name)).collect();
-                let fields: Map<_, _> = fields.iter().map(|(name, field)| (name.clone(), self.narrow(field))).collect();
+                let fields: Map<_, _> =
+                    fields.iter().map(|(name, field)| (name.clone(), self.narrow(field, name))).collect();
                 json!({"type": "object", "properties": fields, "required": required, "additionalProperties": false})
             }
             (Some("object"), _) => json!({"type": "object"}),
             _ => json!({"type": "string"}),
         }
+    }
+
+    /// A parameter that is named after a table is for one of its rows.
+    fn table_for(&self, key: &str) -> Option<usize> {
+        self.schema.tables.iter().position(|table| table.name == key)
+    }
+
+    /// What the person has said of the names of that table's rows. Left free, a model takes a name from its examples.
+    fn said_names(&self, key: &str) -> Option<Vec<String>> {
+        let (table, said) = (self.table_for(key)?, words(&self.asked.requests));
+        let labels = self.schema.tables[table].labels().into_iter();
+        let stored = labels.flat_map(|column| &self.schema.column((table, column)).values);
+        let part = |name: &str| {
+            let is_said = |part: &&str| words(part).iter().any(|word| said.contains(word));
+            name.split_whitespace().filter(is_said).collect::<Vec<_>>().join(" ")
+        };
+        let parts: BTreeSet<String> = stored.map(|name| part(&name.text)).filter(|part| !part.is_empty()).collect();
+        (1..=MAX_CHOICES).contains(&parts.len()).then(|| parts.into_iter().collect())
     }
 
     /// Puts ids in place of names. Nothing if the value does not come from the message.
@@ -122,9 +144,7 @@ impl Work<'_, '_> {
                 (!kept.is_empty()).then(|| kept.into())
             }
             Json::String(name) if Mark::of(schema) == Some(Mark::Entity) => {
-                // A parameter that is named after a table is for one of its rows.
-                let table = self.schema.tables.iter().position(|table| table.name == key);
-                let table = table.or_else(|| self.schema.naming(&name));
+                let table = self.table_for(key).or_else(|| self.schema.naming(&name));
                 let missing = || Finding::Unused(format!("\"{name}\"")).cause(self.language());
                 let table = table.ok_or_else(|| self.give_up(missing()))?;
                 Some(json!(self.find_named(table, Expr::Text(name)).await?.id()))
