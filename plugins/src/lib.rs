@@ -1,16 +1,21 @@
 //! The built-in operations and rules. Each is one file that registers itself.
 //!
-//! They use the plugin API, and beyond it only the catalogues of sentences, the draft's roles, and two schema keywords
+//! They use the plugin API, and beyond it only the catalogues of sentences, the draft's roles and reshaping, and two schema keywords
 //! for the assistant: `x-abiline-sql` says which statement an operation serves, and `x-abiline-administrators` that it
 //! is offered only to those.
 
 mod operations {
     mod add_property_definition;
+    mod change_property;
     mod create_entity;
     mod create_entity_type;
     mod delete_entity;
     mod delete_property;
+    mod merge_entities;
     mod move_entity;
+    mod remove_property;
+    mod rename_property;
+    mod rename_type;
     mod set_access;
     mod set_type_access;
     mod update_each;
@@ -24,6 +29,7 @@ mod rules {
     mod formula_reach;
     mod language;
     mod mandatory;
+    mod name_in_use;
     mod readonly;
     mod reference_target;
     mod single_value;

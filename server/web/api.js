@@ -67,14 +67,14 @@ export async function request(method, path, body, accept = "application/json") {
     accept,
     authorization: `Bearer ${token}`,
     "accept-language": language,
-    "content-type": "application/json",
+    "content-type": body instanceof Blob ? "application/octet-stream" : "application/json",
   };
   try {
     if (claims(account.token)?.isExpired) throw local("token_expired", "The token has expired");
     return await send(`api/${encodeURIComponent(account.database)}/${path}`, {
       method,
       headers,
-      body: JSON.stringify(body),
+      body: body instanceof Blob ? body : JSON.stringify(body),
     });
   } catch (error) {
     const isRefused = error instanceof ApiError && /^(token_(?!limit)|person_|database_not)/.test(error.failure.code);
@@ -91,6 +91,16 @@ export const call = async (method, path, body) => (await request(method, path, b
 
 /** @template T @param {string} path @returns {Promise<T>} */
 export const get = (path) => call("GET", path);
+
+/** Saves a reply as a file. @type {(response: Response, name: string) => Promise<void>} */
+export async function save(response, name) {
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(await response.blob()),
+    download: name,
+  });
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
 
 /** @returns {Promise<EntityType[]>} */
 export const types = async () => (await get("types")).types;

@@ -6,6 +6,7 @@ import { chatPage } from "./chat.js";
 import { dataPage } from "./data.js";
 import { action, badge, empty, fill, h, page, problem, select } from "./dom.js";
 import { entityPage } from "./entity.js";
+import { importPage, importsPage } from "./import.js";
 import { inboxPage, waitingCards } from "./inbox.js";
 import { logView } from "./log.js";
 import { peoplePage } from "./people.js";
@@ -107,6 +108,7 @@ async function showNavigation() {
       link("#/chat", section === "chat" && !id, t("New chat", "Uus vestlus")),
       link("#/inbox", section === "inbox", t("Inbox", "Postkast"), waiting > 0 && badge(`${waiting}`, "strong")),
       link("#/data", section === "data" || section === "entity", t("Data", "Andmed")),
+      link("#/import", section === "import", t("Import", "Import")),
       me?.administrator && link("#/people", section === "people", t("People", "Inimesed")),
       me?.administrator && link("#/admin", section === "admin", t("Administration", "Haldus")),
     ],
@@ -130,6 +132,7 @@ function showPage(person) {
     ["entity", () => (id ? entityPage(id) : dataPage(undefined))],
     ["people", () => (person.administrator ? peoplePage(person) : page(t("People", "Inimesed"), refusal()))],
     ["admin", () => adminPage(part)],
+    ["import", () => (id ? importPage(id) : importsPage())],
     ["keys", () => keysPage(person)],
   ]);
   fill(main, pages.get(section)?.() ?? chatPage(id));

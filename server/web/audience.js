@@ -32,7 +32,10 @@ export const audienceView = (id) =>
       t("Hidden from them, whatever else they have", "Tema eest peidetud, muudest õigustest hoolimata"),
     ]);
     const others = {
-      private: t("Nobody else can see it.", "Keegi teine seda ei näe."),
+      private: t(
+        "Nobody else can see it, apart from its name where something refers to it.",
+        "Keegi teine seda ei näe, välja arvatud nime seal, kus sellele viidatakse.",
+      ),
       domain: t(
         "It is shared, so every other member sees its shared properties.",
         "See on jagatud, nii et kõik teised liikmed näevad selle jagatud parameetreid.",

@@ -1,7 +1,7 @@
 // The types, each with its definitions and a searchable table of its entities.
 
-import { get, types } from "./api.js";
-import { badge, empty, entityLink, fill, h, loading, page, pager, table, valueList } from "./dom.js";
+import { get, request, save, timeZone, types } from "./api.js";
+import { action, badge, empty, entityLink, fill, h, loading, page, pager, table, valueList } from "./dom.js";
 import { language, t } from "./words.js";
 
 const PAGE = 50;
@@ -91,7 +91,16 @@ function typeView(type) {
     "aria-label": t("Search", "Otsi"),
   });
   go();
-  return [definitions(type), search, results];
+  const download = (/** @type {string} */ format) => async () =>
+    save(
+      await request("GET", `export/${type.name}?${new URLSearchParams({ format, timeZone })}`),
+      `${type.name}.${format}`,
+    );
+  const files = [
+    action(t("Export CSV", "Ekspordi CSV"), download("csv")),
+    action(t("Export XLSX", "Ekspordi XLSX"), download("xlsx")),
+  ];
+  return [definitions(type), h("div", { class: "actions" }, search, files), results];
 }
 
 /** @param {string | undefined} name */

@@ -31,7 +31,9 @@ function history(id) {
         ),
       );
     const people = await namesOf(changes.map(({ by }) => by ?? ""));
-    const rows = changes.map((change) => [
+    // The rows that carry a type's roles are nobody's doing.
+    const own = changes.filter((change) => !(change.new ?? change.old)?.abiline_role);
+    const rows = own.map((change) => [
       change.at && when(change.at),
       change.by && entityLink(people[change.by] && change.by, people[change.by] ?? change.by),
       propertyText(change.type),

@@ -30,7 +30,8 @@ function nameCell({ _id, name, email, login, status, administrator }) {
     uninvited: badge(t("Not invited", "Kutsumata")),
     disabled: badge(t("Disabled", "Suletud"), "bad"),
   }[status];
-  const address = email ?? login;
+  // What they sign in with, which editing the entity does not change.
+  const address = login?.includes("@") ? login : email;
   return [
     entityLink(_id, name),
     " ",
@@ -64,7 +65,25 @@ function askToDisable(person, heirs, tell) {
     t("Lock out", "Sulge ligipääs"),
     disable,
     h("p", {}, effect),
-    field(t("What only they own goes to", "Selle, mille ainus omanik ta on, saab"), heir),
+    field(t("What only they own goes, for good, to", "Selle, mille ainus omanik ta on, saab jäädavalt"), heir),
+  );
+}
+
+/** @type {(person: Person, tell: (notice: Child) => void) => Promise<void>} */
+function askToInvite({ _id, name, email, login }, tell) {
+  const address = h("input", { type: "email", value: email ?? (login?.includes("@") ? login : "") });
+  const invite = async () =>
+    tell(invitationNotice(await call("POST", `admin/people/${_id}/invitation`, { email: address.value })));
+  const effect = t(
+    "With the link they choose a password. If they have one, it works until then.",
+    "Lingi kaudu valib ta parooli. Senine parool kehtib seni.",
+  );
+  return ask(
+    t(`Invite ${name}, or reset their password`, `Kutse või parooli lähtestamine: ${name}`),
+    t("Make the link", "Loo link"),
+    invite,
+    h("p", {}, effect),
+    field(t("They sign in with the e-mail address", "Sisselogimise e-post"), address),
   );
 }
 
@@ -74,8 +93,8 @@ function askToPromote({ _id, name, administrator }) {
     ? t(`Should ${name} no longer be an administrator?`, `Kas ${name} ei ole enam administraator?`)
     : t(`Make ${name} an administrator?`, `Kas ${name} saab administraatoriks?`);
   const meaning = t(
-    "Administrators manage all people, and see every type that has roles.",
-    "Administraatorid haldavad kõiki inimesi ja näevad kõiki tüüpe, millel on rollid.",
+    "Administrators manage all people, can reset anybody's password, and see every type that has roles.",
+    "Administraatorid haldavad kõiki inimesi, saavad lähtestada igaühe parooli ja näevad kõiki tüüpe, millel on rollid.",
   );
   const change = () => call("PUT", `admin/people/${_id}`, { administrator: !administrator });
   return ask(title, t("Apply", "Rakenda"), change, h("p", {}, meaning));
@@ -103,7 +122,7 @@ export function peoplePage(me) {
         button(t("Enable", "Ava"), () => call("POST", `${path}/enable`).then(() => fill(outcome))),
       );
     const heirs = [me, ...people.filter(({ _id, disabled }) => !disabled && _id !== person._id && _id !== me._id)];
-    const invite = async () => fill(link, invitationNotice(await call("POST", `${path}/invitation`, {})));
+    const invite = () => askToInvite(person, (notice) => fill(link, notice));
     const disable = () => askToDisable(person, heirs, (text) => fill(outcome, text));
     return h(
       "div",
@@ -134,8 +153,7 @@ export function peoplePage(me) {
       return control;
     };
     const rows = people.map((person) => [
-      nameCell(person),
-      actions(person, people),
+      [nameCell(person), actions(person, people)],
       ...types.map((type) => cell(person, type)),
     ]);
     const go = (/** @type {number} */ next) => {
@@ -143,11 +161,7 @@ export function peoplePage(me) {
       show();
     };
     const scrolled = grid.firstElementChild?.scrollLeft ?? 0;
-    fill(
-      grid,
-      table([t("Person", "Inimene"), "", ...types.map(({ label }) => label)], rows),
-      pager(skip, PAGE, count, go),
-    );
+    fill(grid, table([t("Person", "Inimene"), ...types.map(({ label }) => label)], rows), pager(skip, PAGE, count, go));
     grid.firstElementChild?.scrollTo(scrolled, 0);
   }
 
@@ -156,6 +170,7 @@ export function peoplePage(me) {
     h("input", { type: "email", autocomplete: "off" }),
   ];
   const add = async () => {
+    fill(link);
     fill(link, invitationNotice(await call("POST", "admin/people", { name: name.value, email: email.value })));
     invite.reset();
     await show();

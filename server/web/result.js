@@ -1,18 +1,13 @@
 // An answer: its chart, its table, its SQL and its CSV.
 
-import { request, timeZone } from "./api.js";
+import { request, save, timeZone } from "./api.js";
 import { action, entityLink, h, table } from "./dom.js";
 import { number, t } from "./words.js";
 
 const SHOWN_ROWS = 200;
 
 /** The statement is run again, because a conversation keeps only the first rows. @param {string} sql */
-async function download(sql) {
-  const file = await (await request("POST", "ai/query", { sql, timeZone }, "text/csv")).blob();
-  const link = h("a", { href: URL.createObjectURL(file), download: "result.csv" });
-  link.click();
-  URL.revokeObjectURL(link.href);
-}
+const download = async (sql) => save(await request("POST", "ai/query", { sql, timeZone }, "text/csv"), "result.csv");
 
 /** @type {(answer: Answer, names?: Names) => HTMLElement} */
 export function result({ sql, columns, rows, truncated, chart }, names = {}) {
@@ -41,7 +36,7 @@ export function result({ sql, columns, rows, truncated, chart }, names = {}) {
       h(
         "p",
         { class: "quiet" },
-        t("These are the first rows. The CSV has up to 10,000.", "Need on esimesed read. CSV-s on kuni 10 000."),
+        t("These are the first rows. The CSV has all of them.", "Need on esimesed read. CSV-s on kõik."),
       ),
     h(
       "figcaption",

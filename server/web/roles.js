@@ -36,6 +36,7 @@ export function roleCell(person, type, report) {
     else await ask(t("Give this role?", "Kas anda see roll?"), t("Apply", "Rakenda"), apply, description);
     return outcome;
   };
+  if (person.administrator && !type.managed) return h("span", { class: "quiet" }, "–");
   const rights = new Set(["none", "viewer", "editor", "owner", current]);
   const control = select(
     [...rights].map((right) => [right, rightText(right)]),

@@ -27,6 +27,7 @@ interface Value {
   language?: string;
   generated?: boolean;
   entity_type?: string;
+  abiline_role?: string | true;
 }
 type Entity = { _id: string } & Record<string, Value[] | undefined>;
 interface Definition {
@@ -185,4 +186,50 @@ interface Audience {
   people: (Mention & { right: string; disabled: boolean; reasons: Reason[] })[];
   sharing: "private" | "domain" | "public";
   denied: Mention[];
+}
+interface ImportColumn {
+  name: string;
+  property: string | null;
+  kind: string | null;
+  new: boolean;
+  ignored: boolean;
+  target: string | null;
+  targetKey: string | null;
+  dateOrder: string | null;
+  decimal: string | null;
+  note: string | null;
+  question: string | null;
+}
+interface ImportSheet {
+  name: string;
+  type: string;
+  new: boolean;
+  skip: boolean;
+  key: string | null;
+  headerRow: number;
+  leftOut: string[];
+  question: string | null;
+  columns: ImportColumn[];
+}
+interface ImportRow {
+  sheet: string;
+  row: number;
+  _id?: string;
+  name?: string;
+  changes: { property: string; before: string; after: string }[];
+}
+interface Import {
+  _id: string;
+  status: "checking" | "pending" | "applying" | "applied" | "failed" | "undoing" | "undone" | "rejected";
+  createdAt: string;
+  fileName: string | null;
+  failure?: string;
+  type: string;
+  progress: { done: number; total: number };
+  counts: { new: number; changed: number; unchanged: number; refused: number };
+  sheets: ImportSheet[];
+  questions: string[];
+  diff: ImportRow[];
+  problems: { sheet: string; row: number; column: string | null; message: string; hint: string }[];
+  problemCount: number;
 }

@@ -104,7 +104,10 @@ export function explain({ code, statusMessage }) {
     token_revoked: t("You have been signed out. Sign in again.", "Sind on välja logitud. Logi uuesti sisse."),
     token_invalid: invalid,
     key_invalid: invalid,
-    password_invalid: t("The address or the password is wrong.", "Aadress või parool on vale."),
+    password_invalid: t(
+      "The address or the password is wrong. Use the address that you were invited with, or your name if there was none.",
+      "Aadress või parool on vale. Kasuta aadressi, millega sind kutsuti, või selle puudumisel oma nime.",
+    ),
     person_disabled: t("An administrator has locked you out.", "Administraator on sinu ligipääsu sulgenud."),
   };
   return whole[code] ?? `${statusMessage.replace(/\.$/, "")}. ${advice[code] ?? ""}`.trim();

@@ -90,6 +90,25 @@ try {
   await press("Apply");
   await see("Nothing was applied");
 
+  // An import with a question and a refused row, its export, and its undo.
+  await follow("Import");
+  const buffer = Buffer.from(`Name;Due;Price\n${HOSTILE};03/04/2027;1,5\nNut;05/06/2027;2\nBolt;;3;4\n`);
+  await page.getByLabel("CSV, XLSX or SQLite file").setInputFiles({ name: "part.csv", mimeType: "text/csv", buffer });
+  await press("Check the file");
+  await see("could be more than one day");
+  await page.getByLabel("Due: reading").selectOption("mdy");
+  await see("2027-03-04");
+  await see("more cells than the header");
+  await press("Apply");
+  await press("Import them");
+  await follow("See the data");
+  const [exported] = await Promise.all([page.waitForEvent("download"), press("Export CSV")]);
+  assert.match(await readFile(await exported.path(), "utf8"), /"Nut","2027-05-06",2,/);
+  await page.goBack();
+  await press("Undo");
+  await press("Undo it");
+  await see("part.csv: Undone");
+
   await follow("Administration");
   await see("Tokens by day");
   await follow("Call log");

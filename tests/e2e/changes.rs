@@ -347,7 +347,7 @@ async fn what_cannot_be_trusted_is_not_proposed_and_the_reply_says_why() {
             "UPDATE invoice SET issued = '2027-03-23' WHERE id = 1003",
             "jäi pakkumata",
         ),
-        ("Books need no year", "ALTER TABLE book DROP COLUMN year", "cannot rename, change or remove"),
+        ("Call books volumes", "ALTER TABLE book RENAME TO volume", "cannot remove or rename a type"),
     ] {
         assert_refused(&app, message, &[sql], told).await;
     }

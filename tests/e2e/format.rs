@@ -42,6 +42,30 @@ async fn format_1_opens_whole() {
     assert!(app.command().args(["check", "shop"]).status().await.unwrap().success());
 }
 
+/// It has what the first dump lacks: a role, a password, a disabled person and two imports. It is never made again either.
+#[tokio::test]
+async fn a_backup_of_a_team_in_format_1_opens_whole() {
+    let mut app = App::start().await;
+    // A server would remove the imports for their age.
+    app.server.process.kill().await.unwrap();
+    let run = async |arguments: &[&str]| {
+        let (is_done, said) = app.run(arguments).await;
+        assert!(is_done, "{said}");
+        said
+    };
+    run(&["restore", project("tests/fixtures/format-1-team.backup").to_str().unwrap()]).await;
+    run(&["check", "team"]).await;
+    assert!(run(&["person", "list", "team"]).await.contains("Leaver\t\tdisabled"));
+    run(&["undo-import", "team", "Team Owner", "6b347ea52ce7894b3a266fae"]).await;
+
+    let server = app.another_server().await;
+    let visitor = app.owner().at(&server.url).holding("");
+    let login = json!({"login": "clerk@example.org", "password": "a password for the dump"});
+    let clerk = visitor.holding(visitor.post("/api/auth/password", login).await.ok()["token"].as_str().unwrap());
+    let parts = clerk.post("/api/team/ai/query", json!({"sql": "SELECT code, price FROM part ORDER BY 1"})).await.ok();
+    assert_eq!(parts["rows"], json!([["007", 2], ["012", 1]]));
+}
+
 #[tokio::test]
 async fn check_finds_what_differs_from_its_rows_and_repair_mends_it() {
     let app = App::start().await;

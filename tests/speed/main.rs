@@ -3,6 +3,7 @@
 #[path = "../e2e/harness/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests use more of it")]
 mod harness;
+mod import;
 mod reads;
 mod roles;
 mod writes;
@@ -78,6 +79,9 @@ async fn main() {
         writes::restart(&mut app).await;
     }
     drop(app);
+    for rows in [10_000, 100_000].into_iter().filter(|_| wants("import")) {
+        import::compare(App::start().await, rows).await;
+    }
     if wants("roles") {
         roles::give_and_take(App::start().await).await;
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use abiline_engine::internal::{Language, OperationPlugin, Proposed, Registry};
 use abiline_engine::say;
 use abiline_llm::{Constraint, Model, PromptMessage, Provider, Request};
-use abiline_query::{Sql, Table};
+use abiline_query::{ResultLimit, Sql, Table};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value as Json, json};
@@ -107,7 +107,7 @@ impl Assistant {
     }
 
     fn sql(&self, zone: TimeZone, language: Language) -> Sql {
-        Sql { zone, language, time_limit: self.settings.sql_time_limit }
+        Sql { zone, language, time_limit: self.settings.sql_time_limit, result_limit: ResultLimit::USUAL }
     }
 
     /// Has a local model loaded, with the opening that every turn shares already read. Given a workspace and its time

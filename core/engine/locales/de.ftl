@@ -33,7 +33,7 @@ cause-no-rows = nichts passt ({ $rows })
 cause-too-many = sie beträfe über { $limit } Einträge; grenze sie ein
 cause-unwritable = { $property } wird berechnet oder ist schreibgeschützt
 cause-formula = ich konnte die Formel für { $property } nicht schreiben
-cause-unsupported = ich kann Typen und die Definitionen von Eigenschaften nicht umbenennen, ändern oder entfernen
+cause-unsupported = ich kann einen Typ weder entfernen noch umbenennen noch seine Eigenschaften so ändern
 cause-not-offered = diese Art von Arbeit wird in diesem Gespräch nicht angeboten
 refused = Das kann ich nicht vorschlagen. { $cause }.
 unchanged = Bei { $names } ist nichts zu ändern: Es ist schon so.
@@ -47,6 +47,7 @@ substituted = Ich habe "{ $typed }" nicht gefunden und dafür "{ $stored }" geno
 ## Questions to the person
 
 ask-which = Was meinst du: { $choices }?
+ask-merge = Welche sollen zusammengeführt werden, und welcher Eintrag bleibt? Bitte die vollständigen Namen angeben.
 ask-value = Welchen Wert soll { $property } haben?
 ask-reading = Bedeutet { $typed } { $one } oder { $other }?
 ask-day = { $typed } ist kein gültiges Datum. Welchen Tag meinst du?
@@ -165,6 +166,13 @@ type-access = { $role ->
 type-access-own = Die, die dir gehören ({ $count }), werden mit allen geteilt, die eine Rolle dafür haben
 type-access-others = Die, die dir nicht gehören ({ $count }), werden dadurch nicht geteilt
 type-access-first = Ab jetzt können nur Bearbeiter welche anlegen, und Administratoren sehen alles, wofür die Rollen gelten
+rename-property = Die Eigenschaft "{ $property }" von "{ $type }" in "{ $name }" umbenennen. Werte, die folgen: { $count }
+rename-type = Den Typ "{ $type }" in "{ $name }" umbenennen
+remove-property = Die Eigenschaft "{ $property }" aus "{ $type }" entfernen. Werte, die wegfallen: { $count }, in Einträgen: { $entities }
+change-property = Die Eigenschaft "{ $property }" von "{ $type }" ändern: { $changes }
+change-property-empty = Einträge, die noch keinen Wert dafür haben: { $count }
+merge-entities = { $duplicates } mit "{ $name }" zusammenführen, das bleibt
+merge-entities-conflicts = Diese Werte widersprechen den eigenen und gehen verloren: { $values }
 create-entity-type = Typ "{ $name }" anlegen
 add-property = Eigenschaft "{ $name }"{ $formula } ({ $kind ->
     [number] Zahl

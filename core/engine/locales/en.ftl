@@ -33,7 +33,7 @@ cause-no-rows = nothing matches ({ $rows })
 cause-too-many = it would reach over { $limit } entities; narrow it
 cause-unwritable = { $property } cannot be set, since it is computed or read-only
 cause-formula = I could not write the formula of { $property }
-cause-unsupported = I cannot rename, change or remove a type or the definition of a property
+cause-unsupported = I cannot remove or rename a type, or change its properties in that way
 cause-not-offered = that kind of work is not offered in this conversation
 refused = I cannot propose that. { $cause }.
 unchanged = Nothing needs to change for { $names }: it is so already.
@@ -47,6 +47,7 @@ substituted = I found no "{ $typed }", and took "{ $stored }" for it.
 ## Questions to the person
 
 ask-which = Which do you mean: { $choices }?
+ask-merge = Which are to be merged, and which of them stays? Give their names in full.
 ask-value = What should the { $property } be?
 ask-reading = Does { $typed } mean { $one } or { $other }?
 ask-day = { $typed } is not a real date. Which day do you mean?
@@ -165,6 +166,13 @@ type-access = { $role ->
 type-access-own = Those that you own ({ $count }) are shared with everybody who has a role on it
 type-access-others = Those that you do not own ({ $count }) are not shared by this
 type-access-first = From now on only its editors can add one, and administrators see all that the roles cover
+rename-property = Rename the property "{ $property }" of "{ $type }" to "{ $name }". Values that follow: { $count }
+rename-type = Rename the entity type "{ $type }" to "{ $name }"
+remove-property = Remove the property "{ $property }" from "{ $type }". Values that go: { $count }, on entities: { $entities }
+change-property = Change the property "{ $property }" of "{ $type }": { $changes }
+change-property-empty = Entities that have no value for it yet: { $count }
+merge-entities = Merge { $duplicates } into "{ $name }", which stays
+merge-entities-conflicts = These values conflict with its own, and are lost: { $values }
 create-entity-type = Create entity type "{ $name }"
 add-property = Add { $kind } property "{ $name }"{ $formula } to entity type "{ $type }"
 

@@ -33,7 +33,7 @@ cause-no-rows = nada coincide ({ $rows })
 cause-too-many = afectaría a más de { $limit } entidades; acótalo
 cause-unwritable = { $property } es un valor calculado o de solo lectura
 cause-formula = no pude escribir la fórmula de { $property }
-cause-unsupported = no puedo renombrar, cambiar ni eliminar un tipo o la definición de una propiedad
+cause-unsupported = no puedo eliminar ni renombrar un tipo, ni cambiar así sus propiedades
 cause-not-offered = ese tipo de tarea no se ofrece en esta conversación
 refused = No puedo proponerlo. { $cause }.
 unchanged = No hay nada que cambiar en { $names }: ya es así.
@@ -47,6 +47,7 @@ substituted = No encontré "{ $typed }" y tomé "{ $stored }" en su lugar.
 ## Questions to the person
 
 ask-which = ¿A cuál te refieres: { $choices }?
+ask-merge = ¿Cuáles hay que fusionar y cuál se queda? Indica sus nombres completos.
 ask-value = ¿Qué valor debe tener { $property }?
 ask-reading = ¿{ $typed } significa { $one } o { $other }?
 ask-day = { $typed } no es una fecha real. ¿A qué día te refieres?
@@ -165,6 +166,13 @@ type-access = { $role ->
 type-access-own = Las que son tuyas ({ $count }) se comparten con todos los que tengan un rol en ese tipo
 type-access-others = Las que no son tuyas ({ $count }) no se comparten con esto
 type-access-first = Desde ahora solo sus editores pueden añadirlas, y los administradores ven todo lo que abarcan los roles
+rename-property = Cambiar el nombre de la propiedad "{ $property }" de "{ $type }" a "{ $name }". Valores que la siguen: { $count }
+rename-type = Cambiar el nombre del tipo "{ $type }" a "{ $name }"
+remove-property = Quitar la propiedad "{ $property }" de "{ $type }". Valores que se pierden: { $count }, en entidades: { $entities }
+change-property = Cambiar la propiedad "{ $property }" de "{ $type }": { $changes }
+change-property-empty = Entidades que aún no tienen valor: { $count }
+merge-entities = Fusionar { $duplicates } con "{ $name }", que se conserva
+merge-entities-conflicts = Estos valores contradicen los suyos y se pierden: { $values }
 create-entity-type = Crear el tipo de entidad "{ $name }"
 add-property = Añadir la propiedad "{ $name }"{ $formula } ({ $kind ->
     [number] número

@@ -33,7 +33,7 @@ cause-no-rows = midagi ei vasta tingimusele ({ $rows })
 cause-too-many = see hõlmaks üle { $limit } objekti; kitsenda seda
 cause-unwritable = parameetrit { $property } ei saa muuta, sest see on arvutatud või kirjutuskaitstud
 cause-formula = ma ei osanud koostada parameetri { $property } valemit
-cause-unsupported = ma ei oska objektitüüpi ega parameetri definitsiooni ümber nimetada, muuta ega eemaldada
+cause-unsupported = ma ei saa objektitüüpi kustutada, ümber nimetada ega selle parameetreid nii muuta
 cause-not-offered = sellist tööd selles vestluses ei pakuta
 refused = Seda ma pakkuda ei saa. { $cause }.
 unchanged = Midagi pole vaja muuta, sest see on juba nii: { $names }.
@@ -47,6 +47,7 @@ substituted = Väärtust "{ $typed }" ei ole, nii et kasutasin: "{ $stored }".
 ## Questions to the person
 
 ask-which = Millist sa mõtled: { $choices }?
+ask-merge = Millised tuleb ühendada ja milline neist jääb alles? Kirjuta nimed välja.
 ask-value = Mis peaks olema { $property }?
 ask-reading = Kas { $typed } tähendab { $one } või { $other }?
 ask-day = Kuupäeva { $typed } ei ole olemas. Millist päeva sa mõtled?
@@ -165,6 +166,13 @@ type-access = { $role ->
 type-access-own = Need, mille omanik sa oled ({ $count }), jagatakse kõigiga, kel on selle tüübi roll
 type-access-others = Neid, mille omanik sa ei ole ({ $count }), see ei jaga
 type-access-first = Edaspidi saavad neid lisada ainult muutjad ning administraatorid näevad kõike, mida rollid hõlmavad
+rename-property = Nimeta tüübi "{ $type }" parameeter "{ $property }" ümber: "{ $name }". Kaasa lähevad väärtused: { $count }
+rename-type = Nimeta objektitüüp "{ $type }" ümber: "{ $name }"
+remove-property = Eemalda tüübilt "{ $type }" parameeter "{ $property }". Kustub väärtusi: { $count }, objektidelt: { $entities }
+change-property = Muuda tüübi "{ $type }" parameetrit "{ $property }": { $changes }
+change-property-empty = Objekte, millel selle väärtus veel puudub: { $count }
+merge-entities = Liida { $duplicates } objektiga "{ $name }", mis jääb alles
+merge-entities-conflicts = Need väärtused on selle omadega vastuolus ja lähevad kaotsi: { $values }
 create-entity-type = Loo objektitüüp "{ $name }"
 add-property = Lisa { $kind ->
     [number] numbri

@@ -33,7 +33,7 @@ cause-no-rows = rien ne correspond ({ $rows })
 cause-too-many = elle toucherait plus de { $limit } entités ; restreignez-la
 cause-unwritable = { $property } est calculé ou en lecture seule
 cause-formula = je n’ai pas pu écrire la formule de { $property }
-cause-unsupported = je ne peux ni renommer, ni modifier, ni supprimer un type ou la définition d’une propriété
+cause-unsupported = je ne peux ni supprimer ni renommer un type, ni modifier ainsi ses propriétés
 cause-not-offered = ce type de tâche n’est pas offert dans cette conversation
 refused = Je ne peux pas le proposer. { $cause }.
 unchanged = Rien à changer pour { $names } : c’est déjà le cas.
@@ -47,6 +47,7 @@ substituted = Je n’ai pas trouvé "{ $typed }" et j’ai pris "{ $stored }" à
 ## Questions to the person
 
 ask-which = Lequel voulez-vous dire : { $choices } ?
+ask-merge = Lesquels faut-il fusionner, et lequel reste ? Donnez leurs noms en entier.
 ask-value = Quelle valeur donner à { $property } ?
 ask-reading = { $typed } signifie-t-il { $one } ou { $other } ?
 ask-day = { $typed } n’est pas une date réelle. De quel jour parlez-vous ?
@@ -165,6 +166,13 @@ type-access = { $role ->
 type-access-own = Celles qui vous appartiennent ({ $count }) sont partagées avec tous ceux qui ont un rôle sur ce type
 type-access-others = Celles qui ne vous appartiennent pas ({ $count }) ne sont pas partagées ainsi
 type-access-first = Désormais, seuls ses éditeurs peuvent en ajouter, et les administrateurs voient tout ce que couvrent les rôles
+rename-property = Renommer la propriété "{ $property }" de "{ $type }" en "{ $name }". Valeurs qui suivent : { $count }
+rename-type = Renommer le type "{ $type }" en "{ $name }"
+remove-property = Retirer la propriété "{ $property }" de "{ $type }". Valeurs supprimées : { $count }, sur des entités : { $entities }
+change-property = Modifier la propriété "{ $property }" de "{ $type }" : { $changes }
+change-property-empty = Entités qui n’ont pas encore de valeur : { $count }
+merge-entities = Fusionner { $duplicates } avec "{ $name }", qui reste
+merge-entities-conflicts = Ces valeurs contredisent les siennes et sont perdues : { $values }
 create-entity-type = Créer le type d’entité "{ $name }"
 add-property = Ajouter la propriété "{ $name }"{ $formula } ({ $kind ->
     [number] nombre

@@ -36,6 +36,17 @@ pub trait Snapshot: Send + Sync {
     fn scan(&self, queries: &[Query], caller: Caller, paths: &[String], time_limit: Duration) -> Batches;
     /// The highest value that a counter of this name has given to an entity of these types, even a deleted one.
     async fn highest_count(&self, property: &str, types: &[Id]) -> Result<Option<Value>>;
+    /// The SQL of the semantic layer and of the published APIs.
+    async fn saved_statements(&self) -> Result<Vec<SavedStatement>> {
+        Ok(Vec::new())
+    }
+}
+
+pub struct SavedStatement {
+    /// What a person calls it, such as `the API /late`.
+    pub title: String,
+    /// With the name of its type, if it has one.
+    pub sql: String,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -20,7 +20,7 @@ mod tables;
 
 pub use chart::{Chart, ChartKind};
 pub use file::{ForeignKey, SqliteFile};
-pub use result::Table;
+pub use result::{ResultLimit, Table};
 pub use run::Sql;
 pub use sandbox::serve_if_sandbox;
 pub use semantics::{Entry, Example, Metric, Term};

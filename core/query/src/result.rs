@@ -1,14 +1,27 @@
 //! What a statement gives.
 
+use std::io::Write;
+
 use abiline_engine::internal::{json_number, number_text};
+use abiline_sheets::{Cell, Format, Writer};
 use rusqlite::Statement;
 use rusqlite::types::ValueRef;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-const MAX_ROWS: usize = 10_000;
-const MAX_BYTES: usize = 8 << 20;
+/// Where a result is cut.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct ResultLimit {
+    rows: usize,
+    bytes: usize,
+}
+
+impl ResultLimit {
+    pub const USUAL: Self = Self { rows: 10_000, bytes: 8 << 20 };
+    /// As many rows as a workbook's sheet holds.
+    pub const FOR_A_FILE: Self = Self { rows: 1_000_000, bytes: 64 << 20 };
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Table {
@@ -51,24 +64,15 @@ fn for_reading(number: f64) -> f64 {
     }
 }
 
-fn cell_text(cell: &Json, round: fn(f64) -> f64) -> String {
-    match cell {
-        Json::Null => String::new(),
-        Json::String(text) => text.clone(),
-        Json::Number(number) if number.is_f64() => number_text(round(number.as_f64().unwrap_or_default())),
-        other => other.to_string(),
-    }
-}
-
 impl Table {
-    pub(crate) fn read(mut statement: Statement<'_>, sql: String) -> rusqlite::Result<Self> {
+    pub(crate) fn read(mut statement: Statement<'_>, sql: String, limit: ResultLimit) -> rusqlite::Result<Self> {
         let columns = statement.column_names().map(str::to_owned).collect();
         let (mut table, mut bytes) = (Self { sql, columns, ..Self::default() }, 0);
         let mut rows = statement.raw_query();
         while let Some(row) = rows.next()? {
             let cells = (0..table.columns.len()).map(|place| row.get_ref(place)).collect::<Result<Vec<_>, _>>()?;
             bytes += cells.iter().map(|cell| cell.as_bytes().map_or(0, <[u8]>::len) + 8).sum::<usize>();
-            table.truncated = table.rows.len() == MAX_ROWS || bytes > MAX_BYTES;
+            table.truncated = table.rows.len() == limit.rows || bytes > limit.bytes;
             if table.truncated {
                 break;
             }
@@ -86,24 +90,25 @@ impl Table {
 
     /// A cell as a person reads it.
     pub fn text(cell: &Json) -> String {
-        cell_text(cell, for_reading)
+        match cell {
+            Json::Null => String::new(),
+            Json::String(text) => text.clone(),
+            Json::Number(number) if number.is_f64() => number_text(for_reading(number.as_f64().unwrap_or_default())),
+            other => other.to_string(),
+        }
     }
 
-    /// Text that a spreadsheet would run as a formula gets an apostrophe before it.
-    pub fn to_csv(&self) -> Vec<u8> {
-        let inert = |text: &str| {
-            let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-            if is_formula { format!("'{text}") } else { text.to_owned() }
+    pub fn write(&self, format: Format, out: impl Write + Send) -> abiline_engine::Result<()> {
+        let cell = |cell: &Json| match cell {
+            Json::String(text) => Cell::Text(text.as_str().into()),
+            // Beyond this a float would change its last digits.
+            Json::Number(whole) if whole.as_i64().is_some_and(|whole| whole.unsigned_abs() > 1 << 53) => {
+                Cell::of_text(&whole.to_string())
+            }
+            other => other.as_f64().map_or(Cell::Empty, |number| Cell::Number(without_noise(number))),
         };
-        // The byte order mark is how Excel knows UTF-8.
-        let mut writer =
-            csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::from("\u{FEFF}"));
-        let field = |cell: &Json| cell.as_str().map_or_else(|| cell_text(cell, without_noise), inert);
-        let header = self.columns.iter().map(|name| inert(name)).collect();
-        for record in [header].into_iter().chain(self.rows.iter().map(|row| row.iter().map(field).collect::<Vec<_>>()))
-        {
-            writer.write_record(record).expect("rows of one length, written to memory");
-        }
-        writer.into_inner().expect("memory takes every write")
+        let mut writer = Writer::new(format, out, "result", &self.columns)?;
+        self.rows.iter().try_for_each(|row| writer.write(&row.iter().map(cell).collect::<Vec<_>>()))?;
+        writer.finish()
     }
 }

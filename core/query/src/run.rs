@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout};
 
 use crate::probe::Need;
 use crate::refusal::Refusal;
-use crate::result::Table;
+use crate::result::{ResultLimit, Table};
 use crate::sandbox::Sandbox;
 use crate::slots;
 use crate::statement::{Arguments, Statement};
@@ -29,6 +29,7 @@ pub struct Sql {
     /// Decides which value of a multilingual property is shown.
     pub language: Language,
     pub time_limit: Duration,
+    pub result_limit: ResultLimit,
 }
 
 impl Sql {
@@ -58,7 +59,8 @@ impl Sql {
         let _slot =
             timeout(self.time_limit, slots::take(reader.database_name(), reader.caller())).await.map_err(busy)?;
         let (layouts, now) = (Layout::all(reader.catalogue()), self.zone.to_datetime(reader.now()));
-        let statement = Statement { sql: sql.to_owned(), arguments: arguments.clone(), layouts, now };
+        let statement =
+            Statement { sql: sql.to_owned(), arguments: arguments.clone(), limit: self.result_limit, layouts, now };
         // Dropped at the time limit, or when the client leaves, and then the sandbox is killed.
         let work = async {
             let (mut sandbox, started) = (Sandbox::take()?, Instant::now());

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::guard::{self, explain};
 use crate::probe::{self, Need};
 use crate::refusal::Refusal;
-use crate::result::Table;
+use crate::result::{ResultLimit, Table};
 use crate::tables::{Layout, quoted};
 use crate::{clock, letter_case, sums};
 
@@ -19,6 +19,7 @@ pub type Arguments = serde_json::Map<String, Json>;
 pub(crate) struct Statement {
     pub sql: String,
     pub arguments: Arguments,
+    pub limit: ResultLimit,
     pub layouts: Vec<Layout>,
     /// In the caller's time zone.
     pub now: DateTime,
@@ -91,6 +92,6 @@ impl Prepared {
             self.connection.execute_batch(&index)?;
         }
         self.connection.pragma_update(None, "query_only", true)?;
-        Table::read(self.statement.bind(&self.connection)?, self.statement.sql.clone())
+        Table::read(self.statement.bind(&self.connection)?, self.statement.sql.clone(), self.statement.limit)
     }
 }

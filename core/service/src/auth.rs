@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::member::Member;
+use crate::member::{Member, disabled};
 use crate::service::Service;
 use crate::token::{self, DEFAULT_HOURS, Proof};
 
@@ -111,10 +111,6 @@ pub async fn member(service: &Service, token: &str, database: &str, client: IpAd
 pub async fn sign_out(service: &Service, token: &str, client: IpAddr) -> Result<()> {
     let claims = service.signer.verify(token, client)?;
     Ok(service.store.end_token(&token::digest(token), claims.surely_expired_at()).await?)
-}
-
-pub(crate) fn disabled() -> Error {
-    Error::new(ErrorKind::Forbidden, "person_disabled", "An administrator has disabled this person")
 }
 
 /// For an agent or an app. An unknown code is answered as a wrong key is.

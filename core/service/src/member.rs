@@ -7,8 +7,9 @@ use abiline_engine::internal::{Caller, Entity, Plan, Run, ServerDraft};
 use abiline_engine::{Id, async_trait};
 use abiline_query::Entry;
 use abiline_store::{Database, Store};
+use jiff::tz::TimeZone;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// A person in a database. Everything is read and written with their rights.
 #[derive(Clone)]
@@ -50,6 +51,16 @@ impl Member {
         Ok(self.database.latest().entities(&[self.person]).await?.pop())
     }
 
+    pub async fn refuse_disabled(&self) -> Result<()> {
+        let is_active = self.entity().await?.is_some_and(|person| !person.is_disabled());
+        is_active.then_some(()).ok_or_else(disabled)
+    }
+
+    /// The one that the database's administrators have chosen.
+    pub async fn database_zone(&self) -> Result<Option<TimeZone>> {
+        Ok(self.database.settings().await?.time_zone.and_then(|name| TimeZone::get(name.trim()).ok()))
+    }
+
     pub fn person(&self) -> Id {
         self.person
     }
@@ -89,4 +100,8 @@ impl Workspace for Member {
     async fn vocabulary(&self) -> abiline_engine::Result<Vec<Entry>> {
         Ok(self.database.semantics().all().await?.into_iter().map(|saved| saved.entry).collect())
     }
+}
+
+pub(crate) fn disabled() -> Error {
+    Error::new(ErrorKind::Forbidden, "person_disabled", "An administrator has disabled this person")
 }

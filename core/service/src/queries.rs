@@ -5,7 +5,7 @@ use std::sync::Arc;
 use abiline_assistant::{Message, Meter, Workspace};
 use abiline_engine::Scenario;
 use abiline_engine::internal::Language;
-use abiline_query::{Chart, Table};
+use abiline_query::{Chart, ResultLimit, Sql, Table};
 use abiline_store::records::{Call, CallKind, Via};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -38,8 +38,9 @@ pub async fn run_sql(
     sql: &str,
     time_zone: Option<&str>,
     language: Language,
+    result_limit: ResultLimit,
 ) -> Result<Table> {
-    let runner = service.sql(service.zone(member, time_zone).await?, language);
+    let runner = Sql { result_limit, ..service.sql(service.zone(member, time_zone).await?, language) };
     let call = Call::begin(member.person, CallKind::Sql, Via::Query, None);
     let call = Call { scenario: Some(Scenario::DataQuery), input: Some(without_secrets(sql)), ..call };
     let table = runner.run(&member.reader().await?, sql).await.map_err(Into::into);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use abiline_assistant::Assistant;
 use abiline_engine::internal::Language;
-use abiline_query::Sql;
+use abiline_query::{ResultLimit, Sql};
 use abiline_store::Store;
 use jiff::tz::TimeZone;
 use tokio::task::JoinHandle;
@@ -74,12 +74,11 @@ impl Service {
         if let Some(name) = named {
             return parse_zone(name);
         }
-        let stored = member.database.settings().await?.time_zone.and_then(|name| TimeZone::get(name.trim()).ok());
-        Ok(stored.unwrap_or_else(|| self.settings.time_zone.clone()))
+        Ok(member.database_zone().await?.unwrap_or_else(|| self.settings.time_zone.clone()))
     }
 
     pub(crate) fn sql(&self, zone: TimeZone, language: Language) -> Sql {
-        Sql { zone, language, time_limit: self.settings.sql_time_limit }
+        Sql { zone, language, time_limit: self.settings.sql_time_limit, result_limit: ResultLimit::USUAL }
     }
 
     /// The database's monthly limit of tokens, or else the server's.

@@ -51,7 +51,8 @@ fn refused_document(cause: &str) -> Error {
     Error::new(ErrorKind::Unavailable, REFUSED_DOCUMENT)
 }
 
-pub(crate) fn is_refused_document(error: &Error) -> bool {
+/// Unlike other failures of the database, this one comes again at every attempt.
+pub fn is_refused_document(error: &impl std::fmt::Display) -> bool {
     error.to_string() == REFUSED_DOCUMENT
 }
 

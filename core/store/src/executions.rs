@@ -57,7 +57,7 @@ pub struct ExecutedOperation {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredTouch {
+pub(crate) struct StoredTouch {
     entity: ObjectId,
     property: String,
     before: Vec<ObjectId>,

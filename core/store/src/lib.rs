@@ -3,6 +3,7 @@
 //! This crate decides nothing about entities. It answers the engine's reads and stores what a draft holds. No BSON
 //! leaves it.
 
+mod backup;
 mod batch;
 mod catalogue;
 mod check;
@@ -14,6 +15,7 @@ mod database;
 mod encode;
 mod executions;
 mod filter;
+mod imports;
 mod jobs;
 mod keys;
 mod people;
@@ -28,7 +30,9 @@ mod usage;
 mod worker;
 mod write_lock;
 
+pub use backup::Backup;
 pub use check::Damage;
+pub use connection::is_refused_document;
 pub use database::{Database, DatabaseName};
 pub use executions::{ExecuteOptions, Executed, ExecutedOperation, Execution, Undone};
 pub use jobs::QueuedJob;

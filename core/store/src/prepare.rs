@@ -6,7 +6,8 @@ use futures_util::TryStreamExt;
 use mongodb::IndexModel;
 
 use crate::collections::{
-    APIS, CALLS, CARDS, COMMIT_COUNT, CONVERSATIONS, EXECUTIONS, GUARD, JOBS, LOGINS, MESSAGES, SEMANTICS,
+    APIS, CALLS, CARDS, COMMIT_COUNT, CONVERSATIONS, EXECUTIONS, GUARD, IMPORT_BATCHES, IMPORT_FILES, IMPORT_REPORTS,
+    IMPORTS, JOBS, LOGINS, MESSAGES, SEMANTICS,
 };
 use crate::connection::{call, error_code};
 use crate::database::Database;
@@ -59,6 +60,10 @@ fn indexes() -> Vec<(&'static str, Vec<Document>)> {
                 on(doc! {"identity.subject": 1}),
             ],
         ),
+        (IMPORTS, vec![on(doc! {"user": 1, "createdAt": -1}), on(doc! {"status": 1})]),
+        (IMPORT_BATCHES, vec![on(doc! {"import": 1, "place": 1})]),
+        (IMPORT_FILES, vec![on(doc! {"import": 1, "place": 1})]),
+        (IMPORT_REPORTS, vec![on(doc! {"import": 1, "place": 1})]),
         (CALLS, vec![on(doc! {"at": -1})]),
     ]
 }

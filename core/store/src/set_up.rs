@@ -10,6 +10,12 @@ use tokio::time::{sleep, timeout};
 use crate::connection::{detached, error_code, storage_error, unavailable};
 use crate::store::Store;
 
+/// A new primary has no snapshot to read from, as an export does, until its first write is committed.
+fn is_ready(hello: &Document) -> bool {
+    hello.get_bool("isWritablePrimary").unwrap_or(false)
+        && hello.get_document("lastWrite").is_ok_and(|last| last.contains_key("majorityOpTime"))
+}
+
 impl Store {
     /// Makes a `mongod` that was started with `--replSet` the primary of a one-node set, unless it is already.
     pub async fn form_replica_set(&self, set: &str, host: &str) -> Result<()> {
@@ -22,8 +28,7 @@ impl Store {
         };
         // A node drops its connections as it changes state, so a failure only means looking again.
         let elected = async {
-            while !run(doc! {"hello": 1}).await?.is_ok_and(|hello| hello.get_bool("isWritablePrimary").unwrap_or(false))
-            {
+            while !run(doc! {"hello": 1}).await?.is_ok_and(|hello| is_ready(&hello)) {
                 match run(doc! {"replSetGetStatus": 1}).await?.err().as_ref().and_then(error_code) {
                     Some(NOT_INITIALISED) => drop(run(doc! {"replSetInitiate": &config}).await?),
                     // The set's configuration holds the port, so on another one the node does not find itself in it.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use abiline_engine::internal::{Batches, Caller, Entity, Found, Link, Referrers, Row, Snapshot};
+use abiline_engine::internal::{Batches, Caller, Entity, Found, Link, Referrers, Row, SavedStatement, Snapshot};
 use abiline_engine::{Catalogue, Id, Query, Result, Value, View, async_trait};
 use bson::{Document, doc};
 use mongodb::options::{FindOptions, Hint};
@@ -12,6 +12,7 @@ use tokio::sync::Mutex;
 
 use crate::catalogue::read_catalogue;
 use crate::codec::{oid, oids, read_entity, read_row};
+use crate::collections::{APIS, SEMANTICS};
 use crate::connection::{Connection, DriverResult, QUERY_TIME, call, storage_error};
 use crate::filter;
 
@@ -198,6 +199,21 @@ impl Snapshot for Connection {
             let _ = sender.send(read.await.map_err(storage_error)).await;
         });
         batches
+    }
+
+    async fn saved_statements(&self) -> Result<Vec<SavedStatement>> {
+        let mut statements = Vec::new();
+        for collection in [SEMANTICS, APIS] {
+            for saved in self.find(collection, doc! {}, FindOptions::default()).await? {
+                let texts = |fields: &[&str]| {
+                    fields.iter().filter_map(|field| saved.get_str(field).ok()).collect::<Vec<_>>().join(" ")
+                };
+                let kind = saved.get_str("kind").unwrap_or("API");
+                let title = format!("the {kind} \"{:.80}\"", texts(&["name", "question", "path"]));
+                statements.push(SavedStatement { title, sql: texts(&["type", "condition", "expression", "sql"]) });
+            }
+        }
+        Ok(statements)
     }
 
     async fn highest_count(&self, property: &str, types: &[Id]) -> Result<Option<Value>> {

@@ -36,6 +36,14 @@ impl Rule for ValidDefinition {
                     problems.push(refuse("name_taken", &format!("is taken on {}", entity_type.name)));
                 }
             }
+            if changed(&["type"]) && definition.kind == Kind::File && !revision.is_undo() {
+                let hint = "files that Entu has stored can be read, and a link fits in a string";
+                problems.push(
+                    Problem::new("no_uploads", format!("Abiline cannot upload a file to `{name}`"), hint)
+                        .on("type")
+                        .warning(),
+                );
+            }
             if changed(&["default", "type", "set"]) {
                 problems.extend(default_problem(definition, draft).await?);
             }
@@ -88,6 +96,7 @@ impl Rule for ValidDefinition {
             define("reference", "default", json!("000000000000000000000000")).refused(400, "not found"),
             define("reference", "referenceQuery", json!("person")).refused(400, "_type.string=person"),
             define("boolean", "set", json!(["yes"])).refused(400, "takes no `set`"),
+            define("file", "label", json!("Cover")).warns("cannot upload"),
             define("number", "decimals", json!(-1)).refused(400, "whole number"),
             create("@book", "year").refused(400, "`year` is taken on book"),
             create("@person", "entu_api_key").refused(400, "reserved"),

@@ -8,6 +8,8 @@ use abiline_store::{Damage, DatabaseName};
 use anyhow::{Context, Result, bail};
 use clap::{Subcommand, value_parser};
 
+use super::files::Files;
+use super::import::{self, ImportCommand};
 use super::person::PersonCommand;
 use super::who::Who;
 use crate::backends::Backends;
@@ -32,6 +34,16 @@ pub enum Admin {
     /// Add, invite, list and disable people
     #[command(subcommand)]
     Person(PersonCommand),
+    /// Import a spreadsheet or a SQLite file as a person, after showing what it would do
+    Import(ImportCommand),
+    /// Take back all of an import
+    UndoImport {
+        #[command(flatten)]
+        who: Who,
+        import: Id,
+    },
+    #[command(flatten)]
+    Files(Files),
     /// Issue, list and revoke API keys
     #[command(subcommand)]
     Key(Key),
@@ -77,8 +89,11 @@ impl Admin {
             }
             Self::Token { who, hours } => println!("{}", who.token(backends, hours).await?),
             Self::Person(command) => command.run(backends).await?,
+            Self::Import(command) => command.run(backends).await?,
+            Self::UndoImport { who, import } => import::undo(&who.find_active(backends).await?, import).await?,
+            Self::Files(command) => command.run(backends).await?,
             Self::Key(Key::Issue(who)) => {
-                let issued = ApiKeys::for_operator(&who.find(backends).await?).issue().await?;
+                let issued = ApiKeys::for_operator(&who.find_active(backends).await?).issue().await?;
                 eprintln!("Issued key {}. It is shown this once:", issued.id);
                 println!("{}", issued.key);
             }

@@ -3,6 +3,8 @@
 mod admin;
 mod chat;
 mod doctor;
+mod files;
+mod import;
 mod person;
 mod schemas;
 mod serve;

@@ -45,6 +45,8 @@ pub enum PersonCommand {
     Enable(Who),
     /// Make a person an administrator
     Promote(Who),
+    /// Make an administrator an ordinary member
+    Demote(Who),
 }
 
 #[derive(Args)]
@@ -73,7 +75,8 @@ fn print_person(Person { id, name, email, login, administrator, status, roles, .
     let roles: Vec<String> = roles.iter().map(|(entity_type, role)| format!("{entity_type}: {role}")).collect();
     let roles = if administrator { "administrator".to_owned() } else { roles.join(", ") };
     let status = json!(status).as_str().unwrap_or_default().to_owned();
-    let cells = [id.to_string(), name, email.or(login).unwrap_or_default(), status, roles];
+    let cells =
+        [id.to_string(), name, login.filter(|login| login.contains('@')).or(email).unwrap_or_default(), status, roles];
     // A person can edit their own name, which must not pass for another line.
     println!("{}", cells.map(|cell| cell.replace(char::is_control, " ")).join("\t"));
 }
@@ -86,7 +89,8 @@ impl PersonCommand {
         | Self::Invite { who: Who { db, .. }, .. }
         | Self::Disable { who: Who { db, .. }, .. }
         | Self::Enable(Who { db, .. })
-        | Self::Promote(Who { db, .. })) = &self;
+        | Self::Promote(Who { db, .. })
+        | Self::Demote(Who { db, .. })) = &self;
         let people = People::for_operator(store.open(db).await?);
         let find = async |wanted: &str| operator::find_person(&store, db, wanted).await.map(|member| member.person());
         match &self {
@@ -107,10 +111,15 @@ impl PersonCommand {
                     Some(heir) => Some(find(heir).await?),
                     None => None,
                 };
-                let Departure { person, handed_over } = people.disable(find(&who.person).await?, heir).await?;
-                eprintln!("{} is locked out. Entities that went to the heir: {handed_over}", person.name);
+                let Departure { person, handed_over, heir_name } =
+                    people.disable(find(&who.person).await?, heir).await?;
+                eprintln!("{} is locked out. Entities that went to {heir_name}: {handed_over}", person.name);
             }
             Self::Enable(who) => eprintln!("{} can sign in again", people.enable(find(&who.person).await?).await?.name),
+            Self::Demote(who) => eprintln!(
+                "{} is no administrator",
+                people.set_administrator(find(&who.person).await?, false).await?.name
+            ),
             Self::Promote(who) => {
                 eprintln!(
                     "{} is an administrator",

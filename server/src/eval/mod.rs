@@ -9,7 +9,7 @@ mod trial;
 
 use std::path::PathBuf;
 
-use abiline_query::Sql;
+use abiline_query::{ResultLimit, Sql};
 use abiline_service::semantics;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -74,7 +74,12 @@ impl Eval {
         self.model.recordings = self.replies.take();
         let (store, pending) = interrupts.guard(backends.store_and_assistant(&self.model)).await?;
         interrupts.guard(pending.prepare()).await?;
-        let sql = Sql { zone: TimeZone::UTC, language: Default::default(), time_limit: self.model.sql_time_limit() };
+        let sql = Sql {
+            zone: TimeZone::UTC,
+            language: Default::default(),
+            time_limit: self.model.sql_time_limit(),
+            result_limit: ResultLimit::USUAL,
+        };
         let mut outcomes = Vec::new();
         for suite in &suites {
             let mut scratch = store.scratch().await?;

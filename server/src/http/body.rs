@@ -1,4 +1,4 @@
-//! Receiving a JSON body within the limits of size and time.
+//! Receiving a body within the limits of size and time.
 
 use std::time::Duration;
 
@@ -25,13 +25,19 @@ fn too_large(message: impl Into<String>) -> ApiError {
 
 /// The same request, with its body in memory and safe to parse.
 pub async fn receive(request: Request, max_bytes: usize, patience: Duration) -> Result<Request, ApiError> {
+    let (parts, body) = request.into_parts();
+    let bytes = receive_bytes(body, max_bytes, patience).await?;
+    inspect(&bytes)?;
+    Ok(Request::from_parts(parts, Body::from(bytes)))
+}
+
+pub async fn receive_bytes(body: Body, max_bytes: usize, patience: Duration) -> Result<Vec<u8>, ApiError> {
     let over_size = || match max_bytes >> 20 {
         0 => too_large(format!("The body is over {} KiB", max_bytes >> 10)),
         mebibytes => too_large(format!("The body is over {mebibytes} MiB")),
     };
     let too_slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", "The body did not arrive in time");
     let broken = |_| ApiError::new(StatusCode::BAD_REQUEST, "malformed_json", "The body broke off");
-    let (parts, body) = request.into_parts();
     if body.size_hint().lower() > max_bytes as u64 {
         return Err(over_size());
     }
@@ -45,8 +51,7 @@ pub async fn receive(request: Request, max_bytes: usize, patience: Duration) -> 
             return Err(over_size());
         }
     }
-    inspect(&bytes)?;
-    Ok(Request::from_parts(parts, Body::from(bytes)))
+    Ok(bytes)
 }
 
 /// Refuses what parsing would hide: too many items, and a whole number that it would round.

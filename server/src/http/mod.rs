@@ -3,6 +3,7 @@
 mod auth;
 mod body;
 mod console;
+mod download;
 mod error;
 mod events;
 mod extract;

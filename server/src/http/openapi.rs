@@ -51,7 +51,7 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
         route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}')).map(|name| {
             let name = name.trim_start_matches('*');
             let pattern = match name {
-                "db" => "^[a-z][a-z0-9_]*$",
+                "db" | "type" => "^[a-z][a-z0-9_]*$",
                 "code" | "path" => "^[A-Za-z0-9_-]+$",
                 _ => "^[0-9a-fA-F]{24}$",
             };
@@ -82,6 +82,9 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
             (413, "The body is too large"),
             (415, "The body is not JSON"),
         ]);
+    }
+    if route.takes_file {
+        described["requestBody"] = json!({"required": true, "content": {"application/octet-stream": {}}});
     }
     errors.extend(route.errors.iter().copied());
     described["responses"]["200"] = json!({"description": "Success", "content": (route.response)(replies)});

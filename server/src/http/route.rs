@@ -19,6 +19,8 @@ pub struct Route {
     pub response: fn(&mut SchemaGenerator) -> Json,
     pub body: Option<SchemaOf>,
     pub needs_body: bool,
+    /// Its body is a file and not JSON.
+    pub takes_file: bool,
     /// The security schemes, of which any one will do.
     pub security: &'static [&'static str],
     pub query: Option<SchemaOf>,
@@ -79,6 +81,7 @@ impl Route {
             response,
             body: None,
             needs_body: true,
+            takes_file: false,
             security: if path.starts_with("/api/") { &["bearer"] } else { &[] },
             query: None,
             headers: Vec::new(),
@@ -92,6 +95,12 @@ impl Route {
 
     pub fn optional_body<T: JsonSchema>(self) -> Self {
         Self { needs_body: false, ..self.body::<T>() }
+    }
+
+    pub fn file_body(self) -> Self {
+        Self { takes_file: true, ..self }
+            .fails(408, "The file did not arrive in time")
+            .fails(413, "The file is too large")
     }
 
     pub fn secured_by(self, security: &'static [&'static str]) -> Self {

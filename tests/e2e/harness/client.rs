@@ -159,6 +159,53 @@ impl Client {
         response.text().await.unwrap().split("\n\n").filter_map(event).collect()
     }
 
+    pub async fn send_file(&self, query: &str, file: impl Into<Vec<u8>>) -> Reply {
+        Reply::of(self.request(Method::POST, &format!("imports?{query}")).body(file.into())).await
+    }
+
+    /// An import, once nothing is under way on it.
+    pub async fn settled(&self, import: &Json) -> Json {
+        loop {
+            let current = self.get(&format!("imports/{}", import["_id"].as_str().unwrap())).await.ok();
+            if !["checking", "applying", "undoing"].contains(&current["status"].as_str().unwrap()) {
+                return current;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+        }
+    }
+
+    pub async fn check_file(&self, query: &str, file: impl Into<Vec<u8>>) -> Json {
+        self.settled(&self.send_file(query, file).await.ok()).await
+    }
+
+    pub async fn on_import(&self, import: &Json, step: &str, body: Json) -> Reply {
+        let path = format!("imports/{}", import["_id"].as_str().unwrap());
+        if step == "correct" { self.put(&path, body).await } else { self.post(&format!("{path}/{step}"), body).await }
+    }
+
+    /// Takes a step that must be allowed, and returns the import after it.
+    pub async fn take_step(&self, import: &Json, step: &str, body: Json) -> Json {
+        self.settled(&self.on_import(import, step, body).await.ok()).await
+    }
+
+    /// Imports a file that must go in whole.
+    pub async fn import(&self, query: &str, file: impl Into<Vec<u8>>) -> Json {
+        let checked = self.check_file(query, file).await;
+        assert!(
+            checked["status"] == "pending" && checked["problemCount"] == 0 && checked["questions"] == json!([]),
+            "{checked}"
+        );
+        let applied = self.take_step(&checked, "confirm", json!({})).await;
+        assert_eq!(applied["status"], "applied", "{}", applied["failure"]);
+        applied
+    }
+
+    pub async fn download(&self, path: &str) -> Vec<u8> {
+        let response = self.request(Method::GET, path).send().await.unwrap();
+        assert_eq!(response.status(), 200);
+        response.bytes().await.unwrap().into()
+    }
+
     /// Calls a tool of an agent, whatever token this client holds.
     pub async fn call_as_agent(&self, agent: &Json, operation: Json) -> Reply {
         let params = json!({"name": operation["op"], "arguments": operation["params"]});

@@ -76,6 +76,10 @@ impl Work<'_, '_> {
             (_, Some(Mark::Type)) => {
                 json!({"enum": self.schema.tables.iter().map(|table| &table.name).collect::<Vec<_>>()})
             }
+            (_, Some(Mark::Property)) => {
+                let columns = self.schema.tables.iter().flat_map(|table| &table.columns).map(|column| &column.property);
+                json!({"enum": columns.filter(|name| !name.starts_with('_')).collect::<BTreeSet<_>>()})
+            }
             (_, Some(Mark::Entity)) if let Some(names) = self.said_names(key) => json!({"enum": names}),
             (Some("number" | "integer"), _) if !numbers.is_empty() => json!({"enum": numbers}),
             (Some(kind @ ("number" | "integer" | "boolean")), _) => json!({"type": kind}),
@@ -152,6 +156,10 @@ impl Work<'_, '_> {
             Json::String(text) if choices(schema).is_none() && matches!(Mark::of(schema), None | Some(Mark::Text)) => {
                 let is_day = parse_date(&text).is_ok_and(|day| self.asked.has_number(day.day().into()));
                 if is_day { Some(text.into()) } else { self.asked.spelling_of(&text).map(Json::from) }
+            }
+            Json::String(name) if matches!(Mark::of(schema), Some(Mark::NewProperty | Mark::NewType)) => {
+                let name = words(&name.replace('_', " ")).join(" ");
+                self.asked.mentions(&name).then(|| name.replace(' ', "_").into())
             }
             Json::Number(number) => number.as_f64().filter(|&n| self.asked.has_number(n)).map(json_number),
             other => Some(other),

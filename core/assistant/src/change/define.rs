@@ -7,11 +7,11 @@ use serde_json::{Value as Json, json};
 use super::{Call, Verb, formula};
 use crate::check::{self, Finding, is_variant};
 use crate::retrieve::{capitalised, data_types, words};
-use crate::sql::NewColumn;
+use crate::sql::{NewColumn, Reshaping};
 use crate::stop::Step;
 use crate::work::Work;
 
-fn identifier(name: &str) -> String {
+pub(super) fn identifier(name: &str) -> String {
     words(name).join("_").replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "")
 }
 
@@ -51,6 +51,12 @@ impl Work<'_, '_> {
             Err(finding) => return Err(finding.clone().into()),
         };
         for column in columns {
+            let is_there = |&table: &usize| self.schema.tables[table].columns.iter().any(|own| own.name == column.name);
+            // SQLite cannot change a column, so a model adds it again.
+            if table.as_ref().is_ok_and(is_there) && self.whole_table(name).is_ok() {
+                calls.extend(self.reshape(name, vec![(column.name.clone(), Reshaping::Redefine(column))]).await?);
+                continue;
+            }
             calls.push(self.definition(&owner, table.clone().ok(), column).await?);
         }
         Ok(calls)

@@ -6,6 +6,8 @@ mod define;
 mod delete;
 mod formula;
 mod insert;
+mod merge;
+mod reshape;
 mod rows;
 mod update;
 mod values;
@@ -36,14 +38,18 @@ impl Work<'_, '_> {
             return Err(Stop::Say(doubt.question(self.language())));
         }
         let before = self.progress.clone();
+        let is_merge = self.is_merge(&statement).await?;
         let calls = match statement {
+            _ if is_merge => self.merge().await,
             Statement::Insert(table, rows) => self.insert(&table, rows).await,
             Statement::Update(rows, assignments) => self.update(rows, assignments).await,
             Statement::Delete(rows) => self.delete(rows).await,
             Statement::CreateTable(table, columns) => self.define_type(&table, columns).await,
             Statement::AddColumns(table, columns) => self.define_properties(&table, columns).await,
             Statement::Call(name) => self.call(&name).await,
-            Statement::Select(_) | Statement::Unsupported => {
+            Statement::Reshape(table, changes) => self.reshape(&table, changes).await,
+            Statement::RenameTable(table) if let Err(stop) = self.whole_table(&table) => Err(stop),
+            Statement::Select(_) | Statement::RenameTable(_) | Statement::Unsupported => {
                 Err(self.give_up(say!(self.language(), "cause-unsupported")))
             }
         };

@@ -17,6 +17,11 @@ pub(crate) enum Verb {
     Delete,
     CreateTable,
     AddColumn,
+    RenameColumn,
+    DropColumn,
+    AlterColumn,
+    /// Only its opening is SQL. Its entities are those that the message names.
+    Merge,
 }
 
 impl Verb {
@@ -32,7 +37,8 @@ impl Verb {
             Self::Insert => "INSERT INTO",
             Self::Delete => "DELETE FROM",
             Self::CreateTable => "CREATE TABLE",
-            Self::AddColumn => "ALTER TABLE",
+            Self::AddColumn | Self::RenameColumn | Self::DropColumn | Self::AlterColumn => "ALTER TABLE",
+            Self::Merge => "MERGE INTO",
             Self::Update | Self::UpdateMany | Self::UpdateWhere | Self::RemoveValue | Self::Move => "UPDATE",
         }
     }

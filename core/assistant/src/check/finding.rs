@@ -33,6 +33,8 @@ pub(crate) enum Finding {
     NotStoredYet(String),
     /// The names of the entities, and the column that may be meant instead.
     UnsureDeletion(String, Option<String>),
+    /// The name of an entity, which a change of its whole table would pass over.
+    OneRow(String),
     /// A new date is neither in the message nor an offset.
     CountedDays,
     /// The name of a property whose formula cannot be written.
@@ -69,6 +71,7 @@ impl Finding {
             Self::NotAllowed(text, allowed) => format!("'{text}' is not allowed there. The values are: {allowed}."),
             Self::Unwritable(name, others) => format!("{name} is computed. Only these can be set: {others}."),
             Self::Exists(name) => format!("'{name}' exists already. Use UPDATE to change a value."),
+            Self::OneRow(name) => format!("'{name}' is one row, and the table must stay as it is. Use UPDATE."),
             Self::NotStoredYet(name) => format!("'{name}' is not stored yet. INSERT it, with all of its values."),
             Self::UnsureDeletion(_, Some(column)) => format!("The row must stay. Use UPDATE to clear its {column}."),
             Self::UnsureDeletion(..) => "The row must stay. Use UPDATE to change or clear one of its values.".into(),
@@ -92,6 +95,7 @@ impl Finding {
             Self::Unused(thing) | Self::NotStoredYet(thing) => say!(language, "cause-unused", thing = thing),
             Self::NotAllowed(text, values) => say!(language, "cause-not-allowed", text = text, values = values),
             Self::Unwritable(name, _) => say!(language, "cause-unwritable", property = name),
+            Self::OneRow(name) => say!(language, "cause-one-of-many", name = name),
             Self::Exists(name) => say!(language, "cause-exists", name = name),
             Self::UnsureDeletion(names, _) => say!(language, "cause-unsure-deletion", names = names),
             Self::Formula(name) => say!(language, "cause-formula", property = name),

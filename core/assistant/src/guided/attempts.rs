@@ -136,6 +136,10 @@ impl Work<'_, '_> {
 
     /// Where a statement has missed the entities that the message names: their tables, and those that refer to them.
     fn tables_to_update(&self, statement: &str, finding: &Finding) -> Option<Vec<String>> {
+        if let Finding::OneRow(name) = finding {
+            let own = self.hints.entities.iter().find(|(_, own)| own == name)?;
+            return Some(vec![self.schema.tables[own.0].name.clone()]);
+        }
         let (verb, written) = sql::head(statement)?;
         let own = check::table(&self.schema, written).ok();
         let named: Vec<usize> = self.hints.entities.iter().map(|(table, _)| *table).collect();

@@ -57,10 +57,12 @@ pub(super) async fn classify(dialogue: &mut Dialogue<'_>, toolbox: &Toolbox<'_>,
     options.extend(admin_tools.filter_map(|tool| Some((tool.example?.1.to_owned(), Request::AdminTool(tool)))));
     for plugin in toolbox.operations.iter().filter(|plugin| toolbox.offers(plugin)) {
         let request = match Verb::of(plugin) {
-            Some(Verb::CreateTable | Verb::AddColumn) => Request::Definition,
+            Some(Verb::CreateTable | Verb::AddColumn | Verb::RenameColumn | Verb::DropColumn | Verb::AlterColumn) => {
+                Request::Definition
+            }
             Some(Verb::Insert | Verb::Delete) => Request::Change,
+            None | Some(Verb::Merge) => Request::Call(plugin.name),
             Some(_) => Request::Update,
-            None => Request::Call(plugin.name),
         };
         let label = opening_words(plugin);
         options.extend(options.iter().all(|(known, _)| *known != label).then_some((label, request)));

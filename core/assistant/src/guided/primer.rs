@@ -72,6 +72,10 @@ fn own_changes(schema: &Schema) -> Vec<(String, String)> {
         let statements = format!("INSERT INTO {name} SET name = 'Alpha'; INSERT INTO {name} SET name = 'Beta'");
         (format!("Two new {name} entries, Alpha and Beta"), statements)
     }));
+    examples.extend(schema.shown().find(has_name).map(|Table { name, .. }| {
+        let request = format!("Beta is a duplicate of Alpha, merge the two | ({name} 'Beta'. {name} 'Alpha')");
+        (request, Verb::Merge.opening().to_owned())
+    }));
     let columns = schema.shown().filter(has_name).flat_map(|table| table.columns.iter().map(move |own| (table, own)));
     let lists: Vec<_> = columns
         .clone()

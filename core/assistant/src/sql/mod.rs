@@ -7,5 +7,5 @@ mod tree;
 
 pub(crate) use print::print;
 pub(crate) use statement::parse;
-pub(crate) use statement::{NewColumn, Statement, escape_apostrophes, head, split};
+pub(crate) use statement::{NewColumn, Reshaping, Statement, escape_apostrophes, head, split};
 pub(crate) use tree::{Expr, Field, Op, Origin, Output, Select, Source};

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use abiline_engine::Kind;
 use regex::Regex;
-use sqlparser::ast::{self, AlterTableOperation as Alter, ColumnOption};
+use sqlparser::ast::{self, AlterColumnOperation as AlterColumn, AlterTableOperation as Alter, ColumnOption};
 use sqlparser::dialect::{GenericDialect, SQLiteDialect};
 use sqlparser::parser::Parser;
 
@@ -22,10 +22,21 @@ pub(crate) enum Statement {
     Delete(Select),
     CreateTable(String, Vec<NewColumn>),
     AddColumns(String, Vec<NewColumn>),
+    /// A table, and what becomes of its columns.
+    Reshape(String, Vec<(String, Reshaping)>),
+    RenameTable(String),
     /// An operation by its name.
     Call(String),
-    /// It drops, renames or redefines a part of the schema.
+    /// It changes the schema in a way that no operation does.
     Unsupported,
+}
+
+pub(crate) enum Reshaping {
+    Rename(String),
+    Drop,
+    Require(bool),
+    /// With a whole definition, of which only what differs counts.
+    Redefine(NewColumn),
 }
 
 pub(crate) struct NewColumn {
@@ -121,14 +132,7 @@ impl Statement {
                 Self::Delete(reader.rows(from, delete.selection.as_ref(), &delete.order_by, delete.limit.as_ref())?)
             }
             [ast::Statement::CreateTable(table)] => Self::CreateTable(last_name(&table.name), reader.columns(table)?),
-            [ast::Statement::AlterTable(table)] => {
-                let mut columns = Vec::new();
-                for operation in &table.operations {
-                    let Alter::AddColumn { column_def, .. } = operation else { return Ok(Self::Unsupported) };
-                    columns.push(reader.column(column_def)?);
-                }
-                Self::AddColumns(last_name(&table.name), columns)
-            }
+            [ast::Statement::AlterTable(table)] => reader.alter(last_name(&table.name), &table.operations)?,
             [ast::Statement::Call(function)] => Self::Call(last_name(&function.name)),
             [ast::Statement::Drop { .. }] => Self::Unsupported,
             _ => return Err("Write exactly one statement.".into()),
@@ -137,6 +141,43 @@ impl Statement {
 }
 
 impl Reader {
+    fn alter(&mut self, table: String, operations: &[Alter]) -> Parsed<Statement> {
+        let (mut added, mut reshaped) = (Vec::new(), Vec::new());
+        for operation in operations {
+            let mut redefine = |own: &ast::Ident, data_type: &ast::DataType, options: &[ColumnOption]| {
+                let options = options.iter().map(|option| ast::ColumnOptionDef { name: None, option: option.clone() });
+                let column =
+                    ast::ColumnDef { name: own.clone(), data_type: data_type.clone(), options: options.collect() };
+                self.column(&column).map(|column| (name(own), Reshaping::Redefine(column)))
+            };
+            match operation {
+                Alter::AddColumn { column_def, .. } => added.push(self.column(column_def)?),
+                Alter::RenameTable { .. } => return Ok(Statement::RenameTable(table)),
+                Alter::RenameColumn { old_column_name: old, new_column_name: new } => {
+                    reshaped.push((name(old), Reshaping::Rename(name(new))));
+                }
+                Alter::DropColumn { column_names, .. } => {
+                    reshaped.extend(column_names.iter().map(|own| (name(own), Reshaping::Drop)));
+                }
+                Alter::ModifyColumn { col_name, data_type, options, .. } => {
+                    reshaped.push(redefine(col_name, data_type, options)?)
+                }
+                Alter::AlterColumn { column_name, op } => reshaped.push(match op {
+                    AlterColumn::SetNotNull => (name(column_name), Reshaping::Require(true)),
+                    AlterColumn::DropNotNull => (name(column_name), Reshaping::Require(false)),
+                    AlterColumn::SetDataType { data_type, .. } => redefine(column_name, data_type, &[])?,
+                    _ => return Ok(Statement::Unsupported),
+                }),
+                _ => return Ok(Statement::Unsupported),
+            }
+        }
+        Ok(match (added.is_empty(), reshaped.is_empty()) {
+            (_, true) => Statement::AddColumns(table, added),
+            (true, false) => Statement::Reshape(table, reshaped),
+            (false, false) => Statement::Unsupported,
+        })
+    }
+
     fn insert(&mut self, insert: &ast::Insert) -> Parsed<Statement> {
         let (ast::TableObject::TableName(table), Some(ast::SetExpr::Values(values))) =
             (&insert.table, insert.source.as_ref().map(|query| &*query.body))

@@ -59,8 +59,12 @@ impl Base {
 
     pub fn new_id(&self) -> Id {
         let id = Id::generate();
-        self.cache().unborn.insert(id);
+        self.expect_new(id);
         id
+    }
+
+    pub fn expect_new(&self, id: Id) {
+        self.cache().unborn.insert(id);
     }
 
     pub fn remember(&self, entities: impl IntoIterator<Item = impl Into<Arc<Entity>>>) -> Vec<Arc<Entity>> {

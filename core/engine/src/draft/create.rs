@@ -26,6 +26,10 @@ impl NewEntity {
         self
     }
 
+    pub(crate) fn targets(&self) -> impl Iterator<Item = Id> {
+        self.values.iter().filter_map(|(_, value)| value.reference).chain(self.parent)
+    }
+
     pub fn with(self, property: &str, value: impl Into<Value>) -> Self {
         self.with_all(property, [value])
     }
@@ -41,6 +45,20 @@ impl Draft {
     /// Needs a type that the caller can read, the editor role if that is managed, and the expander right on the parent.
     /// The caller becomes the owner.
     pub async fn create(&mut self, new: NewEntity) -> Result<Id> {
+        let (id, state) = (self.new_id(), &self.state);
+        let before = (state.journal.len(), state.written_bytes, state.written_terms);
+        if let Err(error) = self.stage_new(id, &new).await {
+            // Only the new entity has been written to, so no copy of the draft is needed to take that out.
+            self.state.rows.remove(&id);
+            self.state.journal.truncate(before.0);
+            (self.state.written_bytes, self.state.written_terms) = (before.1, before.2);
+            return Err(error);
+        }
+        self.settle(vec![id], &[]).await.map(|()| id)
+    }
+
+    /// Writes the rows of a new entity, which must then be settled.
+    pub(crate) async fn stage_new(&mut self, id: Id, new: &NewEntity) -> Result<()> {
         let catalogue = Arc::clone(&self.state.catalogue);
         let entity_type = match new.type_name.as_str() {
             name @ (DATABASE | ROLE_HOLDER) => {
@@ -65,25 +83,24 @@ impl Draft {
             self.require_parent(parent).await?;
         }
 
-        let mut next = self.fork();
-        let id = next.new_id();
-        next.push(id, "_type", entity_type.id.into(), Origin::Implied);
-        next.mark_as_made(id);
+        let written = self.state.journal.len();
+        self.base.expect_new(id);
+        self.push(id, "_type", entity_type.id.into(), Origin::Implied);
+        self.mark_as_made(id);
         for (property, value) in &new.values {
             refuse_protected(property)?;
-            next.push(id, property, entered(property, value)?, Origin::Entered);
+            self.push(id, property, entered(property, value)?, Origin::Entered);
         }
-        next.place(id, new.parent, entity_type).await?;
+        self.place(id, new.parent, entity_type).await?;
         for definition in entity_type.definitions.iter().filter(|d| d.formula.is_none() && !is_protected(&d.name)) {
-            if next.rows_of(id, &definition.name).is_empty() {
-                next.fill_in(id, entity_type, definition).await?;
+            if self.rows_of(id, &definition.name).is_empty() {
+                self.fill_in(id, entity_type, definition).await?;
             }
         }
-        next.refuse_oversize(id)?;
-        next.require_room(0)?;
-        next.count_terms(id, self.state.journal.len())?;
-        *self = next.settled(vec![id]).await?;
-        Ok(id)
+        self.refuse_oversize(id)?;
+        self.require_room(0)?;
+        self.count_terms(id, written)?;
+        self.refuse_too_many_writes()
     }
 
     pub(crate) fn new_id(&self) -> Id {

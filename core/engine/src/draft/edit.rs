@@ -16,7 +16,7 @@ const MAX_WRITTEN_TERMS: usize = 3_000_000;
 #[derive(Debug, Clone)]
 #[must_use = "an edit does nothing until it is given to the draft"]
 pub struct Edit {
-    entity: Id,
+    pub(crate) entity: Id,
     steps: Vec<(String, Step)>,
 }
 
@@ -98,14 +98,19 @@ impl Draft {
         self.load_for_writing(&entities).await?;
         let mut next = self.fork();
         for edit in &edits {
-            self.view_with(edit.entity, Right::Editor)?;
-            self.refuse_system(edit.entity)?;
-            let written = next.state.journal.len();
-            next.take_steps(edit).await?;
-            next.count_terms(edit.entity, written)?;
+            next.stage_edit(edit).await?;
         }
         *self = next.settled(entities).await?;
         Ok(())
+    }
+
+    /// Writes an edit's rows. The entity must have been loaded for writing, and must then be settled.
+    pub(crate) async fn stage_edit(&mut self, edit: &Edit) -> Result<()> {
+        self.view_with(edit.entity, Right::Editor)?;
+        self.refuse_system(edit.entity)?;
+        let written = self.state.journal.len();
+        self.take_steps(edit).await?;
+        self.count_terms(edit.entity, written)
     }
 
     /// Refuses so much more text if the request would then write too much. Every write checks this, and an operation

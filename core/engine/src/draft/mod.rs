@@ -3,6 +3,7 @@
 mod access;
 mod audience;
 mod base;
+mod batches;
 mod counter;
 mod coverage;
 mod create;
@@ -15,6 +16,7 @@ mod ownership;
 mod people;
 mod read;
 mod refresh;
+mod reshape;
 mod roles;
 mod scan;
 mod server;
@@ -28,6 +30,7 @@ use jiff::Timestamp;
 
 pub use access::Access;
 pub use audience::Audience;
+pub use batches::Rehearsal;
 pub use create::NewEntity;
 pub use edit::Edit;
 pub use history::History;
@@ -35,6 +38,7 @@ pub(crate) use people::name_parts;
 pub use read::Page;
 pub use scan::Scan;
 pub use server::ServerDraft;
+pub(crate) use undo::Remains;
 pub use undo::{Footprint, Touch};
 
 use crate::catalogue::{Catalogue, EntityType, MANAGED_TYPE};

@@ -44,10 +44,15 @@ impl Waves {
 }
 
 impl Draft {
-    pub(crate) async fn settled(mut self, edited: Vec<Id>) -> Result<Self> {
+    pub(super) fn refuse_too_many_writes(&self) -> Result<()> {
         if self.state.journal.len() > MAX_WRITES {
             return Err(Error::invalid(format!("One request adds and removes at most {MAX_WRITES} values; split it")));
         }
+        Ok(())
+    }
+
+    pub(crate) async fn settled(mut self, edited: Vec<Id>) -> Result<Self> {
+        self.refuse_too_many_writes()?;
         self.settle(edited, &[]).await?;
         Ok(self)
     }

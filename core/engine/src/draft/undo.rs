@@ -3,11 +3,13 @@
 //! Rows are never revived, so undo writes copies. Values are therefore compared by what they say and not by
 //! their ids, which is what lets several executions be undone in reverse order.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::{Draft, Origin, ServerDraft};
-use crate::catalogue::PROPERTY;
+use crate::catalogue::{EntityType, PROPERTY};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Caller, Id, Right, Row};
 use crate::query::Query;
@@ -27,8 +29,14 @@ pub type Footprint = Vec<Touch>;
 
 impl ServerDraft {
     pub fn footprint(&self) -> Footprint {
+        self.footprint_on(|_| true)
+    }
+
+    pub(super) fn footprint_on(&self, is_wanted: impl Fn(Id) -> bool) -> Footprint {
         let mut touched: BTreeMap<(Id, &str), bool> = BTreeMap::new();
-        for entry in self.state.journal.iter().filter(|entry| entry.origin != Origin::Upkeep) {
+        for entry in
+            self.state.journal.iter().filter(|entry| entry.origin != Origin::Upkeep && is_wanted(entry.row.entity))
+        {
             *touched.entry((entry.row.entity, &entry.row.property)).or_insert(true) &= entry.origin == Origin::Cascade;
         }
         let ids = |rows: Arc<Vec<Arc<Row>>>, property| {
@@ -63,40 +71,67 @@ struct Reversal<'a> {
     recorded: HashMap<Id, Row>,
 }
 
+/// What is left of the rows of an entity whose making is undone.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Remains {
+    Kept,
+    /// An import's entities are too many for their references to be dropped all at once, when their targets go.
+    WithoutReferences,
+}
+
+/// The entities that a footprint has given this property for the first time.
+pub(super) fn given(footprint: &Footprint, property: &str) -> Vec<Id> {
+    footprint
+        .iter()
+        .filter(|touch| touch.property == property && touch.before.is_empty())
+        .map(|touch| touch.entity)
+        .collect()
+}
+
 impl Draft {
-    /// This draft with `footprint` reversed, under the caller's present rights.
-    pub(crate) async fn reversed(&self, footprint: &Footprint) -> Result<Self> {
-        let having = |property| footprint.iter().filter(move |t| t.property == property && t.before.is_empty());
-        let created: Vec<Id> = having("_created").map(|touch| touch.entity).collect();
-        let deleted: Vec<Id> = having("_deleted").map(|touch| touch.entity).collect();
-        let mut entities: Vec<Id> = footprint.iter().map(|touch| touch.entity).collect();
-        entities.dedup();
-        self.load_for_writing(&entities).await?;
+    /// Puts back the rows of the entities that `footprint` edited, and refuses if one that it made has changed. Rows that
+    /// were written at the times in `passed_over` are no such change.
+    pub(super) async fn rows_reversed(&self, footprint: &Footprint, passed_over: &HashSet<Timestamp>) -> Result<Self> {
+        let mut by_entity: BTreeMap<Id, Vec<&Touch>> = BTreeMap::new();
+        footprint.iter().for_each(|touch| by_entity.entry(touch.entity).or_default().push(touch));
+        self.load_for_writing(&by_entity.keys().copied().collect::<Vec<_>>()).await?;
         let ids: Vec<Id> =
             footprint.iter().flat_map(|touch| touch.before.iter().chain(&touch.after)).copied().collect();
         let recorded = self.base.rows_by_id(&ids).await?.into_iter().map(|row| (row.id, row)).collect();
 
         let mut reversal = Reversal { before: self, next: self.fork(), recorded };
-        for &entity in &created {
-            reversal.check_untouched(entity, footprint)?;
+        for entity in given(footprint, "_created") {
+            reversal.check_untouched(entity, &by_entity.remove(&entity).unwrap_or_default(), passed_over)?;
         }
-        let edits: Vec<&Touch> = footprint.iter().filter(|touch| !created.contains(&touch.entity)).collect();
-        for &touch in &edits {
+        let deleted = given(footprint, "_deleted");
+        for touch in by_entity.into_values().flatten() {
             if !touch.cascade && !deleted.contains(&touch.entity) {
                 reversal.authorize(touch).await?;
             }
             reversal.reverse(touch)?;
         }
-        let mut next = reversal.next;
+        Ok(reversal.next)
+    }
+
+    /// This draft with `footprint` reversed, under the caller's present rights.
+    pub(crate) async fn reversed(&self, footprint: &Footprint, remains: Remains) -> Result<Self> {
+        let (created, deleted) = (given(footprint, "_created"), given(footprint, "_deleted"));
+        let mut entities: Vec<Id> = footprint.iter().map(|touch| touch.entity).collect();
+        entities.dedup();
+        let edits: Vec<&Touch> = footprint.iter().filter(|touch| !created.contains(&touch.entity)).collect();
+        let mut next = self.rows_reversed(footprint, &HashSet::new()).await?;
         if !created.is_empty() {
             // The entities under a role holder may be any number, and let go of it as they are rebuilt.
             let others = created.iter().copied().filter(|&id| !self.whole_catalogue().is_role_holder(id));
             let mut references = next.references_to(&others.collect::<Vec<_>>()).await?;
             references.retain(|row| !created.contains(&row.entity));
             if let Some(later) = references.iter().find(|row| next.built(row.entity).is_some()) {
-                let (holder, target) =
-                    (self.called(later.entity), self.called(later.value.reference.unwrap_or(later.entity)));
-                return Err(Error::conflict(format!("{holder} has come to refer to {target}")));
+                return Err(self.has_come_to_refer(later));
+            }
+            if remains == Remains::WithoutReferences {
+                let rows = created.iter().flat_map(|&entity| self.rows(entity).to_vec());
+                let may_lead_to_own = |row: &Arc<Row>| row.property == "_type" || !row.property.starts_with('_');
+                references.extend(rows.filter(|row| row.value.reference.is_some() && may_lead_to_own(row)));
             }
             entities.extend(next.bury(&created, &references));
         }
@@ -110,9 +145,14 @@ impl Draft {
             .await
             .map_err(|e| e.recast(ErrorKind::Invalid, ErrorKind::Conflict))?;
         for &entity in &created {
-            next.refuse_orphaned_values(self, entity).await?;
+            next.refuse_orphaned_values(self, entity, |_, _| 0).await?;
         }
         Ok(next)
+    }
+
+    pub(super) fn has_come_to_refer(&self, row: &Row) -> Error {
+        let (holder, target) = (self.called(row.entity), self.called(row.value.reference.unwrap_or(row.entity)));
+        Error::conflict(format!("{holder} has come to refer to {target}"))
     }
 
     /// An entity's name for a refusal.
@@ -120,13 +160,18 @@ impl Draft {
         self.view(id).map_or_else(|_| "Another entity".to_owned(), |view| format!("\"{}\"", view.name()))
     }
 
-    async fn check_structure(&self, before: &Self, edits: &[&Touch], revived: &[Id]) -> Result<()> {
+    pub(super) fn refuse_lost_targets(&self, before: &Self) -> Result<()> {
         for entry in self.journal_since(before).filter(|entry| entry.added && self.built(entry.row.entity).is_some()) {
             if entry.row.value.reference.is_some_and(|target| self.built(target).is_none()) {
                 let property = &entry.row.property;
                 return Err(Error::conflict(format!("`{property}` referred to an entity that has been deleted since")));
             }
         }
+        Ok(())
+    }
+
+    async fn check_structure(&self, before: &Self, edits: &[&Touch], revived: &[Id]) -> Result<()> {
+        self.refuse_lost_targets(before)?;
         for touch in edits {
             let is_own_doing = !touch.cascade && !revived.contains(&touch.entity);
             match touch.property.as_str() {
@@ -141,15 +186,20 @@ impl Draft {
         Ok(())
     }
 
-    /// Refuses to take back a definition that entities have been given values for.
-    async fn refuse_orphaned_values(&self, before: &Self, id: Id) -> Result<()> {
+    /// Refuses to take back a definition that more entities than `allowed` have been given values for.
+    pub(super) async fn refuse_orphaned_values(
+        &self,
+        before: &Self,
+        id: Id,
+        allowed: impl Fn(&EntityType, &str) -> usize,
+    ) -> Result<()> {
         let Some(definition) = before.built(id).filter(|entity| entity.type_name() == Some(PROPERTY)) else {
             return Ok(());
         };
         let name = definition.name().unwrap_or_default();
         for entity_type in definition.references("_parent").filter_map(|id| self.whole_catalogue().get(id)) {
             let with_value = Query::of_type(&entity_type.name).filter(&format!("{name}._id.exists"), "true")?.limit(0);
-            if self.find_as(Caller::Operator, &with_value).await?.count > 0 {
+            if self.find_as(Caller::Operator, &with_value).await?.count > allowed(entity_type, name) {
                 return Err(Error::conflict(format!("Entities of type {} have values for `{name}`", entity_type.name)));
             }
         }
@@ -177,9 +227,9 @@ impl Reversal<'_> {
     }
 
     /// An entity that the execution made may go only if it is still as it was made.
-    fn check_untouched(&self, entity: Id, footprint: &Footprint) -> Result<()> {
+    fn check_untouched(&self, entity: Id, touches: &[&Touch], passed_over: &HashSet<Timestamp>) -> Result<()> {
         self.require(entity, Right::Owner)?;
-        let touches: Vec<&Touch> = footprint.iter().filter(|touch| touch.entity == entity).collect();
+        let is_later = |row: &Arc<Row>| row.created.at.is_none_or(|at| !passed_over.contains(&at));
         let live = self.before.rows(entity);
         let properties: BTreeSet<&String> =
             live.iter().map(|r| &r.property).chain(touches.iter().map(|t| &t.property)).collect();
@@ -187,7 +237,7 @@ impl Reversal<'_> {
             let made =
                 touches.iter().find(|touch| touch.property == *property).map(|touch| self.recorded(&touch.after));
             let matched = match_up(&made.unwrap_or_default(), self.before.rows_of(entity, property));
-            if matched.is_none_or(|[_, others]| !others.is_empty()) {
+            if matched.is_none_or(|[_, others]| others.iter().any(is_later)) {
                 return Err(self.changed_since(entity, property));
             }
         }

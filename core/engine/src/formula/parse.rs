@@ -126,6 +126,21 @@ fn advice(word: &str) -> String {
 }
 
 impl Formula {
+    /// The source with each of its fields as `rewrite` leaves the parts between the dots, and nothing else changed.
+    pub(crate) fn with_fields(source: &str, mut rewrite: impl FnMut(&mut [String])) -> String {
+        let (mut rest, mut rewritten) = (source, String::new());
+        while !rest.is_empty() {
+            let (space, start) = rest.split_at(rest.len() - rest.trim_start().len());
+            let (word, after) = split_token(start);
+            let mut parts: Vec<String> = word.split('.').map(str::to_owned).collect();
+            if matches!(read_token(word), Ok(Token::Field(_))) {
+                rewrite(&mut parts);
+            }
+            (rewritten, rest) = (rewritten + space + &parts.join("."), after);
+        }
+        rewritten
+    }
+
     /// The operator that `word` is most likely meant to be.
     pub fn operator_like(word: &str) -> Option<&'static str> {
         closest(word, Operator::WORDS.iter().copied())

@@ -8,6 +8,8 @@ mod check;
 mod diff;
 mod isolate;
 mod proposed;
+mod rows;
+mod rules;
 
 use std::collections::HashMap;
 
@@ -18,17 +20,16 @@ pub use change::{Action, Bulk, Change, Shown};
 pub use check::{MAX_OPERATIONS, Plan};
 pub use diff::Diff;
 pub use proposed::Proposed;
+pub use rows::{PlannedRow, Refusals, RowWrite, write_rows};
 
-use crate::draft::{Draft, Footprint, ServerDraft};
+use crate::draft::{Draft, Footprint, Remains, ServerDraft};
 use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::language::Language;
 use crate::model::Id;
-use crate::plugin::{Mark, Registry, Revision, Words, is_temp_id, visit_marked};
+use crate::plugin::{Mark, Words, is_temp_id, visit_marked};
 use check::{Marked, Step};
 use isolate::{Watch, isolate};
-
-/// Who is at fault when checking fails.
-const RULE: &str = "a rule";
+use rules::{RULE, enforce_rules};
 
 /// What is remembered of an operation that succeeded, so that it is not applied twice.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -222,32 +223,27 @@ fn resolve(step: &Step, draft: &Draft, names: &Names) -> Result<Json> {
     if problems.is_empty() { Ok(params) } else { Err(problems.into()) }
 }
 
-/// Runs every rule on every entity that changed, and returns the warnings.
-async fn enforce_rules(before: &Draft, after: &Draft, is_undo: bool) -> Result<Vec<Problem>> {
-    let (registry, mut findings) = (Registry::get()?, Vec::<Problem>::new());
-    for revision in Revision::between(before, after, is_undo) {
-        for entry in &registry.rules {
-            for problem in entry.rule.check(&revision, after).await? {
-                if findings.len() < 100 && findings.iter().all(|known| known.message != problem.message) {
-                    findings.push(problem);
-                }
-            }
-        }
-    }
-    let (warnings, problems): (Vec<_>, Vec<_>) = findings.into_iter().partition(Problem::is_warning);
-    if problems.is_empty() { Ok(warnings) } else { Err(problems.into()) }
+/// Reverses an execution on the draft.
+pub async fn undo(target: &mut ServerDraft, footprint: &Footprint) -> Result<Diff> {
+    let draft = checked_undo(target, target.reversed(footprint, Remains::Kept).await?).await?;
+    let diff = Diff::between(target, &draft, &HashMap::new());
+    target.0 = draft;
+    Ok(diff)
 }
 
-/// Reverses an execution on the draft. The rules hold for an undo as for any other change.
-pub async fn undo(target: &mut ServerDraft, footprint: &Footprint) -> Result<Diff> {
-    let draft = target.reversed(footprint).await?;
-    let (before, after) = (target.fork(), draft.fork());
+/// Reverses one batch of an import.
+pub async fn undo_batch(target: &mut ServerDraft, footprint: &Footprint) -> Result<()> {
+    target.0 = checked_undo(target, target.reversed(footprint, Remains::WithoutReferences).await?).await?;
+    Ok(())
+}
+
+/// The rules hold for an undo as for any other change.
+async fn checked_undo(before: &Draft, draft: Draft) -> Result<Draft> {
+    let (before, after) = (before.fork(), draft.fork());
     let check = |watch: Watch<()>| async move {
         watch.enter(RULE);
         enforce_rules(&before, &after, true).await.map(drop)
     };
     isolate(check).await.1.map_err(|error| error.recast(ErrorKind::Invalid, ErrorKind::Conflict))?;
-    let diff = Diff::between(target, &draft, &HashMap::new());
-    target.0 = draft;
-    Ok(diff)
+    Ok(draft)
 }

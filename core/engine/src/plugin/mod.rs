@@ -13,7 +13,9 @@ pub use example::Example;
 pub(crate) use example::Expectation;
 pub use filter::Filter;
 pub use operation::{Operation, OperationEntry, Risk, Scenario, Words};
-pub use params::{FormulaText, Name, NewPropertyName, NewTypeName, PropertyValue, Text, TypeName, ValueId};
+pub use params::{
+    FormulaText, Name, NewPropertyName, NewTypeName, PropertyName, PropertyValue, Text, TypeName, ValueId,
+};
 pub(crate) use patterns::is_temp_id;
 pub use registry::{OperationPlugin, Registry};
 pub use rule::{Revision, Rule, RuleEntry};

@@ -88,6 +88,11 @@ text_parameter! {
 }
 
 text_parameter! {
+    /// The name of a property that is defined already.
+    PropertyName, {"type": "string", "pattern": NAME, "maxLength": 100, MARK: Mark::Property}
+}
+
+text_parameter! {
     /// The source of a formula.
     FormulaText, {"type": "string", "minLength": 1, "maxLength": 5000, MARK: Mark::Formula}
 }

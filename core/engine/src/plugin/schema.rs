@@ -20,6 +20,8 @@ pub const MARK: &str = "x-abiline";
 pub enum Mark {
     Entity,
     Type,
+    /// The name of a property that is defined.
+    Property,
     Value,
     PropertyValue,
     Filter,

@@ -57,11 +57,9 @@ impl People {
         let (property, value) = email.map_or(("name", name.as_str()), |address| ("email", address));
         let alike = having(property, value)?;
         if let Some(known) = self.draft().await?.people(&alike.limit(1)).await?.entities.first() {
+            let step = if known.is_disabled() { "enable them" } else { "give them a new invitation" };
             let remedy = if email.is_some() { "" } else { ", or give an e-mail address to tell the two apart" };
-            return Err(Error::conflict(format!(
-                "{} is here already; give them a new invitation{remedy}",
-                known.name()
-            )));
+            return Err(Error::conflict(format!("{} is here already; {step}{remedy}", known.name())));
         }
         let login = login_name(value);
         self.make_free(&login, None).await?;

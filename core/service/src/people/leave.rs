@@ -15,6 +15,7 @@ pub struct Departure {
     pub person: Person,
     /// How many entities the heir has become an owner of.
     pub handed_over: usize,
+    pub heir_name: String,
 }
 
 impl People {
@@ -36,7 +37,7 @@ impl People {
         let heir = heir.or(self.caller.person()).or(self.draft().await?.first_administrator().await?);
         let heir = heir.ok_or_else(|| Error::conflict("The database has no administrator to be the heir"))?;
         let handed_over = self.database.bequeath(self.caller, person, heir).await?;
-        Ok(Departure { person: self.get(person).await?, handed_over })
+        Ok(Departure { person: self.get(person).await?, handed_over, heir_name: self.get(heir).await?.name })
     }
 
     /// As `disable`, but it runs to its end even if the client leaves.

@@ -65,7 +65,10 @@ pub(crate) fn having(property: &str, value: &str) -> Result<Query> {
 }
 
 fn role_types(draft: &ServerDraft) -> impl Iterator<Item = &EntityType> {
-    draft.catalogue().types().filter(|each| !each.system)
+    // The type of people comes last, since roles on it are seldom wanted.
+    let (people, others): (Vec<_>, Vec<_>) =
+        draft.catalogue().types().filter(|each| !each.system).partition(|each| each.name == "person");
+    others.into_iter().chain(people)
 }
 
 fn describe(draft: &ServerDraft, person: &View, login: Option<&Login>) -> Person {

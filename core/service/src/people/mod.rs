@@ -12,7 +12,7 @@ pub use leave::Departure;
 pub(crate) use list::having;
 pub use list::{Person, Roster, Status};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::member::Administrator;
 
 /// The people, as an administrator or the operator manages them.
@@ -36,6 +36,9 @@ impl People {
     }
 
     pub async fn set_administrator(&self, person: Id, is_one: bool) -> Result<Person> {
+        if is_one && self.get(person).await?.disabled {
+            return Err(Error::conflict("That person is disabled; enable them first"));
+        }
         self.database.set_administrator(self.caller, person, is_one).await?;
         if !is_one {
             self.database.logins().withdraw_invitations_by(person).await?;

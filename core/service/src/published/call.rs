@@ -6,7 +6,7 @@ use std::time::Duration;
 use abiline_assistant::Workspace;
 use abiline_engine::Scenario;
 use abiline_engine::internal::{Language, digest};
-use abiline_query::{Arguments, Table};
+use abiline_query::{Arguments, ResultLimit, Sql, Table};
 use abiline_store::records::{Call, Protocol};
 
 use super::caller::ApiCaller;
@@ -14,11 +14,16 @@ use super::manage::normal_path;
 use super::parameters;
 use crate::calls::logged;
 use crate::error::{Error, Result};
-use crate::rows::Rows;
 use crate::service::Service;
 
-pub async fn call_path(service: &Service, caller: &ApiCaller, path: &str, given: &Arguments) -> Result<Rows> {
-    call(service, caller, Protocol::Rest, &normal_path(path), given).await
+pub async fn call_path(
+    service: &Service,
+    caller: &ApiCaller,
+    path: &str,
+    given: &Arguments,
+    limit: ResultLimit,
+) -> Result<Table> {
+    call(service, caller, Protocol::Rest, &normal_path(path), given, limit).await
 }
 
 /// `name` is a path for REST, and a tool's name for MCP.
@@ -28,10 +33,11 @@ pub(super) async fn call(
     protocol: Protocol,
     name: &str,
     given: &Arguments,
-) -> Result<Rows> {
+    limit: ResultLimit,
+) -> Result<Table> {
     let entry = Call { name: Some(format!("{name:.200}")), scenario: Some(Scenario::DataQuery), ..caller.begin_call() };
-    let outcome = run(service, caller, protocol, name, given).await;
-    logged(&caller.member, entry, outcome, |table| table.rows.len()).await.map(Rows::from)
+    let outcome = run(service, caller, protocol, name, given, limit).await;
+    logged(&caller.member, entry, outcome, |table| table.rows.len()).await
 }
 
 async fn run(
@@ -40,6 +46,7 @@ async fn run(
     protocol: Protocol,
     name: &str,
     given: &Arguments,
+    result_limit: ResultLimit,
 ) -> Result<Table> {
     caller.check_address()?;
     caller.count_call(service).await?;
@@ -53,12 +60,15 @@ async fn run(
 
     let (arguments, zone) = (parameters::read_arguments(&api, given)?, service.zone(member, None).await?);
     let version = if api.cache_seconds > 0 { Some(database.version().await?) } else { None };
-    let key =
-        version.map(|version| digest(&(database.name(), version, member.person, &api, &arguments, zone.iana_name())));
+    let key = version.map(|version| {
+        digest(&(database.name(), version, member.person, &api, &arguments, zone.iana_name(), result_limit))
+    });
     if let Some(cached) = key.as_ref().and_then(|key| service.results.get(key)) {
         return Ok(cached);
     }
-    let table = service.sql(zone, Language::default()).run_with(&member.reader().await?, &api.sql, &arguments).await?;
+    let table = Sql { result_limit, ..service.sql(zone, Language::default()) }
+        .run_with(&member.reader().await?, &api.sql, &arguments)
+        .await?;
     if let Some(key) = key {
         service.results.keep(key, &table, Duration::from_secs(api.cache_seconds.into()));
     }

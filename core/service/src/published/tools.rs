@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use abiline_engine::async_trait;
-use abiline_query::Arguments;
+use abiline_query::{Arguments, ResultLimit};
 use abiline_store::records::{AppFilter, Protocol, SavedApi};
 use serde_json::{Value as Json, json};
 
@@ -13,6 +13,7 @@ use super::caller::ApiCaller;
 use super::parameters::input_schema;
 use crate::calls::logged_if_failed;
 use crate::error::Result;
+use crate::rows::Rows;
 use crate::service::Service;
 use crate::tools::{ToolDescription, Tools};
 
@@ -49,6 +50,7 @@ impl Tools for AppTools {
     }
 
     async fn call(&self, name: &str, arguments: Arguments) -> Result<Json> {
-        Ok(json!(call(&self.service, &self.caller, Protocol::Mcp, name, &arguments).await?))
+        let table = call(&self.service, &self.caller, Protocol::Mcp, name, &arguments, ResultLimit::USUAL).await?;
+        Ok(json!(Rows::from(table)))
     }
 }

@@ -10,6 +10,7 @@ mod calls;
 mod cards;
 mod collection;
 mod conversations;
+mod imports;
 mod logins;
 mod semantics;
 mod settings;
@@ -23,6 +24,7 @@ pub use call_statistics::{CallStatistics, DailyTokens, FailureCount, SuccessRate
 pub use calls::{Call, CallFilter, CallKind, CallLog, Interval, ProposalEvent, Via};
 pub use cards::{CardFilter, CardStatus, Cards, Proposal, StoredCard};
 pub use conversations::{Conversations, StoredConversation};
+pub use imports::{BatchReport, ImportStatus, Imports, ReportLines, StoredImport};
 pub use logins::{Identity, Invitation, Login, Logins};
 pub use semantics::{SavedEntry, Semantics};
 pub use settings::DatabaseSettings;

@@ -9,6 +9,8 @@ mod conversations;
 mod deleted;
 mod entities;
 mod executions;
+mod export;
+mod imports;
 mod jobs;
 mod keys;
 mod mcp;
@@ -34,6 +36,8 @@ pub fn all() -> impl Iterator<Item = Route> {
         executions::routes,
         overview::routes,
         entities::routes,
+        imports::routes,
+        export::routes,
         keys::routes,
         sign_in::routes,
         people::routes,

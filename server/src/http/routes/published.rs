@@ -2,7 +2,7 @@
 
 use abiline_query::Arguments;
 use abiline_service::published::{self, Api, ApiCaller, SavedApi};
-use abiline_service::{Administrator, Rows};
+use abiline_service::{Administrator, Rows, Service};
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
@@ -10,7 +10,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::deleted::Deleted;
-use crate::http::error::ApiResult;
+use crate::http::download::{Download, JsonOrFile, Wanted};
+use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{Body, Ids, Names, OptionalBody, Params};
 use crate::http::route::Route;
 use crate::http::state::WithService;
@@ -71,20 +72,36 @@ async fn remove(admin: Administrator, Ids([id]): Ids<1>) -> ApiResult<Deleted> {
     Deleted::reply()
 }
 
+async fn call(
+    service: &Service,
+    caller: &ApiCaller,
+    path: &str,
+    given: &Arguments,
+    wanted: Wanted,
+) -> Result<JsonOrFile<Rows>, ApiError> {
+    let table = published::call_path(service, caller, path, given, wanted.result_limit()).await?;
+    Ok(match wanted.0 {
+        Some(format) => JsonOrFile::File(Download::of_table(table, format).await?),
+        None => JsonOrFile::Json(table.into()),
+    })
+}
+
 async fn get(
     State(service): WithService,
     caller: ApiCaller,
+    wanted: Wanted,
     Names([path]): Names<1>,
     Params(given): Params<Arguments>,
-) -> ApiResult<Rows> {
-    Ok(Json(published::call_path(&service, &caller, &path, &given).await?))
+) -> Result<JsonOrFile<Rows>, ApiError> {
+    call(&service, &caller, &path, &given, wanted).await
 }
 
 async fn post(
     State(service): WithService,
     caller: ApiCaller,
+    wanted: Wanted,
     Names([path]): Names<1>,
     OptionalBody(given): OptionalBody<Arguments>,
-) -> ApiResult<Rows> {
-    Ok(Json(published::call_path(&service, &caller, &path, &given).await?))
+) -> Result<JsonOrFile<Rows>, ApiError> {
+    call(&service, &caller, &path, &given, wanted).await
 }

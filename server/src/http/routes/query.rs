@@ -3,16 +3,15 @@
 use abiline_assistant::Message;
 use abiline_service::queries::{self, Answer, Answered};
 use abiline_service::{Error, Member, Usage};
-use axum::Json;
 use axum::extract::State;
-use axum::http::{HeaderMap, Method, header};
-use axum::response::{IntoResponse, Response};
-use schemars::{JsonSchema, SchemaGenerator};
+use axum::http::Method;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::http::download::{Download, JsonOrFile, Wanted};
 use crate::http::error::ApiError;
 use crate::http::extract::{Body, Preferred};
-use crate::http::route::{Content, Route};
+use crate::http::route::Route;
 use crate::http::state::WithService;
 
 pub fn routes() -> Vec<Route> {
@@ -42,54 +41,38 @@ struct QueryReply {
     message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     usage: Option<Usage>,
-    #[serde(skip)]
-    as_csv: bool,
-}
-
-impl Content for QueryReply {
-    fn describe(generator: &mut SchemaGenerator) -> serde_json::Value {
-        let mut content = Json::<Self>::describe(generator);
-        content["text/csv"] = serde_json::json!({"schema": {"type": "string"}});
-        content
-    }
-}
-
-impl IntoResponse for QueryReply {
-    fn into_response(self) -> Response {
-        let table = &self.answer.table;
-        if !self.as_csv || table.columns.is_empty() {
-            return Json(self).into_response();
-        }
-        let headers = [
-            ("content-type", "text/csv; charset=utf-8"),
-            ("content-disposition", "attachment; filename=\"result.csv\""),
-            ("x-truncated", if table.truncated { "true" } else { "false" }),
-        ];
-        (headers, table.to_csv()).into_response()
-    }
 }
 
 async fn query(
     State(service): WithService,
     member: Member,
-    headers: HeaderMap,
+    wanted: Wanted,
     Preferred(language): Preferred,
     Body(request): Body<QueryRequest>,
-) -> Result<QueryReply, ApiError> {
-    let as_csv =
-        headers.get(header::ACCEPT).is_some_and(|kinds| kinds.as_bytes().to_ascii_lowercase().starts_with(b"text/csv"));
-    match (request.sql, request.messages) {
+) -> Result<JsonOrFile<QueryReply>, ApiError> {
+    let time_zone = request.time_zone.as_deref();
+    let run =
+        async |sql: &str| queries::run_sql(&service, &member, sql, time_zone, language, wanted.result_limit()).await;
+    let reply = match (request.sql, request.messages) {
         (Some(sql), None) => {
-            let table = queries::run_sql(&service, &member, &sql, request.time_zone.as_deref(), language).await?;
+            let table = run(&sql).await?;
             let answer =
                 if request.chart == Some(true) { Answer::charted(table) } else { Answer { table, chart: None } };
-            Ok(QueryReply { answer, message: None, usage: None, as_csv })
+            QueryReply { answer, message: None, usage: None }
         }
         (None, Some(messages)) => {
-            let Answered { answer, message, usage } =
-                queries::ask(&service, member, messages, request.time_zone).await?;
-            Ok(QueryReply { answer, message: Some(message), usage: Some(usage), as_csv })
+            let Answered { mut answer, message, usage } =
+                queries::ask(&service, member.clone(), messages, request.time_zone.clone()).await?;
+            // A file takes more rows than a reply does.
+            if wanted.0.is_some() && answer.table.truncated {
+                answer.table = run(&answer.table.sql).await?;
+            }
+            QueryReply { answer, message: Some(message), usage: Some(usage) }
         }
-        _ => Err(Error::at("", "The body has neither `sql` nor `messages`, or both", "send one of them").into()),
-    }
+        _ => return Err(Error::at("", "The body has neither `sql` nor `messages`, or both", "send one of them").into()),
+    };
+    Ok(match wanted.0.filter(|_| !reply.answer.table.columns.is_empty()) {
+        Some(format) => JsonOrFile::File(Download::of_table(reply.answer.table, format).await?),
+        None => JsonOrFile::Json(reply),
+    })
 }

@@ -1,0 +1,31 @@
+//! Running the rules.
+
+use crate::draft::Draft;
+use crate::error::{Problem, Result};
+use crate::plugin::{Registry, Revision};
+
+/// Who is at fault when checking fails.
+pub(super) const RULE: &str = "a rule";
+const MAX_FINDINGS: usize = 100;
+
+pub(super) async fn problems_of(revision: &Revision<'_>, after: &Draft) -> Result<Vec<Problem>> {
+    let mut problems = Vec::new();
+    for entry in &Registry::get()?.rules {
+        problems.extend(entry.rule.check(revision, after).await?);
+    }
+    Ok(problems)
+}
+
+/// Runs every rule on every entity that changed, and returns the warnings.
+pub(super) async fn enforce_rules(before: &Draft, after: &Draft, is_undo: bool) -> Result<Vec<Problem>> {
+    let mut findings = Vec::<Problem>::new();
+    for revision in Revision::between(before, after, is_undo) {
+        for problem in problems_of(&revision, after).await? {
+            if findings.len() < MAX_FINDINGS && findings.iter().all(|known| known.message != problem.message) {
+                findings.push(problem);
+            }
+        }
+    }
+    let (warnings, problems): (Vec<_>, Vec<_>) = findings.into_iter().partition(Problem::is_warning);
+    if problems.is_empty() { Ok(warnings) } else { Err(problems.into()) }
+}

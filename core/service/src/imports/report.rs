@@ -1,0 +1,147 @@
+//! An import as its person sees it.
+
+use std::collections::BTreeMap;
+
+use abiline_engine::Id;
+use abiline_sheets::{Cell, Format, Writer, fold};
+use abiline_store::records::{ImportStatus, ReportLines, StoredImport};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::details::Details;
+use super::details::READING;
+use super::shapes::{ColumnMapping, Counts, RowDiff, RowProblem, SheetMapping};
+use crate::columns::PROBLEM;
+use crate::error::{Error, Result};
+use crate::member::Member;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Import {
+    #[serde(rename = "_id")]
+    id: String,
+    pub status: ImportStatus,
+    created_at: String,
+    file_name: Option<String>,
+    /// Why it has failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+    pub progress: Progress,
+    /// Of rows, once it has been checked.
+    pub counts: Counts,
+    /// This, `key` and `columns` are those of the first sheet that is not left out.
+    #[serde(rename = "type")]
+    entity_type: String,
+    key: Option<String>,
+    columns: Vec<ColumnMapping>,
+    pub sheets: Vec<SheetMapping>,
+    /// All that must be answered before it can be confirmed.
+    pub questions: Vec<String>,
+    /// One page of the rows that are new or changed.
+    pub diff: Vec<RowDiff>,
+    /// One page. A row may have several.
+    pub problems: Vec<RowProblem>,
+    pub problem_count: usize,
+}
+
+/// In rows, of the checking, applying or undoing that is under way.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ImportProgress")]
+pub struct Progress {
+    pub done: usize,
+    pub total: usize,
+}
+
+pub(super) async fn stored(member: &Member, id: Id) -> Result<StoredImport> {
+    member
+        .database
+        .imports()
+        .get(member.person, id)
+        .await?
+        .ok_or_else(|| Error::not_found(format!("Import {id} not found")))
+}
+
+fn summary(import: &StoredImport, details: Details) -> Import {
+    let total = details.mappings.iter().filter(|sheet| !sheet.skip).map(|sheet| sheet.rows).sum();
+    let SheetMapping { entity_type, key, columns, .. } =
+        details.mappings.iter().find(|sheet| !sheet.skip).cloned().unwrap_or_default();
+    Import {
+        id: import.id.to_string(),
+        status: import.status,
+        created_at: import.created_at.clone(),
+        file_name: details.choices.file_name,
+        failure: details.error,
+        progress: Progress { done: if import.status.is_busy() { import.done as usize } else { total }, total },
+        counts: details.counts,
+        entity_type,
+        key,
+        columns,
+        questions: details.mappings.iter().flat_map(SheetMapping::questions).cloned().collect(),
+        sheets: details.mappings,
+        diff: Vec::new(),
+        problems: Vec::new(),
+        problem_count: details.problem_count,
+    }
+}
+
+async fn lines<T: DeserializeOwned>(
+    member: &Member,
+    id: Id,
+    check: i32,
+    list: ReportLines,
+    skip: u32,
+    limit: u32,
+) -> Result<Vec<T>> {
+    let lines = member.database.imports().report_lines(id, check, list, skip, limit).await?;
+    lines.into_iter().map(|line| serde_json::from_value(line).map_err(Error::internal)).collect()
+}
+
+/// `skip` and `limit` are for the diff and the problems alike.
+pub async fn show(member: &Member, id: Id, skip: u32, limit: u32) -> Result<Import> {
+    let import = stored(member, id).await?;
+    let details = Details::of(&import)?;
+    let (check, mut shown) = (details.check, summary(&import, details));
+    if !import.status.is_busy() {
+        shown.diff = lines(member, id, check, ReportLines::Diff, skip, limit).await?;
+        if shown.problem_count > 0 {
+            shown.problems = lines(member, id, check, ReportLines::Problems, skip, limit).await?;
+        }
+    }
+    Ok(shown)
+}
+
+/// The member's own, newest first, without their diffs and problems.
+pub async fn list(member: &Member, skip: u32, limit: u32) -> Result<Vec<Import>> {
+    let imports = member.database.imports().of_person(member.person, skip, limit).await?;
+    imports.iter().map(|import| Ok(summary(import, Details::of(import)?))).collect()
+}
+
+/// As CSV, each with its problems in a first column: those of the named sheet, or of the first that has any.
+pub async fn refused_rows(member: &Member, id: Id, sheet: Option<&str>) -> Result<Vec<u8>> {
+    let details = Details::of(&stored(member, id).await?)?;
+    let problems: Vec<RowProblem> = lines(member, id, details.check, ReportLines::Problems, 0, u32::MAX).await?;
+    let name = sheet
+        .or(problems.first().map(|first| first.sheet.as_str()))
+        .ok_or_else(|| Error::not_found("No row is refused"))?;
+    let _turn = READING.acquire().await;
+    let sheets = details.sheets(&member.database, id).await?;
+    let sheet = sheets
+        .iter()
+        .find(|own| fold(&own.name) == fold(name))
+        .ok_or_else(|| Error::not_found("The file has no such sheet"))?;
+    let mut reasons: BTreeMap<u32, Vec<String>> = BTreeMap::new();
+    for RowProblem { row, column, message, hint, .. } in problems.iter().filter(|problem| problem.sheet == sheet.name) {
+        let column = column.as_ref().map(|column| format!(", {column}")).unwrap_or_default();
+        reasons.entry(*row).or_default().push(format!("Row {row}{column}: {message}; {hint}"));
+    }
+    let mut file = Vec::new();
+    let mut writer = Writer::new(Format::Csv, &mut file, "", &[&[PROBLEM.to_owned()], &sheet.columns[..]].concat())?;
+    for (row, reasons) in sheet.rows.iter().filter_map(|row| Some((row, reasons.get(&row.number)?))) {
+        let mut cells = [&[Cell::of_text(&reasons.join(". "))], &row.cells[..]].concat();
+        cells.resize(cells.len().max(sheet.columns.len() + 1), Cell::Empty);
+        writer.write(&cells)?;
+    }
+    writer.finish()?;
+    Ok(file)
+}

@@ -1,0 +1,226 @@
+//! What each row of a batch would write, and writing it through the planner.
+
+use std::collections::{BTreeMap, HashSet};
+
+use abiline_engine::internal::{PlannedRow, RowWrite, ServerDraft, digest, write_rows};
+use abiline_engine::{Edit, Id, Kind, NewEntity, Result, Value, View};
+use abiline_sheets::Cell;
+
+use super::layout::{Batch, Layout};
+use super::shapes::{CellDiff, RowDiff, RowProblem};
+use crate::columns::{PARENT, cell_of, values_of};
+
+/// What a pass over the rows is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pass {
+    /// Nothing of the import is stored, so references between its rows are left out.
+    Check,
+    /// References to rows that are not written yet are left out.
+    Write,
+    /// Only those.
+    Link,
+}
+
+/// One property that a row changes.
+struct Change {
+    column: usize,
+    before: Vec<Value>,
+    after: Vec<Value>,
+}
+
+pub(super) struct RowPlan {
+    pub place: usize,
+    entity: Id,
+    existing: Option<View>,
+    changes: Vec<Change>,
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    /// The rows that change something.
+    pub written: Vec<RowPlan>,
+    /// By the row's place.
+    pub refused: BTreeMap<usize, Vec<RowProblem>>,
+}
+
+impl RowPlan {
+    pub fn is_new(&self) -> bool {
+        self.existing.is_none()
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = (usize, Id)> {
+        self.changes
+            .iter()
+            .flat_map(|change| change.after.iter().filter_map(|value| Some((change.column, value.reference?))))
+    }
+}
+
+impl Outcome {
+    /// The file is the same, so this is too unless the entities that it meets have changed.
+    pub fn digest(&self) -> String {
+        let change = |own: &Change| (own.column, own.before.iter().map(|value| value.id).collect::<Vec<_>>());
+        let row = |own: &RowPlan| {
+            (own.entity, own.changes.iter().map(change).collect::<Vec<_>>(), own.targets().collect::<Vec<_>>())
+        };
+        digest(&self.written.iter().map(row).collect::<Vec<_>>())
+    }
+}
+
+fn is_same(old: &[&Value], new: &[Value]) -> bool {
+    let content =
+        |value: &Value| (value.field(), value.reference.map_or_else(|| value.to_string(), |id| id.to_string()));
+    old.iter().map(|value| content(value)).collect::<HashSet<_>>() == new.iter().map(content).collect()
+}
+
+impl Layout {
+    /// Nothing if the cell leaves its property as it is.
+    fn change(
+        &self,
+        sheet: usize,
+        row: usize,
+        at: usize,
+        existing: Option<&View>,
+    ) -> Result<Option<Change>, Box<RowProblem>> {
+        let column = &self.mappings[sheet].columns[at];
+        let Some(property) = column.property.as_deref().filter(|_| !column.ignored) else { return Ok(None) };
+        let before = existing.map(|entity| values_of(entity, property, column.own_language())).unwrap_or_default();
+        let after = self.values(sheet, row, at);
+        // An export does not keep everything, such as which of two namesakes is meant, so a cell that is as it was counts.
+        let is_as_exported = || {
+            let (stored, given) = (cell_of(&before, &self.zone), self.sheets[sheet].rows[row].cell(at));
+            let may_be_misread = column.kind == Some(Kind::Number) && after.is_ok();
+            !may_be_misread && Cell::of_text(&stored.text()).text() == given.text()
+        };
+        if after.as_ref().is_ok_and(|after| is_same(&before, after)) || existing.is_some() && is_as_exported() {
+            return Ok(None);
+        }
+        if property == PARENT && existing.is_some() {
+            return Err(Box::new(self.problem(
+                sheet,
+                row,
+                Some(at),
+                "An import does not move an entity",
+                "leave the cell as it was",
+            )));
+        }
+        Ok(Some(Change { column: at, before: before.into_iter().cloned().collect(), after: after? }))
+    }
+
+    fn plan(
+        &self,
+        sheet: usize,
+        place: usize,
+        views: &BTreeMap<Id, View>,
+        pass: Pass,
+    ) -> Result<RowPlan, Vec<RowProblem>> {
+        let entity = self.entities[sheet][place].clone().map_err(|problem| vec![*problem])?;
+        let existing = views.get(&entity).cloned();
+        if existing.is_none() && (pass == Pass::Link || !self.is_new(entity)) {
+            return Err(vec![self.problem(sheet, place, None, "Its entity is gone", "import the file again")]);
+        }
+        let columns = &self.mappings[sheet].columns;
+        let (mut changes, mut problems) = (Vec::new(), Vec::new());
+        for at in (0..columns.len()).filter(|&at| pass != Pass::Link || self.is_filled_last(sheet, &columns[at])) {
+            match self.change(sheet, place, at, existing.as_ref()) {
+                Ok(change) => changes.extend(change.filter(|change| pass != Pass::Link || self.leads_to_new(change))),
+                Err(problem) => problems.push(*problem),
+            }
+        }
+        if problems.is_empty() { Ok(RowPlan { place, entity, existing, changes }) } else { Err(problems) }
+    }
+
+    fn leads_to_new(&self, change: &Change) -> bool {
+        change.after.iter().any(|value| value.reference.is_some_and(|target| self.is_new(target)))
+    }
+
+    fn planned(&self, sheet: usize, plan: &RowPlan, pass: Pass) -> PlannedRow {
+        let mapping = &self.mappings[sheet];
+        let (mut new, mut edit, mut postponed) =
+            (NewEntity::new(&mapping.entity_type), Edit::new(plan.entity), Vec::new());
+        for change in &plan.changes {
+            let column = &mapping.columns[change.column];
+            let property = column.property.as_deref().unwrap_or_default();
+            let is_early = pass == Pass::Check || pass == Pass::Write && self.is_filled_last(sheet, column);
+            match property {
+                _ if is_early && self.leads_to_new(change) => postponed.push(property.to_owned()),
+                PARENT => new = new.under(change.after.first().and_then(|parent| parent.reference)),
+                _ if plan.is_new() => new = new.with_all(property, change.after.clone()),
+                _ => {
+                    let gone = change
+                        .before
+                        .iter()
+                        .filter(|old| !change.after.iter().any(|new| is_same(&[old], std::slice::from_ref(new))));
+                    let come = change
+                        .after
+                        .iter()
+                        .filter(|new| !change.before.iter().any(|old| is_same(&[old], std::slice::from_ref(new))));
+                    edit = gone.filter_map(|old| old.id).fold(edit, |edit, old| edit.remove(property, old));
+                    edit = come.fold(edit, |edit, new| edit.add(property, new.clone()));
+                }
+            }
+        }
+        PlannedRow {
+            write: if plan.is_new() { RowWrite::Create(plan.entity, new) } else { RowWrite::Edit(edit) },
+            postponed,
+        }
+    }
+
+    /// Writes a batch to the draft, without the rows in `skipped`.
+    pub async fn write(
+        &self,
+        draft: &mut ServerDraft,
+        batch: &Batch,
+        skipped: &HashSet<usize>,
+        pass: Pass,
+    ) -> Result<Outcome> {
+        let (sheet, places) = (batch.sheet, batch.rows.clone().filter(|place| !skipped.contains(place)));
+        let entities = places.clone().filter_map(|place| self.entities[sheet][place].as_ref().ok().copied());
+        let views =
+            draft.views(&entities.filter(|&id| pass == Pass::Link || !self.is_new(id)).collect::<Vec<_>>()).await?;
+        let (mut outcome, mut plans) = (Outcome::default(), Vec::new());
+        for place in places {
+            match self.plan(sheet, place, &views, pass) {
+                Ok(plan) => plans.extend((plan.is_new() || !plan.changes.is_empty()).then_some(plan)),
+                Err(problems) => _ = outcome.refused.insert(place, problems),
+            }
+        }
+        let planned: Vec<PlannedRow> = plans.iter().map(|plan| self.planned(sheet, plan, pass)).collect();
+        let mut refusals = write_rows(draft, &planned).await?;
+        for (at, plan) in plans.into_iter().enumerate() {
+            let Some(problems) = refusals.remove(&at) else {
+                outcome.written.push(plan);
+                continue;
+            };
+            let of_row = problems.into_iter().map(|problem| {
+                let column = problem.property.as_deref().and_then(|property| self.mappings[sheet].column_of(property));
+                let hint =
+                    if problem.hint.is_empty() { "skip the row, or ask an owner".to_owned() } else { problem.hint };
+                self.problem(sheet, plan.place, column, problem.message, hint)
+            });
+            outcome.refused.insert(plan.place, of_row.collect());
+        }
+        Ok(outcome)
+    }
+
+    pub fn diff(&self, sheet: usize, plan: &RowPlan) -> RowDiff {
+        let (own, row) = (&self.mappings[sheet], &self.sheets[sheet].rows[plan.place]);
+        let text =
+            |values: &[Value]| format!("{:.300}", cell_of(&values.iter().collect::<Vec<_>>(), &self.zone).text());
+        let cell = |change: &Change| {
+            let column = &own.columns[change.column];
+            let after = if column.kind == Some(Kind::Reference) {
+                format!("{:.300}", row.cell(change.column).text())
+            } else {
+                text(&change.after)
+            };
+            CellDiff { property: column.property.clone().unwrap_or_default(), before: text(&change.before), after }
+        };
+        RowDiff {
+            sheet: own.name.clone(),
+            row: row.number,
+            id: plan.existing.as_ref().map(|entity| entity.id().to_string()),
+            name: plan.existing.as_ref().map(View::name),
+            changes: plan.changes.iter().map(cell).collect(),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The operations that define an import's new types and properties.
+
+use abiline_engine::internal::{MAX_OPERATIONS, Plan, Purpose, ServerDraft};
+use abiline_engine::{Kind, Result};
+use serde_json::{Value as Json, json};
+
+use super::shapes::{ColumnMapping, SheetMapping};
+
+/// An entity is shown and searched by its `name`. With no such column, that is made of those which look like one.
+fn name_formula(mapping: &SheetMapping) -> Option<String> {
+    let written = || mapping.columns.iter().filter(|column| column.new);
+    let property = |column: &ColumnMapping| column.property.clone();
+    let texts = || written().filter(|column| column.kind == Some(Kind::String)).filter_map(property);
+    let names: Vec<String> = texts().filter(|name| name.ends_with("name")).take(2).collect();
+    let title = texts().find(|name| name == "title").into_iter().collect();
+    let is_first_text = written().next().is_some_and(|first| first.kind == Some(Kind::String));
+    let first_text = texts().take(is_first_text.into()).collect();
+    let key = mapping.key_columns().into_iter().map(|at| &mapping.columns[at]).filter(|column| column.new);
+    let numbered = [format!("'{}'", mapping.entity_type)]
+        .into_iter()
+        .chain(key.chain(written()).take(mapping.key_columns().len().max(1)).filter_map(property));
+    let parts =
+        [names, title, first_text, numbered.collect()].into_iter().find(|parts: &Vec<String>| !parts.is_empty())?;
+    (mapping.new && mapping.column_of("name").is_none()).then(|| format!("{} ' ' CONCAT_WS", parts.join(" ")))
+}
+
+fn definitions(mapping: &SheetMapping) -> Vec<Json> {
+    let define = |params: Json| json!({"op": "add_property_definition", "params": params});
+    let own = (1..).zip(&mapping.columns).filter(|(_, column)| column.new).map(|(place, column)| {
+        let mut params = json!({"entityType": mapping.entity_type, "name": column.property, "type": column.kind, "label": column.name});
+        let optional = [
+            ("ordinal", mapping.new.then(|| json!(place))),
+            ("search", (column.property.as_deref() == Some("name")).then(|| json!(true))),
+            ("referenceQuery", column.target.as_ref().map(|target| json!(format!("_type.string={target}")))),
+        ];
+        optional.into_iter().for_each(|(field, value)| value.into_iter().for_each(|value| params[field] = value));
+        define(params)
+    });
+    let name = name_formula(mapping).map(|formula| {
+        define(json!({"entityType": mapping.entity_type, "name": "name", "type": "string", "label": "Name", "formula": formula, "search": true}))
+    });
+    own.chain(name).collect()
+}
+
+pub(super) async fn define(draft: &mut ServerDraft, mappings: &[SheetMapping]) -> Result<()> {
+    let wanted = || mappings.iter().filter(|mapping| !mapping.skip);
+    let new_type = |own: &SheetMapping| json!({"op": "create_entity_type", "params": {"name": own.entity_type, "label": own.label}});
+    let operations: Vec<Json> =
+        wanted().filter(|own| own.new).map(new_type).chain(wanted().flat_map(definitions)).collect();
+    for part in operations.chunks(MAX_OPERATIONS) {
+        if let Some(failure) = Plan::check(&json!(part))?.run(draft, &[], Purpose::Execution).await?.failure {
+            return Err(failure.error);
+        }
+    }
+    Ok(())
+}

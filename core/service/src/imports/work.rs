@@ -1,0 +1,176 @@
+//! Checking, applying and undoing, each of which any server can take up where another has left off.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use abiline_engine::internal::ServerDraft;
+use abiline_engine::{Error as EngineError, Id};
+use abiline_store::records::{BatchReport, StoredImport};
+use serde_json::json;
+
+use super::details::Details;
+use super::layout::{Batch, Layout};
+use super::rows::Pass;
+use super::schema;
+use super::shapes::{Counts, RowProblem};
+use crate::database_settings::parse_zone;
+use crate::error::Result;
+use crate::member::Member;
+
+/// By the sheet and the place of the row.
+type Refused = HashMap<(usize, usize), RowProblem>;
+
+/// A row that refers to one which the import makes: its sheet, its place, the column, and the target.
+type Link = (usize, usize, usize, Id);
+
+pub(super) struct Work {
+    pub member: Member,
+    pub import: StoredImport,
+    pub details: Details,
+    /// How many rows it has got through.
+    pub done: Arc<AtomicUsize>,
+}
+
+/// A row cannot refer to one that is refused, and so on from there.
+fn refused_for_targets(layout: &Layout, links: &[Link], mut lost: Vec<Id>) -> Refused {
+    let (mut referrers, mut refused) = (HashMap::<Id, Vec<&Link>>::new(), Refused::new());
+    links.iter().for_each(|link| referrers.entry(link.3).or_default().push(link));
+    while let Some(target) = lost.pop() {
+        for &(sheet, row, column, _) in referrers.remove(&target).into_iter().flatten() {
+            refused.insert(
+                (sheet, row),
+                layout.problem(sheet, row, Some(column), "The row that it refers to is refused", "correct that one"),
+            );
+            lost.extend(layout.entities[sheet][row].iter());
+        }
+    }
+    refused
+}
+
+impl Work {
+    async fn layout(&self, reader: &ServerDraft) -> Result<Layout> {
+        let sheets = self.details.sheets(&self.member.database, self.import.id).await?;
+        let zone = parse_zone(&self.details.choices.time_zone)?;
+        Ok(Layout::new(reader, self.import.id, sheets, self.details.mappings.clone(), zone).await?)
+    }
+
+    pub async fn check(&mut self) -> Result<()> {
+        let mut draft = self.member.draft().await?;
+        let layout = self.layout(&draft).await?;
+        schema::define(&mut draft, &layout.mappings).await?;
+        let for_targets = self.check_rows(&layout, &draft, &Refused::new()).await?;
+        if !for_targets.is_empty() {
+            self.check_rows(&layout, &draft, &for_targets).await?;
+        }
+        (self.details.mappings, self.details.check) = (layout.mappings, self.import.revision);
+        Ok(self.member.database.imports().remove_reports_before(self.import.id, self.import.revision).await?)
+    }
+
+    /// Stores a report on each batch. Returns the rows that must be refused too, because they refer to one that is.
+    async fn check_rows(&mut self, layout: &Layout, draft: &ServerDraft, known: &Refused) -> Result<Refused> {
+        let (mut counts, mut problem_count, mut links, mut lost) = (Counts::default(), 0, Vec::new(), Vec::new());
+        self.done.store(0, Ordering::Relaxed);
+        for (place, batch) in (0..).zip(layout.batches()) {
+            let sheet = batch.sheet;
+            let skipped: HashSet<usize> = batch.rows.clone().filter(|&row| known.contains_key(&(sheet, row))).collect();
+            let mut outcome = layout.write(&mut draft.trial(), &batch, &skipped, Pass::Check).await?;
+            outcome.refused.extend(skipped.into_iter().map(|row| (row, vec![known[&(sheet, row)].clone()])));
+
+            let new = outcome.written.iter().filter(|plan| plan.is_new()).count();
+            counts.new += new;
+            counts.changed += outcome.written.len() - new;
+            counts.refused += outcome.refused.len();
+            counts.unchanged += batch.rows.len() - outcome.written.len() - outcome.refused.len();
+            for plan in &outcome.written {
+                links.extend(
+                    plan.targets().filter(|own| layout.is_new(own.1)).map(|(at, to)| (sheet, plan.place, at, to)),
+                );
+            }
+            lost.extend(outcome.refused.keys().flat_map(|&row| layout.entities[sheet][row].iter()));
+
+            let report = BatchReport {
+                place,
+                refused: outcome.refused.keys().map(|&row| row as u32).collect(),
+                digest: outcome.digest(),
+            };
+            let diff = outcome.written.iter().map(|plan| json!(layout.diff(sheet, plan)).to_string()).collect();
+            let problems: Vec<String> =
+                outcome.refused.values().flatten().map(|problem| json!(problem).to_string()).collect();
+            problem_count += problems.len();
+            self.member.database.imports().save_report(&self.import, &report, diff, problems).await?;
+            self.done.fetch_add(batch.rows.len(), Ordering::Relaxed);
+        }
+        (self.details.counts, self.details.problem_count) = (counts, problem_count);
+        Ok(refused_for_targets(layout, &links, lost))
+    }
+
+    pub async fn apply(&self) -> Result<()> {
+        let database = &self.member.database;
+        let layout = Arc::new(self.layout(&self.member.draft().await?).await?);
+        let reports = database.imports().reports(self.import.id, self.details.check).await?;
+        let batches: Vec<(Batch, BatchReport)> = layout.batches().into_iter().zip(reports).collect();
+        let has_links = |(batch, _): &&(Batch, BatchReport)| {
+            layout.mappings[batch.sheet].columns.iter().any(|column| layout.is_filled_last(batch.sheet, column))
+        };
+        let mut steps: Vec<_> = batches.iter().map(|own| Some((own.clone(), Pass::Write))).collect();
+        steps.extend(batches.iter().filter(has_links).map(|own| Some((own.clone(), Pass::Link))));
+        // The types are defined with the first batch, or alone if the file has no rows.
+        steps.resize(steps.len().max(1), None);
+
+        let applied = database.applied_batches(self.import.id).await?.len();
+        for (place, step) in steps.into_iter().enumerate() {
+            let rows =
+                step.iter().filter(|(_, pass)| *pass == Pass::Write).map(|((batch, _), _)| batch.rows.len()).sum();
+            let (layout, step) = (Arc::clone(&layout), Arc::new(step));
+            if place >= applied {
+                let stored = database.apply_batch(&self.import, place as i32, move |draft| {
+                    let (layout, step) = (Arc::clone(&layout), Arc::clone(&step));
+                    Box::pin(async move {
+                        if place == 0 {
+                            schema::define(draft, &layout.mappings).await?;
+                        }
+                        let Some(((batch, report), pass)) = &*step else { return Ok(()) };
+                        write_as_checked(draft, &layout, batch, report, *pass).await
+                    })
+                });
+                stored.await?;
+            }
+            self.done.fetch_add(rows, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    pub async fn undo(&self) -> Result<()> {
+        let database = &self.member.database;
+        let (count, rows) = (database.applied_batches(self.import.id).await?.len(), self.details.counts.total());
+        for place in (0..count).rev() {
+            database.undo_batch(&self.import, place as i32).await?;
+            self.done.store(rows * (count - place) / count, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+}
+
+/// What was approved is what is applied.
+async fn write_as_checked(
+    draft: &mut ServerDraft,
+    layout: &Layout,
+    batch: &Batch,
+    report: &BatchReport,
+    pass: Pass,
+) -> abiline_engine::Result<()> {
+    let skipped = report.refused.iter().map(|&row| row as usize).collect();
+    let outcome = layout.write(draft, batch, &skipped, pass).await?;
+    if let Some(RowProblem { row, message, .. }) = outcome.refused.values().flatten().next() {
+        return Err(EngineError::conflict(format!("Row {row} passed the check, and is refused now: {message}")));
+    }
+    if pass == Pass::Write && outcome.digest() != report.digest {
+        let [first, last] =
+            [batch.rows.start, batch.rows.end - 1].map(|place| layout.sheets[batch.sheet].rows[place].number);
+        return Err(EngineError::conflict(format!(
+            "The data that rows {first} to {last} meet has changed since the check"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,35 @@
+//! From a heading to a name.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+const MAX_NAME: usize = 80;
+
+/// A text as it is compared: whatever its letter case, its spaces, and the way in which its accents are stored.
+pub fn fold(text: &str) -> String {
+    let lower = if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfc().collect::<String>().to_lowercase() };
+    lower.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `Unit Price` and `UnitPrice` are `unit_price`. It is empty for a heading in another script.
+pub fn name_for(heading: &str) -> String {
+    let mut spaced = String::new();
+    for letter in heading.replace('ß', "ss").nfkd().filter(|&letter| !is_combining_mark(letter)) {
+        spaced.extend((letter.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '));
+        spaced.push(letter);
+    }
+    let words: Vec<&str> = spaced.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    format!("{:.MAX_NAME$}", words.join("_").to_lowercase())
+}
+
+/// The name itself if it can be used, or else with `prefix` before it, and at last with a number after it.
+pub fn free_name(name: &str, prefix: &str, is_free: impl Fn(&str) -> bool) -> String {
+    // A prefix may itself make every name a reserved one, as `billing` does.
+    let prefixed = [prefix, "imported"].map(|prefix| format!("{prefix:.15}_{name}").trim_end_matches('_').to_owned());
+    let numbered =
+        |stem: String| std::iter::once(stem.clone()).chain((2..1000).map(move |number| format!("{stem}_{number}")));
+    std::iter::once(name.to_owned())
+        .chain(prefixed.into_iter().flat_map(numbered))
+        .find(|name| name.starts_with(|first: char| first.is_ascii_lowercase()) && is_free(name))
+        .unwrap_or_default()
+}

@@ -1,0 +1,182 @@
+use abiline_engine::internal::{is_code, parse_date, parse_datetime, parse_number};
+use abiline_engine::jiff::tz::{TimeZone, offset};
+use abiline_engine::{
+    Draft, Edit, Error, Example, Id, Kind, Operation, PropertyName, Query, Result, Right, Scenario, Text, TypeName,
+    Value, Words, async_trait, json, register_operation, say,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Change what a column allows or is labelled
+///
+/// Sets a property's label, allowed values or kind, or makes it mandatory or a list. The stored values must fit.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-abiline-sql" = "alter-column"))]
+struct ChangeProperty {
+    /// The table.
+    #[serde(rename = "type")]
+    entity_type: TypeName,
+    /// The column.
+    property: PropertyName,
+    /// Only if its kind of value changes.
+    kind: Option<Kind>,
+    /// Only if it must now have a value, or need no longer.
+    mandatory: Option<bool>,
+    /// Only if it now holds several values, or no longer does.
+    list: Option<bool>,
+    /// Only if the allowed values change: all of them. With none, any is allowed.
+    #[schemars(length(max = 100), inner(length(min = 1, max = 1000)))]
+    set: Option<Vec<String>>,
+    /// Only if it is shown under another label.
+    label: Option<Text>,
+}
+
+/// The same value as another kind, if nothing of it is lost.
+fn convert(value: &Value, kind: Kind) -> Result<Value> {
+    let text = value.to_string();
+    let lossy = || Error::invalid(format!("`{text:.80}` cannot become a {kind}"));
+    let mut converted: Value = match kind {
+        _ if value.field() == kind.field() => return Ok(value.clone()),
+        // As anything else, a reference or a file would keep only its name.
+        _ if value.reference.is_some() || value.field().is_none() => return Err(lossy()),
+        Kind::String | Kind::Text => text.clone().into(),
+        Kind::Number if let Some(truth) = value.boolean => f64::from(u8::from(truth)).into(),
+        Kind::Number if is_code(&text) => return Err(lossy()),
+        Kind::Number => parse_number(&text)?.into(),
+        Kind::Boolean => match text.trim().to_lowercase().as_str() {
+            "true" | "yes" | "1" => true.into(),
+            "false" | "no" | "0" => false.into(),
+            _ => return Err(lossy()),
+        },
+        Kind::Datetime => {
+            let [here, elsewhere] = [0, 1].map(|hours| parse_datetime(&text, &TimeZone::fixed(offset(hours))).ok());
+            if text.contains(':') && here != elsewhere {
+                return Err(Error::invalid(format!(
+                    "`{text:.80}` names no time zone; give it an offset such as +02:00"
+                )));
+            }
+            parse_datetime(&text, &TimeZone::UTC)?.into()
+        }
+        Kind::Date => Some(Value::from(parse_date(&text)?))
+            .filter(|day| day.date == parse_datetime(&text, &TimeZone::UTC).ok())
+            .ok_or_else(lossy)?,
+        _ => return Err(lossy()),
+    };
+    converted.language.clone_from(&value.language);
+    Ok(converted)
+}
+
+impl ChangeProperty {
+    async fn count_empty(&self, draft: &Draft) -> Result<usize> {
+        let query = Query::of_type(&self.entity_type).filter(&format!("{}._id.exists", self.property), "false")?;
+        Ok(draft.find(&query.limit(0)).await?.count)
+    }
+
+    /// Refuses a stored value that the new settings do not allow.
+    async fn refuse_misfits(&self, draft: &Draft) -> Result<()> {
+        let set = self.set.as_deref().unwrap_or_default();
+        if set.is_empty() && self.list != Some(false) {
+            return Ok(());
+        }
+        for entity in draft.with_values(&self.entity_type, &self.property).await? {
+            let values = entity.values(&self.property);
+            if let Some(other) = values.iter().find(|value| !set.is_empty() && !set.contains(&value.to_string())) {
+                return Err(Error::invalid(format!(
+                    "\"{}\" has `{other:.80}`, which would no longer be allowed; change it first",
+                    entity.name()
+                )));
+            }
+            if self.list == Some(false)
+                && values.iter().any(|one| values.iter().filter(|other| other.language == one.language).count() > 1)
+            {
+                return Err(Error::invalid(format!("\"{}\" has several values; leave it one first", entity.name())));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Operation for ChangeProperty {
+    const NAME: &str = "change_property";
+    const SCENARIO: Scenario = Scenario::SchemaDesign;
+    type Output = Id;
+
+    async fn authorize(&self, draft: &Draft) -> Result<()> {
+        draft.require_definition(&self.entity_type, &self.property, Right::Editor).await.map(drop)
+    }
+
+    async fn describe(&self, draft: &Draft) -> Result<Words> {
+        let Self { entity_type, property, kind, mandatory, list, set, label } = self;
+        let labels = |label: &Text| label.values().iter().map(Value::to_string).collect::<Vec<_>>().join(" / ");
+        let settings = [
+            ("kind", kind.map(|kind| kind.to_string())),
+            ("mandatory", mandatory.map(|truth| truth.to_string())),
+            ("list", list.map(|truth| truth.to_string())),
+            ("set", set.as_ref().map(|set| format!("[{}]", set.join(", ")))),
+            ("label", label.as_ref().map(labels)),
+        ];
+        let changes: Vec<String> =
+            settings.into_iter().filter_map(|(name, value)| Some(format!("{name} → {:.300}", value?))).collect();
+        if changes.is_empty() {
+            return Err(Error::invalid("Give at least one of kind, mandatory, list, set and label"));
+        }
+        let empty = if *mandatory == Some(true) { self.count_empty(draft).await? } else { 0 };
+        Ok(Words::each(|language| {
+            let lead = say!(language, "change-property", type = entity_type, property = property, changes = changes.join(", "));
+            if empty == 0 { lead } else { lead + ". " + &say!(language, "change-property-empty", count = empty) }
+        }))
+    }
+
+    async fn apply(&self, draft: &mut Draft) -> Result<Id> {
+        let Self { entity_type, property, kind, mandatory, list, set, label } = self;
+        let definition = draft.require_definition(entity_type, property, Right::Editor).await?;
+        let old = draft.entity_type(entity_type)?.definition(property).and_then(|own| own.kind.field());
+        let mut settings: Vec<(&str, Value)> =
+            label.iter().flat_map(Text::values).map(|label| ("label", label)).collect();
+        settings.extend(kind.map(|kind| ("type", kind.word().into())));
+        settings.extend(
+            [("mandatory", mandatory), ("list", list)]
+                .into_iter()
+                .filter_map(|(name, truth)| Some((name, (*truth)?.into()))),
+        );
+        settings.extend(set.iter().flatten().map(|allowed| ("set", allowed.as_str().into())));
+        let mut edit = settings.into_iter().fold(Edit::new(definition), |edit, (name, value)| edit.set(name, value));
+        if set.as_ref().is_some_and(Vec::is_empty) {
+            edit = edit.clear("set");
+        }
+        draft.edit(edit).await?;
+        if let Some(kind) = kind.filter(|kind| kind.field() != old) {
+            draft.rewrite_values(entity_type, property, property, |value| convert(value, kind).map(Some)).await?;
+        }
+        self.refuse_misfits(draft).await.map(|()| definition)
+    }
+
+    fn examples() -> Vec<Example> {
+        let change = |property, setting: &str, value| json!({"type": "book", "property": property, setting: value});
+        vec![
+            Example::new("From now on every book must have a year", change("year", "mandatory", json!(true))).gives(
+                "book/year",
+                "mandatory",
+                &["true"],
+            ),
+            Example::new("The year column should be text, not a number", change("year", "kind", json!("string")))
+                .gives("Emma", "year", &["1815"])
+                .gives("book/year", "type", &["string"]),
+            Example::new(
+                "Allow the status repaired too",
+                change("status", "set", json!(["available", "lent", "repaired"])),
+            )
+            .gives("book/status", "set", &["available", "lent", "repaired"]),
+            Example::new("Make notes numbers", change("note", "kind", json!("number")))
+                .refused(400, "\"Emma\": `signed copy` is not a number"),
+            Example::new("Allow only available", change("status", "set", json!(["available"])))
+                .refused(400, "\"Dracula\" has `lent`"),
+            Example::new("A book has one author", change("author", "list", json!(false)))
+                .after("update_entity", json!({"_id": "@Emma", "properties": [{"type": "author", "string": "Anon"}]}))
+                .refused(400, "several values"),
+        ]
+    }
+}
+
+register_operation!(ChangeProperty);

@@ -1,0 +1,181 @@
+// Importing a file: sending it, reviewing what it would do, and applying or undoing that.
+
+import { call, get, request, save, timeZone, types } from "./api.js";
+import { action, ask, badge, entityLink, field, fill, form, h, loading, page, pager, problem, table } from "./dom.js";
+import { sheetView } from "./mapping.js";
+import { number, t, when } from "./words.js";
+
+const PAGE = 25;
+const POLL_MS = 700;
+
+/** @param {Import} own */
+const statusText = ({ status }) =>
+  ({
+    checking: t("Checking", "Kontrollin"),
+    pending: t("Nothing is imported yet", "Midagi pole veel imporditud"),
+    applying: t("Importing", "Impordin"),
+    applied: t("Imported", "Imporditud"),
+    failed: t("Failed", "Ebaõnnestus"),
+    undoing: t("Undoing", "Võtan tagasi"),
+    undone: t("Undone", "Tagasi võetud"),
+    rejected: t("Discarded", "Loobutud"),
+  })[status];
+
+export function importsPage() {
+  const file = h("input", { type: "file", required: true, accept: ".csv,.tsv,.txt,.xlsx,.sqlite,.sqlite3,.db" });
+  const [type, encoding] = [
+    h("input", { placeholder: t("after the file", "faili järgi") }),
+    h("input", { placeholder: "UTF-8" }),
+  ];
+  const send = async () => {
+    const [chosen] = file.files ?? [];
+    const query = new URLSearchParams({ name: chosen.name, type: type.value, encoding: encoding.value, timeZone });
+    location.hash = `#/import/${(await call("POST", `imports?${query}`, chosen))._id}`;
+  };
+  const upload = form(
+    t("Check the file", "Kontrolli faili"),
+    send,
+    field(t("CSV, XLSX or SQLite file", "CSV-, XLSX- või SQLite'i fail"), file),
+    field(t("Type", "Tüüp"), type),
+    field(t("Encoding of a CSV file", "CSV-faili kodeering"), encoding),
+  );
+  upload.classList.add("inline");
+  const earlier = loading(async () => {
+    /** @type {{imports: Import[]}} */
+    const { imports } = await get("imports");
+    const rows = imports.map((own) => [
+      h("a", { href: `#/import/${own._id}` }, own.fileName ?? own.type),
+      when(own.createdAt),
+      number(own.progress.total),
+      statusText(own),
+    ]);
+    return rows.length > 0 && table([t("File", "Fail"), t("When", "Millal"), t("Rows", "Ridu"), ""], rows);
+  });
+  const promise = t("You see every change before it is applied.", "Sa näed iga muudatust enne selle rakendamist.");
+  return page(t("Import", "Import"), h("p", { class: "quiet" }, promise), upload, earlier);
+}
+
+/** @type {(own: Import, skip: number, go: (skip: number) => unknown) => Child} */
+function findings({ _id, counts, diff, problems, problemCount }, skip, go) {
+  const place = (/** @type {{sheet: string, row: number}} */ { sheet, row }) => `${sheet} ${row}`.trim();
+  const cell = (/** @type {ImportRow["changes"][0]} */ { property, before, after }) =>
+    h("div", {}, h("small", {}, `${property} `), before && [h("del", {}, before), " "], after && h("ins", {}, after));
+  const download = (/** @type {string} */ sheet) =>
+    action(`${t("Download the refused rows", "Laadi keeldutud read alla")} ${sheet}`.trim(), async () =>
+      save(await request("GET", `imports/${_id}/refused?${new URLSearchParams({ sheet })}`), "refused.csv"),
+    );
+  return [
+    problems.length > 0 && [
+      h("h2", {}, t("Problems", "Probleemid")),
+      table(
+        [t("Row", "Rida"), t("Column", "Veerg"), t("Problem", "Probleem")],
+        problems.map((own) => [place(own), own.column, `${own.message}; ${own.hint}`]),
+      ),
+      h("div", { class: "actions" }, [...new Set(problems.map(({ sheet }) => sheet))].map(download)),
+    ],
+    diff.length > 0 && [
+      h("h2", {}, t("Changes", "Muudatused")),
+      table(
+        [t("Row", "Rida"), t("Entity", "Objekt"), t("Values", "Väärtused")],
+        diff.map((row) => [
+          place(row),
+          row.name ? entityLink(row._id, row.name) : badge(t("new", "uus"), "good"),
+          row.changes.map(cell),
+        ]),
+      ),
+    ],
+    pager(skip, PAGE, Math.max(problemCount, counts.new + counts.changed), go),
+  ];
+}
+
+/** @type {(own: Import, show: () => Promise<void>) => Child} */
+function controls({ _id, status, counts, questions, type }, show) {
+  const step = (/** @type {string} */ name, body = {}) => call("POST", `imports/${_id}/${name}`, body).then(show);
+  const without = t(
+    `The ${counts.refused} refused rows will be left out.`,
+    `Keeldutud read (${counts.refused}) jäävad välja.`,
+  );
+  const apply = () =>
+    counts.refused
+      ? ask(
+          t("Import the other rows?", "Kas importida ülejäänud read?"),
+          t("Import them", "Impordi need"),
+          () => step("confirm", { skipRefused: true }),
+          h("p", {}, without),
+        )
+      : step("confirm");
+  const undo = () =>
+    ask(t("Undo this import?", "Kas võtta import tagasi?"), t("Undo it", "Võta tagasi"), () => step("undo"));
+  return h(
+    "div",
+    { class: "actions" },
+    status === "pending" && [
+      questions.length
+        ? h("span", {}, t("Answer the questions below first.", "Vasta esmalt allolevatele küsimustele."))
+        : action(t("Apply", "Rakenda"), apply, "primary"),
+      action(t("Discard", "Loobu"), () => step("reject")),
+    ],
+    status === "applied" && h("a", { href: `#/data/${type}` }, t("See the data", "Vaata andmeid")),
+    (status === "applied" || status === "failed") &&
+      h("span", { class: "end" }, action(t("Undo", "Võta tagasi"), undo)),
+  );
+}
+
+/** @param {string} id */
+export function importPage(id) {
+  const [region, notice] = [h("div", { class: "region" }), h("div", { class: "notice" })];
+  let skip = 0;
+  const go = (/** @type {number} */ next) => {
+    skip = next;
+    show();
+  };
+  const correct = async (/** @type {object} */ correction) => {
+    fill(notice);
+    await call("PUT", `imports/${id}`, correction).catch((error) => fill(notice, problem(error)));
+    go(0);
+  };
+
+  /** @type {(own: Import, known: EntityType[]) => Child} */
+  const view = (own, known) => {
+    const { counts, sheets, status, failure } = own;
+    const figure = (/** @type {[string, number]} */ [label, count]) =>
+      h("div", {}, h("b", {}, number(count)), h("span", { class: "quiet" }, label));
+    /** @type {[string, number][]} */
+    const figures = [
+      [t("new", "uut"), counts.new],
+      [t("changed", "muudetud"), counts.changed],
+      [t("unchanged", "muutmata"), counts.unchanged],
+      [t("refused", "keeldutud"), counts.refused],
+    ];
+    const isOpen = status === "pending" || status === "failed";
+    return [
+      h("h2", { role: "status" }, `${own.fileName ?? own.type}: ${statusText(own)}`),
+      failure && problem(failure),
+      h("div", { class: "figures" }, figures.map(figure)),
+      controls(own, show),
+      notice,
+      sheets.map((sheet) => sheetView(sheet, sheets, known, isOpen ? correct : undefined)),
+      findings(own, skip, go),
+    ];
+  };
+
+  /** @returns {Promise<void>} */
+  async function show() {
+    try {
+      /** @type {[Import, EntityType[]]} */
+      const [own, known] = await Promise.all([get(`imports/${id}?limit=${PAGE}&skip=${skip}`), types()]);
+      if (!["checking", "applying", "undoing"].includes(own.status)) return fill(region, view(own, known));
+      const { done, total } = own.progress;
+      fill(
+        region,
+        h("p", { class: "waiting", role: "status" }, statusText(own)),
+        h("progress", { value: done, max: total }),
+      );
+      setTimeout(() => region.isConnected && show(), POLL_MS);
+    } catch (error) {
+      fill(region, problem(error, show));
+    }
+  }
+  show();
+  return page(t("Import", "Import"), region);
+}
