@@ -144,4 +144,12 @@ async fn a_model_s_alter_table_becomes_these_operations_unless_one_entity_is_mea
     let mut wanted = op("merge_entities", json!({"_id": "@Small Tides", "duplicates": ["@Lantern Street"]}));
     app.data.fill_in(&mut wanted).await;
     assert_eq!(operations(&reply)[0]["params"], wanted["params"], "{reply}");
+    let reply = ask(&app, "Lantern Street is the same as Small Tides, unlike The Salt Orchard", &[deletion]).await;
+    assert!(operations(&reply).iter().all(|own| own["op"] != "merge_entities"), "{reply}");
+
+    app.model.thinks(&["add it"]);
+    let unasked = "ALTER TABLE book ADD author TEXT CHECK (author IN ('Ann', 'Bo'))";
+    assert!(operations(&ask(&app, "Books should have an author", &[unasked]).await).is_empty());
+    let reply = ask(&app, "The author can only be Ann or Bo", &[unasked]).await;
+    assert!(reply["message"].as_str().unwrap().contains("would no longer be allowed"), "{reply}");
 }

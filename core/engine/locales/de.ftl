@@ -47,7 +47,7 @@ substituted = Ich habe "{ $typed }" nicht gefunden und dafür "{ $stored }" geno
 ## Questions to the person
 
 ask-which = Was meinst du: { $choices }?
-ask-merge = Welche sollen zusammengeführt werden, und welcher Eintrag bleibt? Bitte die vollständigen Namen angeben.
+ask-merge = Welche zwei sollen zusammengeführt werden, und welcher Eintrag bleibt? Bitte die vollständigen Namen angeben.
 ask-value = Welchen Wert soll { $property } haben?
 ask-reading = Bedeutet { $typed } { $one } oder { $other }?
 ask-day = { $typed } ist kein gültiges Datum. Welchen Tag meinst du?

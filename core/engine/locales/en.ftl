@@ -47,7 +47,7 @@ substituted = I found no "{ $typed }", and took "{ $stored }" for it.
 ## Questions to the person
 
 ask-which = Which do you mean: { $choices }?
-ask-merge = Which are to be merged, and which of them stays? Give their names in full.
+ask-merge = Which two are to be merged, and which of them stays? Give their names in full.
 ask-value = What should the { $property } be?
 ask-reading = Does { $typed } mean { $one } or { $other }?
 ask-day = { $typed } is not a real date. Which day do you mean?

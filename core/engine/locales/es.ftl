@@ -47,7 +47,7 @@ substituted = No encontré "{ $typed }" y tomé "{ $stored }" en su lugar.
 ## Questions to the person
 
 ask-which = ¿A cuál te refieres: { $choices }?
-ask-merge = ¿Cuáles hay que fusionar y cuál se queda? Indica sus nombres completos.
+ask-merge = ¿Qué dos hay que fusionar y cuál se queda? Indica sus nombres completos.
 ask-value = ¿Qué valor debe tener { $property }?
 ask-reading = ¿{ $typed } significa { $one } o { $other }?
 ask-day = { $typed } no es una fecha real. ¿A qué día te refieres?

@@ -47,7 +47,7 @@ substituted = Väärtust "{ $typed }" ei ole, nii et kasutasin: "{ $stored }".
 ## Questions to the person
 
 ask-which = Millist sa mõtled: { $choices }?
-ask-merge = Millised tuleb ühendada ja milline neist jääb alles? Kirjuta nimed välja.
+ask-merge = Millised kaks tuleb ühendada ja kumb neist jääb alles? Kirjuta nimed välja.
 ask-value = Mis peaks olema { $property }?
 ask-reading = Kas { $typed } tähendab { $one } või { $other }?
 ask-day = Kuupäeva { $typed } ei ole olemas. Millist päeva sa mõtled?

@@ -47,7 +47,7 @@ substituted = Je n’ai pas trouvé "{ $typed }" et j’ai pris "{ $stored }" à
 ## Questions to the person
 
 ask-which = Lequel voulez-vous dire : { $choices } ?
-ask-merge = Lesquels faut-il fusionner, et lequel reste ? Donnez leurs noms en entier.
+ask-merge = Quels sont les deux à fusionner, et lequel reste ? Donnez leurs noms en entier.
 ask-value = Quelle valeur donner à { $property } ?
 ask-reading = { $typed } signifie-t-il { $one } ou { $other } ?
 ask-day = { $typed } n’est pas une date réelle. De quel jour parlez-vous ?

@@ -55,7 +55,8 @@ impl Work<'_, '_> {
     pub(super) async fn merge(&mut self) -> Step<Vec<Call>> {
         let (operation, language) = (self.operation(Verb::Merge)?, self.language());
         let unclear = || Stop::Say(say!(language, "ask-merge"));
-        let (table, names) = self.namesakes().ok_or_else(unclear)?;
+        // A third name may be that of a bystander, or of another pair.
+        let (table, names) = self.namesakes().filter(|(_, names)| names.len() == 2).ok_or_else(unclear)?;
         let question = format!("Which {} is to stay", self.schema.tables[table].name);
         let kept = self.pick(&[STAYS], &question, &names).await?.ok_or_else(unclear)?;
         self.progress.context.push(names.join(" "));

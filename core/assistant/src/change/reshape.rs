@@ -93,11 +93,17 @@ impl Work<'_, '_> {
         let names: Vec<&String> = ways.iter().map(|(words, _)| words).collect();
         let picked = self.pick(&CHANGES, &format!("What is to be done with the field {name}"), &names).await?;
         params.extend(picked.and_then(|at| ways[at].1.clone()).map(|(field, value)| (field.to_owned(), value)));
-        params.extend((new.is_list && !old.is_list).then(|| ("list".into(), true.into())));
-        let stored = |value: &String| old.values.iter().any(|own| own.text == *value).then(|| value.clone());
-        let allowed: Vec<String> =
-            new.allowed.iter().filter_map(|value| stored(value).or_else(|| self.asked.spelling_of(value))).collect();
-        params.extend((allowed.len() > 1).then(|| ("set".into(), json!(allowed))));
+        if new.is_list
+            && !old.is_list
+            && self.agrees(&format!("Does that mean that {name} holds several values?")).await?
+        {
+            params.insert("list".into(), true.into());
+        }
+        let is_known = |value: &String| old.allowed.contains(value) || old.values.iter().any(|own| own.text == *value);
+        let spelt = |value: &String| if is_known(value) { Some(value.clone()) } else { self.asked.spelling_of(value) };
+        let allowed: Vec<String> = new.allowed.iter().filter_map(spelt).collect();
+        let is_asked_for = allowed.len() > 1 && allowed.iter().any(|value| self.asked.mentions(value));
+        params.extend(is_asked_for.then(|| ("set".into(), json!(allowed))));
         if params.is_empty() { Err(Finding::Exists(name.clone()).into()) } else { Ok(params.into()) }
     }
 }
