@@ -24,7 +24,7 @@ const STAYS: (&str, &str) = ("Fold Rexi into Rex |  | Which pet is to stay: Rexi
 
 impl Work<'_, '_> {
     /// A table of which the message names several entities, and their names.
-    fn namesakes(&self) -> Option<(usize, Vec<String>)> {
+    fn named_together(&self) -> Option<(usize, Vec<String>)> {
         let of = |table: usize| {
             let mut names = Vec::new();
             for (_, name) in self.hints.entities.iter().filter(|(own, _)| *own == table) {
@@ -36,15 +36,14 @@ impl Work<'_, '_> {
     }
 
     pub(super) async fn is_merge(&mut self, statement: &Statement) -> Step<bool> {
-        let mut offered = self.toolbox.operations.iter().filter(|plugin| self.toolbox.offers(plugin));
-        let Some(merge) = offered.find(|plugin| Verb::of(plugin) == Some(Verb::Merge)) else { return Ok(false) };
+        let Some(merge) = self.offered(Verb::Merge) else { return Ok(false) };
         let (rows, written) = match statement {
             Statement::Call(name) => return Ok(name == merge.name),
             Statement::Delete(rows) => (rows, "delete it"),
             Statement::Update(rows, values) if values.iter().any(|(column, _)| column == "name") => (rows, "rename it"),
             _ => return Ok(false),
         };
-        let (texts, (table, names)) = (check::texts(rows), self.namesakes().unwrap_or_default());
+        let (texts, (table, names)) = (check::texts(rows), self.named_together().unwrap_or_default());
         let own = names.iter().find(|name| texts.contains(&name.as_str()));
         let Some((own, other)) = own.zip(names.iter().find(|name| Some(*name) != own)) else { return Ok(false) };
         let question = format!("What is to be done with the {} {own:.60}", self.schema.tables[table].name);
@@ -56,7 +55,7 @@ impl Work<'_, '_> {
         let (operation, language) = (self.operation(Verb::Merge)?, self.language());
         let unclear = || Stop::Say(say!(language, "ask-merge"));
         // A third name may be that of a bystander, or of another pair.
-        let (table, names) = self.namesakes().filter(|(_, names)| names.len() == 2).ok_or_else(unclear)?;
+        let (table, names) = self.named_together().filter(|(_, names)| names.len() == 2).ok_or_else(unclear)?;
         let question = format!("Which {} is to stay", self.schema.tables[table].name);
         let kept = self.pick(&[STAYS], &question, &names).await?.ok_or_else(unclear)?;
         self.progress.context.push(names.join(" "));

@@ -14,6 +14,7 @@ mod values;
 mod verb;
 mod waiting;
 
+use abiline_engine::internal::OperationPlugin;
 use abiline_engine::{View, say};
 use serde_json::{Value as Json, json};
 
@@ -81,11 +82,17 @@ impl Work<'_, '_> {
         Stop::Say(say!(self.language(), "no-change", cause = cause))
     }
 
+    fn offered(&self, verb: Verb) -> Option<&'static OperationPlugin> {
+        self.toolbox
+            .operations
+            .iter()
+            .copied()
+            .find(|plugin| self.toolbox.offers(plugin) && Verb::of(plugin) == Some(verb))
+    }
+
     /// The name of the operation that does this, if it is offered.
     fn operation(&self, verb: Verb) -> Step<&'static str> {
-        let mut offered = self.toolbox.operations.iter().filter(|plugin| self.toolbox.offers(plugin));
-        let plugin = offered.find(|plugin| Verb::of(plugin) == Some(verb));
-        let plugin = plugin.ok_or_else(|| self.give_up(say!(self.language(), "cause-not-offered")))?;
+        let plugin = self.offered(verb).ok_or_else(|| self.give_up(say!(self.language(), "cause-not-offered")))?;
         self.toolbox.meter.enter(plugin.scenario);
         Ok(plugin.name)
     }
