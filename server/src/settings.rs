@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use abiline_assistant::Mode;
 use abiline_llm::Provider;
+use abiline_query::Address;
 use abiline_service::apps::parse_network;
 use anyhow::{Context, Result};
 use axum::http::HeaderValue;
@@ -162,6 +163,9 @@ pub struct HttpSettings {
     #[arg(long, env = "ABILINE_CARD_TIMEOUT", default_value_t = 86_400, value_name = "SECONDS")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     card_timeout: u32,
+    /// Where administrators may add a source, each as HOST or HOST:PORT [default: nowhere]
+    #[arg(long, env = "ABILINE_SOURCE_HOSTS", value_delimiter = ',', value_name = "HOSTS", value_parser = word)]
+    source_hosts: Vec<String>,
     #[command(flatten)]
     pub openid: OpenIdSettings,
 }
@@ -201,6 +205,7 @@ impl HttpSettings {
             card_lifetime: Duration::from_secs(self.card_timeout.into()),
             log_days: self.log_days,
             log_text: self.log_text,
+            source_hosts: self.source_hosts.clone(),
         }
     }
 }
@@ -230,4 +235,15 @@ pub fn http_url(text: &str) -> Result<String> {
 
 fn origin(text: &str) -> Result<HeaderValue> {
     Ok(reqwest::Url::parse(&http_url(text)?)?.origin().ascii_serialization().parse()?)
+}
+
+/// A source's, or `-` to read it from standard input. A file's path is made whole, since the server has another working folder.
+pub fn source_url(given: &str) -> Result<String> {
+    let given = if given == "-" { std::io::read_to_string(std::io::stdin())? } else { given.to_owned() };
+    let path = match given.contains(':').then(|| Address::parse(&given)).transpose()? {
+        Some(Address::Server(_)) => return Ok(given),
+        Some(Address::File(path)) => path,
+        None => given.trim().into(),
+    };
+    Ok(format!("sqlite:{}", std::path::absolute(path)?.display()))
 }

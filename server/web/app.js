@@ -13,6 +13,7 @@ import { peoplePage } from "./people.js";
 import { reportView } from "./report.js";
 import { semanticsView } from "./semantics.js";
 import { invitationPage, providerToken, signInPage } from "./signin.js";
+import { sourcesView } from "./sources.js";
 import { language, t } from "./words.js";
 
 const INBOX_POLL_MS = 15_000;
@@ -82,6 +83,7 @@ function adminPage(name) {
     { key: "report", title: t("Overview", "Ülevaade"), view: reportView },
     { key: "log", title: t("Call log", "Logi"), view: logView },
     { key: "semantics", title: t("Semantic layer", "Semantiline kiht"), view: semanticsView },
+    { key: "sources", title: t("Sources", "Andmeallikad"), view: sourcesView },
     { key: "access", title: t("Agents and apps", "Agendid ja rakendused"), view: accessView },
   ];
   const current = tabs.find(({ key }) => key === name) ?? tabs[0];

@@ -1,8 +1,9 @@
 // A conversation, and the box to write in.
 
 import { ApiError, call, events, get, request, timeZone, types } from "./api.js";
-import { destructive, fill, h, loading, problem } from "./dom.js";
+import { destructive, fill, h, loading, problem, select } from "./dom.js";
 import { message } from "./message.js";
+import { offeredSources } from "./sources.js";
 import { t } from "./words.js";
 
 const POLL_MS = 1000;
@@ -83,6 +84,9 @@ class Chat {
   });
   button = h("button", { type: "submit", class: "primary" });
   isBusy = false;
+  /** Empty for the entities. */
+  source = "";
+  picker = h("span", { class: "picker" });
 
   /** @param {string | undefined} id */
   constructor(id) {
@@ -92,7 +96,7 @@ class Chat {
       if (this.isBusy) this.stop();
       else this.ask(this.input.value.trim());
     };
-    const form = h("form", { class: "composer", onsubmit }, this.input, this.button);
+    const form = h("form", { class: "composer", onsubmit }, this.picker, this.input, this.button);
     this.input.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
@@ -101,7 +105,18 @@ class Chat {
     this.element = h("div", { class: "chat" }, this.log, form);
     this.setBusy(false);
     fill(this.log, id ? progress().element : welcome((text) => this.ask(text)));
-    if (id) this.load();
+    (id ? this.load() : Promise.resolve()).then(() => this.showPicker());
+  }
+
+  async showPicker() {
+    const names = (await offeredSources().catch(() => [])).map(({ name }) => [name, name]);
+    const control = select([["", t("Our data", "Meie andmed")], ...names], this.source, (name) => {
+      this.source = name;
+      this.element.dataset.source = name;
+    });
+    this.source = control.value;
+    control.ariaLabel = t("Source", "Andmeallikas");
+    fill(this.picker, names.length > 0 && control);
   }
 
   /** @param {boolean} isBusy */
@@ -121,6 +136,7 @@ class Chat {
     try {
       /** @type {Conversation} */
       const { title, messages, cards, busy } = await get(`ai/sessions/${this.id}`);
+      this.source = messages.findLast(({ role }) => role === "assistant")?.source ?? this.source;
       const retry = (/** @type {number} */ place) =>
         place === messages.length - 1 ? () => this.ask(messages[place - 1].content) : undefined;
       const all = messages.map((said, place) =>
@@ -175,7 +191,7 @@ class Chat {
       const response = await request(
         "POST",
         `ai/sessions/${this.id}/messages`,
-        { content, timeZone },
+        { content, timeZone, source: this.source || undefined },
         "text/event-stream",
       );
       dispatchEvent(new Event("changed"));

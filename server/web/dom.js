@@ -118,6 +118,10 @@ export function valueList(values) {
 /** @type {(label: string, control: HTMLElement) => HTMLElement} */
 export const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
 
+/** @type {(label: Child, checked: boolean) => HTMLElement} */
+export const checkbox = (label, checked) =>
+  h("label", { class: "check" }, h("input", { type: "checkbox", checked }), label);
+
 /** @type {(options: string[][], value: string, onchange?: (value: string) => unknown) => HTMLSelectElement} */
 export function select(options, value, onchange) {
   const items = options.map(([key, text]) => h("option", { value: key, selected: key === value }, text));

@@ -35,7 +35,7 @@ function trace(steps) {
 const LISTED_ROWS = 25;
 
 /** @type {(said: Said, card: Card | undefined, retry?: () => unknown) => Child} */
-export function message({ role, content, entities, result: answer, trace: steps = [], error }, card, retry) {
+export function message({ role, content, entities, source, result: answer, trace: steps = [], error }, card, retry) {
   // The server's note of a decision is for the model. The card itself shows it.
   if (role === "user") return !card && h("article", { class: "mine" }, content);
   // What the table or the card shows is left to it: a list, and the closing word that nothing is applied yet.
@@ -47,7 +47,7 @@ export function message({ role, content, entities, result: answer, trace: steps 
     { class: "reply" },
     markdown(text, entities),
     error && problem(new ApiError(error), retry),
-    answer && result(answer, entities),
+    answer && result(answer, entities, source),
     // The text may be a model's own, and claim anything. A reply has its steps once it is stored, and its card too.
     card ? cardView(card) : !error && steps.length > 0 && h("div", {}, badge(t("No changes", "Muudatusi ei ole"))),
     steps.length > 0 && trace(steps),

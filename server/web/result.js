@@ -6,11 +6,12 @@ import { number, t } from "./words.js";
 
 const SHOWN_ROWS = 200;
 
-/** The statement is run again, because a conversation keeps only the first rows. @param {string} sql */
-const download = async (sql) => save(await request("POST", "ai/query", { sql, timeZone }, "text/csv"), "result.csv");
+/** The statement is run again, because a conversation keeps only the first rows. @type {(sql: string, source?: string) => Promise<void>} */
+const download = async (sql, source) =>
+  save(await request("POST", "ai/query", { sql, source, timeZone }, "text/csv"), "result.csv");
 
-/** @type {(answer: Answer, names?: Names) => HTMLElement} */
-export function result({ sql, columns, rows, truncated, chart }, names = {}) {
+/** @type {(answer: Answer, names?: Names, source?: string) => HTMLElement} */
+export function result({ sql, columns, rows, truncated, chart }, names = {}, source) {
   const cell = (/** @type {Cell} */ value) => {
     if (typeof value === "number") return number(value);
     return value !== null && entityLink(Object.hasOwn(names, value) ? names[value] : undefined, value);
@@ -43,7 +44,7 @@ export function result({ sql, columns, rows, truncated, chart }, names = {}) {
       {},
       picture && h("details", {}, h("summary", {}, t("Table", "Tabel")), grid),
       h("details", {}, h("summary", {}, "SQL"), h("pre", {}, sql)),
-      action(t("Download CSV", "Laadi CSV alla"), () => download(sql), "plain"),
+      action(t("Download CSV", "Laadi CSV alla"), () => download(sql, source), "plain"),
     ),
   );
 }

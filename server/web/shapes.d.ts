@@ -103,6 +103,7 @@ interface Trace {
 interface Said {
   role: string;
   content: string;
+  source?: string;
   entities?: Names;
   result?: Answer;
   card?: string;
@@ -147,6 +148,7 @@ interface SemanticEntry {
   condition?: string;
   expression?: string;
   question?: string;
+  source?: string;
   sql?: string;
 }
 interface Agent {
@@ -232,4 +234,19 @@ interface Import {
   diff: ImportRow[];
   problems: { sheet: string; row: number; column: string | null; message: string; hint: string }[];
   problemCount: number;
+}
+interface OfferedSource {
+  name: string;
+  kind: string;
+  tables: string[];
+}
+interface ManagedSource extends OfferedSource {
+  hiddenColumns: string[];
+  people: string[];
+  everyone: boolean;
+  warnings: string[];
+}
+interface SourceTable {
+  name: string;
+  columns: { name: string }[];
 }

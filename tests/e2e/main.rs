@@ -39,6 +39,7 @@ mod separation;
 mod services;
 mod sessions;
 mod sign_in;
+mod sources;
 mod sql;
 mod undo;
 mod values;

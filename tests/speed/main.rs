@@ -6,6 +6,7 @@ mod harness;
 mod import;
 mod reads;
 mod roles;
+mod sources;
 mod writes;
 
 use std::time::Instant;
@@ -84,6 +85,9 @@ async fn main() {
     }
     if wants("roles") {
         roles::give_and_take(App::start().await).await;
+    }
+    if wants("sources") {
+        sources::compare(App::with(&guided).await).await;
     }
     if wants("sql") || wants("scale") {
         reads::grow(App::with(&guided).await, wants("sql"), wants("scale")).await;

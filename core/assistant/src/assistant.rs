@@ -5,7 +5,7 @@ use std::time::Duration;
 use abiline_engine::internal::{Language, OperationPlugin, Proposed, Registry};
 use abiline_engine::say;
 use abiline_llm::{Constraint, Model, PromptMessage, Provider, Request};
-use abiline_query::{ResultLimit, Sql, Table};
+use abiline_query::{Dialect, ResultLimit, Sql, Table};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value as Json, json};
@@ -146,8 +146,14 @@ impl Assistant {
     }
 
     /// What the model writes when it is only given tables and a question. This is the baseline of an evaluation.
-    pub async fn write_sql_unaided(&self, tables: &str, conversation: &Conversation, meter: &Meter) -> Result<String> {
-        let task = "Write one SQLite query that answers the question. Reply in JSON: {\"sql\": \"...\"}";
+    pub async fn write_sql_unaided(
+        &self,
+        dialect: Dialect,
+        tables: &str,
+        conversation: &Conversation,
+        meter: &Meter,
+    ) -> Result<String> {
+        let task = format!("Write one {dialect} query that answers the question. Reply in JSON: {{\"sql\": \"...\"}}");
         let said = conversation.messages.iter().map(|message| match message.role {
             Role::User => PromptMessage::User(message.content.clone()),
             Role::Assistant => PromptMessage::Assistant(message.content.clone(), Vec::new()),

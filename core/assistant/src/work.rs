@@ -6,7 +6,7 @@ use crate::asked::Asked;
 use crate::check::{self, Checker};
 use crate::conversation::Conversation;
 use crate::dialogue::Dialogue;
-use crate::retrieve::{Hints, Schema, inert};
+use crate::retrieve::{Data, Hints, Schema, inert};
 use crate::sql::Select;
 use crate::stop::Step;
 use crate::tools::Toolbox;
@@ -15,6 +15,8 @@ pub(crate) struct Work<'a, 'w> {
     pub dialogue: Dialogue<'a>,
     pub toolbox: &'a mut Toolbox<'w>,
     pub reader: &'a ServerDraft,
+    /// What questions are about. Changes are about the reader's entities.
+    pub data: &'a Data<'a>,
     pub conversation: &'a Conversation,
     pub asked: &'a Asked,
     /// The languages that new labels are given in, besides the person's own.
@@ -61,7 +63,7 @@ impl Work<'_, '_> {
     pub async fn resolve(&mut self, select: &mut Select) -> Step<()> {
         Checker::resolve(select, &self.schema)?;
         for (place, text) in check::sought(select, &self.schema) {
-            self.schema.look_up_value(self.reader, place, &text).await?;
+            self.data.look_up_value(&mut self.schema, place, &text).await?;
         }
         Ok(())
     }

@@ -92,7 +92,8 @@ impl Error {
     }
 
     /// The same error as another kind, if it is of the kind `from`.
-    pub(crate) fn recast(mut self, from: ErrorKind, to: ErrorKind) -> Self {
+    #[doc(hidden)]
+    pub fn recast(mut self, from: ErrorKind, to: ErrorKind) -> Self {
         if self.kind == from {
             self.kind = to;
         }

@@ -67,7 +67,8 @@ fn with_empty_months(table: &Table) -> Option<Table> {
     }
     let number = |row: &Vec<Json>| {
         let text = row[0].as_str()?;
-        let (year, month) = text.split_once('-').or(sql.contains("'%m'").then_some(("0", text)))?;
+        let (year, month) =
+            text.split_once('-').or((sql.contains("'%m'") || sql.contains("'mm'")).then_some(("0", text)))?;
         let month = month.parse::<u32>().ok().filter(|month| (1..=12).contains(month))?;
         Some(u32::from(year.parse::<u16>().ok()?) * 12 + month - 1)
     };
@@ -101,8 +102,8 @@ fn font(size: u32, horizontal: HPos) -> TextStyle<'static> {
 
 impl Chart {
     pub fn of(table: &Table) -> Self {
-        let filled = with_empty_months(table);
-        let table = filled.as_ref().unwrap_or(table);
+        let table = table.approximated();
+        let table = &with_empty_months(&table).unwrap_or(table);
         let cells = |column: usize| table.rows.iter().map(move |row| &row[column]).filter(|cell| !cell.is_null());
         // A number too large to lay out is left to the table.
         let is_plottable = |cell: &Json| cell.as_f64().is_some_and(|number| number.abs() < 1e15);

@@ -23,10 +23,13 @@ pub(crate) type Reads = BTreeMap<String, BTreeSet<String>>;
 pub(crate) fn open(layouts: &[Layout]) -> rusqlite::Result<Connection> {
     let connection = Connection::open_in_memory()?;
     let tables: String = layouts.iter().map(|layout| layout.declaration() + ";").collect();
-    connection.execute_batch(&format!(
-        "PRAGMA hard_heap_limit = {}; PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF; BEGIN; {tables} COMMIT;",
-        MAX_MEMORY_MIB << 20
-    ))?;
+    connection.execute_batch(&format!("PRAGMA journal_mode = OFF; BEGIN; {tables} COMMIT;"))?;
+    limited(connection)
+}
+
+pub(crate) fn limited(connection: Connection) -> rusqlite::Result<Connection> {
+    connection
+        .execute_batch(&format!("PRAGMA hard_heap_limit = {}; PRAGMA temp_store = MEMORY", MAX_MEMORY_MIB << 20))?;
     // Otherwise a misspelt "column" is taken for a string.
     connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     for (limit, value) in [
@@ -64,11 +67,16 @@ fn offence(action: &AuthAction<'_>) -> Option<&'static str> {
     }
 }
 
-/// Refuses all but one statement that only reads, and says what that reads. It is not run.
-pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]) -> Result<Reads, Refusal> {
+pub(crate) fn check_size(sql: &str) -> Result<(), Refusal> {
     if sql.len() > MAX_STATEMENT_BYTES || sql.contains('\0') {
         return Err(Refusal::OverLimit(format!("A statement has at most {MAX_STATEMENT_BYTES} bytes, and no NUL")));
     }
+    Ok(())
+}
+
+/// Refuses all but one statement that only reads, and says what that reads. It is not run.
+pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]) -> Result<Reads, Refusal> {
+    check_size(sql)?;
     let ((report_read, reads), (report_offence, offences)) = (channel(), channel());
     let authorizer = move |context: AuthContext<'_>| {
         if let AuthAction::Read { table_name, column_name } = context.action {
@@ -84,8 +92,8 @@ pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]
     let prepared = connection.prepare(sql).map(|s| s.readonly() && s.is_explain() == 0 && s.column_count() > 0);
     connection.authorizer(None::<fn(AuthContext<'_>) -> Authorization>).map_err(explain)?;
     match (offences.try_recv(), prepared) {
-        (Ok(offence), _) => Err(not_read_only(offence)),
-        (_, Ok(false)) => Err(not_read_only("that statement")),
+        (Ok(offence), _) => Err(Refusal::not_read_only(offence)),
+        (_, Ok(false)) => Err(Refusal::not_read_only("that statement")),
         (_, Err(error)) => Err(with_hint(error, sql, layouts)),
         (_, Ok(true)) => Ok(reads.try_iter().fold(Reads::new(), |mut all, (table, column)| {
             all.entry(table).or_default().insert(column);
@@ -94,12 +102,8 @@ pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]
     }
 }
 
-fn not_read_only(what: &str) -> Refusal {
-    Refusal::NotReadOnly(what.to_owned())
-}
-
 fn invalid(error: &rusqlite::Error, hint: &str) -> Refusal {
-    Refusal::Invalid { cause: format!("{:.200}", cause(error)), hint: hint.to_owned() }
+    Refusal::invalid(cause(error), hint)
 }
 
 fn cause(error: &rusqlite::Error) -> String {
@@ -113,7 +117,7 @@ fn cause(error: &rusqlite::Error) -> String {
 
 pub(crate) fn explain(error: rusqlite::Error) -> Refusal {
     match (&error, error.sqlite_error_code()) {
-        (rusqlite::Error::MultipleStatement, _) => not_read_only("a second statement"),
+        (rusqlite::Error::MultipleStatement, _) => Refusal::not_read_only("a second statement"),
         (_, Some(ErrorCode::OutOfMemory)) => {
             Refusal::OverLimit(format!("The statement needs over {MAX_MEMORY_MIB} MiB of memory"))
         }
@@ -135,8 +139,13 @@ fn with_hint(error: rusqlite::Error, sql: &str, layouts: &[Layout]) -> Refusal {
         }
         _ => return explain(error),
     };
-    match closest(name.trim_matches('"'), known.iter().copied()) {
-        Some(similar) => invalid(&error, &format!("did you mean `{similar}`?")),
-        None => invalid(&error, &format!("there are: {:.400}", known.join(", "))),
+    invalid(&error, &suggestion(name.trim_matches('"'), &known))
+}
+
+/// A hint for a name that is none of the known ones.
+pub(crate) fn suggestion(name: &str, known: &[&str]) -> String {
+    match closest(name, known.iter().copied()) {
+        Some(similar) => format!("did you mean `{similar}`?"),
+        None => format!("there are: {:.400}", known.join(", ")),
     }
 }

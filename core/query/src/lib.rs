@@ -1,28 +1,35 @@
-//! Read-only SQL over one caller's view of the entities, the semantic layer, and charts.
+//! Read-only SQL over a [`Source`], the semantic layer, and charts.
 //!
-//! SQLite runs the statements. This crate knows no HTTP, no MongoDB driver and no model: it reads through the engine.
+//! One source is a caller's view of the entities, which it reads through the engine and SQLite runs statements on. The
+//! others are PostgreSQL, MySQL and SQLite databases. This crate knows no HTTP, no MongoDB driver and no model.
 
 mod chart;
 mod clock;
+mod dialect;
+mod entities;
+mod external;
 mod file;
 mod guard;
 mod letter_case;
 mod probe;
 mod refusal;
 mod result;
-mod run;
 mod sandbox;
 mod semantics;
 mod slots;
+mod source;
 mod statement;
 mod sums;
 mod tables;
 
 pub use chart::{Chart, ChartKind};
+pub use dialect::Dialect;
+pub use entities::data_types;
+pub use external::{Address, ExternalSource, Grant, qualify};
 pub use file::{ForeignKey, SqliteFile};
+pub use refusal::SOURCE_UNAVAILABLE;
 pub use result::{ResultLimit, Table};
-pub use run::Sql;
 pub use sandbox::serve_if_sandbox;
 pub use semantics::{Entry, Example, Metric, Term};
-pub use statement::Arguments;
+pub use source::{Arguments, ColumnInfo, Rows, Source, Sql, TableInfo};
 pub use tables::{describe, holds_list, identifier, is_usable, literal};

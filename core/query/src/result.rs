@@ -13,8 +13,8 @@ use serde_json::Value as Json;
 /// Where a result is cut.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct ResultLimit {
-    rows: usize,
-    bytes: usize,
+    pub(crate) rows: usize,
+    pub(crate) bytes: usize,
 }
 
 impl ResultLimit {
@@ -33,12 +33,70 @@ pub struct Table {
     pub truncated: bool,
 }
 
-fn to_json(cell: ValueRef<'_>) -> Json {
+/// Beyond this a float, and so most readers of JSON, would change the last digits.
+const MAX_EXACT_INTEGER: u64 = 1 << 53;
+const MAX_EXACT_DIGITS: usize = 14;
+
+pub(crate) fn plain_cell(cell: ValueRef<'_>) -> Json {
     match cell {
         ValueRef::Null => Json::Null,
         ValueRef::Integer(number) => number.into(),
         ValueRef::Real(number) => json_number(number),
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into(),
+    }
+}
+
+/// A cell of a SQLite file, which may hold what entities cannot.
+pub(crate) fn exact_cell(cell: ValueRef<'_>) -> Json {
+    match cell {
+        ValueRef::Integer(number) => decimal_cell(&number.to_string()),
+        ValueRef::Blob(bytes) => binary_cell(bytes),
+        other => plain_cell(other),
+    }
+}
+
+/// An integer or a decimal: a number if a float holds it exactly, and otherwise its digits as text.
+pub(crate) fn decimal_cell(text: &str) -> Json {
+    let significant = if text.contains('.') { text.trim_end_matches('0') } else { text };
+    let digits = significant.bytes().filter(u8::is_ascii_digit).skip_while(|&digit| digit == b'0').count();
+    match text.parse::<i64>() {
+        Ok(whole) if whole.unsigned_abs() <= MAX_EXACT_INTEGER => whole.into(),
+        _ if digits <= MAX_EXACT_DIGITS => float_cell(text),
+        _ => text.into(),
+    }
+}
+
+/// `NaN` and `Infinity` stay text.
+pub(crate) fn float_cell(text: &str) -> Json {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).map_or_else(|| text.into(), json_number)
+}
+
+pub(crate) fn binary_cell(bytes: &[u8]) -> Json {
+    format!("\\x{}", hex::encode(bytes)).into()
+}
+
+/// A result as its rows arrive.
+pub(crate) struct Collector {
+    pub table: Table,
+    left: ResultLimit,
+}
+
+impl Collector {
+    pub fn new(columns: Vec<String>, limit: ResultLimit) -> Self {
+        Self { table: Table { columns, ..Table::default() }, left: limit }
+    }
+
+    /// False if the row is past the limit, and so no more are wanted.
+    pub fn add(&mut self, row: Vec<Json>) -> bool {
+        let bytes: usize = row.iter().map(|cell| cell.as_str().map_or(0, str::len) + 8).sum();
+        match self.left.rows.checked_sub(1).zip(self.left.bytes.checked_sub(bytes)) {
+            Some((rows, bytes)) => {
+                self.left = ResultLimit { rows, bytes };
+                self.table.rows.push(row);
+            }
+            None => self.table.truncated = true,
+        }
+        !self.table.truncated
     }
 }
 
@@ -65,20 +123,31 @@ fn for_reading(number: f64) -> f64 {
 }
 
 impl Table {
-    pub(crate) fn read(mut statement: Statement<'_>, sql: String, limit: ResultLimit) -> rusqlite::Result<Self> {
-        let columns = statement.column_names().map(str::to_owned).collect();
-        let (mut table, mut bytes) = (Self { sql, columns, ..Self::default() }, 0);
+    pub(crate) fn read(
+        mut statement: Statement<'_>,
+        limit: ResultLimit,
+        cell: fn(ValueRef<'_>) -> Json,
+    ) -> rusqlite::Result<Self> {
+        let mut result = Collector::new(statement.column_names().map(str::to_owned).collect(), limit);
         let mut rows = statement.raw_query();
         while let Some(row) = rows.next()? {
-            let cells = (0..table.columns.len()).map(|place| row.get_ref(place)).collect::<Result<Vec<_>, _>>()?;
-            bytes += cells.iter().map(|cell| cell.as_bytes().map_or(0, <[u8]>::len) + 8).sum::<usize>();
-            table.truncated = table.rows.len() == limit.rows || bytes > limit.bytes;
-            if table.truncated {
+            let cells = (0..result.table.columns.len()).map(|place| row.get_ref(place).map(cell));
+            if !result.add(cells.collect::<Result<_, _>>()?) {
                 break;
             }
-            table.rows.push(cells.into_iter().map(to_json).collect());
         }
-        Ok(table)
+        Ok(result.table)
+    }
+
+    /// With the nearest number in place of each decimal that is text for its length, such as an average.
+    pub fn approximated(&self) -> Self {
+        let mut table = self.clone();
+        for cell in table.rows.iter_mut().flatten() {
+            if let Some(long) = cell.as_str().filter(|text| text.len() > MAX_EXACT_DIGITS + 1 && text.contains('.')) {
+                *cell = float_cell(long);
+            }
+        }
+        table
     }
 
     /// Keeps the first rows only.
@@ -101,8 +170,7 @@ impl Table {
     pub fn write(&self, format: Format, out: impl Write + Send) -> abiline_engine::Result<()> {
         let cell = |cell: &Json| match cell {
             Json::String(text) => Cell::Text(text.as_str().into()),
-            // Beyond this a float would change its last digits.
-            Json::Number(whole) if whole.as_i64().is_some_and(|whole| whole.unsigned_abs() > 1 << 53) => {
+            Json::Number(whole) if whole.as_i64().is_some_and(|whole| whole.unsigned_abs() > MAX_EXACT_INTEGER) => {
                 Cell::of_text(&whole.to_string())
             }
             other => other.as_f64().map_or(Cell::Empty, |number| Cell::Number(without_noise(number))),

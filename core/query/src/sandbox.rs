@@ -9,6 +9,7 @@ use std::os::unix::net::UnixStream;
 use std::process::{ExitCode, Stdio};
 use std::sync::mpsc::sync_channel;
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use abiline_engine::{Error, ErrorKind, Result};
 use serde::de::DeserializeOwned;
@@ -21,9 +22,11 @@ use crate::guard::explain;
 use crate::probe::Need;
 use crate::refusal::Refusal;
 use crate::result::Table;
-use crate::statement::{Prepared, Statement};
+use crate::statement::{FileStatement, Prepared, Statement};
 
 const FLAG: &str = "--sql-sandbox";
+/// A process that has worked for longer may hold on to much memory, and starting another costs little beside that.
+const REUSE_WITHIN: Duration = Duration::from_millis(200);
 
 /// Processes that have ended their last statement.
 static IDLE: Mutex<Vec<Sandbox>> = Mutex::new(Vec::new());
@@ -36,6 +39,8 @@ enum Request {
     Insert(usize, Vec<Vec<Json>>),
     /// Answered with the result, or with why an insert has failed.
     Run,
+    /// Answered with the result.
+    RunOnFile(FileStatement),
 }
 
 fn line(message: &impl Serialize) -> io::Result<Vec<u8>> {
@@ -76,6 +81,10 @@ fn serve() -> io::Result<()> {
                 socket.write_all(&line(&prepared.and_then(|prepared| prepared.run().map_err(explain)))?)?;
                 None
             }
+            (Request::RunOnFile(statement), _) => {
+                socket.write_all(&line(&statement.run())?)?;
+                None
+            }
             (_, None) => return Err(io::Error::other("no statement is prepared")),
         };
     }
@@ -86,6 +95,7 @@ fn serve() -> io::Result<()> {
 pub(crate) struct Sandbox {
     process: Child,
     socket: BufReader<tokio::net::UnixStream>,
+    taken: Instant,
 }
 
 fn lost(cause: io::Error) -> Error {
@@ -98,7 +108,8 @@ impl Sandbox {
     pub fn take() -> Result<Self> {
         let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         idle.retain_mut(|sandbox| matches!(sandbox.process.try_wait(), Ok(None)));
-        idle.pop().map_or_else(|| Self::start().map_err(lost), Ok)
+        let reused = idle.pop().map(|sandbox| Self { taken: Instant::now(), ..sandbox });
+        reused.map_or_else(|| Self::start().map_err(lost), Ok)
     }
 
     fn start() -> io::Result<Self> {
@@ -110,12 +121,14 @@ impl Sandbox {
         // Out of the reach of Ctrl-C, after which the server finishes its requests.
         let process = command.process_group(0).spawn()?;
         own.set_nonblocking(true)?;
-        Ok(Self { process, socket: BufReader::new(tokio::net::UnixStream::from_std(own)?) })
+        Ok(Self { process, socket: BufReader::new(tokio::net::UnixStream::from_std(own)?), taken: Instant::now() })
     }
 
     /// It must have answered every request that has an answer.
-    pub fn keep_for_reuse(self) {
-        IDLE.lock().unwrap_or_else(PoisonError::into_inner).push(self);
+    pub fn give_back(self) {
+        if self.taken.elapsed() < REUSE_WITHIN {
+            IDLE.lock().unwrap_or_else(PoisonError::into_inner).push(self);
+        }
     }
 
     async fn send(&mut self, request: Request) -> Result<()> {
@@ -139,5 +152,9 @@ impl Sandbox {
 
     pub async fn run(&mut self) -> Result<Result<Table, Refusal>> {
         self.ask(Request::Run).await
+    }
+
+    pub async fn run_on_file(&mut self, statement: FileStatement) -> Result<Result<Table, Refusal>> {
+        self.ask(Request::RunOnFile(statement)).await
     }
 }

@@ -1,13 +1,10 @@
 //! A database's own vocabulary: what its people mean by "overdue" or "revenue".
 
-use abiline_engine::internal::ServerDraft;
 use abiline_engine::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::run::Sql;
-use crate::statement::Arguments;
-use crate::tables::identifier;
+use crate::source::{Arguments, Source, Sql, TableInfo};
 
 const MAX_NAMES: usize = 20;
 const MAX_NAME: usize = 200;
@@ -32,6 +29,9 @@ pub struct Term {
     pub entity_type: String,
     /// In SQL, such as `due < date('now') AND NOT returned`.
     pub condition: String,
+    /// The source that it is about, if it is not about the entities.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 /// A figure that is computed from a type's entities.
@@ -44,6 +44,9 @@ pub struct Metric {
     pub entity_type: String,
     /// An aggregate in SQL, such as `sum(quantity * price)`.
     pub expression: String,
+    /// The source that it is about, if it is not about the entities.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 /// A question, with the statement that answers it.
@@ -51,6 +54,9 @@ pub struct Metric {
 pub struct Example {
     pub question: String,
     pub sql: String,
+    /// The source that it is about, if it is not about the entities.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 impl Entry {
@@ -71,6 +77,26 @@ impl Entry {
         }
     }
 
+    pub fn source(&self) -> Option<&str> {
+        let (Self::Term(Term { source, .. })
+        | Self::Metric(Metric { source, .. })
+        | Self::Example(Example { source, .. })) = self;
+        source.as_deref()
+    }
+
+    /// Gives it the names of its source and its table as those spell them.
+    pub fn respell(&mut self, name: &str, table: Option<String>) {
+        let (Self::Term(Term { source, .. })
+        | Self::Metric(Metric { source, .. })
+        | Self::Example(Example { source, .. })) = self;
+        *source = Some(name.to_owned());
+        if let (Self::Term(Term { entity_type, .. }) | Self::Metric(Metric { entity_type, .. }), Some(table)) =
+            (self, table)
+        {
+            *entity_type = table;
+        }
+    }
+
     pub fn sql(&self) -> &str {
         match self {
             Self::Term(term) => &term.condition,
@@ -88,25 +114,30 @@ impl Entry {
     /// What no two entries of a database share.
     pub fn key(&self) -> String {
         let name = self.names()[0].split_whitespace().collect::<Vec<_>>().join(" ");
-        format!("{}:{name}", self.entity_type().unwrap_or_default()).to_lowercase()
+        let source = self.source().map(|source| format!("{source}/")).unwrap_or_default();
+        format!("{source}{}:{name}", self.entity_type().unwrap_or_default()).to_lowercase()
     }
 
-    /// Refuses an entry that the reader could not run.
-    pub async fn check(&self, reader: &ServerDraft, sql: &Sql) -> Result<()> {
+    /// Refuses an entry that cannot run on this source.
+    pub async fn check(&self, source: &dyn Source, sql: &Sql) -> Result<()> {
         let is_name = |name: &&str| name.contains(char::is_alphanumeric) && name.chars().count() <= MAX_NAME;
         if self.names().len() > MAX_NAMES || !self.names().iter().all(is_name) || self.sql().len() > MAX_SQL {
             return Err(Error::invalid(format!(
                 "An entry has 1 to {MAX_NAMES} names of up to {MAX_NAME} characters, and up to {MAX_SQL} bytes of SQL"
             )));
         }
-        let rehearse = async |statement: &str| sql.rehearse(reader, statement, &Arguments::new()).await;
+        let rehearse = async |statement: &str| sql.rehearse(source, statement, &Arguments::new()).await;
         let Some(name) = self.entity_type() else { return rehearse(self.sql()).await.map(drop) };
-        let table = identifier(&reader.entity_type(name)?.name);
+        let (tables, dialect) = (source.tables(), source.dialect());
+        let table = TableInfo::find(&tables, name).map_or_else(|| dialect.identifier(name), |own| own.in_sql(dialect));
         // Only a whole expression is valid both between these words and in brackets.
-        for operand in [format!("CASE WHEN {}\nTHEN 1 END", self.sql()), self.operand()] {
-            if let Self::Term(_) = self {
-                rehearse(&format!("SELECT 1 FROM {table} WHERE {operand}")).await?;
-            } else if rehearse(&format!("SELECT {operand} FROM {table}")).await?.rows.is_empty() {
+        let (between, in_brackets) = (format!("CASE WHEN {}\nIS NULL THEN 1 END", self.sql()), self.operand());
+        if let Self::Term(_) = self {
+            rehearse(&format!("SELECT {between} FROM {table}")).await?;
+            return rehearse(&format!("SELECT 1 FROM {table} WHERE {in_brackets}")).await.map(drop);
+        }
+        for figure in [between, in_brackets] {
+            if rehearse(&format!("SELECT {figure} FROM {table}")).await?.rows.is_empty() {
                 return Err(Error::invalid(
                     "A metric gives one figure for many rows; put it in sum(), avg() or count()",
                 ));

@@ -1,14 +1,19 @@
 //! How many statements run at once. No person can take all of a database's slots, and no database all of the server's.
+//! An outside database has slots of its own, so that a slow one holds up nothing else.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Duration;
 
-use abiline_engine::Id;
+use abiline_engine::{Error, ErrorKind, Id, Result};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::timeout;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Holder {
-    Person(String, Option<Id>),
+    /// In a database, or in one of its sources.
+    Person(String, Option<String>, Option<Id>),
+    Source(String, String),
     Database(String),
     Server,
 }
@@ -22,7 +27,7 @@ impl Holder {
             let slots = Arc::new(Semaphore::new(match self {
                 Self::Person(..) => 2,
                 Self::Database(_) => 3,
-                Self::Server => 8,
+                Self::Source(..) | Self::Server => 8,
             }));
             in_use.insert(self, Arc::downgrade(&slots));
             slots
@@ -32,10 +37,24 @@ impl Holder {
 
 /// Waits for a slot, which is held until the result is dropped. The narrowest queue comes first, so that one person's
 /// backlog never stands in the others.
-pub(crate) async fn take(database: &str, person: Option<Id>) -> Vec<OwnedSemaphorePermit> {
-    let mut permits = Vec::new();
-    for holder in [Holder::Person(database.to_owned(), person), Holder::Database(database.to_owned()), Holder::Server] {
-        permits.extend(holder.slots().acquire_owned().await);
+pub(crate) async fn take(
+    database: &str,
+    source: Option<&str>,
+    person: Option<Id>,
+    patience: Duration,
+) -> Result<Vec<OwnedSemaphorePermit>> {
+    let mut holders = vec![Holder::Person(database.to_owned(), source.map(str::to_owned), person)];
+    match source {
+        Some(source) => holders.push(Holder::Source(database.to_owned(), source.to_owned())),
+        None => holders.extend([Holder::Database(database.to_owned()), Holder::Server]),
     }
-    permits
+    let wait = async {
+        let mut permits = Vec::new();
+        for holder in holders {
+            permits.extend(holder.slots().acquire_owned().await);
+        }
+        permits
+    };
+    let busy = |_| Error::new(ErrorKind::Unavailable, "Too many statements are running; try again shortly");
+    timeout(patience, wait).await.map_err(busy)
 }

@@ -1,19 +1,20 @@
 //! One statement in SQLite: checked, given its rows, and run. All of this happens in a sandbox.
 
+use std::path::PathBuf;
+
 use jiff::civil::DateTime;
 use rusqlite::types::Value;
-use rusqlite::{Connection, params_from_iter};
+use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::guard::{self, explain};
 use crate::probe::{self, Need};
 use crate::refusal::Refusal;
-use crate::result::{ResultLimit, Table};
+use crate::result::{ResultLimit, Table, exact_cell, plain_cell};
+use crate::source::Arguments;
 use crate::tables::{Layout, quoted};
 use crate::{clock, letter_case, sums};
-
-pub type Arguments = serde_json::Map<String, Json>;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Statement {
@@ -92,6 +93,36 @@ impl Prepared {
             self.connection.execute_batch(&index)?;
         }
         self.connection.pragma_update(None, "query_only", true)?;
-        Table::read(self.statement.bind(&self.connection)?, self.statement.sql.clone(), self.statement.limit)
+        let table = Table::read(self.statement.bind(&self.connection)?, self.statement.limit, plain_cell)?;
+        Ok(Table { sql: self.statement.sql, ..table })
+    }
+}
+
+/// A statement on a SQLite file, which has its rows already.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FileStatement {
+    pub path: PathBuf,
+    pub sql: String,
+    pub limit: ResultLimit,
+}
+
+impl FileStatement {
+    pub fn run(&self) -> Result<Table, Refusal> {
+        let read = || {
+            let connection =
+                guard::limited(Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)?;
+            connection.execute_batch("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF")?;
+            Table::read(connection.prepare(&self.sql)?, self.limit, exact_cell)
+        };
+        read().map_err(|error| match error.sqlite_error_code() {
+            Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+                Refusal::unavailable("has no file that can be read")
+            }
+            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => {
+                Refusal::unavailable("is no SQLite database, or a damaged one")
+            }
+            Some(ErrorCode::DatabaseBusy) => Refusal::unavailable("is locked by another program"),
+            _ => explain(error),
+        })
     }
 }

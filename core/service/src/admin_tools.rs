@@ -68,6 +68,7 @@ pub(crate) fn parse_arguments<T: DeserializeOwned>(arguments: Json) -> Result<T>
 pub(crate) struct LastQuery {
     pub question: String,
     pub sql: String,
+    pub source: Option<String>,
 }
 
 /// The tools for one turn.
@@ -132,6 +133,7 @@ impl AdminTools {
     /// What is not given comes from the API that is replaced, or else from the last query.
     async fn publishing(&self, given: Json) -> Result<ApiChange> {
         let (question, sql) = self.last_query.as_ref().map(|last| (last.question.clone(), &last.sql)).unzip();
+        let source = self.last_query.as_ref().filter(|_| given["sql"].is_null()).and_then(|last| last.source.as_ref());
         let name = given["name"].as_str().or(question.as_deref()).unwrap_or_default().to_lowercase();
         let words: Vec<&str> =
             name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(6).collect();
@@ -139,7 +141,7 @@ impl AdminTools {
         let mut api = match replaced {
             Some(id) => json!(published::find(&self.admin, id).await?.api),
             None => json!({
-                "path": words.join("-"), "sql": sql, "documentation": question.unwrap_or_default(),
+                "path": words.join("-"), "sql": sql, "source": source, "documentation": question.unwrap_or_default(),
                 "protocols": ["REST", "MCP"], "environment": "prod", "live": true,
             }),
         };

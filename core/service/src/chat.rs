@@ -30,6 +30,8 @@ pub struct ChatRequest {
     pub time_zone: Option<String>,
     /// Offer only this kind of work.
     pub scenario: Option<Scenario>,
+    /// Ask this source, and not the entities. Nothing is proposed.
+    pub source: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -122,7 +124,7 @@ pub(crate) async fn take_turn(
         routing: request.scenario.map_or(Routing::Everything, Routing::Only),
         waiting: Vec::new(),
     };
-    let workspace = MemberWorkspace::data_only(member);
+    let workspace = MemberWorkspace::open(service, member, request.source.as_deref()).await?;
     let call = turn::admit(service, &workspace, &conversation, via, None).await?;
     Ok((turn::run(service, &workspace, &conversation, call, &meter).await?, Usage::from(&meter.read())))
 }

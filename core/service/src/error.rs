@@ -2,6 +2,7 @@
 
 use abiline_assistant::Failure;
 use abiline_engine::{ErrorKind as EngineKind, Problem};
+use abiline_query::SOURCE_UNAVAILABLE;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -98,7 +99,13 @@ impl From<abiline_engine::Error> for Error {
             EngineKind::Unavailable | EngineKind::Interrupted => ErrorKind::Unavailable,
             _ => ErrorKind::Internal,
         };
-        Self { kind, code: error.code(), message: error.to_string(), problems: error.problems().to_vec() }
+        let code = error.problems().iter().map(|problem| problem.code).find(|code| *code == SOURCE_UNAVAILABLE);
+        Self {
+            kind,
+            code: code.unwrap_or(error.code()),
+            message: error.to_string(),
+            problems: error.problems().to_vec(),
+        }
     }
 }
 

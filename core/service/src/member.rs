@@ -74,6 +74,12 @@ impl Member {
         ServerDraft::open(self.database.latest(), self.caller()).await
     }
 
+    /// The semantic layer of a source, or else of the entities.
+    pub(crate) async fn entries_of(&self, source: Option<&str>) -> abiline_engine::Result<Vec<Entry>> {
+        let all = self.database.semantics::<Entry>().all().await?.into_iter().map(|saved| saved.entry);
+        Ok(all.filter(|entry| entry.source() == source).collect())
+    }
+
     pub(crate) async fn as_administrator(&self) -> Result<Option<Administrator>> {
         Ok(self.is_administrator().await?.then(|| Administrator(self.clone())))
     }
@@ -98,7 +104,7 @@ impl Workspace for Member {
     }
 
     async fn vocabulary(&self) -> abiline_engine::Result<Vec<Entry>> {
-        Ok(self.database.semantics().all().await?.into_iter().map(|saved| saved.entry).collect())
+        self.entries_of(None).await
     }
 }
 

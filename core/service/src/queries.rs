@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use abiline_assistant::{Message, Meter, Workspace};
+use abiline_assistant::Meter;
 use abiline_engine::Scenario;
 use abiline_engine::internal::Language;
 use abiline_query::{Chart, ResultLimit, Sql, Table};
@@ -15,6 +15,7 @@ use crate::chat::{self, ChatRequest};
 use crate::error::Result;
 use crate::member::Member;
 use crate::service::Service;
+use crate::sources;
 use crate::turn::Usage;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -31,10 +32,11 @@ impl Answer {
     }
 }
 
-/// Runs one read-only statement on what the member can see.
+/// Runs one read-only statement on a source, or else on the entities that the member can see.
 pub async fn run_sql(
     service: &Service,
     member: &Member,
+    source: Option<&str>,
     sql: &str,
     time_zone: Option<&str>,
     language: Language,
@@ -43,7 +45,8 @@ pub async fn run_sql(
     let runner = Sql { result_limit, ..service.sql(service.zone(member, time_zone).await?, language) };
     let call = Call::begin(member.person, CallKind::Sql, Via::Query, None);
     let call = Call { scenario: Some(Scenario::DataQuery), input: Some(without_secrets(sql)), ..call };
-    let table = runner.run(&member.reader().await?, sql).await.map_err(Into::into);
+    let call = Call { data_source: source.map(|name| format!("{:.64}", name.trim().to_lowercase())), ..call };
+    let table = async { Ok(runner.run(&*sources::open_or_entities(service, member, source).await?, sql).await?) }.await;
     logged(member, call, table, |table| table.rows.len()).await
 }
 
@@ -55,13 +58,8 @@ pub struct Answered {
 }
 
 /// Has the assistant turn a question into a statement, and runs that.
-pub async fn ask(
-    service: &Arc<Service>,
-    member: Member,
-    messages: Vec<Message>,
-    time_zone: Option<String>,
-) -> Result<Answered> {
-    let question = ChatRequest { messages, time_zone, scenario: Some(Scenario::DataQuery) };
+pub async fn ask(service: &Arc<Service>, member: Member, request: ChatRequest) -> Result<Answered> {
+    let question = ChatRequest { scenario: Some(Scenario::DataQuery), ..request };
     let (reply, usage) = chat::take_turn(service, member, question, Via::Query, Meter::default()).await?;
     Ok(Answered { answer: Answer::charted(reply.result.unwrap_or_default()), message: reply.message, usage })
 }

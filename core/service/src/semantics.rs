@@ -3,12 +3,13 @@
 use abiline_assistant::Workspace;
 use abiline_engine::Id;
 use abiline_engine::internal::Language;
-use abiline_query::{Entry, Sql};
+use abiline_query::{Entry, Source, Sql, TableInfo};
 use abiline_store::records::Semantics;
 
 use crate::error::{Error, Result};
 use crate::member::Administrator;
 use crate::service::Service;
+use crate::sources;
 
 pub type SavedEntry = abiline_store::records::SavedEntry<Entry>;
 
@@ -23,13 +24,31 @@ pub async fn list(admin: &Administrator) -> Result<Vec<SavedEntry>> {
 }
 
 /// Tries an entry with the administrator's rights, and adds it or puts it in the place of another.
-pub async fn save(service: &Service, admin: &Administrator, entry: Entry, replaced: Option<Id>) -> Result<SavedEntry> {
-    save_with(&service.sql(service.zone(admin, None).await?, Language::default()), admin, entry, replaced).await
+pub async fn save(
+    service: &Service,
+    admin: &Administrator,
+    mut entry: Entry,
+    replaced: Option<Id>,
+) -> Result<SavedEntry> {
+    let sql = service.sql(service.zone(admin, None).await?, Language::default());
+    let Some(name) = entry.source() else { return save_with(&sql, admin, entry, replaced).await };
+    let source = sources::open(service, admin, name).await?;
+    entry.check(&source, &sql).await?;
+    let table =
+        entry.entity_type().and_then(|name| TableInfo::find(&source.tables(), name).map(|own| own.name.clone()));
+    entry.respell(source.name(), table);
+    store(admin, entry, replaced).await
 }
 
-/// The same where no server runs, as in an evaluation.
+/// For an entry about the entities, also where no server runs, as in an evaluation.
 pub async fn save_with(sql: &Sql, admin: &Administrator, entry: Entry, replaced: Option<Id>) -> Result<SavedEntry> {
-    entry.check(&admin.reader().await?, sql).await?;
+    let reader = admin.reader().await?;
+    entry.entity_type().map(|name| reader.entity_type(name)).transpose()?;
+    entry.check(&reader, sql).await?;
+    store(admin, entry, replaced).await
+}
+
+async fn store(admin: &Administrator, entry: Entry, replaced: Option<Id>) -> Result<SavedEntry> {
     let saved = SavedEntry { id: replaced.unwrap_or_else(Id::generate).to_string(), key: entry.key(), entry };
     let entries = admin.database.semantics();
     match replaced {

@@ -31,6 +31,8 @@ pub struct Settings {
     pub log_days: u16,
     /// Whether the call log keeps the text of stateless requests too.
     pub log_text: bool,
+    /// Where an administrator may add a source: each a host, or a host and its port, in lower case.
+    pub source_hosts: Vec<String>,
 }
 
 pub struct Service {

@@ -101,6 +101,7 @@ pub(crate) async fn admit(
     source: Option<String>,
 ) -> Result<Call> {
     let mut call = Call::begin(workspace.member.person, CallKind::Question, via, source);
+    call.data_source = workspace.source_name();
     let keeps_text = via == Via::Session || service.settings.log_text;
     call.input = conversation.messages.last().filter(|_| keeps_text).map(|message| without_secrets(&message.content));
     let named = if let Routing::Only(scenario) = conversation.routing { Some(scenario) } else { None };

@@ -46,8 +46,10 @@ fn failed(cause: impl std::fmt::Display) -> Error {
 
 /// A text that a spreadsheet would run as a formula gets an apostrophe before it, which an import takes off again.
 fn csv_field(cell: &Cell) -> String {
+    // Such a number is text only to keep its digits.
+    let is_long_number = |text: &str| text.len() > 15 && text.starts_with('-') && text.parse::<f64>().is_ok();
     match cell {
-        Cell::Text(text) if looks_like_formula(text) => format!("'{text}"),
+        Cell::Text(text) if looks_like_formula(text) && !is_long_number(text) => format!("'{text}"),
         cell => cell.text().into_owned(),
     }
 }

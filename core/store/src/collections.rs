@@ -14,6 +14,7 @@ pub(crate) const LOGINS: &str = "abiline_logins";
 pub(crate) const MESSAGES: &str = "abiline_messages";
 pub(crate) const SEMANTICS: &str = "abiline_semantics";
 pub(crate) const SETTINGS: &str = "abiline_settings";
+pub(crate) const SOURCES: &str = "abiline_sources";
 
 /// Its one document is the write lock, and has the format's version.
 pub(crate) const GUARD: &str = "abiline_guard";

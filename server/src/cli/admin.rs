@@ -11,6 +11,7 @@ use clap::{Subcommand, value_parser};
 use super::files::Files;
 use super::import::{self, ImportCommand};
 use super::person::PersonCommand;
+use super::source::SourceCommand;
 use super::who::Who;
 use crate::backends::Backends;
 
@@ -34,6 +35,9 @@ pub enum Admin {
     /// Add, invite, list and disable people
     #[command(subcommand)]
     Person(PersonCommand),
+    /// Add, list and remove outside databases that can be asked questions
+    #[command(subcommand)]
+    Source(SourceCommand),
     /// Import a spreadsheet or a SQLite file as a person, after showing what it would do
     Import(ImportCommand),
     /// Take back all of an import
@@ -89,6 +93,7 @@ impl Admin {
             }
             Self::Token { who, hours } => println!("{}", who.token(backends, hours).await?),
             Self::Person(command) => command.run(backends).await?,
+            Self::Source(command) => command.run(backends).await?,
             Self::Import(command) => command.run(backends).await?,
             Self::UndoImport { who, import } => import::undo(&who.find_active(backends).await?, import).await?,
             Self::Files(command) => command.run(backends).await?,

@@ -8,6 +8,7 @@ mod import;
 mod person;
 mod schemas;
 mod serve;
+mod source;
 mod who;
 
 use std::io::IsTerminal;

@@ -9,8 +9,8 @@ mod trial;
 
 use std::path::PathBuf;
 
-use abiline_query::{ResultLimit, Sql};
-use abiline_service::semantics;
+use abiline_query::{Address, ExternalSource, ResultLimit, Sql};
+use abiline_service::{MemberWorkspace, semantics};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use jiff::tz::TimeZone;
@@ -18,7 +18,7 @@ use serde_json::json;
 
 use crate::backends::Backends;
 use crate::interrupts::Interrupts;
-use crate::settings::ModelSettings;
+use crate::settings::{ModelSettings, source_url};
 use judge::State;
 use report::{Outcome, Report};
 use suite::{Case, Suite};
@@ -44,6 +44,9 @@ pub struct Eval {
     /// Ask the model for SQL with nothing but the tables, as the baseline. Only cases with `sql` or `rows` are run
     #[arg(long)]
     bare: bool,
+    /// Ask this PostgreSQL, MySQL or SQLite database as a source. Each suite is then a file of cases, or a folder with one
+    #[arg(long, value_name = "URL", requires = "suites")]
+    source: Option<String>,
     /// Also write the figures and every case to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -56,7 +59,9 @@ impl Eval {
         if self.suites.is_empty() {
             self.suites.extend(Suite::built_in().map(str::to_owned));
         }
-        let load = |name: &String| Suite::load(name).with_context(|| format!("cannot use the suite {name}"));
+        let load = |name: &String| {
+            Suite::load(name, self.source.is_some()).with_context(|| format!("cannot use the suite {name}"))
+        };
         let mut suites = self.suites.iter().map(load).collect::<Result<Vec<_>>>()?;
         let is_wanted =
             |case: &Case| self.tag.is_empty() || self.tag.iter().any(|tag| tag.trim().eq_ignore_ascii_case(&case.tag));
@@ -71,6 +76,7 @@ impl Eval {
         if let Some(folder) = &self.replies {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot use the folder {}", folder.display()))?;
         }
+        self.source = self.source.as_deref().map(source_url).transpose()?;
         self.model.recordings = self.replies.take();
         let (store, pending) = interrupts.guard(backends.store_and_assistant(&self.model)).await?;
         interrupts.guard(pending.prepare()).await?;
@@ -90,11 +96,24 @@ impl Eval {
                 }
                 let before = State::read(&scratch.database).await?;
                 let (assistant, is_bare) = (&*pending.assistant, self.bare);
+                let source = match &self.source {
+                    Some(url) => Some(ExternalSource::open(Address::parse(url)?, "eval", "eval", None, &sql).await?),
+                    None => None,
+                };
+                let workspace = &MemberWorkspace::new(member.clone(), source);
                 if !is_bare {
-                    assistant.warm_up(Some((&member, TimeZone::UTC))).await?;
+                    assistant.warm_up(Some((workspace, TimeZone::UTC))).await?;
                 }
-                let trial =
-                    Trial { assistant, sql: &sql, suite, member: &member, scratch: &scratch, before: &before, is_bare };
+                let trial = Trial {
+                    assistant,
+                    sql: &sql,
+                    suite,
+                    member: &member,
+                    workspace,
+                    scratch: &scratch,
+                    before: &before,
+                    is_bare,
+                };
                 for case in &suite.cases {
                     outcomes.push(trial.run(case).await?);
                     show_progress(&outcomes, total);

@@ -148,10 +148,12 @@ impl Suite {
         ["library"].into_iter().chain(SEEDED.map(|(name, ..)| name))
     }
 
-    /// A built-in suite by its name, a folder, or a file of cases for the library.
-    pub fn load(name: &str) -> Result<Self> {
+    /// A built-in suite by its name, a folder, or a file of cases for the library. A source has its own data.
+    pub fn load(name: &str, is_for_source: bool) -> Result<Self> {
         let (path, library) = (Path::new(name), || Data::Exported(LIBRARY.map(str::to_owned)));
         let (data, cases) = match SEEDED.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name)) {
+            _ if is_for_source && path.is_dir() => (Data::Seeded(Vec::new()), read(&path.join("cases.jsonl"))?),
+            _ if is_for_source => (Data::Seeded(Vec::new()), read(path)?),
             Some((_, data, cases)) => (Data::Seeded(lines(data)?), (*cases).to_owned()),
             None if name.eq_ignore_ascii_case("library") => (library(), LIBRARY_CASES.to_owned()),
             None if path.is_file() => (library(), read(path)?),

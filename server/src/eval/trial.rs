@@ -22,6 +22,7 @@ pub struct Trial<'a> {
     pub sql: &'a Sql,
     pub suite: &'a Suite,
     pub member: &'a Member,
+    pub workspace: &'a dyn Workspace,
     pub scratch: &'a Scratch,
     pub before: &'a State,
     /// The model gets the tables and the question, and no help.
@@ -29,9 +30,10 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// On the suite's SQLite file if it has one, and otherwise on the tables of `/ai/query`.
+    /// On the source or the suite's SQLite file if there is one, and otherwise on the tables of `/ai/query`.
     async fn query(&self, sql: &str) -> Result<Table> {
         match self.suite.file() {
+            _ if let Some(source) = self.workspace.source() => Ok(self.sql.run(source, sql).await?.approximated()),
             Some(file) => Ok(file.query(sql)?),
             None => Ok(self.sql.run(&self.member.reader().await?, sql).await?),
         }
@@ -39,6 +41,9 @@ impl Trial<'_> {
 
     async fn ask_bare(&self, conversation: &Conversation, meter: &Meter) -> Result<Reply> {
         let tables = match self.suite.file() {
+            _ if let Some(source) = self.workspace.source() => {
+                source.tables().iter().map(|table| table.describe(source.dialect()) + "\n").collect()
+            }
             Some(file) => file.definitions()?,
             None => {
                 let reader = self.member.reader().await?;
@@ -46,7 +51,8 @@ impl Trial<'_> {
                 types.map(|each| describe(each).replacen('(', "(_id, _parent, ", 1) + "\n").collect()
             }
         };
-        let sql = self.assistant.write_sql_unaided(&tables, conversation, meter).await?;
+        let dialect = self.workspace.source().map(|source| source.dialect()).unwrap_or_default();
+        let sql = self.assistant.write_sql_unaided(dialect, &tables, conversation, meter).await?;
         let result = self.query(&sql).await.with_context(|| sql.clone())?;
         Ok(Reply { message: json!(result.rows).to_string(), result: Some(result), ..Reply::default() })
     }
@@ -66,7 +72,7 @@ impl Trial<'_> {
         let (meter, started) = (Meter::default(), Instant::now());
         let answered = match is_bare {
             true => self.ask_bare(&conversation, &meter).await,
-            false => assistant.reply(member, &conversation, &meter).await.map_err(Into::into),
+            false => assistant.reply(self.workspace, &conversation, &meter).await.map_err(Into::into),
         };
         let (took, reading) = (started.elapsed(), meter.read());
         let mut miss = answered.as_ref().err().map(|error| format!("{error:#}"));

@@ -37,6 +37,7 @@ pub fn add_to(router: Router<ServerState>) -> Router<ServerState> {
         "result.js",
         "semantics.js",
         "signin.js",
+        "sources.js",
         "style.css",
         "words.js",
     ];

@@ -4,6 +4,7 @@ mod client;
 mod data;
 mod model;
 mod process;
+mod sql_server;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -13,6 +14,7 @@ pub use data::Data;
 pub use model::{Model, Script};
 pub use process::{Mongo, Server, command, free_address, node};
 pub use serde_json::{Value as Json, json};
+pub use sql_server::{Engine, SqlServer};
 
 pub const SECRET: &str = "a secret for the tests";
 pub const ROLES: [&str; 4] = ["owner", "editor", "viewer", "outsider"];

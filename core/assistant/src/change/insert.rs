@@ -143,7 +143,7 @@ impl Work<'_, '_> {
         // A computed name, such as a person's, is usually made of the first two texts.
         let parts = texts.iter().take(2).map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" ");
         let name = texts.iter().find(|(own, _)| *own == place).map_or(parts, |(_, name)| name.clone());
-        self.schema.look_up_value(self.reader, place, &name).await?;
+        self.data.look_up_value(&mut self.schema, place, &name).await?;
         let column = self.schema.column(place);
         let (folded, parts) = (fold(&name), words(&name));
         let is_same = !column.is_category() && column.values.iter().any(|value| value.folded == folded);

@@ -34,6 +34,9 @@ type Call = (&'static str, Json);
 impl Work<'_, '_> {
     /// Adds a statement's operations to the proposal: all of them, or none.
     pub async fn change(&mut self, statement: Statement) -> Step<()> {
+        if self.schema.dialect.is_some() {
+            return Err(Stop::Say(say!(self.language(), "source-read-only")));
+        }
         // A doubtful number may still be settled by the values that its column has.
         if let Some(doubt) = self.asked.doubts.iter().find(|doubt| !matches!(doubt, Doubt::Number(..))) {
             return Err(Stop::Say(doubt.question(self.language())));

@@ -42,7 +42,7 @@ impl Work<'_, '_> {
             (Vec::new(), Vec::new(), Statement::parse(&text).as_ref().map_or([0; 3], outline));
         let mut reads = must_read;
         let remark = loop {
-            if let Some(answer) = question::describe(&text, self.reader.catalogue(), self.language()) {
+            if let Some(answer) = question::describe(&text, self.data, self.language()) {
                 self.progress.answers.push(answer);
                 return Ok(text);
             }

@@ -1,5 +1,7 @@
 //! What kind of request a message is. The model decides, by how it would begin the statement.
 
+use std::collections::BTreeSet;
+
 use abiline_engine::Scenario;
 
 use super::primer::opening_words;
@@ -27,6 +29,8 @@ pub(super) enum Request {
     AdminTool(AdminTool),
     /// Something that only a button does, with the id of the sentence that says so.
     Button(&'static str),
+    /// With the id of the sentence that says why.
+    Refused(&'static str),
     Nothing,
 }
 
@@ -71,6 +75,11 @@ pub(super) async fn classify(dialogue: &mut Dialogue<'_>, toolbox: &Toolbox<'_>,
         options.push(("DROP TABLE".to_owned(), Request::Definition));
         options.push(("COMMIT".to_owned(), Request::Button("how-to-confirm")));
         options.push(("ROLLBACK".to_owned(), Request::Button("how-to-undo")));
+    }
+    if toolbox.workspace.source().is_some() {
+        let changes = toolbox.operations.iter().filter_map(|plugin| Verb::of(plugin)).map(Verb::opening);
+        let changes: BTreeSet<&str> = changes.chain(["DROP TABLE"]).collect();
+        options.extend(changes.into_iter().map(|label| (label.to_owned(), Request::Refused("source-read-only"))));
     }
     options.extend(takes_questions(toolbox).then(|| (NONE.to_owned(), Request::Nothing)));
     Ok(dialogue.choose(message, &options, |(label, _)| label.clone()).await?.1)

@@ -11,6 +11,7 @@ mod tables;
 use abiline_engine::internal::OperationPlugin;
 use abiline_engine::{Scenario, say};
 use abiline_llm::Model;
+use abiline_query::data_types;
 use jiff::civil::Date;
 use serde_json::json;
 
@@ -20,7 +21,7 @@ use crate::dialogue::{Dialogue, NONE};
 use crate::error::{Failure, Result};
 use crate::meter::{Meter, Stage};
 use crate::question;
-use crate::retrieve::{Hints, data_types, inert, similar_examples, words};
+use crate::retrieve::{Hints, inert, similar_examples, words};
 use crate::sql::Statement;
 use crate::stop::{Step, Stop};
 use crate::tools::Toolbox;
@@ -44,7 +45,8 @@ pub(crate) async fn warm_up(
         None => primer::examples(operations),
         Some((toolbox, today)) => {
             let reader = toolbox.workspace.reader().await?;
-            let tables = Tables::load(&reader, &toolbox.vocabulary(&reader).await?, model.context()).await?;
+            let tables =
+                Tables::load(&toolbox.data(&reader), &toolbox.vocabulary(&reader).await?, model.context()).await?;
             primer::opening(operations, &tables, today, &[], toolbox.language)
         }
     };
@@ -69,6 +71,10 @@ pub(crate) async fn converse(
     match respond(model, toolbox, conversation, label_languages).await {
         Ok(text) | Err(Stop::Say(text)) => Ok(text),
         Err(Stop::Found(finding)) => Ok(finding.for_person(toolbox.language, false)),
+        Err(Stop::Lost) if let Some(source) = toolbox.workspace.source() => {
+            let names: Vec<String> = source.tables().iter().take(NAMED_TYPES).map(|each| each.name.clone()).collect();
+            Ok(say!(toolbox.language, "source-help", tables = names.join(", ")))
+        }
         Err(Stop::Lost) => {
             let reader = toolbox.workspace.reader().await?;
             let types = data_types(reader.catalogue()).into_iter().take(NAMED_TYPES);
@@ -87,7 +93,8 @@ async fn respond(
 ) -> Step<String> {
     let (reader, asked) = (&toolbox.workspace.reader().await?, &Asked::of(conversation));
     let (vocabulary, today) = (&toolbox.vocabulary(reader).await?, conversation.today());
-    let tables = Tables::load(reader, vocabulary, model.context()).await?;
+    let data = &toolbox.data(reader);
+    let tables = Tables::load(data, vocabulary, model.context()).await?;
     let opening = primer::opening(toolbox.operations, &tables, today, &toolbox.admin_tools(), toolbox.language);
     let mut dialogue = Dialogue::new(model, toolbox.meter, opening);
 
@@ -101,7 +108,7 @@ async fn respond(
     }
     match &request {
         Request::AdminTool(tool) => return admin_tool::call(tool, &mut dialogue, toolbox, asked, today).await,
-        Request::Button(sentence) => return Ok(say!(toolbox.language, sentence)),
+        Request::Button(sentence) | Request::Refused(sentence) => return Ok(say!(toolbox.language, sentence)),
         Request::Nothing => return Err(Stop::Lost),
         Request::Question if let Some(doubt) = asked.doubts.first() => {
             toolbox.is_unanswered = true;
@@ -111,8 +118,8 @@ async fn respond(
     }
 
     toolbox.begin(Stage::Retrieving);
-    let (mut schema, unseen_tables) = tables.narrow(&mut dialogue, reader, vocabulary, asked).await?;
-    let hints = Hints::find(reader, &mut schema, &asked.message, &asked.earlier).await?;
+    let (mut schema, unseen_tables) = tables.narrow(&mut dialogue, data, vocabulary, asked).await?;
+    let hints = Hints::find(data, &mut schema, &asked.message, &asked.earlier).await?;
     let examples = similar_examples(&asked.message, vocabulary).into_iter().take(SHOWN_EXAMPLES);
     let examples = examples.map(|each| inert(&format!("\"{}\" is answered by: {:.600}", each.question, each.sql)));
     let notes: Vec<String> = match request {
@@ -126,7 +133,8 @@ async fn respond(
     toolbox.begin(Stage::Writing);
     toolbox.number_after(&conversation.waiting);
     let progress = Progress::default();
-    let mut work = Work { dialogue, toolbox, reader, conversation, asked, label_languages, schema, hints, progress };
+    let mut work =
+        Work { dialogue, toolbox, reader, data, conversation, asked, label_languages, schema, hints, progress };
     match request {
         Request::Call(name) => work.change(Statement::Call(name.to_owned())).await?,
         Request::Question => work.carry_out(prompt.trim_end(), Opening::Query).await?,

@@ -124,7 +124,7 @@ impl Work<'_, '_> {
 
     /// The prompt without those messages, and without what retrieval has found only for them.
     async fn without_earlier_messages(&mut self, prompt: &str) -> Step<String> {
-        let own = Hints::find(self.reader, &mut self.schema, &self.asked.message, "").await?;
+        let own = Hints::find(self.data, &mut self.schema, &self.asked.message, "").await?;
         let stale = self.hints.for_question.iter().filter(|note| !own.for_question.contains(note));
         let alone = prompt.replacen(&self.asked.for_model(), &self.asked.message, 1);
         Ok(stale.fold(alone, |prompt, note| prompt.replace(note, "")).replace("\n()", ""))

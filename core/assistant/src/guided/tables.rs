@@ -1,13 +1,12 @@
 //! Which tables the model is shown: all of them if they fit, and otherwise those that it picks by name.
 
-use abiline_engine::internal::ServerDraft;
-use abiline_engine::{EntityType, Result};
-use abiline_query::Entry;
+use abiline_engine::Result;
+use abiline_query::{Entry, TableInfo};
 use serde_json::json;
 
 use crate::asked::Asked;
 use crate::dialogue::Dialogue;
-use crate::retrieve::{Schema, data_types, types_by_resemblance};
+use crate::retrieve::{Data, Schema, tables_by_resemblance};
 use crate::stop::{Step, Stop};
 
 /// A column takes about 14 tokens, and the tables get a quarter of the context.
@@ -26,12 +25,12 @@ pub(crate) enum Tables {
 }
 
 impl Tables {
-    pub async fn load(reader: &ServerDraft, vocabulary: &[Entry], context: usize) -> Result<Self> {
-        let types = data_types(reader.catalogue());
-        let columns = types.iter().map(|each| each.definitions.len() + 2).sum::<usize>() + vocabulary.len();
+    pub async fn load(data: &Data<'_>, vocabulary: &[Entry], context: usize) -> Result<Self> {
+        let tables = data.tables();
+        let columns = tables.iter().map(|each| each.columns.len() + 2).sum::<usize>() + vocabulary.len();
         Ok(match columns <= MAX_COLUMNS.min(context / CONTEXT_PER_COLUMN) {
-            true => Self::All(Schema::load(reader, &types, vocabulary).await?),
-            false => Self::Named(types.iter().take(MAX_NAMES).map(|each| each.name.clone()).collect()),
+            true => Self::All(data.schema(&Vec::from_iter(tables.iter()), vocabulary).await?),
+            false => Self::Named(tables.iter().take(MAX_NAMES).map(|each| data.name_of(each)).collect()),
         })
     }
 
@@ -43,41 +42,46 @@ impl Tables {
         }
     }
 
-    /// The types that the model may name, each with whether the message's words resemble it.
-    fn offered<'r>(reader: &'r ServerDraft, vocabulary: &[Entry], asked: &Asked) -> Vec<(&'r EntityType, bool)> {
-        types_by_resemblance(reader.catalogue(), vocabulary, &asked.for_model()).into_iter().take(MAX_NAMES).collect()
-    }
-
     /// The tables for a message, and what the opening has not said of them.
     pub(super) async fn narrow(
         self,
         dialogue: &mut Dialogue<'_>,
-        reader: &ServerDraft,
+        data: &Data<'_>,
         vocabulary: &[Entry],
         asked: &Asked,
     ) -> Step<(Schema, String)> {
         if let Self::All(schema) = self {
             return Ok((schema, String::new()));
         }
-        let (offered, are_named): (Vec<&EntityType>, Vec<bool>) =
-            Self::offered(reader, vocabulary, asked).into_iter().unzip();
-        let names: Vec<&str> = offered.iter().map(|each| each.name.as_str()).collect();
+        let all = data.tables();
+        let (offered, are_named): (Vec<&TableInfo>, Vec<bool>) =
+            tables_by_resemblance(&all, vocabulary, &asked.for_model()).into_iter().take(MAX_NAMES).unzip();
+        let names: Vec<String> = offered.iter().map(|each| data.name_of(each)).collect();
         let schema = json!({"type": "array", "items": {"enum": names}, "minItems": 1, "maxItems": MAX_PICKED});
-        let question =
-            format!("{}\n\nList the tables that are needed to answer that, as a JSON array.", asked.for_model());
+        // The opening has only the first names.
+        let is_unlisted = |each: &TableInfo| all.iter().skip(MAX_NAMES).any(|other| other.name == each.name);
+        let named =
+            offered.iter().zip(&names).zip(&are_named).filter(|((each, _), is_named)| **is_named && is_unlisted(each));
+        let further: String =
+            named.take(MAX_SHOWN).map(|((_, name), _)| format!("There is also the table {name}. ")).collect();
+        let question = format!(
+            "{}\n\n{further}List the tables that are needed to answer that, as a JSON array.",
+            asked.for_model()
+        );
         let answer = dialogue.ask(&question, &schema, 60).await?;
-        let is_picked = |each: &&EntityType| answer.as_array().is_some_and(|all| all.contains(&json!(each.name)));
-        let mut picked: Vec<&EntityType> = offered.iter().copied().filter(is_picked).collect();
-        let links = |each: &EntityType| {
-            let targets = each.definitions.iter().filter_map(|definition| definition.target_type());
-            targets.filter(|name| picked.iter().any(|other| other.name == *name)).count() > 1
+        let is_picked =
+            |each: &&TableInfo| answer.as_array().is_some_and(|all| all.contains(&json!(data.name_of(each))));
+        let mut picked: Vec<&TableInfo> = offered.iter().copied().filter(is_picked).collect();
+        let links = |each: &TableInfo| {
+            let targets = each.columns.iter().filter_map(|column| column.references.as_ref());
+            targets.filter(|(name, _)| picked.iter().any(|other| other.name == *name)).count() > 1
         };
         let others = offered.iter().copied().zip(are_named).filter(|(each, _)| !is_picked(each));
-        let more: Vec<&EntityType> =
+        let more: Vec<&TableInfo> =
             others.filter(|(each, is_named)| *is_named || links(each)).map(|(each, _)| each).collect();
         picked.extend(more);
         picked.truncate(MAX_SHOWN);
-        let schema = Schema::load(reader, &picked, vocabulary).await.map_err(Stop::from)?;
+        let schema = data.schema(&picked, vocabulary).await.map_err(Stop::from)?;
         let tables = schema.to_string();
         Ok((schema, tables))
     }

@@ -34,7 +34,7 @@ async fn advice(toolbox: &Toolbox<'_>, schema: &mut Schema, written: &str, is_bl
     if check::texts(&select).iter().all(|text| text.parse::<Id>().is_err()) {
         let reader = toolbox.workspace.reader().await?;
         for (place, text) in check::sought(&select, schema) {
-            schema.look_up_value(&reader, place, &text).await?;
+            toolbox.data(&reader).look_up_value(schema, place, &text).await?;
         }
         if let Err(finding) = Checker::mend(&mut select, schema) {
             return Ok(Some(finding.for_model()));

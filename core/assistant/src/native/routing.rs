@@ -21,7 +21,7 @@ const MEANINGS: [(Scenario, &str); 5] = [
 pub(super) async fn route(model: &Model, toolbox: &Toolbox<'_>, conversation: &Conversation) -> Option<Scenario> {
     let is_open = |(scenario, _): &(Scenario, &str)| {
         *scenario == Scenario::DataQuery
-            || toolbox.operations.iter().any(|plugin| plugin.scenario == *scenario)
+            || toolbox.operations.iter().any(|plugin| plugin.scenario == *scenario && toolbox.offers(plugin))
             || toolbox.admin_tools().iter().any(|tool| tool.scenario == *scenario)
     };
     let open: Vec<_> = MEANINGS.into_iter().filter(is_open).collect();

@@ -46,7 +46,7 @@ impl<'a, 'w> CallRunner<'a, 'w> {
     pub fn new(toolbox: &'a mut Toolbox<'w>, conversation: &'a Conversation, schema: Schema) -> Self {
         let mut tools = toolbox.tools();
         let reads_data = !matches!(toolbox.scenario, Some(Scenario::Operations | Scenario::ApiDevelopment));
-        tools.extend(reads_data.then(history_tool));
+        tools.extend((reads_data && toolbox.workspace.source().is_none()).then(history_tool));
         let writes = toolbox.operations.iter().any(|plugin| toolbox.offers(plugin));
         tools.extend(writes.then(|| Tool { name: REVISE, schema: schema_of::<Revise>() }));
         let evidence = Evidence::of(conversation, &schema);

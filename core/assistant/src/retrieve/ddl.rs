@@ -10,6 +10,7 @@ use super::text::inert;
 
 /// Stored text is shown only if it is this short, which leaves room for a value and little for an instruction.
 const MAX_SHOWN: usize = 24;
+const MAX_COMMENT: usize = 80;
 const MAX_SEEN: usize = 6;
 const MAX_ALLOWED: usize = 12;
 
@@ -48,7 +49,11 @@ impl Schema {
     pub(super) fn is_unused(&self, table: usize) -> bool {
         let has_rows = |table: &Table| table.columns.iter().any(|column| column.seen > 1);
         let own = &self.tables[table];
-        own.name == "person" && !has_rows(own) && self.steps(table).is_empty() && self.tables.iter().any(has_rows)
+        own.name == "person"
+            && self.dialect.is_none()
+            && !has_rows(own)
+            && self.steps(table).is_empty()
+            && self.tables.iter().any(has_rows)
     }
 
     /// The tables that the model is told of.
@@ -61,7 +66,9 @@ impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for table in self.shown() {
             let has_values = table.columns.iter().any(|column| column.seen > 0);
-            writeln!(f, "CREATE TABLE {} (", identifier(&table.name))?;
+            let comment = |text: &String| format!(" -- {:.MAX_COMMENT$}", inert(text));
+            let about = table.info.as_ref().and_then(|info| info.comment.as_ref()).map(comment).unwrap_or_default();
+            writeln!(f, "CREATE TABLE {} ({about}", identifier(&table.name))?;
             for (place, column) in table.columns.iter().enumerate() {
                 let holds_ids = column.target().map_or(column, |target| self.tables[target].key()).name == "_id";
                 write!(f, "  {} {}", identifier(&column.name), if holds_ids { "TEXT" } else { column.sql_type() })?;
@@ -72,9 +79,17 @@ impl fmt::Display for Schema {
                     None => {}
                 }
                 f.write_str(if place + 1 < table.columns.len() { "," } else { "" })?;
+                let stored = table.info.as_ref().and_then(|info| info.column(&column.property));
+                f.write_str(&stored.and_then(|own| own.comment.as_ref()).map(comment).unwrap_or_default())?;
                 match column.examples(1).filter(|_| column.target().is_none()) {
                     Some(examples) => writeln!(f, " -- {examples}")?,
-                    None if column.is_text() && column.seen == 0 && has_values => writeln!(f, " -- empty")?,
+                    None if column.is_text()
+                        && column.seen == 0
+                        && has_values
+                        && stored.is_none_or(|own| own.kind.is_some()) =>
+                    {
+                        writeln!(f, " -- empty")?
+                    }
                     None => writeln!(f)?,
                 }
             }

@@ -4,11 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use abiline_engine::internal::ServerDraft;
-use abiline_engine::{Catalogue, EntityType, Result};
-use abiline_query::{Entry, Example, literal};
+use abiline_engine::Result;
+use abiline_query::{Entry, Example, TableInfo, literal};
 
-use super::layout::data_types;
+use super::data::Data;
 use super::phrases::Phrases;
 use super::schema::{Column, Place, Role, Schema};
 use super::text::{MAX_ENDING, fold, inert, quotations, typed_words, words};
@@ -40,11 +39,11 @@ pub(crate) struct Hints {
 
 impl Hints {
     /// `earlier` may name what the message only points back to.
-    pub async fn find(reader: &ServerDraft, schema: &mut Schema, message: &str, earlier: &str) -> Result<Self> {
+    pub async fn find(data: &Data<'_>, schema: &mut Schema, message: &str, earlier: &str) -> Result<Self> {
         let text = format!("{message} {earlier}");
         let (phrases, own_words) = (Phrases::of(&text), typed_words(message).count());
         let (names, searches) = phrases.lookups();
-        schema.look_up_names(reader, &names, &searches).await?;
+        data.look_up_names(schema, &names, &searches).await?;
 
         let mut hints = Self { names: quotations(message).map(str::to_owned).collect(), ..Self::default() };
         let taken = hints.add_labels(schema, &phrases, own_words);
@@ -211,19 +210,18 @@ pub(crate) fn resemblance<'n>(names: impl IntoIterator<Item = &'n str>, said: &[
     names.into_iter().map(words).filter(|own| own.iter().all(is_said)).map(|own| own.len()).max().unwrap_or(0)
 }
 
-/// The types, each with whether the message names it or one of its terms. Those come first.
-pub(crate) fn types_by_resemblance<'c>(
-    catalogue: &'c Catalogue,
+/// The tables, each with whether the message names it or one of its terms. Those come first.
+pub(crate) fn tables_by_resemblance<'t>(
+    tables: &'t [TableInfo],
     vocabulary: &[Entry],
     message: &str,
-) -> Vec<(&'c EntityType, bool)> {
+) -> Vec<(&'t TableInfo, bool)> {
     let said = words(message);
-    let score = |each: &EntityType| {
-        let labels = each.labels.iter().chain(&each.plurals).map(|label| label.string.as_str());
+    let score = |each: &TableInfo| {
         let terms = vocabulary.iter().filter(|entry| entry.entity_type() == Some(&each.name)).flat_map(Entry::names);
-        resemblance(labels.chain([each.name.as_str()]).chain(terms), &said)
+        resemblance(each.labels.iter().chain(each.path.last()).map(String::as_str).chain(terms), &said)
     };
-    let mut scored: Vec<_> = data_types(catalogue).into_iter().map(|each| (each, score(each))).collect();
+    let mut scored: Vec<_> = tables.iter().map(|each| (each, score(each))).collect();
     scored.sort_by_key(|(_, score)| Reverse(*score));
     scored.into_iter().map(|(each, score)| (each, score > 0)).collect()
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use abiline_engine::internal::{ServerDraft, Translation, is_protected};
-use abiline_engine::{Catalogue, Definition, EntityType, Kind, Result};
-use abiline_query::{Entry, holds_list, is_usable};
+use abiline_engine::{Definition, EntityType, Kind, Result};
+use abiline_query::{Entry, data_types, holds_list, is_usable};
 use futures_util::future::try_join_all;
 
 use super::sample::Sample;
@@ -12,22 +12,13 @@ use super::schema::{Column, Role, Schema, Table};
 use super::text::words;
 
 /// How many types are added to those that the model has picked, because those refer to them.
-const MAX_TARGETS: usize = 8;
-
-/// The types that hold the database's own data, by name.
-pub(crate) fn data_types(catalogue: &Catalogue) -> Vec<&EntityType> {
-    let is_data = |each: &&EntityType| !EntityType::is_reserved(&each.name) && is_usable(&each.name);
-    let mut types: Vec<_> = catalogue.types().filter(is_data).collect();
-    types.sort_by_key(|each| each.name.to_lowercase());
-    types.dedup_by_key(|each| each.name.to_lowercase());
-    types
-}
+pub(super) const MAX_TARGETS: usize = 8;
 
 fn strings<'t>(labels: impl IntoIterator<Item = &'t Translation>) -> Vec<String> {
     labels.into_iter().map(|label| label.string.clone()).collect()
 }
 
-fn column(name: &str, property: &str, kind: Kind, role: Role) -> Column {
+pub(super) fn column(name: &str, property: &str, kind: Kind, role: Role) -> Column {
     Column {
         name: name.to_lowercase(),
         property: property.to_owned(),
@@ -59,7 +50,7 @@ fn defined(name: &str, definition: &Definition, kind: Kind, role: Role) -> Colum
 }
 
 /// What stands before the ending with which columns of keys are usually named.
-fn key_stem(name: &str) -> Option<&str> {
+pub(super) fn key_stem(name: &str) -> Option<&str> {
     name.strip_suffix("id").or(name.strip_suffix("code")).map(|stem| stem.trim_end_matches('_'))
 }
 
@@ -112,13 +103,14 @@ impl Sample<'_> {
             aliases: strings(labels.iter().chain(plurals)),
             columns,
             is_whole: self.is_whole(),
+            info: None,
         }
     }
 }
 
 impl Table {
     /// A name that is taken gets another ending.
-    fn add(&mut self, mut column: Column) {
+    pub(super) fn add(&mut self, mut column: Column) {
         while self.columns.iter().any(|other| other.name == column.name) {
             column.name += "_2";
         }
@@ -127,23 +119,8 @@ impl Table {
 }
 
 impl Schema {
-    /// The tables of these types, and of some that they refer to.
-    pub async fn load(reader: &ServerDraft, types: &[&EntityType], vocabulary: &[Entry]) -> Result<Self> {
-        let mut schema = Self::lay_out(reader, types, true).await?;
-        vocabulary.iter().for_each(|entry| schema.add_entry(entry));
-        Ok(schema)
-    }
-
-    /// The same with the names and keys that `/ai/query` has, for a model that also needs the entities' ids.
-    pub async fn load_as_stored(reader: &ServerDraft, types: &[&EntityType]) -> Result<Self> {
-        let mut schema = Self::lay_out(reader, types, false).await?;
-        let columns = schema.tables.iter_mut().flat_map(|table| &mut table.columns);
-        columns.for_each(|column| column.name = column.property.to_lowercase());
-        Ok(schema)
-    }
-
     /// With `has_own_keys`, a property that tells a table's rows apart is its key.
-    async fn lay_out(reader: &ServerDraft, types: &[&EntityType], has_own_keys: bool) -> Result<Self> {
+    pub(super) async fn of_types(reader: &ServerDraft, types: &[&EntityType], has_own_keys: bool) -> Result<Self> {
         let mut samples = try_join_all(types.iter().map(|each| Sample::read(reader, each)).collect::<Vec<_>>()).await?;
         let mut wanted: HashSet<String> = samples.iter().flat_map(Sample::references).map(|(_, name)| name).collect();
         wanted.extend(samples.iter().flat_map(|sample| sample.targets("_parent")).map(str::to_owned));
@@ -152,7 +129,8 @@ impl Schema {
         for target in targets.into_iter().take(MAX_TARGETS) {
             samples.push(Sample::read(reader, target).await?);
         }
-        let mut schema = Self { tables: samples.iter().map(|sample| sample.table(has_own_keys)).collect() };
+        let mut schema =
+            Self { tables: samples.iter().map(|sample| sample.table(has_own_keys)).collect(), dialect: None };
         schema.find_links();
         for (table, sample) in samples.iter().enumerate() {
             schema.add_references(table, sample);
@@ -160,8 +138,9 @@ impl Schema {
         Ok(schema)
     }
 
-    fn named(&self, name: &str) -> Option<usize> {
-        self.tables.iter().position(|table| table.name == name)
+    /// By its name as it is stored.
+    pub(super) fn named(&self, name: &str) -> Option<usize> {
+        self.tables.iter().position(|table| table.info.as_ref().map_or(&table.name, |info| &info.name) == name)
     }
 
     fn add_references(&mut self, table: usize, sample: &Sample<'_>) {
@@ -183,7 +162,7 @@ impl Schema {
     }
 
     /// Finds the columns that are named after another table or its key, and hold its keys.
-    fn find_links(&mut self) {
+    pub(super) fn find_links(&mut self) {
         for place in self.places().filter(|place| place.1 > 0).collect::<Vec<_>>() {
             let own = self.column(place);
             let stem = key_stem(&own.name).unwrap_or(&own.name);
@@ -205,7 +184,7 @@ impl Schema {
     }
 
     /// A term or a metric becomes a column, since a small model uses a name more surely than it copies a formula.
-    fn add_entry(&mut self, entry: &Entry) {
+    pub(super) fn add_entry(&mut self, entry: &Entry) {
         let Some(table) = entry.entity_type().and_then(|name| self.named(name)) else { return };
         let (kind, role) = match entry {
             Entry::Metric(_) => (Kind::Number, Role::Metric(entry.operand())),

@@ -11,11 +11,11 @@ use super::schema::{Column, Place, Role, Schema, Stored};
 use super::text::fold;
 use crate::outcome::unless_refused;
 
-const SAMPLE_ROWS: usize = 2_000;
+pub(super) const SAMPLE_ROWS: usize = 2_000;
 const SAMPLE_TIME: Duration = Duration::from_secs(10);
 /// Longer text is prose, which nobody names whole.
-const MAX_VALUE_BYTES: usize = 200;
-const PER_LOOKUP: usize = 30;
+pub(super) const MAX_VALUE_BYTES: usize = 200;
+pub(super) const PER_LOOKUP: usize = 30;
 
 pub(super) struct Sample<'a> {
     pub entity_type: &'a EntityType,
@@ -105,8 +105,12 @@ impl Schema {
         Ok(())
     }
 
-    /// Looks past the samples for entities with these names, and for those that these words find.
-    pub async fn look_up_names(&mut self, reader: &ServerDraft, names: &[String], searches: &[String]) -> Result<()> {
+    pub(super) async fn look_up_names(
+        &mut self,
+        reader: &ServerDraft,
+        names: &[String],
+        searches: &[String],
+    ) -> Result<()> {
         if self.tables.iter().all(|table| table.is_whole) {
             return Ok(());
         }
@@ -116,8 +120,7 @@ impl Schema {
         self.learn(reader, queries).await
     }
 
-    /// Looks past the sample for a column's values that are this text or, failing that, contain it.
-    pub async fn look_up_value(&mut self, reader: &ServerDraft, place: Place, text: &str) -> Result<()> {
+    pub(super) async fn look_up_value(&mut self, reader: &ServerDraft, place: Place, text: &str) -> Result<()> {
         let (pattern, folded) = (regex::escape(text.trim()), fold(text));
         let tests =
             [("eq", text.to_owned()), ("regex", format!(r"/^\s*{pattern}\s*$/i")), ("regex", format!("/{pattern}/i"))];

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use abiline_engine::Kind;
 use abiline_engine::internal::{Language, Translation};
+use abiline_query::{Dialect, TableInfo};
 
 use super::text::{fold, words};
 
@@ -13,6 +14,8 @@ pub(crate) type Place = (usize, usize);
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Schema {
     pub tables: Vec<Table>,
+    /// That of an outside database.
+    pub dialect: Option<Dialect>,
 }
 
 #[derive(Debug, Clone)]
@@ -25,6 +28,8 @@ pub(crate) struct Table {
     pub columns: Vec<Column>,
     /// The sample has all of its rows.
     pub is_whole: bool,
+    /// As an outside database has it.
+    pub info: Option<TableInfo>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -2,6 +2,7 @@
 
 use abiline_engine::internal::{is_protected, schema_of, schema_problems};
 use abiline_engine::{Definition, Draft, Error, Filter, Query, Result, Value, View, closest};
+use abiline_query::Dialect;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -49,6 +50,13 @@ struct SearchEntities {
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct RunQuery {
     pub sql: String,
+}
+
+/// The one tool that an outside database has.
+pub(super) fn on_source(dialect: Dialect) -> Tool {
+    let mut schema = schema_of::<RunQuery>();
+    schema["description"] = format!("Runs one read-only {dialect} SELECT.").into();
+    Tool { name: RUN_QUERY, schema }
 }
 
 pub fn tools() -> [Tool; 4] {

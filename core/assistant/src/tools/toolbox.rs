@@ -13,6 +13,7 @@ use super::workspace::{AdminTool, Workspace};
 use crate::error::Result;
 use crate::meter::{Meter, RUN_QUERY, Stage, Trace};
 use crate::outcome::{Outcome, outcome};
+use crate::retrieve::{Data, External};
 
 /// How many of a result's rows a model is shown.
 const SHOWN_ROWS: usize = 40;
@@ -68,8 +69,16 @@ impl<'a> Toolbox<'a> {
         self.meter.begin(stage, self.language);
     }
 
+    pub fn data<'d>(&self, reader: &'d ServerDraft) -> Data<'d>
+    where
+        'a: 'd,
+    {
+        let external = |source| Data::External(External { source, sql: self.sql.clone() });
+        self.workspace.source().map_or(Data::Entities(reader), external)
+    }
+
     pub fn offers(&self, plugin: &OperationPlugin) -> bool {
-        self.scenario.is_none_or(|scenario| scenario == plugin.scenario)
+        self.workspace.source().is_none() && self.scenario.is_none_or(|scenario| scenario == plugin.scenario)
     }
 
     pub fn tools(&self) -> Vec<Tool> {
@@ -81,7 +90,9 @@ impl<'a> Toolbox<'a> {
             _ => true,
         };
         let admin_tools = self.admin_tools().into_iter().map(|tool| Tool { name: tool.name, schema: tool.schema });
-        read::tools().into_iter().filter(is_offered).chain(writes).chain(admin_tools).collect()
+        let reads =
+            self.workspace.source().map_or_else(|| read::tools().into(), |own| vec![read::on_source(own.dialect())]);
+        reads.into_iter().filter(is_offered).chain(writes).chain(admin_tools).collect()
     }
 
     pub fn admin_tools(&self) -> Vec<AdminTool> {
@@ -92,6 +103,9 @@ impl<'a> Toolbox<'a> {
 
     /// The entries that the person could run. One on a hidden type or property would give its name away.
     pub async fn vocabulary(&self, reader: &ServerDraft) -> Result<Vec<Entry>> {
+        if self.workspace.source().is_some() {
+            return Ok(self.workspace.vocabulary().await?);
+        }
         let (hidden, mut entries) = (reader.hidden_names(), Vec::new());
         for entry in self.workspace.vocabulary().await? {
             let sql = entry.sql().to_lowercase();
@@ -112,7 +126,7 @@ impl<'a> Toolbox<'a> {
 
     pub async fn query(&mut self, sql: &str) -> Result<Outcome<&mut Table>> {
         let started = Instant::now();
-        let table = self.sql.run(&self.workspace.reader().await?, sql).await;
+        let table = self.sql.run(self.data(&self.workspace.reader().await?).source(), sql).await;
         self.meter.record(Trace::of_call(
             RUN_QUERY,
             sql,

@@ -2,7 +2,7 @@
 
 use abiline_engine::internal::{Language, Plan, Run, ServerDraft};
 use abiline_engine::{Error, Scenario, async_trait};
-use abiline_query::Entry;
+use abiline_query::{Entry, Source};
 use serde_json::Value as Json;
 
 /// One person's access to one database. Nothing that it returns holds a snapshot or the write lock.
@@ -10,10 +10,15 @@ use serde_json::Value as Json;
 pub trait Workspace: Send + Sync {
     async fn reader(&self) -> abiline_engine::Result<ServerDraft>;
     async fn preview(&self, plan: &Plan) -> abiline_engine::Result<Run>;
-    /// The database's semantic layer.
+    /// The semantic layer of what the turn is about.
     async fn vocabulary(&self) -> abiline_engine::Result<Vec<Entry>>;
 
     async fn is_administrator(&self) -> abiline_engine::Result<bool>;
+
+    /// The outside database that the turn is about. Then the entities are not read, and nothing can be proposed.
+    fn source(&self) -> Option<&dyn Source> {
+        None
+    }
 
     /// What the person may ask of the server itself.
     fn admin_tools(&self) -> Vec<AdminTool> {

@@ -1,16 +1,24 @@
 //! Every tool that an agent can be given.
 
-use abiline_assistant::{Tool, read_tools};
+use abiline_assistant::{RUN_QUERY, Tool, read_tools};
 use abiline_engine::internal::{Registry, schema_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::admin_tools;
 use crate::error::Result;
 use crate::tools::ToolDescription;
 
 pub(super) const GET_PROPOSAL: &str = "get_proposal";
+pub(super) const LIST_SOURCES: &str = "list_sources";
+
+/// Lists the outside databases that `run_query` can ask, with their dialects and tables.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ListSources {
+    /// Gives this one's columns and keys instead.
+    pub source: Option<String>,
+}
 
 /// Tells what became of a confirmation card that a write tool has left: pending, confirmed, rejected, expired or undone.
 #[derive(Deserialize, JsonSchema)]
@@ -21,7 +29,12 @@ pub(super) struct GetProposal {
 
 pub(super) fn all() -> Result<Vec<ToolDescription>> {
     let get_proposal = Tool { name: GET_PROPOSAL, schema: schema_of::<GetProposal>() };
-    let reads = read_tools().into_iter().chain([get_proposal]).map(|tool| describe(tool, false));
+    let (list_sources, mut reads) = (Tool { name: LIST_SOURCES, schema: schema_of::<ListSources>() }, read_tools());
+    for tool in reads.iter_mut().filter(|tool| tool.name == RUN_QUERY) {
+        let description = "Run it on this outside database, in that one's own dialect, and not on the entities.";
+        tool.schema["properties"]["source"] = json!({"type": "string", "description": description});
+    }
+    let reads = reads.into_iter().chain([get_proposal, list_sources]).map(|tool| describe(tool, false));
     let administration =
         admin_tools::all().map(|own| describe(Tool { name: own.name, schema: own.schema }, own.writes));
     let operations = Registry::get()?.operations.iter();

@@ -10,7 +10,7 @@ use abiline_store::records::{Call, CallKind, Proposal, ProposalEvent, Via, White
 use abiline_store::{ExecuteOptions, key_digest};
 use serde_json::{Value as Json, json};
 
-use super::catalogue::{self, GET_PROPOSAL, GetProposal};
+use super::catalogue::{self, GET_PROPOSAL, GetProposal, LIST_SOURCES, ListSources};
 use crate::admin_tools::{self, parse_arguments};
 use crate::auth::wrong_key;
 use crate::calls::{logged, without_secrets};
@@ -21,7 +21,7 @@ use crate::rows::Rows;
 use crate::service::Service;
 use crate::tools::{ToolDescription, Tools};
 use crate::workspace::MemberWorkspace;
-use crate::{executions, published};
+use crate::{executions, published, sources};
 
 /// JSON inside a text has escaped the limit on the items of a body.
 const MAX_DECODED_BYTES: usize = 1 << 20;
@@ -64,6 +64,7 @@ impl Tools for AgentTools {
         let call = Call {
             name: Some(format!("{name:.64}")),
             scenario: scenario.or(Some(Scenario::DataQuery)),
+            data_source: given["source"].as_str().map(|name| format!("{name:.64}").to_lowercase()),
             input: Some(without_secrets(given["sql"].as_str().unwrap_or(&given.to_string()))),
             ..Call::begin(self.member.person, kind, Via::Agent, Some(self.whitelist.code.clone()))
         };
@@ -121,9 +122,16 @@ impl AgentTools {
         match name {
             RUN_QUERY => {
                 let sql = given["sql"].as_str().ok_or_else(|| Error::invalid("Give the statement as `sql`"))?;
-                let table = self.service.sql(zone, Language::English).run(&member.reader().await?, sql).await?;
+                let source = sources::open_or_entities(&self.service, member, given["source"].as_str()).await?;
+                let table = self.service.sql(zone, Language::English).run(&*source, sql).await?;
                 Ok(json!(Rows::from(table.cut(SHOWN_ROWS))))
             }
+            LIST_SOURCES => Ok(match parse_arguments(given)? {
+                ListSources { source: Some(name) } => {
+                    json!({"tables": sources::describe(&self.service, member, &name).await?})
+                }
+                ListSources { source: None } => json!({"sources": sources::list(member).await?}),
+            }),
             GET_PROPOSAL => {
                 let GetProposal { id } = parse_arguments(given)?;
                 Ok(json!(cards::of_agent(member, &self.whitelist.code, &id).await?))
@@ -132,7 +140,8 @@ impl AgentTools {
                 Ok(read(&*member.reader().await?, name, given).await?)
             }
             _ => {
-                let workspace = MemberWorkspace::with_admin_tools(&self.service, member.clone(), zone, None).await?;
+                let workspace =
+                    MemberWorkspace::new(member.clone(), None).with_admin_tools(&self.service, zone, None).await?;
                 let result = workspace.call_admin_tool(name, given, Language::English).await?;
                 match workspace.take_api_change() {
                     Some(change) if self.is_granted(name) => {

@@ -8,13 +8,15 @@ use regex::Regex;
 use crate::error::{Error, Result};
 use crate::member::Member;
 
-/// People paste tokens and keys into a chat.
+/// People paste tokens, keys and the URLs of databases into a chat.
 pub(crate) fn without_secrets(text: &str) -> String {
     static SECRET: LazyLock<Regex> = LazyLock::new(|| {
         let named =
             r"\b(bearer\s|(password|passwd|parool|secret|token|api[ _-]?key)(\s+(is|to|on)\b|\W{0,3}[:=]))\W{0,3}\S+";
-        Regex::new(&format!(r"(?i)eyJ[\w-]+\.[\w-]+\.[\w-]*|\b[0-9a-f]{{40,}}|\bsk-[\w-]{{16,}}|{named}"))
-            .expect("a valid pattern")
+        Regex::new(&format!(
+            r"(?i)eyJ[\w-]+\.[\w-]+\.[\w-]*|\b[0-9a-f]{{40,}}|\bsk-[\w-]{{16,}}|\b\w+://[^\s/:@]+:\S+@\S+|{named}"
+        ))
+        .expect("a valid pattern")
     });
     format!("{:.4000}", SECRET.replace_all(text, "[secret]"))
 }

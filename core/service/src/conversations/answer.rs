@@ -40,6 +40,8 @@ pub struct NewMessage {
     content: String,
     /// Offer only this kind of work.
     scenario: Option<Scenario>,
+    /// Ask this source, and not the conversation's own or the entities.
+    source: Option<String>,
     time_zone: Option<String>,
 }
 
@@ -65,22 +67,30 @@ pub async fn ask(service: Arc<Service>, member: Member, id: Id, new: NewMessage)
         return Err(Error::conflict(format!("A conversation has at most {MAX_MESSAGES} messages; start another")));
     }
     let zone = service.zone(&member, new.time_zone.as_deref()).await?;
+    let workspace =
+        MemberWorkspace::open(&service, member.clone(), new.source.as_deref().or(stored.source.as_deref())).await?;
     let mut history = conversations(&member).last_messages(&stored.id, REMEMBERED).await?;
+    // What was said of other tables would mislead the model.
+    history.retain(|message| message.source == workspace.source_name());
+    let waiting = match workspace.source_name() {
+        Some(_) => Vec::new(),
+        None => cards::waiting_operations(&member, &stored.id).await?,
+    };
     notes::mark_undone(&member, &stored.id, &mut history).await?;
     let question = Message { role: Role::User, content: new.content.clone() };
     let conversation = Conversation {
         messages: history.iter().filter_map(StoredMessage::for_model).chain([question]).collect(),
         zone: zone.clone(),
         routing: new.scenario.or(stored.scenario).map_or(Routing::ByModel, Routing::Only),
-        waiting: cards::waiting_operations(&member, &stored.id).await?,
+        waiting,
     };
-    let workspace = MemberWorkspace::with_admin_tools(&service, member, zone, last_query(&history)).await?;
+    let workspace = workspace.with_admin_tools(&service, zone, last_query(&history)).await?;
     let call = turn::admit(&service, &workspace, &conversation, Via::Session, Some(stored.id.clone())).await?;
 
     let (events, receiver) = unbounded_channel();
     let (report_start, started) = tokio::sync::oneshot::channel();
     Arc::clone(&service).detach(async move {
-        let begun = begin(&workspace.member, &stored, new.content).await;
+        let begun = begin(&workspace, &stored, new.content).await;
         let may_run = begun.is_ok();
         let _ = report_start.send(begun);
         if may_run {
@@ -92,16 +102,20 @@ pub async fn ask(service: Arc<Service>, member: Member, id: Id, new: NewMessage)
 
 fn last_query(history: &[StoredMessage]) -> Option<LastQuery> {
     history.windows(2).rev().find_map(|pair| {
-        Some(LastQuery { question: pair[0].content.clone(), sql: pair[1].result.as_ref()?.table.sql.clone() })
+        let (question, source) = (pair[0].content.clone(), pair[1].source.clone());
+        Some(LastQuery { question, sql: pair[1].result.as_ref()?.table.sql.clone(), source })
     })
 }
 
-async fn begin(member: &Member, stored: &StoredConversation, content: String) -> Result<()> {
+async fn begin(workspace: &MemberWorkspace, stored: &StoredConversation, content: String) -> Result<()> {
+    let member = &workspace.member;
     let title = stored.title.clone().unwrap_or_else(|| format!("{:.80}", content.trim()));
     if !conversations(member).take_lease(&stored.id, Timestamp::now() + LEASE, &title).await? {
         return Err(Error::new(ErrorKind::Conflict, "turn_under_way", "The last message is still being answered"));
     }
-    StoredMessage::new(Role::User, content).add_to(member, &stored.id).await
+    StoredMessage { source: workspace.source_name(), ..StoredMessage::new(Role::User, content) }
+        .add_to(member, &stored.id)
+        .await
 }
 
 struct Turn {
@@ -145,7 +159,7 @@ impl Turn {
         let (reading, member) = (meter.read(), &self.workspace.member);
         let done =
             Event::Done { message_id: reply.id.clone(), scenario: reading.scenario, usage: Usage::from(&reading) };
-        (reply.scenario, reply.trace) = (reading.scenario, reading.traces);
+        (reply.scenario, reply.trace, reply.source) = (reading.scenario, reading.traces, self.workspace.source_name());
         if let Err(error) = reply.add_to(member, &self.conversation_id).await {
             self.send(Event::Error(error.into()));
         }
@@ -161,8 +175,12 @@ impl Turn {
         let card =
             if proposal.is_empty() { None } else { Some(cards::leave(&self.service, member, origin, proposal).await?) };
         let result = reply.result.filter(|_| card.is_none()).map(|table| Answer::charted(table.cut(KEPT_ROWS)));
-        let entities = names::find(member, &reply.message, result.as_ref().map(|result| &result.table)).await;
-        let entities = entities.unwrap_or_default();
+        let entities = match self.workspace.source_name() {
+            Some(_) => BTreeMap::new(),
+            None => {
+                names::find(member, &reply.message, result.as_ref().map(|own| &own.table)).await.unwrap_or_default()
+            }
+        };
         self.send(Event::Text { content: reply.message.clone(), entities: entities.clone() });
         result.iter().for_each(|result| self.send(Event::Result(result.clone())));
         card.iter().for_each(|card| self.send(Event::Proposal(card.clone().into())));

@@ -9,6 +9,7 @@ use super::message::{MAX_MESSAGES, StoredMessage, conversations};
 use crate::cards::{self, Card, is_undecided};
 use crate::error::{Error, Result};
 use crate::member::Member;
+use crate::sources;
 
 #[derive(Serialize, JsonSchema)]
 pub struct WholeConversation {
@@ -23,13 +24,23 @@ pub struct WholeConversation {
     cards: Vec<Card>,
 }
 
-pub async fn create(member: &Member, title: Option<String>, scenario: Option<Scenario>) -> Result<StoredConversation> {
+pub async fn create(
+    member: &Member,
+    title: Option<String>,
+    scenario: Option<Scenario>,
+    source: Option<String>,
+) -> Result<StoredConversation> {
+    let source = match source {
+        Some(name) => Some(sources::find(member, &name).await?.name),
+        None => None,
+    };
     let now = now();
     let conversation = StoredConversation {
         id: Id::generate().to_string(),
         user: member.person.to_string(),
         title: title.map(|title| format!("{title:.200}")),
         scenario,
+        source,
         created_at: now.clone(),
         updated_at: now,
         busy_until: None,

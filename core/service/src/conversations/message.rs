@@ -31,6 +31,9 @@ pub(super) struct StoredMessage {
     pub content: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scenario: Option<Scenario>,
+    /// The source that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result: Option<Answer>,
     /// The id of each entity that it names, by that name.
@@ -56,6 +59,7 @@ impl StoredMessage {
             role,
             content,
             scenario: None,
+            source: None,
             result: None,
             entities: BTreeMap::new(),
             card: None,

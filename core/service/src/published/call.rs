@@ -3,18 +3,19 @@
 
 use std::time::Duration;
 
-use abiline_assistant::Workspace;
 use abiline_engine::Scenario;
 use abiline_engine::internal::{Language, digest};
 use abiline_query::{Arguments, ResultLimit, Sql, Table};
-use abiline_store::records::{Call, Protocol};
+use abiline_store::records::{Api, Call, Protocol};
 
 use super::caller::ApiCaller;
 use super::manage::normal_path;
 use super::parameters;
 use crate::calls::logged;
 use crate::error::{Error, Result};
+use crate::member::Member;
 use crate::service::Service;
+use crate::sources;
 
 pub async fn call_path(
     service: &Service,
@@ -35,39 +36,60 @@ pub(super) async fn call(
     given: &Arguments,
     limit: ResultLimit,
 ) -> Result<Table> {
-    let entry = Call { name: Some(format!("{name:.200}")), scenario: Some(Scenario::DataQuery), ..caller.begin_call() };
-    let outcome = run(service, caller, protocol, name, given, limit).await;
+    let mut entry =
+        Call { name: Some(format!("{name:.200}")), scenario: Some(Scenario::DataQuery), ..caller.begin_call() };
+    let outcome = async {
+        let api = admit(service, caller, protocol, name).await?;
+        entry.data_source.clone_from(&api.source);
+        run(service, &caller.member, &api, given, limit).await
+    }
+    .await;
     logged(&caller.member, entry, outcome, |table| table.rows.len()).await
 }
 
-async fn run(
-    service: &Service,
-    caller: &ApiCaller,
-    protocol: Protocol,
-    name: &str,
-    given: &Arguments,
-    result_limit: ResultLimit,
-) -> Result<Table> {
+async fn admit(service: &Service, caller: &ApiCaller, protocol: Protocol, name: &str) -> Result<Api> {
     caller.check_address()?;
     caller.count_call(service).await?;
-    let (member, database) = (&caller.member, &caller.member.database);
+    let database = &caller.member.database;
     let found = match protocol {
         Protocol::Rest => database.apis().at_path(name).await?,
         Protocol::Mcp => database.apis().with_tool_name(name).await?,
     };
     let found = found.filter(|found| caller.sees(found, protocol));
-    let api = found.ok_or_else(|| Error::not_found(format!("There is no `{name:.200}` for this caller")))?.api;
+    Ok(found.ok_or_else(|| Error::not_found(format!("There is no `{name:.200}` for this caller")))?.api)
+}
 
-    let (arguments, zone) = (parameters::read_arguments(&api, given)?, service.zone(member, None).await?);
-    let version = if api.cache_seconds > 0 { Some(database.version().await?) } else { None };
+async fn run(
+    service: &Service,
+    member: &Member,
+    api: &Api,
+    given: &Arguments,
+    result_limit: ResultLimit,
+) -> Result<Table> {
+    let (arguments, zone) = (parameters::read_arguments(api, given)?, service.zone(member, None).await?);
+    // A cached result must not outlive the caller's access to it.
+    let access = match &api.source {
+        Some(name) => Some(sources::find(member, name).await?),
+        None => None,
+    };
+    let version = if api.cache_seconds > 0 { Some(member.database.version().await?) } else { None };
     let key = version.map(|version| {
-        digest(&(database.name(), version, member.person, &api, &arguments, zone.iana_name(), result_limit))
+        digest(&(
+            member.database.name(),
+            version,
+            member.person,
+            api,
+            access,
+            &arguments,
+            zone.iana_name(),
+            result_limit,
+        ))
     });
     if let Some(cached) = key.as_ref().and_then(|key| service.results.get(key)) {
         return Ok(cached);
     }
     let table = Sql { result_limit, ..service.sql(zone, Language::default()) }
-        .run_with(&member.reader().await?, &api.sql, &arguments)
+        .run_with(&*sources::open_or_entities(service, member, api.source.as_deref()).await?, &api.sql, &arguments)
         .await?;
     if let Some(key) = key {
         service.results.keep(key, &table, Duration::from_secs(api.cache_seconds.into()));

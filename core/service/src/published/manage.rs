@@ -3,7 +3,6 @@
 //! A change is first prepared and then applied, because one that the assistant proposes waits on a card in between.
 //! Those two steps fail with the engine's error, which is what a model is shown.
 
-use abiline_assistant::Workspace;
 use abiline_engine::internal::Language;
 use abiline_engine::{Error as Refusal, Id};
 use abiline_store::records::{Api, ApiChange, Apis, SavedApi};
@@ -14,6 +13,7 @@ use crate::code::is_code;
 use crate::error::{Error, Result};
 use crate::member::{Administrator, Member};
 use crate::service::Service;
+use crate::sources;
 
 const MAX_PATH: usize = 200;
 const MAX_DOCUMENTATION: usize = 5_000;
@@ -62,13 +62,16 @@ pub(crate) async fn prepare_saving(
         ));
     }
     let sql = service.sql(service.settings.time_zone.clone(), Language::default());
-    sql.rehearse(&admin.reader().await?, &api.sql, &parameters::trial_arguments(&api)?).await?;
+    api.source = api.source.map(|name| name.trim().to_lowercase());
+    let source = sources::open_or_entities(service, admin, api.source.as_deref()).await?;
+    sql.rehearse(&*source, &api.sql, &parameters::trial_arguments(&api, source.dialect())?).await?;
 
     let before = match replaced {
         Some(id) => Some(find(admin, id).await?),
         None => None,
     };
-    if let Some(before) = before.as_ref().filter(|before| before.api.sql != api.sql)
+    if let Some(before) =
+        before.as_ref().filter(|before| (&before.api.sql, &before.api.source) != (&api.sql, &api.source))
         && let Some(app) =
             service.store.apps().of_another_with_api(admin.database.name(), admin.person, &before.id).await?
     {

@@ -2,7 +2,7 @@
 
 use abiline_engine::internal::{json_number, parse_date, parse_number};
 use abiline_engine::{Error, Name, Result};
-use abiline_query::Arguments;
+use abiline_query::{Arguments, Dialect};
 use abiline_store::records::{Api, Parameter, ParameterType};
 use serde_json::{Value as Json, json};
 
@@ -42,9 +42,16 @@ fn read(parameter: &Parameter, given: &Json) -> Result<Json> {
         .ok_or_else(|| wrong(String::new()))
 }
 
-/// Checks the parameters, and returns arguments with which the statement can be tried: a zero suits a `LIMIT`, which a null does not.
-pub(super) fn trial_arguments(api: &Api) -> Result<Arguments> {
-    let zeros: Arguments = api.parameters.iter().map(|parameter| (parameter.name.clone(), 0.into())).collect();
+/// Checks the parameters, and returns arguments with which the statement can be tried.
+pub(super) fn trial_arguments(api: &Api, dialect: Dialect) -> Result<Arguments> {
+    // PostgreSQL compares a zero only with a number, and the others take no null for a `LIMIT`.
+    let blank = |parameter: &Parameter| match parameter.kind {
+        ParameterType::String | ParameterType::Date | ParameterType::Boolean if dialect != Dialect::Sqlite => {
+            Json::Null
+        }
+        _ => 0.into(),
+    };
+    let zeros: Arguments = api.parameters.iter().map(|parameter| (parameter.name.clone(), blank(parameter))).collect();
     if zeros.len() < api.parameters.len()
         || zeros.len() > MAX_PARAMETERS
         || api.parameters.iter().any(|p| p.description.len() > MAX_TEXT)

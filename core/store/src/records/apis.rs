@@ -46,6 +46,9 @@ pub struct Api {
     pub documentation: String,
     /// One SELECT, with a parameter written as `:name`.
     pub sql: String,
+    /// The source that it runs on, if not on the entities. The caller must be one who may ask it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     #[serde(default)]
     pub parameters: Vec<Parameter>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -61,7 +64,7 @@ pub struct Api {
     pub environment: Environment,
     #[serde(default)]
     pub live: bool,
-    /// For how long a result may be used again, if the database has not changed.
+    /// For how long a result may be used again, if the database has not changed. A source's changes are not seen.
     #[serde(default)]
     #[schemars(range(max = Api::MAX_CACHE_SECONDS))]
     pub cache_seconds: u32,

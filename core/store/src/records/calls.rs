@@ -61,6 +61,9 @@ pub struct Call {
     /// The id of the conversation, or the code of the agent or the app.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// The outside database that was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data_source: Option<String>,
     /// For a step of a turn, the id of its question's entry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turn: Option<String>,

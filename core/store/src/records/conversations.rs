@@ -23,6 +23,9 @@ pub struct StoredConversation {
     pub title: Option<String>,
     /// For the messages that name none.
     pub scenario: Option<Scenario>,
+    /// The source that its messages are about, unless they name another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     pub created_at: String,
     pub updated_at: String,
     /// A turn is under way if this is still to come. Its server keeps moving it.

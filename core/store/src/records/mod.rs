@@ -15,6 +15,7 @@ mod logins;
 mod semantics;
 mod settings;
 mod sign_ins;
+mod sources;
 mod values;
 
 pub use agents::{Agent, Agents, Whitelist};
@@ -28,4 +29,5 @@ pub use imports::{BatchReport, ImportStatus, Imports, ReportLines, StoredImport}
 pub use logins::{Identity, Invitation, Login, Logins};
 pub use semantics::{SavedEntry, Semantics};
 pub use settings::DatabaseSettings;
+pub use sources::{SourceAccess, Sources, StoredSource};
 pub use values::{JsonText, now, stamp};

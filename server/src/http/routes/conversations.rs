@@ -37,10 +37,12 @@ struct NewSession {
     title: Option<String>,
     /// For the messages that name none.
     scenario: Option<Scenario>,
+    /// The source that its messages are about, unless they name another.
+    source: Option<String>,
 }
 
 async fn create(member: Member, OptionalBody(new): OptionalBody<NewSession>) -> ApiResult<StoredConversation> {
-    Ok(Json(conversations::create(&member, new.title, new.scenario).await?))
+    Ok(Json(conversations::create(&member, new.title, new.scenario, new.source).await?))
 }
 
 #[derive(Serialize, JsonSchema)]

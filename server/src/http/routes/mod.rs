@@ -22,6 +22,7 @@ mod query;
 mod semantics;
 mod server;
 mod sign_in;
+mod sources;
 
 use super::route::Route;
 
@@ -41,6 +42,7 @@ pub fn all() -> impl Iterator<Item = Route> {
         keys::routes,
         sign_in::routes,
         people::routes,
+        sources::routes,
         semantics::routes,
         calls::routes,
         jobs::routes,

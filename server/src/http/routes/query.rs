@@ -1,6 +1,7 @@
 //! Data questions, in SQL or in plain language.
 
 use abiline_assistant::Message;
+use abiline_service::chat::ChatRequest;
 use abiline_service::queries::{self, Answer, Answered};
 use abiline_service::{Error, Member, Usage};
 use axum::extract::State;
@@ -27,6 +28,8 @@ struct QueryRequest {
     sql: Option<String>,
     /// As chat takes them.
     messages: Option<Vec<Message>>,
+    /// Ask this source, in its own dialect, and not the entities.
+    source: Option<String>,
     time_zone: Option<String>,
     /// Whether a statement's result comes with a chart, as a question's always does.
     chart: Option<bool>,
@@ -50,9 +53,10 @@ async fn query(
     Preferred(language): Preferred,
     Body(request): Body<QueryRequest>,
 ) -> Result<JsonOrFile<QueryReply>, ApiError> {
-    let time_zone = request.time_zone.as_deref();
-    let run =
-        async |sql: &str| queries::run_sql(&service, &member, sql, time_zone, language, wanted.result_limit()).await;
+    let (source, time_zone) = (request.source.as_deref(), request.time_zone.as_deref());
+    let run = async |sql: &str| {
+        queries::run_sql(&service, &member, source, sql, time_zone, language, wanted.result_limit()).await
+    };
     let reply = match (request.sql, request.messages) {
         (Some(sql), None) => {
             let table = run(&sql).await?;
@@ -61,8 +65,9 @@ async fn query(
             QueryReply { answer, message: None, usage: None }
         }
         (None, Some(messages)) => {
-            let Answered { mut answer, message, usage } =
-                queries::ask(&service, member.clone(), messages, request.time_zone.clone()).await?;
+            let (time_zone, source) = (request.time_zone.clone(), request.source.clone());
+            let question = ChatRequest { messages, time_zone, scenario: None, source };
+            let Answered { mut answer, message, usage } = queries::ask(&service, member.clone(), question).await?;
             // A file takes more rows than a reply does.
             if wanted.0.is_some() && answer.table.truncated {
                 answer.table = run(&answer.table.sql).await?;

@@ -1,0 +1,84 @@
+//! What a turn is about: the person's entities, or an outside database.
+
+use std::borrow::Cow;
+
+use abiline_engine::internal::ServerDraft;
+use abiline_engine::{EntityType, Result};
+use abiline_query::{Entry, Source, TableInfo, data_types};
+
+use super::external::{External, plain_name};
+use super::schema::{Place, Schema};
+
+pub(crate) enum Data<'a> {
+    /// These are sampled through the engine, which also knows their translations and their parents.
+    Entities(&'a ServerDraft),
+    External(External<'a>),
+}
+
+fn types<'r>(reader: &'r ServerDraft, tables: &[&TableInfo]) -> Vec<&'r EntityType> {
+    let all = data_types(reader.catalogue());
+    tables.iter().filter_map(|table| all.iter().find(|each| each.name == table.name).copied()).collect()
+}
+
+impl Data<'_> {
+    pub fn source(&self) -> &dyn Source {
+        match self {
+            Self::Entities(reader) => *reader,
+            Self::External(external) => external.source,
+        }
+    }
+
+    pub fn tables(&self) -> Cow<'_, [TableInfo]> {
+        self.source().tables()
+    }
+
+    /// What a model that is shown a [`Schema`] calls the table.
+    pub fn name_of(&self, table: &TableInfo) -> String {
+        if let Self::Entities(_) = self { table.name.clone() } else { plain_name(&table.name) }
+    }
+
+    /// In one line, with the names that a statement needs.
+    pub fn describe(&self, table: &TableInfo) -> String {
+        match self {
+            Self::Entities(reader) => reader.entity_type(&table.name).map(abiline_query::describe).unwrap_or_default(),
+            Self::External(external) => table.describe(external.source.dialect()),
+        }
+    }
+
+    /// These tables and some that they refer to, with a sample of their values.
+    pub async fn schema(&self, tables: &[&TableInfo], vocabulary: &[Entry]) -> Result<Schema> {
+        let mut schema = match self {
+            Self::Entities(reader) => Schema::of_types(reader, &types(reader, tables), true).await?,
+            Self::External(external) => external.schema(tables).await?,
+        };
+        vocabulary.iter().for_each(|entry| schema.add_entry(entry));
+        Ok(schema)
+    }
+
+    /// The same with the names and keys that `/ai/query` has, for a model that writes those.
+    pub async fn schema_as_stored(&self, tables: &[&TableInfo]) -> Result<Schema> {
+        let mut schema = match self {
+            Self::Entities(reader) => Schema::of_types(reader, &types(reader, tables), false).await?,
+            Self::External(external) => external.schema(tables).await?,
+        };
+        let columns = schema.tables.iter_mut().flat_map(|table| &mut table.columns);
+        columns.for_each(|column| column.name = column.property.to_lowercase());
+        Ok(schema)
+    }
+
+    /// Looks past the samples for rows with these names, and for the entities that these words find.
+    pub async fn look_up_names(&self, schema: &mut Schema, names: &[String], searches: &[String]) -> Result<()> {
+        match self {
+            Self::Entities(reader) => schema.look_up_names(reader, names, searches).await,
+            Self::External(external) => external.look_up_names(schema, names).await,
+        }
+    }
+
+    /// Looks past the sample for a column's values that are this text or, failing that, contain it.
+    pub async fn look_up_value(&self, schema: &mut Schema, place: Place, text: &str) -> Result<()> {
+        match self {
+            Self::Entities(reader) => schema.look_up_value(reader, place, text).await,
+            Self::External(external) => external.look_up_value(schema, place, text).await,
+        }
+    }
+}

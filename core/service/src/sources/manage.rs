@@ -1,0 +1,215 @@
+//! Adding, changing and removing sources.
+
+use abiline_engine::internal::{Caller, ServerDraft};
+use abiline_engine::{Id, closest};
+use abiline_query::{Address, ExternalSource, Source, Sql, TableInfo};
+use abiline_store::Database;
+use abiline_store::records::{self, SourceAccess, StoredSource, now};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::access::{SourceTable, check_allowed, missing, settings};
+use super::cipher;
+use crate::code::is_code;
+use crate::error::{Error, ErrorKind, Result};
+use crate::member::Administrator;
+use crate::service::Service;
+use crate::token::Signer;
+
+const MAX_LISTED: usize = 5_000;
+const CAN_WRITE: &str = "The account can write. Abiline only reads, but an account that may only read is safer";
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NewSource {
+    pub name: String,
+    /// It must have `url`.
+    #[serde(flatten)]
+    pub choices: SourceChoices,
+}
+
+/// What is left out stays as it is. A new source has all its present tables, and only administrators may ask it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SourceChoices {
+    /// `postgres://USER:PASSWORD@HOST/DATABASE` or `mysql://…`. It is never shown again.
+    pub url: Option<String>,
+    pub tables: Option<Vec<String>>,
+    /// Each as `table.column`.
+    pub hidden_columns: Option<Vec<String>>,
+    /// The ids of those who may ask it, besides the administrators.
+    pub people: Option<Vec<String>>,
+    /// Every member may ask it.
+    pub everyone: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ManagedSource {
+    pub name: String,
+    pub kind: String,
+    #[serde(flatten)]
+    pub access: SourceAccess,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SourceDetails {
+    #[serde(flatten)]
+    source: ManagedSource,
+    /// All that its account can read now, to choose from.
+    available: Vec<SourceTable>,
+}
+
+impl From<StoredSource> for ManagedSource {
+    fn from(StoredSource { name, kind, access, account_can_write, .. }: StoredSource) -> Self {
+        Self { name, kind, access, warnings: Vec::from_iter(account_can_write.then(|| CAN_WRITE.to_owned())) }
+    }
+}
+
+/// A database's sources, for somebody who may manage them.
+pub struct Sources<'a> {
+    database: Database,
+    signer: &'a Signer,
+    sql: Sql,
+    /// None for the operator, who may name any host or file.
+    allowed_hosts: Option<&'a [String]>,
+}
+
+fn unknown(what: &str, name: &str, known: impl Iterator<Item = String>) -> Error {
+    let known: Vec<String> = known.collect();
+    let hint = closest(name, known.iter().map(String::as_str)).map(|similar| format!("; did you mean `{similar}`?"));
+    Error::invalid(format!("The source's account can read no {what} `{name:.200}`{}", hint.unwrap_or_default()))
+}
+
+/// Each name as the source spells it, and once.
+fn spelt(what: &str, given: &[String], known: impl Iterator<Item = String> + Clone) -> Result<Vec<String>> {
+    let mut by_name = std::collections::HashMap::new();
+    by_name.extend(known.clone().map(|name| (name.to_lowercase(), name)));
+    by_name.extend(known.clone().map(|name| (name.clone(), name)));
+    let find = |name: &str| by_name.get(name).or_else(|| by_name.get(&name.trim().to_lowercase())).cloned();
+    let found = given.iter().map(|name| find(name).ok_or_else(|| unknown(what, name, known.clone())));
+    let mut names = found.collect::<Result<Vec<_>>>()?;
+    names.sort();
+    names.dedup();
+    Ok(names)
+}
+
+impl<'a> Sources<'a> {
+    pub fn for_administrator(service: &'a Service, admin: &Administrator) -> Self {
+        let allowed_hosts = Some(&service.settings.source_hosts[..]);
+        Self { database: admin.database.clone(), signer: &service.signer, sql: settings(service), allowed_hosts }
+    }
+
+    pub fn for_operator(database: Database, signer: &'a Signer, sql: Sql) -> Self {
+        Self { database, signer, sql, allowed_hosts: None }
+    }
+
+    pub async fn list(&self) -> Result<Vec<ManagedSource>> {
+        Ok(self.database.sources().all().await?.into_iter().map(Into::into).collect())
+    }
+
+    pub async fn details(&self, name: &str) -> Result<SourceDetails> {
+        let stored = self.stored(name).await?;
+        let available = self.connect(&stored).await?.tables().iter().map(Into::into).collect();
+        Ok(SourceDetails { source: stored.into(), available })
+    }
+
+    pub async fn add(&self, NewSource { name, choices }: NewSource) -> Result<ManagedSource> {
+        let (name, sources) = (name.trim().to_lowercase(), self.database.sources());
+        if !is_code(&name) || choices.url.is_none() {
+            return Err(Error::invalid("A source has a `url`, and a name of 1 to 64 of a-z, digits, _ and -"));
+        }
+        if sources.all().await?.len() >= records::Sources::MAX as usize {
+            return Err(Error::invalid(format!("A database has at most {} sources", records::Sources::MAX)));
+        }
+        let blank = StoredSource { name, created_at: now(), ..StoredSource::default() };
+        let source = self.with_choices(blank, choices).await?;
+        sources.add(source.clone()).await?;
+        Ok(source.into())
+    }
+
+    pub async fn change(&self, name: &str, choices: SourceChoices) -> Result<ManagedSource> {
+        let source = self.with_choices(self.stored(name).await?, choices).await?;
+        let was_there = self.database.sources().replace(source.clone()).await?;
+        was_there.then(|| source.into()).ok_or_else(|| missing(name).into())
+    }
+
+    /// Its semantic entries and published APIs stay, and work again if a source gets its name.
+    pub async fn remove(&self, name: &str) -> Result<()> {
+        Ok(self.database.sources().remove(&self.stored(name).await?.name).await.map(drop)?)
+    }
+
+    async fn stored(&self, name: &str) -> Result<StoredSource> {
+        Ok(self.database.sources().get(&name.trim().to_lowercase()).await?.ok_or_else(|| missing(name))?)
+    }
+
+    async fn connect(&self, source: &StoredSource) -> Result<ExternalSource> {
+        let address = Address::parse(&cipher::decrypt(self.signer, &source.name, &source.encrypted_url)?)?;
+        if let Some(hosts) = self.allowed_hosts.filter(|_| !source.is_operators) {
+            check_allowed(&address, hosts)?;
+        }
+        Ok(ExternalSource::open(address, self.database.name(), &source.name, None, &self.sql).await?)
+    }
+
+    async fn with_choices(&self, mut source: StoredSource, choices: SourceChoices) -> Result<StoredSource> {
+        let SourceChoices { url, tables, hidden_columns, people, everyone } = choices;
+        if [&tables, &hidden_columns, &people]
+            .iter()
+            .any(|list| list.as_ref().is_some_and(|list| list.len() > MAX_LISTED))
+        {
+            return Err(Error::invalid(format!("A source has at most {MAX_LISTED} tables, hidden columns and people")));
+        }
+        source.access.everyone = everyone.unwrap_or(source.access.everyone);
+        if let Some(people) = people {
+            source.access.people = self.checked_people(&people).await?;
+        }
+        // Somebody's access can be taken away while the source is down.
+        if url.is_none() && tables.is_none() && hidden_columns.is_none() {
+            return Ok(source);
+        }
+        let is_new = source.encrypted_url.is_empty();
+        if let Some(url) = &url {
+            source.kind = json!(Address::parse(url)?.dialect()).as_str().unwrap_or_default().to_owned();
+            source.encrypted_url = cipher::encrypt(self.signer, &source.name, url)?;
+            source.is_operators = self.allowed_hosts.is_none();
+        }
+        let connected = self.connect(&source).await.map_err(|error| match error.kind() {
+            // Trying again will not mend a wrong password.
+            ErrorKind::Unavailable if url.is_some() => {
+                let cause = error.to_string();
+                Error::invalid(format!("{}; check its URL", cause.split(';').next().unwrap_or_default()))
+            }
+            _ => error,
+        })?;
+        let all: &[TableInfo] = &connected.tables();
+        let names = all.iter().map(|table| table.name.clone());
+        match tables {
+            Some(tables) => source.access.tables = spelt("table", &tables, names)?,
+            None if is_new => source.access.tables = names.take(MAX_LISTED).collect(),
+            None => {}
+        }
+        if source.access.tables.is_empty() {
+            return Err(Error::invalid("A source needs a table that its account can read"));
+        }
+        if let Some(hidden) = hidden_columns {
+            let columns =
+                all.iter().flat_map(|table| table.columns.iter().map(|own| format!("{}.{}", table.name, own.name)));
+            source.access.hidden_columns = spelt("column", &hidden, columns)?;
+        }
+        source.account_can_write = connected.account_can_write(&self.sql).await?;
+        Ok(source)
+    }
+
+    async fn checked_people(&self, people: &[String]) -> Result<Vec<String>> {
+        let (draft, mut ids) = (ServerDraft::open(self.database.latest(), Caller::Operator).await?, Vec::new());
+        for person in people {
+            let id: Id = person.parse()?;
+            match draft.entity(id).await {
+                Ok(entity) if entity.type_name() == "person" => ids.push(id.to_string()),
+                Err(error) if error.is_storage() => return Err(error.into()),
+                _ => return Err(Error::invalid(format!("There is no person {id}"))),
+            }
+        }
+        Ok(ids)
+    }
+}
