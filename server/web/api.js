@@ -17,7 +17,7 @@ const local = (code, statusMessage) => new ApiError({ statusCode: 0, code, statu
 export function claims(token) {
   try {
     const { accounts, exp } = JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
-    return { databases: Object.keys(accounts), isExpired: exp * 1000 <= Date.now() };
+    return { accounts, databases: Object.keys(accounts), isExpired: exp * 1000 <= Date.now() };
   } catch {
     return null;
   }
@@ -33,6 +33,10 @@ export const account = {
   get database() {
     return this.databases.find((name) => name === localStorage.getItem("database")) ?? this.databases[0];
   },
+  /** @returns {string | undefined} */
+  get person() {
+    return claims(this.token)?.accounts[this.database];
+  },
 };
 
 export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -40,7 +44,7 @@ export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 /** @type {(url: string, init: RequestInit) => Promise<Response>} */
 async function send(url, init) {
   const response = await fetch(url, init).catch(() => {
-    throw local("unreachable", t("The server cannot be reached", "Serveriga ei saa ühendust"));
+    throw local("unreachable", t("the-server-cannot-be"));
   });
   if (response.ok) return response;
   const other = { statusCode: response.status, code: "unreachable", statusMessage: `HTTP ${response.status}` };

@@ -1,32 +1,35 @@
 // The frame around every page, and which page an address means.
 
-import { accessView, keysPage } from "./access.js";
+import { address, isId } from "./address.js";
+import { agentsView } from "./agents.js";
 import { ApiError, account, auth, get } from "./api.js";
-import { chatPage } from "./chat.js";
+import { apisView } from "./apis.js";
+import { appsView } from "./apps.js";
+import { chatPage, forgetDrafts } from "./chat.js";
 import { dataPage } from "./data.js";
-import { action, badge, empty, fill, h, page, problem, select } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { entityPage } from "./entity.js";
+import { action, select } from "./forms.js";
 import { importPage, importsPage } from "./import.js";
-import { inboxPage, waitingCards } from "./inbox.js";
+import { inboxPage } from "./inbox.js";
+import { keysPage } from "./keys.js";
 import { logView } from "./log.js";
+import { clearNavigation, conversations, link, sections, showNavigation } from "./navigation.js";
+import { empty, notFound, page, problem, toast, toasts } from "./parts.js";
 import { peoplePage } from "./people.js";
 import { reportView } from "./report.js";
+import { savedPage } from "./saved.js";
 import { semanticsView } from "./semantics.js";
 import { invitationPage, providerToken, signInPage } from "./signin.js";
 import { sourcesView } from "./sources.js";
-import { language, t } from "./words.js";
+import { LANGUAGES, language, t } from "./words.js";
 
-const INBOX_POLL_MS = 15_000;
+const INBOX_POLL_MS = 10_000;
 
 /** @type {Me | undefined} */
 let me;
 const main = h("main");
-const sections = h("nav", { class: "sections", "aria-label": t("Sections", "Jaotised") });
-const conversations = h("nav", { class: "conversations", "aria-label": t("Conversations", "Vestlused") });
 const drawer = h("div", { class: "drawer" });
-
-/** @type {(href: string, isCurrent: boolean, ...children: Child[]) => HTMLElement} */
-const link = (href, isCurrent, ...children) => h("a", { href, "aria-current": isCurrent && "page" }, children);
 
 /** @type {(name: string, label: string, options: string[][], value: string) => HTMLElement} */
 function preference(name, label, options, value) {
@@ -41,109 +44,95 @@ function preference(name, label, options, value) {
 
 function preferences() {
   const themes = [
-    ["system", t("System", "Süsteemi")],
-    ["light", t("Light", "Hele")],
-    ["dark", t("Dark", "Tume")],
+    ["system", t("system")],
+    ["light", t("light")],
+    ["dark", t("dark")],
   ];
   return h(
     "div",
     { class: "actions" },
-    preference(
-      "language",
-      t("Language", "Keel"),
-      [
-        ["en", "English"],
-        ["et", "Eesti"],
-      ],
-      language,
-    ),
-    preference("theme", t("Theme", "Kujundus"), themes, localStorage.getItem("theme") ?? "system"),
+    preference("language", t("language"), Object.entries(LANGUAGES), language),
+    preference("theme", t("theme"), themes, localStorage.getItem("theme") ?? "system"),
     me &&
       account.databases.length > 1 &&
       preference(
         "database",
-        t("Database", "Andmebaas"),
+        t("database"),
         account.databases.map((name) => [name, name]),
         account.database,
       ),
   );
 }
 
-const refusal = () =>
-  empty(
-    t(
-      "This is for the database's administrators. Ask one of them.",
-      "See on andmebaasi administraatoritele. Küsi neilt.",
-    ),
-  );
+const refusal = () => empty(t("this-is-for-the"));
 
-/** @param {string | undefined} name */
-function adminPage(name) {
+/** @type {(name: string, person: Me) => HTMLElement | undefined} */
+function adminPage(name, person) {
   const tabs = [
-    { key: "report", title: t("Overview", "Ülevaade"), view: reportView },
-    { key: "log", title: t("Call log", "Logi"), view: logView },
-    { key: "semantics", title: t("Semantic layer", "Semantiline kiht"), view: semanticsView },
-    { key: "sources", title: t("Sources", "Andmeallikad"), view: sourcesView },
-    { key: "access", title: t("Agents and apps", "Agendid ja rakendused"), view: accessView },
+    { key: "report", title: t("overview"), view: reportView },
+    { key: "log", title: t("call-log"), view: logView },
+    { key: "semantics", title: t("semantic-layer"), view: semanticsView },
+    { key: "sources", title: t("sources"), view: sourcesView },
+    { key: "access", title: t("agents-and-apps"), view: () => [agentsView(person), apisView(), appsView(person)] },
   ];
-  const current = tabs.find(({ key }) => key === name) ?? tabs[0];
+  const current = name ? tabs.find(({ key }) => key === name) : tabs[0];
+  if (!current) return;
   const links = h(
     "nav",
     { class: "tabs" },
     tabs.map((tab) => link(`#/admin/${tab.key}`, tab === current, tab.title)),
   );
-  return page(t("Administration", "Haldus"), me?.administrator ? [links, current.view()] : refusal());
+  return page(t("administration"), person.administrator ? [links, current.view()] : refusal());
 }
 
-/** Waiting cards and conversations. If they cannot be had, the page itself says why. */
-async function showNavigation() {
-  if (!me) return;
-  const [, section = "chat", id] = location.hash.split("/");
-  /** @type {[Card[], {sessions: Conversation[]}]} */
-  const [cards, { sessions }] = await Promise.all([waitingCards(), get("ai/sessions?limit=50")]).catch(() => [
-    [],
-    { sessions: [] },
-  ]);
-  const waiting = cards.length;
-  const fresh = [
-    [
-      link("#/chat", section === "chat" && !id, t("New chat", "Uus vestlus")),
-      link("#/inbox", section === "inbox", t("Inbox", "Postkast"), waiting > 0 && badge(`${waiting}`, "strong")),
-      link("#/data", section === "data" || section === "entity", t("Data", "Andmed")),
-      link("#/import", section === "import", t("Import", "Import")),
-      me?.administrator && link("#/people", section === "people", t("People", "Inimesed")),
-      me?.administrator && link("#/admin", section === "admin", t("Administration", "Haldus")),
-    ],
-    sessions.filter(({ title }) => title).map(({ _id, title }) => link(`#/chat/${_id}`, _id === id, title)),
-  ];
-  [sections, conversations].forEach((list, place) => {
-    // Links that are replaced lose the keyboard's focus, so those that have not changed stay.
-    const next = h("nav", {}, fresh[place]);
-    if (next.innerHTML !== list.innerHTML) fill(list, [...next.children]);
-  });
+/** Nothing if the address means no page. @param {Me} person */
+function addressedPage(person) {
+  const { section, part, isWellFormed } = address();
+  if (!isWellFormed || (!section && location.hash.length > 2)) return;
+  if (section === "data") return dataPage(part, person);
+  if (section === "admin") return adminPage(part, person);
+  /** @type {Record<string, (() => HTMLElement) | undefined>} */
+  const withId = {
+    chat: () => chatPage(part),
+    entity: () => entityPage(part, person),
+    import: () => importPage(part),
+    saved: () => savedPage(person, part),
+  };
+  /** @type {typeof withId} */
+  const alone = {
+    chat: () => chatPage(undefined),
+    inbox: inboxPage,
+    import: importsPage,
+    saved: () => savedPage(person, ""),
+    people: () => (person.administrator ? peoplePage(person) : page(t("people"), refusal())),
+    keys: () => keysPage(person),
+  };
+  const [pages, name] = [part ? withId : alone, section || "chat"];
+  return (!part || isId(part)) && Object.hasOwn(pages, name) ? pages[name]?.() : undefined;
+}
+
+/** A tab is named after what it shows, once that has loaded. */
+function nameTab() {
+  const parts = [".tabs [aria-current]", "h1"].map(
+    (selector) => document.querySelector(`main ${selector}`)?.textContent,
+  );
+  document.title = [...new Set([...parts, "Abiline"])].filter(Boolean).join(" · ");
+}
+
+function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }
 
 /** @param {Me} person */
 function showPage(person) {
-  const [, section, part] = location.hash.split("/");
-  const id = /^[0-9a-f]{24}$/.test(part) ? part : undefined;
-  /** @type {Map<string, () => HTMLElement>} */
-  const pages = new Map([
-    ["inbox", inboxPage],
-    ["data", () => dataPage(part)],
-    ["entity", () => (id ? entityPage(id) : dataPage(undefined))],
-    ["people", () => (person.administrator ? peoplePage(person) : page(t("People", "Inimesed"), refusal()))],
-    ["admin", () => adminPage(part)],
-    ["import", () => (id ? importPage(id) : importsPage())],
-    ["keys", () => keysPage(person)],
-  ]);
-  fill(main, pages.get(section)?.() ?? chatPage(id));
+  closeDialogs();
+  fill(main, addressedPage(person) ?? page(t("not-found"), notFound()));
   drawer.classList.remove("open");
   main.tabIndex = -1;
   (main.querySelector("textarea[aria-label]") instanceof HTMLElement ? main.querySelector("textarea") : main)?.focus({
     preventScroll: true,
   });
-  showNavigation();
+  showNavigation(person);
 }
 
 /** @param {string} token */
@@ -157,6 +146,8 @@ function signIn(token) {
 function showSignIn(why) {
   me = undefined;
   localStorage.removeItem("token");
+  clearNavigation();
+  toast();
   fill(document.body, signInPage(why, signIn, preferences()));
 }
 
@@ -165,6 +156,7 @@ async function signOut() {
   await auth("DELETE", "", { bearer: account.token }).catch((error) => {
     if (error.failure?.statusCode !== 403) throw error;
   });
+  forgetDrafts();
   showSignIn();
 }
 
@@ -173,12 +165,12 @@ function frame(person) {
   const onclick = () => {
     menu.ariaExpanded = `${drawer.classList.toggle("open")}`;
   };
-  const menu = h("button", { type: "button", class: "menu", "aria-expanded": "false", onclick }, t("Menu", "Menüü"));
+  const menu = h("button", { type: "button", class: "menu", "aria-expanded": "false", onclick }, t("menu"));
   const own = h(
     "div",
     { class: "actions" },
-    link("#/keys", false, t("Your keys", "Sinu võtmed")),
-    action(t("Sign out", "Logi välja"), signOut, "plain"),
+    link("#/keys", false, t("your-keys")),
+    action(t("sign-out"), signOut, "plain"),
   );
   fill(drawer, sections, conversations, h("footer", {}, h("b", {}, person.name), own, preferences()));
   const brand = h(
@@ -189,7 +181,7 @@ function frame(person) {
     h("small", {}, account.database),
     menu,
   );
-  return h("div", { class: "frame" }, h("aside", {}, brand, drawer), main);
+  return h("div", { class: "frame" }, h("aside", {}, brand, drawer), main, toasts);
 }
 
 /** @returns {Promise<void>} */
@@ -205,6 +197,8 @@ async function start() {
     /** @type {Me} */
     const person = await get("me");
     me = person;
+    clearNavigation();
+    toast();
     fill(document.body, frame(person));
     showPage(person);
   } catch (error) {
@@ -219,6 +213,7 @@ addEventListener("hashchange", () => (me && !/^#\w+=/.test(location.hash) ? show
 addEventListener("signedout", (event) => event instanceof CustomEvent && showSignIn(event.detail));
 // Another tab has signed in or out.
 addEventListener("storage", ({ key }) => key === "token" && location.reload());
-addEventListener("changed", showNavigation);
-setInterval(showNavigation, INBOX_POLL_MS);
+for (const event of ["changed", "focus"]) addEventListener(event, () => me && showNavigation(me));
+setInterval(() => me && !document.hidden && showNavigation(me), INBOX_POLL_MS);
+new MutationObserver(nameTab).observe(document.body, { childList: true, subtree: true });
 providerToken().then((token) => (token ? signIn(token) : start()), showSignIn);

@@ -1,17 +1,19 @@
 // Who can see an entity, and why.
 
 import { get } from "./api.js";
-import { badge, entityLink, h, loading, table } from "./dom.js";
+import { h } from "./dom.js";
+import { badge, loading, table } from "./parts.js";
+import { entityLink } from "./values.js";
 import { rightText, t } from "./words.js";
 
 /** @type {(reason: Reason, isOnly: boolean) => Child} */
 function reasonText({ kind, right, through }, isOnly) {
   const source = through && entityLink(through._id, through.name);
   const text = {
-    direct: t("Given on this entity", "Antud sellel objektil"),
-    administrator: t("Administrator", "Administraator"),
-    role: [t("Role on the type ", "Roll tüübil "), through?.name],
-    parent: [t("Inherited from ", "Päritud objektilt "), source],
+    direct: t("given-on-this-entity"),
+    administrator: t("administrator"),
+    role: [`${t("role-on-the-type")} `, through?.name],
+    parent: [`${t("inherited-from")} `, source],
   }[kind];
   return h("div", {}, text, !isOnly && h("small", {}, ` (${rightText(right)})`));
 }
@@ -22,31 +24,19 @@ export const audienceView = (id) =>
     /** @type {Audience} */
     const { people, sharing, denied } = await get(`entity/${id}/access`);
     const rows = people.map(({ _id, name, right, disabled, reasons }) => [
-      [entityLink(_id, name), " ", disabled && badge(t("Disabled", "Suletud"), "bad")],
+      [entityLink(_id, name), " ", disabled && badge(t("disabled"), "bad")],
       rightText(right),
       reasons.map((reason) => reasonText(reason, reasons.length === 1)),
     ]);
     const hidden = denied.map(({ _id, name }) => [
       entityLink(_id, name),
-      t("no access", "keelatud"),
-      t("Hidden from them, whatever else they have", "Tema eest peidetud, muudest õigustest hoolimata"),
+      t("no-access"),
+      t("hidden-from-them-whatever"),
     ]);
     const others = {
-      private: t(
-        "Nobody else can see it, apart from its name where something refers to it.",
-        "Keegi teine seda ei näe, välja arvatud nime seal, kus sellele viidatakse.",
-      ),
-      domain: t(
-        "It is shared, so every other member sees its shared properties.",
-        "See on jagatud, nii et kõik teised liikmed näevad selle jagatud parameetreid.",
-      ),
-      public: t(
-        "It is public, so everybody else sees its public properties.",
-        "See on avalik, nii et kõik teised näevad selle avalikke parameetreid.",
-      ),
+      private: t("nobody-else-can-see"),
+      domain: t("it-is-shared-so"),
+      public: t("it-is-public-so"),
     }[sharing];
-    return [
-      table([t("Person", "Inimene"), t("Right", "Õigus"), t("Why", "Miks")], [...rows, ...hidden]),
-      h("p", { class: "quiet" }, others),
-    ];
+    return [table([t("person"), t("right"), t("why")], [...rows, ...hidden]), h("p", { class: "quiet" }, others)];
   });

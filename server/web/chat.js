@@ -1,92 +1,50 @@
 // A conversation, and the box to write in.
 
-import { ApiError, call, events, get, request, timeZone, types } from "./api.js";
-import { destructive, fill, h, loading, problem, select } from "./dom.js";
+import { ApiError, account, call, events, get, request, timeZone } from "./api.js";
+import { fill, h } from "./dom.js";
+import { destructive, notAtOnce } from "./forms.js";
 import { message } from "./message.js";
-import { offeredSources } from "./sources.js";
+import { notFound, problem } from "./parts.js";
+import { offeredSources, sourceSelect } from "./sources.js";
+import { welcome } from "./welcome.js";
 import { t } from "./words.js";
 
 const POLL_MS = 1000;
-
-/** Questions and requests that this database can answer. @param {EntityType[]} all */
-function starters(all) {
-  const own = all.toSorted(
-    (a, b) => Number(a.name === "person") - Number(b.name === "person") || b.properties.length - a.properties.length,
-  );
-  /** @type {(fits: (definition: Definition) => unknown, say: (things: string, property: string) => string) => string[]} */
-  const about = (fits, say) =>
-    own
-      .flatMap((type) =>
-        type.properties.filter(fits).map((property) => say(type.plural.toLowerCase(), property.label.toLowerCase())),
-      )
-      .slice(0, 1);
-  const isAmount = (/** @type {Definition} */ { type, name }) => type === "number" && !name.includes("year");
-  return [
-    ...about(
-      ({ set }) => set.length,
-      (things, property) => t(`How many ${things} are there per ${property}?`, `Näita: ${things}, ${property} kaupa`),
-    ),
-    ...about(isAmount, (things, property) =>
-      t(`Show the top 5 ${things} by ${property}`, `Näita: ${things}, suurim ${property}`),
-    ),
-    ...about(
-      () => true,
-      (things) => t(`Add a comment field to ${things}`, `Lisa parameeter "kommentaar": ${things}`),
-    ),
-    t("Keep track of suppliers with a name and a phone", "Loo objektitüüp tarnija"),
-  ];
-}
-
-/** @param {(text: string) => unknown} ask */
-function welcome(ask) {
-  const offer = (/** @type {string} */ text) => h("button", { type: "button", onclick: () => ask(text) }, text);
-  return h(
-    "div",
-    { class: "welcome" },
-    h("h1", {}, t("Ask about your data, or for a change", "Küsi oma andmete kohta või soovi muudatust")),
-    h(
-      "p",
-      { class: "quiet" },
-      t("You see every change before it is applied.", "Näed iga muudatust enne, kui see tehakse."),
-    ),
-    loading(async () => h("div", { class: "starters" }, starters(await types()).map(offer))),
-  );
-}
+const RETRY_MS = 3000;
 
 /** What the assistant is doing, and for how long it has been. */
 function progress() {
-  const [text, clock, began] = [
-    h("span", {}, t("Thinking…", "Mõtlen…")),
-    h("span", { "aria-hidden": "true" }),
-    Date.now(),
-  ];
+  const [text, clock, began] = [h("span", {}, t("thinking")), h("span", { "aria-hidden": "true" }), Date.now()];
   const element = h("p", { class: "waiting" }, text, clock);
   const timer = setInterval(() => {
     if (!element.isConnected) return clearInterval(timer);
     const seconds = Math.round((Date.now() - began) / 1000);
-    const slow = t(
-      "A small machine can take a minute. You may leave this page.",
-      "Väikesel masinal võib kuluda minut. Võid lehelt lahkuda.",
-    );
+    const slow = t("a-small-machine-can");
     fill(clock, ` ${seconds} s`, seconds > 15 && ` · ${slow}`);
   }, 1000);
   const advance = (/** @type {string} */ stage) => fill(text, stage);
   return { element, advance };
 }
 
+/** The server's note of a decision stands among the person's messages. @param {Said} said */
+const isQuestion = ({ role, card }) => role === "user" && !card;
+
 class Chat {
   log = h("div", { class: "log", role: "log" });
   input = h("textarea", {
     rows: 1,
     maxlength: 8000,
-    "aria-label": t("Message", "Sõnum"),
-    placeholder: t("Ask, or describe a change", "Küsi või kirjelda muudatust"),
+    "aria-label": t("message"),
+    placeholder: t("ask-or-describe-a"),
   });
-  button = h("button", { type: "submit", class: "primary" });
+  button = h("button", { type: "submit", class: "primary" }, t("send"));
+  picker = h("span", { class: "picker" });
+  /** Why the conversation cannot be read just now. What has been read stays above it. */
+  outage = h("div");
   isBusy = false;
   /** Empty for the entities. */
   source = "";
-  picker = h("span", { class: "picker" });
+  timer = 0;
 
   /** @param {string | undefined} id */
   constructor(id) {
@@ -94,35 +52,49 @@ class Chat {
     const onsubmit = (/** @type {Event} */ event) => {
       event.preventDefault();
       if (this.isBusy) this.stop();
-      else this.ask(this.input.value.trim());
+      else this.send();
     };
     const form = h("form", { class: "composer", onsubmit }, this.picker, this.input, this.button);
+    this.input.value = sessionStorage.getItem(this.draftKey) ?? "";
+    this.input.addEventListener("input", () => this.keep(this.input.value));
     this.input.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
-      if (!this.isBusy) form.requestSubmit();
+      if (!this.isBusy) this.send();
     });
     this.element = h("div", { class: "chat" }, this.log, form);
-    this.setBusy(false);
-    fill(this.log, id ? progress().element : welcome((text) => this.ask(text)));
+    fill(this.log, id ? h("p", { class: "waiting" }, t("loading")) : welcome((text) => this.ask(text)));
     (id ? this.load() : Promise.resolve()).then(() => this.showPicker());
   }
 
+  /** A message that is half typed outlasts a link or a sign-in, for its own writer. */
+  get draftKey() {
+    return `draft ${this.writer} ${this.id ?? ""}`;
+  }
+
+  writer = `${account.database} ${account.person}`;
+
+  /** @param {string} text */
+  keep(text) {
+    this.input.value = text;
+    if (text) sessionStorage.setItem(this.draftKey, text);
+    else sessionStorage.removeItem(this.draftKey);
+  }
+
   async showPicker() {
-    const names = (await offeredSources().catch(() => [])).map(({ name }) => [name, name]);
-    const control = select([["", t("Our data", "Meie andmed")], ...names], this.source, (name) => {
+    const control = sourceSelect(await offeredSources().catch(() => []), this.source, (name) => {
       this.source = name;
       this.element.dataset.source = name;
     });
-    this.source = control.value;
-    control.ariaLabel = t("Source", "Andmeallikas");
-    fill(this.picker, names.length > 0 && control);
+    control.ariaLabel = t("source");
+    fill(this.picker, control.length > 1 && control);
   }
 
   /** @param {boolean} isBusy */
   setBusy(isBusy) {
+    if (isBusy === this.isBusy) return;
     this.isBusy = isBusy;
-    fill(this.button, isBusy ? t("Stop", "Peata") : t("Send", "Saada"));
+    fill(notAtOnce(this.button), isBusy ? t("stop") : t("send"));
   }
 
   /** @param {Child[]} children */
@@ -131,42 +103,65 @@ class Chat {
     this.log.scrollTop = this.log.scrollHeight;
   }
 
-  /** Shows what is stored, and keeps doing so while a turn is under way. */
+  /** @param {Conversation} conversation */
+  showStored({ title, messages, cards, busy }) {
+    const questionBefore = (/** @type {number} */ place) => messages.slice(0, place).findLast(isQuestion)?.content;
+    const last = messages.findLast((said) => said.role === "assistant" || isQuestion(said));
+    const retry = () => this.ask(questionBefore(messages.length) ?? "");
+    const all = messages.map((said, place) => {
+      const card = cards.find(({ _id }) => _id === said.card);
+      return message(said, {
+        card,
+        question: questionBefore(place),
+        retry: said === last && !busy ? retry : undefined,
+      });
+    });
+    const sure = t("delete-this-conversation-applied");
+    const header = h(
+      "header",
+      {},
+      h("h1", {}, title),
+      destructive(t("delete"), sure, () => this.delete()),
+    );
+    const isUnanswered = !busy && last?.role === "user";
+    const unanswered = isUnanswered && problem(t("this-message-got-no"), retry);
+    this.show(header, all, busy && progress().element, unanswered);
+  }
+
+  /** Shows what is stored, and keeps doing so while a turn is under way or the server is away. */
   async load() {
+    const again = (/** @type {number} */ pause) => {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.element.isConnected && this.load(), pause);
+    };
+    clearTimeout(this.timer);
     try {
       /** @type {Conversation} */
-      const { title, messages, cards, busy } = await get(`ai/sessions/${this.id}`);
-      this.source = messages.findLast(({ role }) => role === "assistant")?.source ?? this.source;
-      const retry = (/** @type {number} */ place) =>
-        place === messages.length - 1 ? () => this.ask(messages[place - 1].content) : undefined;
-      const all = messages.map((said, place) =>
-        message(
-          said,
-          cards.find((card) => card._id === said.card),
-          retry(place),
-        ),
-      );
-      const question = t(
-        "Delete this conversation? Applied changes stay.",
-        "Kas kustutada see vestlus? Tehtud muudatused jäävad.",
-      );
-      const header = h(
-        "header",
-        {},
-        h("h1", {}, title),
-        destructive(t("Delete", "Kustuta"), question, () => this.delete()),
-      );
-      if (!busy || !this.isBusy) this.show(header, all, busy && progress().element);
-      this.setBusy(busy);
-      if (busy) setTimeout(() => this.element.isConnected && this.load(), POLL_MS);
+      const conversation = await get(`ai/sessions/${this.id}`);
+      if (!this.picker.firstChild)
+        this.source = conversation.messages.findLast(isQuestion)?.source ?? conversation.source ?? "";
+      if (!conversation.busy || !this.isBusy) this.showStored(conversation);
+      this.setBusy(conversation.busy);
+      if (conversation.busy) again(POLL_MS);
     } catch (error) {
       this.setBusy(false);
-      this.show(problem(error, () => this.load()));
+      if (error instanceof ApiError && error.failure.statusCode === 404) return this.show(notFound());
+      fill(
+        this.outage,
+        problem(error, () => this.load()),
+      );
+      this.show(this.said, this.outage);
+      again(RETRY_MS);
     }
+  }
+
+  get said() {
+    return [...this.log.children].filter((child) => child.matches("article, header"));
   }
 
   async delete() {
     await call("DELETE", `ai/sessions/${this.id}`);
+    this.keep("");
     location.hash = "#/chat";
   }
 
@@ -174,13 +169,18 @@ class Chat {
     if (this.id) call("POST", `ai/sessions/${this.id}/stop`).catch((error) => this.log.append(problem(error)));
   }
 
+  send() {
+    const content = this.input.value.trim();
+    this.keep("");
+    this.ask(content);
+  }
+
   /** @param {string} content */
   async ask(content) {
     if (!content || this.isBusy) return;
-    const earlier = [...this.log.children].filter((child) => child.matches("article, header"));
-    const [asked, waiting] = [message({ role: "user", content }, undefined), progress()];
+    const [earlier, asked, waiting] = [this.said, message({ role: "user", content, source: this.source }), progress()];
+    clearTimeout(this.timer);
     this.setBusy(true);
-    this.input.value = "";
     this.input.focus();
     this.show(earlier, asked, waiting.element);
     try {
@@ -188,22 +188,18 @@ class Chat {
         this.id = (await call("POST", "ai/sessions"))._id;
         if (this.element.isConnected) history.replaceState(null, "", `#/chat/${this.id}`);
       }
-      const response = await request(
-        "POST",
-        `ai/sessions/${this.id}/messages`,
-        { content, timeZone, source: this.source || undefined },
-        "text/event-stream",
-      );
+      const body = { content, timeZone, source: this.source || undefined };
+      const response = await request("POST", `ai/sessions/${this.id}/messages`, body, "text/event-stream");
       dispatchEvent(new Event("changed"));
       for await (const { name, data } of events(response)) {
         if (name === "progress") waiting.advance(data.text);
-        if (name === "text") this.show(earlier, asked, message({ role: "assistant", ...data }, undefined));
+        if (name === "text") this.show(earlier, asked, message({ role: "assistant", ...data }));
       }
     } catch (error) {
       // A refused message is given back. A stream that broke off has a turn that goes on, and is read from the store.
       if (error instanceof ApiError) {
         this.setBusy(false);
-        this.input.value ||= content;
+        this.keep(this.input.value || content);
         return this.show(earlier, problem(error));
       }
     }
@@ -213,3 +209,9 @@ class Chat {
 
 /** @param {string | undefined} id */
 export const chatPage = (id) => new Chat(id).element;
+
+/** For a sign-out, after which somebody else may use this tab. */
+export function forgetDrafts() {
+  for (const key of Object.keys(sessionStorage).filter((key) => key.startsWith("draft ")))
+    sessionStorage.removeItem(key);
+}

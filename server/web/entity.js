@@ -1,106 +1,123 @@
-// One entity, with what is under it and its history.
+// One entity: its values, what is under it, what refers to it, who can see it, and its history.
 
-import { get, types } from "./api.js";
+import { ApiError, get, types } from "./api.js";
 import { audienceView } from "./audience.js";
-import { nameOf } from "./data.js";
-import { empty, entityLink, fill, h, loading, page, pager, table, valueList } from "./dom.js";
-import { propertyText, t, when } from "./words.js";
+import { h } from "./dom.js";
+import { addEntity, deleteEntities, editable, editEntity, writable } from "./editing.js";
+import { action, ask, field, select } from "./forms.js";
+import { historyView } from "./history.js";
+import { empty, loading, notFound, page, paged, table } from "./parts.js";
+import { entityLink, hasRight, nameOf, ownValues, valueList } from "./values.js";
+import { propertyText, t } from "./words.js";
 
-const PAGE = 50;
+const PAGE = 10;
+/** As many as one query takes. */
+const MAX_PROPERTIES = 50;
 
-/** A person whom the reader cannot see stays an id. @param {string[]} ids @returns {Promise<Names>} */
-export async function namesOf(ids) {
-  const people = [...new Set(ids)].filter((id) => /^[0-9a-f]{24}$/.test(id));
-  if (people.length === 0) return {};
-  /** @type {{entities: Entity[]}} */
-  const { entities } = await get(`entity?_type.string=person&props=name&limit=1000`);
-  return Object.fromEntries(entities.map((person) => [person._id, nameOf(person)]));
+/** The entities that a filter finds. It has a heading only if there are some. @type {(heading: string, filter: string, all: EntityType[]) => HTMLElement} */
+const related = (heading, filter, all) =>
+  paged(PAGE, async (skip) => {
+    /** @type {{entities: Entity[], count: number}} */
+    const { entities, count } = await get(
+      `entity?${filter}&sort=name.string&collation=natural&limit=${PAGE}&skip=${skip}`,
+    );
+    const rows = entities.map((entity) => {
+      const type = all.find(({ name }) => name === entity._type?.[0].string);
+      return [entityLink(entity._id, nameOf(entity, type)), type?.label ?? entity._type?.[0].string];
+    });
+    return { count, content: count > 0 && [h("h2", {}, heading), table([t("name"), t("type")], rows)] };
+  });
+
+/** @type {(entity: Entity, all: EntityType[]) => Child} */
+function referrers({ _id, _type }, all) {
+  const mayRefer = (/** @type {Definition} */ { type, target }) =>
+    type === "reference" && (target ?? _type?.[0].string) === _type?.[0].string;
+  const names = [...new Set(all.flatMap(({ properties }) => properties.filter(mayRefer).map(({ name }) => name)))];
+  const lists = [];
+  while (names.length) lists.push(names.splice(0, MAX_PROPERTIES).join("|"));
+  return lists.map((list) => related(t("referred-to-by"), `${encodeURIComponent(list)}.reference=${_id}`, all));
 }
 
-/** @param {string} id */
-function history(id) {
-  const region = h("div");
-  const load = async (/** @type {number} */ skip) => {
-    /** @type {{changes: {type: string, at?: string, by?: string, old?: Value, new?: Value}[], count: number}} */
-    const { changes, count } = await get(`entity/${id}/history?limit=${PAGE}&skip=${skip}`);
-    if (count === 0)
-      return empty(
-        t(
-          "No history is visible to you. An owner can give you a right.",
-          "Ajalugu ei ole sulle nähtav. Omanik saab anda õiguse.",
-        ),
-      );
-    const people = await namesOf(changes.map(({ by }) => by ?? ""));
-    // The rows that carry a type's roles are nobody's doing.
-    const own = changes.filter((change) => !(change.new ?? change.old)?.abiline_role);
-    const rows = own.map((change) => [
-      change.at && when(change.at),
-      change.by && entityLink(people[change.by] && change.by, people[change.by] ?? change.by),
-      propertyText(change.type),
-      change.old ? h("del", {}, valueList([change.old])) : "–",
-      change.new ? h("ins", {}, valueList([change.new])) : "–",
-    ]);
-    const headings = [
-      t("When", "Millal"),
-      t("Who", "Kes"),
-      t("Property", "Parameeter"),
-      t("Before", "Enne"),
-      t("After", "Pärast"),
-    ];
-    return [table(headings, rows), pager(skip, PAGE, count, go)];
-  };
-  const go = (/** @type {number} */ skip) =>
-    fill(
-      region,
-      loading(() => load(skip)),
+/** An editor sees the empty properties too, to fill them. @type {(entity: Entity, type: EntityType | undefined, mayEdit: boolean) => HTMLElement} */
+function values(entity, type, mayEdit) {
+  const defined = new Map(type?.properties.map((definition) => [definition.name, definition]));
+  const names = new Set([
+    ...defined.keys(),
+    ...Object.keys(entity).filter((name) => !name.startsWith("_")),
+    "_parent",
+    "_sharing",
+  ]);
+  const line = (/** @type {string} */ name) => {
+    const definition = defined.get(name);
+    const own = definition ? (entity[name] ?? []) : ownValues(entity[name]);
+    const content = own.length ? valueList(own, definition) : h("span", { class: "quiet" }, "–");
+    const control = type && mayEdit && definition?.writable && editable(entity, type, definition, content);
+    return (
+      (control || own.length > 0) && [
+        h("dt", {}, definition?.label ?? propertyText(name)),
+        h("dd", {}, control || content),
+      ]
     );
-  go(0);
-  return region;
+  };
+  return h("dl", {}, [...names].map(line));
 }
 
-/** @param {string} id */
-export function entityPage(id) {
-  const view = async () => {
-    /** @type {[{entity: Entity}, {entities: Entity[], count: number}, EntityType[]]} */
-    const [{ entity }, under, all] = await Promise.all([
-      get(`entity/${id}`),
-      get(`entity?_parent.reference=${id}&props=name&limit=${PAGE}`),
-      types(),
-    ]);
-    const type = all.find((type) => type.name === entity._type?.[0].string);
-    const labels = new Map(type?.properties.map(({ name, label }) => [name, label]));
-    const names = new Set([
-      ...labels.keys(),
-      ...Object.keys(entity).filter((name) => !name.startsWith("_")),
-      "_parent",
-      "_sharing",
-    ]);
-    const line = (/** @type {string} */ name) => {
-      // The link that carries the roles on its type is told of under "Who can see it".
-      const values = entity[name]?.filter((value) => value.entity_type !== "abiline_roles") ?? [];
-      return values.length > 0 && [h("dt", {}, labels.get(name) ?? propertyText(name)), h("dd", {}, valueList(values))];
-    };
-    const children = under.entities.map((child, place) => [place > 0 && ", ", entityLink(child._id, nameOf(child))]);
-    return page(
-      nameOf(entity),
-      type && h("p", { class: "quiet" }, h("a", { href: `#/data/${encodeURIComponent(type.name)}` }, type.label)),
-      h(
-        "dl",
-        {},
-        [...names].map(line),
-        under.count > 0 && [h("dt", {}, t("contains", "sisaldab")), h("dd", {}, children, under.count > PAGE && " …")],
-      ),
-      entity._viewer && [h("h2", {}, t("Who can see it", "Kes seda näeb")), audienceView(id)],
-      h("h2", {}, t("History", "Ajalugu")),
-      entity._viewer
-        ? history(id)
-        : empty(
-            t(
-              "History is for those with a right on it. Ask an owner.",
-              "Ajalugu näevad need, kel on õigus. Küsi omanikult.",
-            ),
-          ),
-    );
+/** @type {(entity: Entity, name: string, all: EntityType[]) => Promise<void>} */
+async function addChild({ _id }, name, all) {
+  const control = select(
+    all.map((type) => [type.name, type.label]),
+    "",
+  );
+  /** @type {EntityType | undefined} */
+  let chosen;
+  const choose = async () => {
+    chosen = all.find((type) => type.name === control.value);
   };
-  return loading(view);
+  await ask(t("add-under-it"), t("go-on"), choose, field(t("type"), control));
+  if (chosen) await addEntity(chosen, { reference: _id, string: name });
+}
+
+/** @type {(entity: Entity, all: EntityType[], me: Me) => HTMLElement} */
+function view(entity, all, me) {
+  const type = all.find((type) => type.name === entity._type?.[0].string);
+  const [name, mayEdit, list] = [
+    nameOf(entity, type),
+    hasRight(entity, "editor", me),
+    `#/data/${encodeURIComponent(type?.name ?? "")}`,
+  ];
+  const remove = async () => {
+    if (await deleteEntities([entity._id], type)) location.hash = list;
+  };
+  const buttons = h(
+    "span",
+    { class: "actions end" },
+    type && mayEdit && writable(type).length > 0 && action(t("edit"), () => editEntity(entity, type)),
+    type && hasRight(entity, "expander", me) && action(t("add-under-it"), () => addChild(entity, name, all)),
+    type && hasRight(entity, "owner", me) && action(t("delete"), remove, "danger"),
+  );
+  const forOthers = t("history-is-for-those");
+  return page(
+    name,
+    h("div", { class: "actions" }, type && h("a", { href: list }, type.label), buttons),
+    values(entity, type, mayEdit),
+    related(t("under-it"), `_parent.reference=${entity._id}`, all),
+    referrers(entity, all),
+    h("h2", {}, t("history")),
+    entity._viewer
+      ? [historyView(entity._id, type), h("h2", {}, t("who-can-see-it")), audienceView(entity._id)]
+      : empty(forOthers),
+  );
+}
+
+/** @type {(id: string, me: Me) => HTMLElement} */
+export function entityPage(id, me) {
+  return loading(async () => {
+    try {
+      const [{ entity }, all] = await Promise.all([get(`entity/${id}`), types()]);
+      return view(entity, all, me);
+    } catch (error) {
+      if (error instanceof ApiError && error.failure.statusCode === 404) return page(t("not-found"), notFound());
+      throw error;
+    }
+  }, "edited");
 }

@@ -1,9 +1,12 @@
 // Importing a file: sending it, reviewing what it would do, and applying or undoing that.
 
 import { call, get, request, save, timeZone, types } from "./api.js";
-import { action, ask, badge, entityLink, field, fill, form, h, loading, page, pager, problem, table } from "./dom.js";
+import { fill, h } from "./dom.js";
+import { action, ask, field, form } from "./forms.js";
 import { sheetView } from "./mapping.js";
-import { number, t, when } from "./words.js";
+import { badge, loading, page, pager, problem, table } from "./parts.js";
+import { entityLink } from "./values.js";
+import { number, plain, t, when } from "./words.js";
 
 const PAGE = 25;
 const POLL_MS = 700;
@@ -11,33 +14,30 @@ const POLL_MS = 700;
 /** @param {Import} own */
 const statusText = ({ status }) =>
   ({
-    checking: t("Checking", "Kontrollin"),
-    pending: t("Nothing is imported yet", "Midagi pole veel imporditud"),
-    applying: t("Importing", "Impordin"),
-    applied: t("Imported", "Imporditud"),
-    failed: t("Failed", "Ebaõnnestus"),
-    undoing: t("Undoing", "Võtan tagasi"),
-    undone: t("Undone", "Tagasi võetud"),
-    rejected: t("Discarded", "Loobutud"),
+    checking: t("checking"),
+    pending: t("nothing-is-imported-yet"),
+    applying: t("importing"),
+    applied: t("imported"),
+    failed: t("failed"),
+    undoing: t("undoing"),
+    undone: t("undone"),
+    rejected: t("discarded"),
   })[status];
 
 export function importsPage() {
   const file = h("input", { type: "file", required: true, accept: ".csv,.tsv,.txt,.xlsx,.sqlite,.sqlite3,.db" });
-  const [type, encoding] = [
-    h("input", { placeholder: t("after the file", "faili järgi") }),
-    h("input", { placeholder: "UTF-8" }),
-  ];
+  const [type, encoding] = [h("input", { placeholder: t("after-the-file") }), h("input", { placeholder: "UTF-8" })];
   const send = async () => {
     const [chosen] = file.files ?? [];
     const query = new URLSearchParams({ name: chosen.name, type: type.value, encoding: encoding.value, timeZone });
     location.hash = `#/import/${(await call("POST", `imports?${query}`, chosen))._id}`;
   };
   const upload = form(
-    t("Check the file", "Kontrolli faili"),
+    t("check-the-file"),
     send,
-    field(t("CSV, XLSX or SQLite file", "CSV-, XLSX- või SQLite'i fail"), file),
-    field(t("Type", "Tüüp"), type),
-    field(t("Encoding of a CSV file", "CSV-faili kodeering"), encoding),
+    field(t("csv-xlsx-or-sqlite"), file),
+    field(t("type"), type),
+    field(t("encoding-of-a-csv"), encoding),
   );
   upload.classList.add("inline");
   const earlier = loading(async () => {
@@ -49,10 +49,10 @@ export function importsPage() {
       number(own.progress.total),
       statusText(own),
     ]);
-    return rows.length > 0 && table([t("File", "Fail"), t("When", "Millal"), t("Rows", "Ridu"), ""], rows);
+    return rows.length > 0 && table([t("file"), t("when"), t("rows"), ""], rows);
   });
-  const promise = t("You see every change before it is applied.", "Sa näed iga muudatust enne selle rakendamist.");
-  return page(t("Import", "Import"), h("p", { class: "quiet" }, promise), upload, earlier);
+  const promise = t("you-see-every-change");
+  return page(t("import"), h("p", { class: "quiet" }, promise), upload, earlier);
 }
 
 /** @type {(own: Import, skip: number, go: (skip: number) => unknown) => Child} */
@@ -61,25 +61,25 @@ function findings({ _id, counts, diff, problems, problemCount }, skip, go) {
   const cell = (/** @type {ImportRow["changes"][0]} */ { property, before, after }) =>
     h("div", {}, h("small", {}, `${property} `), before && [h("del", {}, before), " "], after && h("ins", {}, after));
   const download = (/** @type {string} */ sheet) =>
-    action(`${t("Download the refused rows", "Laadi keeldutud read alla")} ${sheet}`.trim(), async () =>
+    action(`${t("download-the-refused-rows")} ${sheet}`.trim(), async () =>
       save(await request("GET", `imports/${_id}/refused?${new URLSearchParams({ sheet })}`), "refused.csv"),
     );
   return [
     problems.length > 0 && [
-      h("h2", {}, t("Problems", "Probleemid")),
+      h("h2", {}, t("problems")),
       table(
-        [t("Row", "Rida"), t("Column", "Veerg"), t("Problem", "Probleem")],
-        problems.map((own) => [place(own), own.column, `${own.message}; ${own.hint}`]),
+        [t("row"), t("column"), t("problem")],
+        problems.map((own) => [place(own), own.column, plain(`${own.message}; ${own.hint}`)]),
       ),
       h("div", { class: "actions" }, [...new Set(problems.map(({ sheet }) => sheet))].map(download)),
     ],
     diff.length > 0 && [
-      h("h2", {}, t("Changes", "Muudatused")),
+      h("h2", {}, t("changes")),
       table(
-        [t("Row", "Rida"), t("Entity", "Objekt"), t("Values", "Väärtused")],
+        [t("row"), t("entity"), t("values")],
         diff.map((row) => [
           place(row),
-          row.name ? entityLink(row._id, row.name) : badge(t("new", "uus"), "good"),
+          row.name ? entityLink(row._id, row.name) : badge(t("new"), "good"),
           row.changes.map(cell),
         ]),
       ),
@@ -91,33 +91,26 @@ function findings({ _id, counts, diff, problems, problemCount }, skip, go) {
 /** @type {(own: Import, show: () => Promise<void>) => Child} */
 function controls({ _id, status, counts, questions, type }, show) {
   const step = (/** @type {string} */ name, body = {}) => call("POST", `imports/${_id}/${name}`, body).then(show);
-  const without = t(
-    `The ${counts.refused} refused rows will be left out.`,
-    `Keeldutud read (${counts.refused}) jäävad välja.`,
-  );
+  const without = t("the-refused-refused-rows", { refused: counts.refused });
   const apply = () =>
     counts.refused
       ? ask(
-          t("Import the other rows?", "Kas importida ülejäänud read?"),
-          t("Import them", "Impordi need"),
+          t("import-the-other-rows"),
+          t("import-them"),
           () => step("confirm", { skipRefused: true }),
           h("p", {}, without),
         )
       : step("confirm");
-  const undo = () =>
-    ask(t("Undo this import?", "Kas võtta import tagasi?"), t("Undo it", "Võta tagasi"), () => step("undo"));
+  const undo = () => ask(t("undo-this-import"), t("undo-it"), () => step("undo"));
   return h(
     "div",
     { class: "actions" },
     status === "pending" && [
-      questions.length
-        ? h("span", {}, t("Answer the questions below first.", "Vasta esmalt allolevatele küsimustele."))
-        : action(t("Apply", "Rakenda"), apply, "primary"),
-      action(t("Discard", "Loobu"), () => step("reject")),
+      questions.length ? h("span", {}, t("answer-the-questions-below")) : action(t("apply"), apply, "primary"),
+      action(t("discard"), () => step("reject")),
     ],
-    status === "applied" && h("a", { href: `#/data/${type}` }, t("See the data", "Vaata andmeid")),
-    (status === "applied" || status === "failed") &&
-      h("span", { class: "end" }, action(t("Undo", "Võta tagasi"), undo)),
+    status === "applied" && h("a", { href: `#/data/${type}` }, t("see-the-data")),
+    (status === "applied" || status === "failed") && h("span", { class: "end" }, action(t("undo"), undo)),
   );
 }
 
@@ -142,10 +135,10 @@ export function importPage(id) {
       h("div", {}, h("b", {}, number(count)), h("span", { class: "quiet" }, label));
     /** @type {[string, number][]} */
     const figures = [
-      [t("new", "uut"), counts.new],
-      [t("changed", "muudetud"), counts.changed],
-      [t("unchanged", "muutmata"), counts.unchanged],
-      [t("refused", "keeldutud"), counts.refused],
+      [t("new-import"), counts.new],
+      [t("changed"), counts.changed],
+      [t("unchanged"), counts.unchanged],
+      [t("refused"), counts.refused],
     ];
     const isOpen = status === "pending" || status === "failed";
     return [
@@ -177,5 +170,5 @@ export function importPage(id) {
     }
   }
   show();
-  return page(t("Import", "Import"), region);
+  return page(t("import"), region);
 }

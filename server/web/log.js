@@ -1,85 +1,144 @@
-// The call log.
+// The call log. Its filters are in the address, so that the report can link to them.
 
+import { address, href, remember } from "./address.js";
 import { get } from "./api.js";
-import { badge, empty, field, fill, h, loading, pager, select, table } from "./dom.js";
-import { namesOf } from "./entity.js";
+import { fill, h } from "./dom.js";
+import { reasonText } from "./errors.js";
+import { field, select } from "./forms.js";
+import { badge, empty, loading, paged, table } from "./parts.js";
+import { entityLink } from "./values.js";
 import { duration, scenarioText, t, when } from "./words.js";
 
 const PAGE = 50;
+const PAUSE_MS = 300;
+
+const kinds = () => [
+  ["question", t("question")],
+  ["tool", t("tool")],
+  ["sql", "SQL"],
+  ["execution", t("execution")],
+  ["undo", t("undo")],
+  ["rejection", t("rejection")],
+];
 
 /** Nothing, unless an entity cannot be rebuilt. */
 async function failedJobs() {
   /** @type {{failed: {entity: string}[]}} */
   const { failed } = await get("admin/jobs");
-  const text = t(
-    "These entities cannot be brought up to date, and may be hidden until they can. The server's log has the cause: ",
-    "Neid objekte ei õnnestu uuendada ja seni võivad need olla peidetud. Põhjus on serveri logis: ",
-  );
+  const text = t("these-entities-cannot-be");
   return (
     failed.length > 0 &&
-    h("p", { class: "problem", role: "alert" }, text, failed.map(({ entity }) => entity).join(", "))
+    h(
+      "p",
+      { class: "problem", role: "alert" },
+      text,
+      failed.map(({ entity }) => entityLink(entity)),
+    )
   );
 }
 
-export function logView() {
-  const all = ["", t("All", "Kõik")];
-  const kinds = [
-    ["question", t("Question", "Küsimus")],
-    ["tool", t("Tool", "Tööriist")],
-    ["sql", "SQL"],
-    ["execution", t("Execution", "Rakendamine")],
-    ["undo", t("Undo", "Tagasivõtmine")],
-    ["rejection", t("Rejection", "Loobumine")],
-  ];
-  const kind = select([all, ...kinds], "", () => go(0));
-  const success = select([all, ["true", t("Succeeded", "Õnnestus")], ["false", t("Failed", "Ebaõnnestus")]], "", () =>
-    go(0),
+/** @param {Call} call */
+function wayIn({ via, source = "" }) {
+  /** @type {Record<string, string>} */
+  const ways = {
+    agent: t("agent-source", { source }),
+    app: t("app-source", { source }),
+    session: t("conversation"),
+  };
+  return ways[via] ?? "API";
+}
+
+/** @param {Call} call */
+function teaching({ kind, success, input, dataSource }) {
+  const to = (/** @type {string} */ kind) => href("admin/semantics", { kind, question: input, source: dataSource });
+  return (
+    kind === "question" &&
+    !success &&
+    input &&
+    h(
+      "div",
+      { class: "actions" },
+      h("a", { href: to("term") }, t("teach-a-term")),
+      h("a", { href: to("example") }, t("teach-an-example")),
+    )
   );
-  const results = h("div");
-  /** @param {number} skip @returns {Promise<Child>} */
-  const load = async (skip) => {
-    const filters = Object.entries({ kind: kind.value, success: success.value, limit: `${PAGE}`, skip: `${skip}` });
-    /** @type {{logs: Call[], count: number}} */
-    const { logs, count } = await get(`admin/logs?${new URLSearchParams(filters.filter(([, value]) => value))}`);
-    if (count === 0)
-      return empty(
-        t(
-          "No calls match. Widen the filters, or ask something in the chat.",
-          "Vasteid ei ole. Laienda filtreid või küsi midagi vestluses.",
-        ),
-      );
-    const people = await namesOf(logs.map(({ user }) => user));
+}
+
+/** @param {URLSearchParams} filters */
+const entries = (filters) =>
+  paged(PAGE, async (skip) => {
+    /** @type {{logs: Call[], people: Names, count: number}} */
+    const { logs, people, count } = await get(`admin/logs?${filters}&limit=${PAGE}&skip=${skip}`);
     const rows = logs.map((call) => [
       when(call.at),
-      [people[call.user] ?? call.user, h("small", {}, ` ${call.via}`)],
+      [people[call.user] ?? t("no-name"), h("div", { class: "quiet" }, wayIn(call))],
       [
-        kinds.find(([key]) => key === call.kind)?.[1],
-        h("small", {}, ` ${scenarioText(call.scenario)}`),
-        h("div", { class: "excerpt", title: call.input }, call.input ?? call.name),
+        kinds().find(([key]) => key === call.kind)?.[1],
+        " ",
+        call.name && h("code", {}, call.name),
+        " ",
+        call.dataSource && badge(call.dataSource),
+        call.input && h("details", { class: "excerpt" }, h("summary", {}, call.input), h("pre", {}, call.input)),
       ],
-      call.success ? badge("OK", "good") : badge(call.reason ?? "", "bad"),
+      call.success ? badge("OK", "good") : [h("span", { class: "refusal" }, reasonText(call.reason)), teaching(call)],
       duration(call.latencyMs),
       call.tokens || "",
     ]);
-    const headings = [
-      t("When", "Millal"),
-      t("Who", "Kes"),
-      t("Call", "Päring"),
-      t("Outcome", "Tulemus"),
-      t("Time", "Aeg"),
-      t("Tokens", "Tokenid"),
-    ];
-    return [table(headings, rows, [false, false, false, false, true, true]), pager(skip, PAGE, count, go)];
-  };
-  const go = (/** @type {number} */ skip) =>
-    fill(
-      results,
-      loading(() => load(skip)),
+    const headings = [t("when"), t("who"), t("call"), t("outcome"), t("time"), t("tokens")];
+    const none = t("no-calls-match-widen");
+    return { count, content: count ? table(headings, rows, [false, false, false, false, true, true]) : empty(none) };
+  });
+
+export const logView = () =>
+  loading(async () => {
+    /** @type {{people: Person[]}} */
+    const { people } = await get("admin/people?limit=1000");
+    const [filters, results, all] = [address().params, h("div"), ["", t("all")]];
+    /** @type {(key: string, value: string) => void} */
+    const set = (key, value) => {
+      const replaces = key === "q" && filters.has(key);
+      if (value) filters.set(key, value);
+      else filters.delete(key);
+      remember(filters, replaces);
+      fill(results, entries(filters));
+    };
+    /** @type {(label: string, key: string, options: string[][]) => HTMLElement} */
+    const choice = (label, key, options) =>
+      field(
+        label,
+        select([all, ...options], filters.get(key) ?? "", (value) => set(key, value)),
+      );
+    /** @type {(label: string, key: string, type: string) => HTMLElement} */
+    const input = (label, key, type) => {
+      let timer = 0;
+      const oninput = () => {
+        clearTimeout(timer);
+        timer = setTimeout(() => own.isConnected && set(key, own.value.trim()), PAUSE_MS);
+      };
+      const own = h("input", { type, value: filters.get(key) ?? "", oninput });
+      return field(label, own);
+    };
+    // These come only with a link from the report.
+    const [reason, scenario] = [filters.get("reason"), filters.get("scenario")];
+    fill(results, entries(filters));
+    const controls = h(
+      "div",
+      { class: "actions" },
+      input(t("text"), "q", "search"),
+      input(t("from"), "from", "date"),
+      input(t("to"), "to", "date"),
+      choice(
+        t("person"),
+        "user",
+        people.map(({ _id, name }) => [_id, name]),
+      ),
+      choice(t("kind"), "kind", kinds()),
+      choice(t("outcome"), "success", [
+        ["true", t("succeeded")],
+        ["false", t("failed")],
+      ]),
+      reason && choice(t("reason"), "reason", [[reason, reasonText(reason)]]),
+      scenario && choice(t("scenario"), "scenario", [[scenario, scenarioText(scenario)]]),
     );
-  go(0);
-  return [
-    loading(failedJobs),
-    h("div", { class: "actions" }, field(t("Kind", "Liik"), kind), field(t("Outcome", "Tulemus"), success)),
-    results,
-  ];
-}
+    return [loading(failedJobs), controls, results];
+  });

@@ -1,6 +1,8 @@
 // One sheet of an import: its type, its key and its columns, each of which can be corrected.
 
-import { badge, field, h, select, table } from "./dom.js";
+import { h } from "./dom.js";
+import { field, select } from "./forms.js";
+import { badge, table } from "./parts.js";
 import { t } from "./words.js";
 
 const KINDS = ["string", "text", "number", "boolean", "date", "datetime", "reference"];
@@ -16,15 +18,15 @@ function choice(label, options, value, change) {
 
 /** How its cells are read, where there is more than one way. @type {(column: ImportColumn, types: string[][], correct: Correct) => Child} */
 function reading({ name, kind, decimal, dateOrder, target, targetKey, question, new: isNew }, types, correct) {
-  const label = `${name}: ${t("reading", "lugemine")}`;
+  const label = `${name}: ${t("reading")}`;
   const decimals = [
     ["point", "1,234.5"],
     ["comma", "1.234,5"],
   ];
   const orders = [
-    ["dmy", t("day, month, year", "päev, kuu, aasta")],
-    ["mdy", t("month, day, year", "kuu, päev, aasta")],
-    ["ymd", t("year, month, day", "aasta, kuu, päev")],
+    ["dmy", t("day-month-year")],
+    ["mdy", t("month-day-year")],
+    ["ymd", t("year-month-day")],
   ];
   if (kind === "number" && (decimal || question))
     return choice(label, decimals, decimal, (decimal) => correct({ decimal }));
@@ -51,8 +53,8 @@ export function sheetView(sheet, sheets, known, correct) {
     const property = h("input", {
       value: column.property ?? "",
       list: `properties-${sheet.type}`,
-      placeholder: t("left out", "jäetakse välja"),
-      "aria-label": `${column.name}: ${t("property", "parameeter")}`,
+      placeholder: t("left-out"),
+      "aria-label": `${column.name}: ${t("property-mapping")}`,
       onchange: () => own({ property: property.value.trim() || null }),
     });
     const kinds = KINDS.map((kind) => [kind, kind]);
@@ -62,14 +64,9 @@ export function sheetView(sheet, sheets, known, correct) {
         column.note && h("p", { class: "quiet" }, column.note),
         column.question && h("p", { class: "warning" }, column.question.replace(/ Give .*/, "")),
       ],
-      [
-        property,
-        " ",
-        column.new && badge(t("new", "uus"), "good"),
-        column.ignored && badge(t("not written", "ei kirjutata")),
-      ],
+      [property, " ", column.new && badge(t("new"), "good"), column.ignored && badge(t("not-written"))],
       column.new
-        ? choice(`${column.name}: ${t("kind", "liik")}`, kinds, column.kind, (kind) => own({ kind }))
+        ? choice(`${column.name}: ${t("kind-mapping")}`, kinds, column.kind, (kind) => own({ kind }))
         : column.kind,
       reading(column, types, own),
     ];
@@ -86,21 +83,14 @@ export function sheetView(sheet, sheets, known, correct) {
   const properties = [...new Set([sheet.key, ...sheet.columns.map(({ property }) => property)])].filter(
     (name) => name !== null,
   );
-  const keys = [
-    ["", t("none: every row is new", "puudub: iga rida on uus")],
-    ...properties.map((name) => [name, name]),
-  ];
+  const keys = [["", t("none-every-row-is")], ...properties.map((name) => [name, name])];
   /** @type {HTMLInputElement} */
   const wanted = h("input", {
     type: "checkbox",
     checked: !sheet.skip,
     onchange: () => change({ skip: !wanted.checked }),
   });
-  const isHeader = h(
-    "button",
-    { type: "button", onclick: () => change({ headerRow: sheet.headerRow }) },
-    t("It is", "On küll"),
-  );
+  const isHeader = h("button", { type: "button", onclick: () => change({ headerRow: sheet.headerRow }) }, t("it-is"));
   return h(
     "fieldset",
     { class: "panel", disabled: !correct },
@@ -109,18 +99,16 @@ export function sheetView(sheet, sheets, known, correct) {
       h(
         "div",
         { class: "actions" },
-        field(sheet.new ? t("New type", "Uus tüüp") : t("Type", "Tüüp"), type),
+        field(sheet.new ? t("new-type") : t("type"), type),
         field(
-          t("Update by the key", "Uuenda võtme järgi"),
+          t("update-by-the-key"),
           select(keys, sheet.key ?? "", (key) => change({ key: key || null })),
         ),
-        sheet.headerRow + sheet.leftOut.length !== 1 || sheet.question
-          ? field(t("Header row", "Päise rida"), headerRow)
-          : null,
+        sheet.headerRow + sheet.leftOut.length !== 1 || sheet.question ? field(t("header-row"), headerRow) : null,
       ),
       sheet.question && h("p", { class: "warning" }, sheet.question.replace(/ Give .*/, ""), isHeader),
-      sheet.leftOut.map((part) => h("p", { class: "quiet" }, `${t("Left out", "Välja jääb")}: ${part}`)),
-      table([t("Column", "Veerg"), t("Property", "Parameeter"), t("Kind", "Liik"), ""], sheet.columns.map(row)),
+      sheet.leftOut.map((part) => h("p", { class: "quiet" }, `${t("left-out-mapping")}: ${part}`)),
+      table([t("column"), t("property"), t("kind"), ""], sheet.columns.map(row)),
       h(
         "datalist",
         { id: `properties-${sheet.type}` },

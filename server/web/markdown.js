@@ -1,7 +1,8 @@
 // The little Markdown that a model writes: paragraphs, lists, emphasis and code. Links and images stay the text that they
 // are, since stored data could have a model write one that carries data away.
 
-import { entityLink, h } from "./dom.js";
+import { h } from "./dom.js";
+import { entityLink } from "./values.js";
 
 /** @type {(text: string, names: Names) => Child} */
 function linked(text, names) {

@@ -2,16 +2,18 @@
 
 import { ApiError } from "./api.js";
 import { cardView } from "./card.js";
-import { badge, h, problem } from "./dom.js";
+import { h } from "./dom.js";
 import { markdown } from "./markdown.js";
+import { badge, problem } from "./parts.js";
 import { result } from "./result.js";
+import { pinButton } from "./saved.js";
 import { duration, t } from "./words.js";
 
 /** @param {Trace[]} steps */
 function trace(steps) {
   const kinds = /** @type {Record<string, string>} */ ({
-    model: t("Model", "Mudel"),
-    tool: t("Tool", "Tööriist"),
+    model: t("model"),
+    tool: t("tool"),
     sql: "SQL",
   });
   const line = (/** @type {Trace} */ { kind, name, latencyMs, success, summary, input }) =>
@@ -26,7 +28,7 @@ function trace(steps) {
   return h(
     "details",
     { class: "trace" },
-    h("summary", {}, `${t("Steps", "Samme")}: ${steps.length} · ${total}`),
+    h("summary", {}, `${t("steps")}: ${steps.length} · ${total}`),
     h("ol", {}, steps.map(line)),
   );
 }
@@ -34,10 +36,11 @@ function trace(steps) {
 /** The lines that the server's own list of an answer's rows has at most. */
 const LISTED_ROWS = 25;
 
-/** @type {(said: Said, card: Card | undefined, retry?: () => unknown) => Child} */
-export function message({ role, content, entities, source, result: answer, trace: steps = [], error }, card, retry) {
+/** `question` is what a reply answers. @type {(said: Said, context?: {card?: Card, question?: string, retry?: () => unknown}) => Child} */
+export function message(said, { card, question = "", retry } = {}) {
+  const { role, content, entities, source, result: answer, trace: steps = [], error } = said;
   // The server's note of a decision is for the model. The card itself shows it.
-  if (role === "user") return !card && h("article", { class: "mine" }, content);
+  if (role === "user") return !said.card && h("article", { class: "mine" }, !!source && badge(source), content);
   // What the table or the card shows is left to it: a list, and the closing word that nothing is applied yet.
   const rowList = new RegExp(`(?<=:)(\\n- .*){${Math.min(answer?.rows.length ?? 0, LISTED_ROWS)}}$`);
   let text = content.replace(rowList, "");
@@ -47,9 +50,9 @@ export function message({ role, content, entities, source, result: answer, trace
     { class: "reply" },
     markdown(text, entities),
     error && problem(new ApiError(error), retry),
-    answer && result(answer, entities, source),
+    answer && result(answer, { names: entities, source }, pinButton({ title: question, sql: answer.sql, source })),
     // The text may be a model's own, and claim anything. A reply has its steps once it is stored, and its card too.
-    card ? cardView(card) : !error && steps.length > 0 && h("div", {}, badge(t("No changes", "Muudatusi ei ole"))),
+    card ? cardView(card) : !error && steps.length > 0 && h("div", {}, badge(t("no-changes"))),
     steps.length > 0 && trace(steps),
   );
 }

@@ -1,24 +1,24 @@
 // The People page: inviting, the grid of people by types, and locking somebody out.
 
 import { call, get } from "./api.js";
-import { action, ask, badge, entityLink, field, fill, form, h, page, pager, problem, select, table } from "./dom.js";
+import { fill, h } from "./dom.js";
+import { action, ask, field, form, select } from "./forms.js";
+import { badge, page, pager, problem, table } from "./parts.js";
 import { roleCell } from "./roles.js";
+import { entityLink } from "./values.js";
 import { t, when } from "./words.js";
 
 const PAGE = 50;
 
 /** @param {Person & {invitation: {url: string, login: string, expiresAt: string}}} invited */
 function invitationNotice({ name, invitation: { url, login, expiresAt } }) {
-  const link = h("input", { value: url, readonly: true, "aria-label": t("Invitation link", "Kutse link") });
-  const copy = action(t("Copy", "Kopeeri"), async () => {
+  const link = h("input", { value: url, readonly: true, "aria-label": t("invitation-link") });
+  const copy = action(t("copy"), async () => {
     link.select();
     // There is no clipboard API on plain HTTP, where the selected link can be copied by hand.
-    await navigator.clipboard?.writeText(url).then(() => fill(copy, t("Copied", "Kopeeritud")));
+    await navigator.clipboard?.writeText(url).then(() => fill(copy, t("copied")));
   });
-  const text = t(
-    `Send this link to ${name}, who will sign in as ${login}. It works once, until ${when(expiresAt)}, and is not shown again.`,
-    `Saada see link: ${name} (kasutajanimi ${login}). See kehtib ühe korra, kuni ${when(expiresAt)}, ja seda enam ei näidata.`,
-  );
+  const text = t("send-this-link-to", { name, login, expiresAt: when(expiresAt) });
   return h("div", { class: "warning invitation" }, h("span", {}, text), link, copy);
 }
 
@@ -26,16 +26,16 @@ function invitationNotice({ name, invitation: { url, login, expiresAt } }) {
 function nameCell({ _id, name, email, login, status, administrator }) {
   const state = {
     active: null,
-    invited: badge(t("Invited", "Kutsutud")),
-    uninvited: badge(t("Not invited", "Kutsumata")),
-    disabled: badge(t("Disabled", "Suletud"), "bad"),
+    invited: badge(t("invited")),
+    uninvited: badge(t("not-invited")),
+    disabled: badge(t("disabled"), "bad"),
   }[status];
   // What they sign in with, which editing the entity does not change.
   const address = login?.includes("@") ? login : email;
   return [
     entityLink(_id, name),
     " ",
-    administrator && badge(t("Administrator", "Administraator"), "good"),
+    administrator && badge(t("administrator"), "good"),
     state,
     address && h("div", { class: "quiet" }, address),
   ];
@@ -49,23 +49,15 @@ function askToDisable(person, heirs, tell) {
   );
   const disable = async () => {
     const { handedOver } = await call("POST", `admin/people/${person._id}/disable`, { heir: heir.value });
-    tell(
-      t(
-        `${person.name} is locked out. Entities that went to the heir: ${handedOver}.`,
-        `${person.name} ei pääse enam sisse. Pärijale läks objekte: ${handedOver}.`,
-      ),
-    );
+    tell(t("name-is-locked-out", { name: person.name, handedOver }));
   };
-  const effect = t(
-    "Their sign-ins, keys, agents and apps stop at once. History keeps their name, and you can enable them again.",
-    "Tema sisselogimised, võtmed, agendid ja rakendused lakkavad kohe töötamast. Ajalukku jääb nimi alles ja ligipääsu saab uuesti avada.",
-  );
+  const effect = t("their-sign-ins-keys");
   return ask(
-    t(`Lock out ${person.name}?`, `Kas sulgeda ligipääs: ${person.name}?`),
-    t("Lock out", "Sulge ligipääs"),
+    t("lock-out-name", { name: person.name }),
+    t("lock-out"),
     disable,
     h("p", {}, effect),
-    field(t("What only they own goes, for good, to", "Selle, mille ainus omanik ta on, saab jäädavalt"), heir),
+    field(t("what-only-they-own"), heir),
   );
 }
 
@@ -74,30 +66,22 @@ function askToInvite({ _id, name, email, login }, tell) {
   const address = h("input", { type: "email", value: email ?? (login?.includes("@") ? login : "") });
   const invite = async () =>
     tell(invitationNotice(await call("POST", `admin/people/${_id}/invitation`, { email: address.value })));
-  const effect = t(
-    "With the link they choose a password. If they have one, it works until then.",
-    "Lingi kaudu valib ta parooli. Senine parool kehtib seni.",
-  );
+  const effect = t("with-the-link-they");
   return ask(
-    t(`Invite ${name}, or reset their password`, `Kutse või parooli lähtestamine: ${name}`),
-    t("Make the link", "Loo link"),
+    t("invite-name-or-reset", { name }),
+    t("make-the-link"),
     invite,
     h("p", {}, effect),
-    field(t("They sign in with the e-mail address", "Sisselogimise e-post"), address),
+    field(t("they-sign-in-with"), address),
   );
 }
 
 /** @param {Person} person */
 function askToPromote({ _id, name, administrator }) {
-  const title = administrator
-    ? t(`Should ${name} no longer be an administrator?`, `Kas ${name} ei ole enam administraator?`)
-    : t(`Make ${name} an administrator?`, `Kas ${name} saab administraatoriks?`);
-  const meaning = t(
-    "Administrators manage all people, can reset anybody's password, and see every type that has roles.",
-    "Administraatorid haldavad kõiki inimesi, saavad lähtestada igaühe parooli ja näevad kõiki tüüpe, millel on rollid.",
-  );
+  const title = administrator ? t("should-name-no-longer", { name }) : t("make-name-an-administrator", { name });
+  const meaning = t("administrators-manage-all-people");
   const change = () => call("PUT", `admin/people/${_id}`, { administrator: !administrator });
-  return ask(title, t("Apply", "Rakenda"), change, h("p", {}, meaning));
+  return ask(title, t("apply"), change, h("p", {}, meaning));
 }
 
 /** @param {Me} me */
@@ -107,7 +91,7 @@ export function peoplePage(me) {
     h("div", { role: "status" }),
     h("div", { class: "region" }),
   ];
-  const search = h("input", { type: "search", placeholder: t("Search", "Otsi"), "aria-label": t("Search", "Otsi") });
+  const search = h("input", { type: "search", placeholder: t("search"), "aria-label": t("search") });
   let [skip, latest] = [0, 0];
 
   /** @type {(person: Person, people: Person[]) => HTMLElement} */
@@ -119,7 +103,7 @@ export function peoplePage(me) {
       return h(
         "div",
         { class: "actions" },
-        button(t("Enable", "Ava"), () => call("POST", `${path}/enable`).then(() => fill(outcome))),
+        button(t("enable"), () => call("POST", `${path}/enable`).then(() => fill(outcome))),
       );
     const heirs = [me, ...people.filter(({ _id, disabled }) => !disabled && _id !== person._id && _id !== me._id)];
     const invite = () => askToInvite(person, (notice) => fill(link, notice));
@@ -127,10 +111,10 @@ export function peoplePage(me) {
     return h(
       "div",
       { class: "actions" },
-      button(t("New invitation", "Uus kutse"), invite),
+      button(t("new-invitation"), invite),
       person._id !== me._id && [
-        button(person.administrator ? t("Demote", "Alanda") : t("Promote", "Ülenda"), () => askToPromote(person)),
-        button(t("Disable", "Sulge"), disable, "danger"),
+        button(person.administrator ? t("demote") : t("promote"), () => askToPromote(person)),
+        button(t("disable"), disable, "danger"),
       ],
     );
   };
@@ -161,7 +145,7 @@ export function peoplePage(me) {
       show();
     };
     const scrolled = grid.firstElementChild?.scrollLeft ?? 0;
-    fill(grid, table([t("Person", "Inimene"), ...types.map(({ label }) => label)], rows), pager(skip, PAGE, count, go));
+    fill(grid, table([t("person"), ...types.map(({ label }) => label)], rows), pager(skip, PAGE, count, go));
     grid.firstElementChild?.scrollTo(scrolled, 0);
   }
 
@@ -175,23 +159,15 @@ export function peoplePage(me) {
     invite.reset();
     await show();
   };
-  const invite = form(t("Invite", "Kutsu"), add, field(t("Name", "Nimi"), name), field(t("E-mail", "E-post"), email));
+  const invite = form(t("invite"), add, field(t("name"), name), field(t("e-mail"), email));
   invite.classList.add("inline");
   search.addEventListener("input", () => {
     skip = 0;
     show();
   });
-  const legend = t(
-    "A viewer reads every entity of a type. An editor also adds and changes them. An owner also deletes them, changes the type and gives roles. A role comes on top of the rights on single entities, such as those that a person has made.",
-    "Vaataja loeb tüübi kõiki objekte. Muutja ka lisab ja muudab neid. Omanik ka kustutab neid, muudab tüüpi ja annab rolle. Roll lisandub üksikute objektide õigustele, näiteks nende, mille inimene on ise loonud.",
-  );
+  const legend = t("a-viewer-reads-every");
   show();
   grid.classList.add("people");
-  const heading = h(
-    "div",
-    { class: "actions" },
-    h("h2", {}, t("Roles", "Rollid")),
-    h("span", { class: "end" }, search),
-  );
-  return page(t("People", "Inimesed"), invite, link, heading, grid, outcome, h("p", { class: "quiet" }, legend));
+  const heading = h("div", { class: "actions" }, h("h2", {}, t("roles")), h("span", { class: "end" }, search));
+  return page(t("people"), invite, link, heading, grid, outcome, h("p", { class: "quiet" }, legend));
 }

@@ -1,15 +1,11 @@
 // The call log's figures, as charts.
 
+import { href } from "./address.js";
 import { get } from "./api.js";
-import { empty, h, loading, table } from "./dom.js";
-import { duration, number, scenarioText, t } from "./words.js";
-
-/** @type {(share: number) => HTMLElement} */
-function bar(share) {
-  const element = h("span", { class: "bar" });
-  element.style.setProperty("--share", `${100 * share}%`);
-  return element;
-}
+import { h } from "./dom.js";
+import { reasonText } from "./errors.js";
+import { bar, empty, loading, table } from "./parts.js";
+import { day, duration, number, scenarioText, t } from "./words.js";
 
 /** @type {(label: string, value: string, note?: string) => HTMLElement} */
 const figure = (label, value, note) =>
@@ -20,19 +16,19 @@ function days({ from, to, tokens }) {
   const used = new Map(tokens.days.map(({ date, tokens }) => [date, tokens]));
   const most = Math.max(1, ...used.values());
   const columns = [];
-  for (const day = new Date(from); day <= new Date(to); day.setUTCDate(day.getUTCDate() + 1)) {
-    const date = day.toISOString().slice(0, 10);
-    columns.push(h("span", { title: `${date}: ${number(used.get(date) ?? 0)}` }, bar((used.get(date) ?? 0) / most)));
+  for (const next = new Date(from); next <= new Date(to); next.setUTCDate(next.getUTCDate() + 1)) {
+    const date = next.toISOString().slice(0, 10);
+    const [title, link] = [`${day(date)}: ${number(used.get(date) ?? 0)}`, href("admin/log", { from: date, to: date })];
+    columns.push(h("a", { title, href: link, tabindex: !used.has(date) && -1 }, bar((used.get(date) ?? 0) / most)));
   }
-  const label = [...used].map(([date, tokens]) => `${date}: ${tokens}`).join(", ");
   const axis = h(
     "div",
     { class: "axis quiet" },
-    h("span", {}, from),
-    h("span", {}, `${t("highest", "suurim")} ${number(most)}`),
-    h("span", {}, to),
+    h("span", {}, day(from)),
+    h("span", {}, `${t("highest")} ${number(most)}`),
+    h("span", {}, day(to)),
   );
-  return [h("div", { class: "columns", role: "img", "aria-label": label }, columns), axis];
+  return [h("div", { class: "columns" }, columns), axis];
 }
 
 export const reportView = () =>
@@ -40,22 +36,16 @@ export const reportView = () =>
     /** @type {CallReport} */
     const report = await get("admin/report");
     const { scenarios, failures, latencyMs, tokens, proposals } = report;
-    if (scenarios.length === 0)
-      return empty(
-        t(
-          "There were no calls in the last 30 days. Ask something in the chat.",
-          "Viimase 30 päeva jooksul päringuid ei olnud. Küsi midagi vestluses.",
-        ),
-      );
+    if (scenarios.length === 0) return empty(t("there-were-no-calls"));
     const rates = scenarios.map(({ scenario, successRate, succeeded, total }) => [
-      h("span", {}, scenarioText(scenario)),
+      h("a", { href: href("admin/log", { scenario: scenario ?? "", from: report.from }) }, scenarioText(scenario)),
       h("span", { class: "track" }, bar(successRate)),
       h("span", { class: "quiet" }, `${Math.round(100 * successRate)}% · ${succeeded}/${total}`),
     ]);
     const { proposed, confirmed, rejected, undone } = proposals;
     const causes = failures.map(({ scenario, reason, count }) => [
       scenarioText(scenario),
-      h("code", {}, reason),
+      h("a", { href: href("admin/log", { scenario: scenario ?? "", reason, from: report.from }) }, reasonText(reason)),
       count,
     ]);
     return [
@@ -63,31 +53,28 @@ export const reportView = () =>
         "div",
         { class: "figures" },
         figure(
-          t("Tokens this month", "Tokeneid sel kuul"),
+          t("tokens-this-month"),
           number(tokens.thisMonth),
-          tokens.limit === null ? t("no limit", "limiiti ei ole") : `/ ${number(tokens.limit)}`,
+          tokens.limit === null ? t("no-limit") : `/ ${number(tokens.limit)}`,
         ),
         figure(
-          t("Median reply", "Vastuse mediaanaeg"),
+          t("median-reply"),
           latencyMs ? duration(latencyMs.p50) : "–",
           latencyMs ? `p95 ${duration(latencyMs.p95)}` : "",
         ),
         figure(
-          t("Proposals", "Ettepanekuid"),
+          t("proposals"),
           number(proposed),
-          t(
-            `${confirmed} confirmed, ${rejected} discarded, ${undone} undone`,
-            `${confirmed} kinnitatud, ${rejected} loobutud, ${undone} tagasi võetud`,
-          ),
+          t("confirmed-confirmed-rejected-discarded", { confirmed, rejected, undone }),
         ),
       ),
-      h("h2", {}, t("Success rate, last 30 days", "Õnnestumine, viimased 30 päeva")),
+      h("h2", {}, t("success-rate-last-days")),
       h("div", { class: "rates" }, rates),
-      h("h2", {}, t("Tokens by day", "Tokenid päevade kaupa")),
+      h("h2", {}, t("tokens-by-day")),
       days(report),
       causes.length > 0 && [
-        h("h2", {}, t("Failures", "Tõrked")),
-        table([t("Scenario", "Stsenaarium"), t("Reason", "Põhjus"), t("Count", "Arv")], causes, [false, false, true]),
+        h("h2", {}, t("failures")),
+        table([t("scenario"), t("reason"), t("count")], causes, [false, false, true]),
       ],
     ];
   });

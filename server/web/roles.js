@@ -1,14 +1,11 @@
 // One cell of the grid: a person's role on a type.
 
-import { ApiError, call } from "./api.js";
-import { action, ask, h, problem, select } from "./dom.js";
+import { call } from "./api.js";
+import { succeeded } from "./changes.js";
+import { h } from "./dom.js";
+import { action, ask, select } from "./forms.js";
+import { problem } from "./parts.js";
 import { rightText, t } from "./words.js";
-
-/** An operation that fails is answered with 200. @template {{error?: Failure}} T @param {T} reply */
-function succeeded(reply) {
-  if (reply.error) throw new ApiError(reply.error);
-  return reply;
-}
 
 /**
  * A role is applied at once, unless it is the first on its type, shares more entities, or is that of an owner.
@@ -28,12 +25,12 @@ export function roleCell(person, type, report) {
       const { executionId } = succeeded(await call("POST", "ai/execute", planned));
       const undo = () => call("POST", `ai/executions/${executionId}/undo`).then(() => report(null));
       const done = `${person.name} · ${type.label}: ${rightText(right)}`;
-      outcome = h("p", { class: "actions" }, h("span", {}, done), action(t("Undo", "Võta tagasi"), undo));
+      outcome = h("p", { class: "actions" }, h("span", {}, done), action(t("undo"), undo));
     };
     const description = h("p", {}, `${planned.operations[0].description}.`);
     const shares = planned.operations[0].changes?.some(({ property }) => property === "_shared_by");
     if (type.managed && right !== "owner" && !shares) await apply();
-    else await ask(t("Give this role?", "Kas anda see roll?"), t("Apply", "Rakenda"), apply, description);
+    else await ask(t("give-this-role"), t("apply"), apply, description);
     return outcome;
   };
   if (person.administrator && !type.managed) return h("span", { class: "quiet" }, "–");

@@ -1,39 +1,42 @@
 // The semantic layer: terms, metrics and example questions.
 
+import { address, remember } from "./address.js";
 import { call, get, types } from "./api.js";
-import { action, destructive, empty, field, fill, h, loading, select, table } from "./dom.js";
+import { fill, h } from "./dom.js";
+import { action, destructive, field, select } from "./forms.js";
+import { badge, empty, loading, table } from "./parts.js";
+import { offeredSources, sourceSelect } from "./sources.js";
 import { t } from "./words.js";
 
 const kinds = () => [
-  ["term", t("Term", "Termin")],
-  ["metric", t("Metric", "Mõõdik")],
-  ["example", t("Example", "Näide")],
+  ["term", t("term")],
+  ["metric", t("metric")],
+  ["example", t("example")],
 ];
 
-/** @type {(all: EntityType[], entry: SemanticEntry | undefined, saved: () => Promise<void>) => HTMLElement} */
-function editor(all, entry, saved) {
-  const name = h("input", { value: entry?.name ?? entry?.question });
-  const synonyms = h("input", { value: entry?.synonyms?.join(", ") });
-  const type = select(
-    all.map(({ name, label }) => [name, label]),
-    entry?.type ?? "",
-  );
-  const sql = h(
-    "textarea",
-    { class: "code", spellcheck: "false" },
-    entry?.condition ?? entry?.expression ?? entry?.sql,
-  );
+/** An entry with no `_id` is new. @type {(all: EntityType[], sources: OfferedSource[], entry: Partial<SemanticEntry>, done: () => Promise<void>) => HTMLElement} */
+function editor(all, sources, entry, done) {
+  const [name, question] = [h("input", { value: entry.name }), h("input", { value: entry.question })];
+  const [synonyms, type] = [h("input", { value: entry.synonyms?.join(", ") }), h("select")];
+  const sql = h("textarea", { class: "code", spellcheck: "false" }, entry.condition ?? entry.expression ?? entry.sql);
   const fields = h("div", { class: "fields" });
   const show = () => {
-    const isExample = kind.value === "example";
+    const tables = sources.find((own) => own.name === source.value)?.tables.map((own) => [own, own]);
+    fill(type, [
+      ...select(tables ?? all.map((own) => [own.name, own.label]), type.value || (entry.type ?? "")).children,
+    ]);
     sql.placeholder = { term: "due < date('now')", metric: "sum(price)" }[kind.value] ?? "SELECT …";
-    const own = !isExample && [
-      field(t("Synonyms, with commas between", "Sünonüümid, komadega"), synonyms),
-      field(t("Type", "Objektitüüp"), type),
-    ];
-    fill(fields, field(isExample ? t("Question", "Küsimus") : t("Name", "Nimi"), name), own, field("SQL", sql));
+    const own =
+      kind.value === "example"
+        ? field(t("question"), question)
+        : [
+            field(t("name"), name),
+            field(t("synonyms-with-commas-between"), synonyms),
+            field(tables ? t("table") : t("type"), type),
+          ];
+    fill(fields, own, field("SQL", sql));
   };
-  const kind = select(kinds(), entry?.kind ?? "term", show);
+  const [kind, source] = [select(kinds(), entry.kind ?? "term", show), sourceSelect(sources, entry.source, show)];
   const save = async () => {
     const named = {
       name: name.value.trim(),
@@ -44,59 +47,61 @@ function editor(all, entry, saved) {
       type: type.value,
     };
     const meaning = { [kind.value === "term" ? "condition" : "expression"]: sql.value };
-    const body = kind.value === "example" ? { question: name.value, sql: sql.value } : { ...named, ...meaning };
-    await call(entry ? "PUT" : "POST", `admin/semantics${entry ? `/${entry._id}` : ""}`, { kind: kind.value, ...body });
-    await saved();
+    const body = kind.value === "example" ? { question: question.value, sql: sql.value } : { ...named, ...meaning };
+    const whole = { kind: kind.value, source: source.value || undefined, ...body };
+    await call(entry._id ? "PUT" : "POST", `admin/semantics${entry._id ? `/${entry._id}` : ""}`, whole);
+    await done();
   };
   show();
-  const buttons = h(
-    "div",
-    { class: "actions" },
-    action(t("Check and save", "Kontrolli ja salvesta"), save, "primary"),
-    entry && action(t("Cancel", "Katkesta"), saved),
-  );
   return h(
     "section",
     { class: "panel" },
-    h("h2", {}, entry ? t("Edit the entry", "Muuda kirjet") : t("New entry", "Uus kirje")),
-    field(t("Kind", "Liik"), kind),
+    h("h2", {}, entry._id ? t("edit-the-entry") : t("new-entry")),
+    !entry._id &&
+      entry.question &&
+      h("p", { class: "warning" }, t("this-went-unanswered-question", { question: entry.question })),
+    h("div", { class: "actions" }, field(t("kind"), kind), source.length > 1 && field(t("source"), source)),
     fields,
-    buttons,
+    h(
+      "div",
+      { class: "actions" },
+      action(t("check-and-save"), save, "primary"),
+      entry._id && action(t("cancel"), done),
+    ),
   );
 }
 
 export const semanticsView = () =>
   loading(async (reload) => {
-    /** @type {[{entries: SemanticEntry[]}, EntityType[]]} */
-    const [{ entries }, all] = await Promise.all([get("admin/semantics"), types()]);
-    const form = h("div", {}, editor(all, undefined, reload));
+    /** @type {[{entries: SemanticEntry[]}, EntityType[], OfferedSource[]]} */
+    const [{ entries }, all, sources] = await Promise.all([get("admin/semantics"), types(), offeredSources()]);
+    const done = () => {
+      remember(new URLSearchParams(), true);
+      return reload();
+    };
+    // A link from the log brings the question that is to be taught.
+    const { kind, question, source } = Object.fromEntries(address().params);
+    const form = h("div", {}, editor(all, sources, { kind, question, source }, done));
     const row = (/** @type {SemanticEntry} */ entry) => {
       const edit = async () => {
-        fill(form, editor(all, entry, reload));
+        fill(form, editor(all, sources, entry, done));
         form.querySelector("input")?.focus();
       };
       const remove = () => call("DELETE", `admin/semantics/${entry._id}`).then(reload);
       return [
         kinds().find(([key]) => key === entry.kind)?.[1],
         [entry.name ?? entry.question, h("div", { class: "quiet" }, entry.synonyms?.join(", "))],
-        entry.type,
+        [entry.source && badge(entry.source), entry.type],
         h("code", {}, entry.condition ?? entry.expression ?? entry.sql),
         h(
           "div",
           { class: "actions" },
-          action(t("Edit", "Muuda"), edit),
-          destructive(t("Remove", "Eemalda"), t("Remove this entry?", "Kas eemaldada see kirje?"), remove),
+          action(t("edit"), edit),
+          destructive(t("remove"), t("remove-this-entry"), remove),
         ),
       ];
     };
-    const none = t(
-      "Teach the assistant your own words, such as “overdue”, by adding an entry below.",
-      "Õpeta abilisele oma sõnu, näiteks „hilinenud“: lisa allpool kirje.",
-    );
-    return [
-      entries.length
-        ? table([t("Kind", "Liik"), t("Name", "Nimi"), t("Type", "Objektitüüp"), "SQL", ""], entries.map(row))
-        : empty(none),
-      form,
-    ];
+    const none = t("teach-the-assistant-your");
+    const headings = [t("kind"), t("name"), t("type"), "SQL", ""];
+    return [form, entries.length ? table(headings, entries.map(row)) : empty(none)];
   });

@@ -15,8 +15,10 @@ interface Failure {
   statusMessage: string;
   code: string;
   index?: number;
+  problems?: { code: string; property?: string; message: string; hint: string }[];
 }
 interface Value {
+  _id?: string;
   string?: string;
   number?: number;
   boolean?: boolean;
@@ -37,6 +39,11 @@ interface Definition {
   mandatory: boolean;
   list: boolean;
   search: boolean;
+  multilingual: boolean;
+  writable: boolean;
+  hasDefault: boolean;
+  decimals: number | null;
+  referenceQuery: string | null;
   set: string[];
   formula: string | null;
   target: string | null;
@@ -56,6 +63,7 @@ interface Change {
   after: Value[];
 }
 interface Operation {
+  op: string;
   description: string;
   changes?: Change[];
   effects?: Change[];
@@ -72,6 +80,9 @@ interface PublishedApi {
   authentication: string;
   environment: string;
   live: boolean;
+  source?: string;
+  cacheSeconds: number;
+  parameters: Parameter[];
 }
 interface Card {
   _id: string;
@@ -90,7 +101,7 @@ interface Answer {
   columns: string[];
   rows: Cell[][];
   truncated: boolean;
-  chart?: { kind: string; svg?: string };
+  chart?: { kind: string; columns: string[]; svg?: string };
 }
 interface Trace {
   kind: string;
@@ -114,6 +125,7 @@ interface Conversation {
   _id: string;
   title: string | null;
   busy: boolean;
+  source?: string;
   messages: Said[];
   cards: Card[];
 }
@@ -122,6 +134,8 @@ interface Call {
   user: string;
   kind: string;
   via: string;
+  source?: string;
+  dataSource?: string;
   scenario?: string;
   name?: string;
   input?: string;
@@ -152,6 +166,7 @@ interface SemanticEntry {
   sql?: string;
 }
 interface Agent {
+  creator: string;
   code: string;
   tools: string[];
   writeGrants: string[];
@@ -159,7 +174,45 @@ interface Agent {
 interface Application {
   code: string;
   mcpEnabled: boolean;
-  credentials: { _id: string; apis: string[]; rateLimit: number; createdAt: string }[];
+  creator: string;
+  credentials: AppCredential[];
+}
+interface AppCredential {
+  _id: string;
+  label?: string;
+  apis: string[];
+  rateLimit: number;
+  ipAllowlist: string[];
+  createdAt: string;
+}
+interface Parameter {
+  name: string;
+  type: string;
+  required: boolean;
+  description?: string;
+}
+interface Question {
+  _id?: string;
+  user?: string;
+  title: string;
+  sql: string;
+  source?: string;
+  shared?: boolean;
+}
+interface Executed {
+  executionId: string;
+  error?: Failure;
+}
+/** What changes one property, as `update_each` takes it. */
+interface Edit {
+  properties: Record<string, unknown>[];
+  remove: string[];
+}
+/** For one value. `read` gives nothing if it is empty, and throws a sentence if it cannot be read. */
+interface Control {
+  element: HTMLElement;
+  input: HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+  read: () => Value | undefined;
 }
 interface Mention {
   _id: string;

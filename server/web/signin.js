@@ -1,7 +1,9 @@
 // Signing in: with a password, through the operator's provider, with a key or a token, or by an invitation.
 
 import { auth, claims } from "./api.js";
-import { action, field, fill, form, h, loading, problem } from "./dom.js";
+import { fill, h } from "./dom.js";
+import { action, field, form } from "./forms.js";
+import { loading, problem } from "./parts.js";
 import { t } from "./words.js";
 
 /** @typedef {(token: string) => unknown} SignedIn */
@@ -23,7 +25,7 @@ function providerButton() {
     location.assign(url);
   };
   const show = (/** @type {{openid: string | null}} */ { openid }) =>
-    fill(region, openid && action(t(`Continue with ${openid}`, `Jätka teenusega ${openid}`), leave));
+    fill(region, openid && action(t("continue-with-openid", { openid }), leave));
   // If the server is away, signing in says so.
   auth("GET", "/methods").then(show, () => {});
   return region;
@@ -38,7 +40,7 @@ export async function providerToken() {
   history.replaceState(null, "", location.pathname + page);
   if (!answer.has("code")) {
     const cause = answer.get("error_description") ?? answer.get("error");
-    throw `${t("The provider has not signed you in", "Teenus ei loginud sind sisse")}: ${cause}`;
+    throw `${t("the-provider-has-not")}: ${cause}`;
   }
   const body = { flow, state: answer.get("state"), code: answer.get("code") };
   return (await auth("POST", "/openid/finish", { body })).token;
@@ -49,14 +51,14 @@ function keyForm(signedIn) {
   const secret = h("input", { type: "password", required: true, autocomplete: "off" });
   const submit = async () => {
     const given = secret.value.trim().replace(/^bearer\s+/i, "");
-    if (!/^[!-~]+$/.test(given)) throw t("That is neither a key nor a token.", "See ei ole võti ega token.");
+    if (!/^[!-~]+$/.test(given)) throw t("that-is-neither-a");
     await signedIn(claims(given) ? given : (await auth("GET", "", { bearer: given })).token);
   };
   return h(
     "details",
     {},
-    h("summary", {}, t("Use a key or a token", "Kasuta võtit või tokenit")),
-    form(t("Use it", "Kasuta"), submit, field(t("API key or token", "API-võti või token"), secret)),
+    h("summary", {}, t("use-a-key-or")),
+    form(t("use-it"), submit, field(t("api-key-or-token"), secret)),
   );
 }
 
@@ -71,21 +73,13 @@ export function signInPage(why, signedIn, preferences) {
   const help = h(
     "p",
     { class: "quiet" },
-    t(
-      "No password, or forgotten it? Ask an administrator for an invitation. The operator gets one with ",
-      "Kas parooli ei ole või on see ununenud? Küsi administraatorilt kutset. Haldur saab selle käsuga ",
-    ),
+    `${t("no-password-or-forgotten")} `,
     h("code", {}, "abiline person invite DB PERSON"),
   );
   return panel(
     preferences,
     why ? problem(why) : null,
-    form(
-      t("Sign in", "Logi sisse"),
-      submit,
-      field(t("E-mail or name", "E-post või nimi"), login),
-      field(t("Password", "Parool"), password),
-    ),
+    form(t("sign-in"), submit, field(t("e-mail-or-name"), login), field(t("password"), password)),
     providerButton(),
     keyForm(signedIn),
     help,
@@ -104,19 +98,16 @@ export function invitationPage(invitation, signedIn, preferences) {
       await signedIn(token);
     };
     return [
-      h("p", {}, t(`You are invited to ${database}.`, `Sind on kutsutud andmebaasi ${database}.`)),
+      h("p", {}, t("you-are-invited-to", { database })),
       form(
-        t("Set the password and sign in", "Määra parool ja logi sisse"),
+        t("set-the-password-and"),
         submit,
-        field(
-          t("You will sign in as", "Sinu kasutajanimi"),
-          h("input", { value: login, readonly: true, autocomplete: "username" }),
-        ),
-        field(t("New password, of at least 10 characters", "Uus parool, vähemalt 10 märki"), password),
+        field(t("you-will-sign-in"), h("input", { value: login, readonly: true, autocomplete: "username" })),
+        field(t("new-password-of-at"), password),
       ),
       login.includes("@") && providerButton(),
     ];
   };
-  const back = h("a", { href: "#/chat", class: "quiet" }, t("I have a password already", "Mul on parool juba olemas"));
+  const back = h("a", { href: "#/chat", class: "quiet" }, t("i-have-a-password"));
   return panel(preferences, loading(view), back);
 }

@@ -1,7 +1,9 @@
 // Outside databases: adding one, and choosing its tables, its hidden columns and who may ask it.
 
 import { call, get } from "./api.js";
-import { action, ask, badge, checkbox, destructive, empty, field, h, loading, table } from "./dom.js";
+import { h } from "./dom.js";
+import { action, ask, checkbox, codeInput, destructive, field, isTicked, select } from "./forms.js";
+import { badge, empty, loading, table } from "./parts.js";
 import { t } from "./words.js";
 
 const KINDS = /** @type {Record<string, string>} */ ({ postgresql: "PostgreSQL", mysql: "MySQL", sqlite: "SQLite" });
@@ -9,9 +11,15 @@ const KINDS = /** @type {Record<string, string>} */ ({ postgresql: "PostgreSQL",
 /** @returns {Promise<OfferedSource[]>} */
 export const offeredSources = async () => (await get("sources")).sources;
 
-/** The keys of those that are ticked, or of those that are not. @type {(boxes: Map<string, HTMLElement>, isTicked?: boolean) => string[]} */
-const ticked = (boxes, isTicked = true) =>
-  [...boxes].filter(([, box]) => box.querySelector("input")?.checked === isTicked).map(([key]) => key);
+/** Its value is empty for the entities. @type {(sources: OfferedSource[], chosen?: string, onchange?: (name: string) => unknown) => HTMLSelectElement} */
+export function sourceSelect(sources, chosen = "", onchange) {
+  // One that can no longer be asked stays, so that nothing is sent elsewhere unnoticed.
+  const names = new Set([...sources.map(({ name }) => name), chosen].filter(Boolean));
+  return select([["", t("our-data")], ...[...names].map((name) => [name, name])], chosen, onchange);
+}
+
+/** The keys of those that are ticked, or of those that are not. @type {(boxes: Map<string, HTMLElement>, wanted?: boolean) => string[]} */
+const ticked = (boxes, wanted = true) => [...boxes].filter(([, box]) => isTicked(box) === wanted).map(([key]) => key);
 
 const urlField = () =>
   h("input", {
@@ -33,11 +41,8 @@ async function choose(name) {
       return columns.set(full, checkbox(column.name, !source.hiddenColumns.includes(full))).get(full);
     });
     const lost = source.hiddenColumns.filter((full) => full.startsWith(`${name}.`) && !columns.has(full));
-    const warning = t(
-      `The hidden column ${lost.join(", ")} is gone. Check whether it has another name now.`,
-      `Peidetud veerg ${lost.join(", ")} on kadunud. Kontrolli, kas sellel on nüüd teine nimi.`,
-    );
-    const summary = h("summary", {}, t("Columns that can be read", "Loetavad veerud"));
+    const warning = t("the-hidden-column-lost", { lost: lost.join(", ") });
+    const summary = h("summary", {}, t("columns-that-can-be"));
     return [
       tables.get(name),
       [
@@ -48,39 +53,36 @@ async function choose(name) {
   };
   const members = people.filter(({ administrator }) => !administrator);
   const chosen = new Map(members.map(({ _id, name }) => [_id, checkbox(name, source.people.includes(_id))]));
-  const everyone = checkbox(t("Every member", "Kõik liikmed"), source.everyone);
+  const everyone = checkbox(t("every-member"), source.everyone);
   const save = () =>
     call("PUT", `admin/sources/${name}`, {
       tables: ticked(tables),
       hiddenColumns: ticked(columns, false),
       people: ticked(chosen),
-      everyone: everyone.querySelector("input")?.checked,
+      everyone: isTicked(everyone),
     });
   await ask(
     name,
-    t("Save", "Salvesta"),
+    t("save"),
     save,
-    table([t("Table", "Tabel"), ""], source.available.map(tableRow)),
-    h("h3", {}, t("Who may ask it, besides administrators", "Kes peale administraatorite tohib küsida")),
+    table([t("table"), ""], source.available.map(tableRow)),
+    h("h3", {}, t("who-may-ask-it")),
     h("div", { class: "choices" }, everyone, [...chosen.values()]),
   );
 }
 
 async function add() {
-  const [name, url] = [h("input", { required: true, pattern: "[\\w\\-]+", maxlength: 64 }), urlField()];
+  const [name, url] = [codeInput(), urlField()];
   let added = "";
   const save = async () => {
     added = (await call("POST", "admin/sources", { name: name.value, url: url.value })).name;
   };
-  const note = t(
-    "Use an account that can only read. The URL is stored encrypted, and not shown again.",
-    "Kasuta kontot, mis saab ainult lugeda. URL salvestatakse krüpteeritult ja seda enam ei näidata.",
-  );
+  const note = t("use-an-account-that");
   await ask(
-    t("Add a source", "Lisa andmeallikas"),
-    t("Connect", "Ühenda"),
+    t("add-a-source"),
+    t("connect"),
     save,
-    field(t("Name", "Nimi"), name),
+    field(t("name"), name),
     field("URL", url),
     h("p", { class: "quiet" }, note),
   );
@@ -90,12 +92,7 @@ async function add() {
 /** @param {string} name */
 function changeUrl(name) {
   const url = urlField();
-  return ask(
-    name,
-    t("Connect", "Ühenda"),
-    () => call("PUT", `admin/sources/${name}`, { url: url.value }),
-    field("URL", url),
-  );
+  return ask(name, t("connect"), () => call("PUT", `admin/sources/${name}`, { url: url.value }), field("URL", url));
 }
 
 export const sourcesView = () =>
@@ -103,46 +100,28 @@ export const sourcesView = () =>
     /** @type {{sources: ManagedSource[]}} */
     const { sources } = await get("admin/sources");
     const row = (/** @type {ManagedSource} */ { name, kind, tables, people, everyone, warnings }) => [
-      [
-        name,
-        " ",
-        badge(KINDS[kind]),
-        warnings.length > 0 && badge(t("Its account can write", "Selle konto saab kirjutada"), "bad"),
-      ],
+      [name, " ", badge(KINDS[kind]), warnings.length > 0 && badge(t("its-account-can-write"), "bad")],
       tables.length,
-      everyone
-        ? t("Every member", "Kõik liikmed")
-        : [t("Administrators", "Administraatorid"), people.length > 0 && ` + ${people.length}`],
+      everyone ? t("every-member") : [t("administrators"), people.length > 0 && ` + ${people.length}`],
       h(
         "div",
         { class: "actions" },
-        action(t("Tables and people", "Tabelid ja inimesed"), () => choose(name).then(reload)),
-        action(t("Change the URL", "Muuda URL-i"), () => changeUrl(name).then(reload)),
-        destructive(
-          t("Remove", "Eemalda"),
-          t(
-            "Remove this source? Its database is not touched.",
-            "Kas eemaldada see andmeallikas? Selle andmebaasi ei puudutata.",
-          ),
-          () => call("DELETE", `admin/sources/${name}`).then(reload),
+        action(t("tables-and-people"), () => choose(name).then(reload)),
+        action(t("change-the-url"), () => changeUrl(name).then(reload)),
+        destructive(t("remove"), t("remove-this-source-its"), () =>
+          call("DELETE", `admin/sources/${name}`).then(reload),
         ),
       ),
     ];
-    const none = t(
-      "Add a PostgreSQL or MySQL database, and people can ask it questions. It is never changed.",
-      "Lisa PostgreSQL-i või MySQL-i andmebaas, et sellelt saaks küsida. Seda ei muudeta kunagi.",
-    );
+    const none = t("add-a-postgresql-or");
     return [
       sources.length
-        ? table(
-            [t("Source", "Andmeallikas"), t("Tables", "Tabelid"), t("Who may ask it", "Kes tohib küsida"), ""],
-            sources.map(row),
-          )
+        ? table([t("source"), t("tables"), t("who-may-ask-it-sources"), ""], sources.map(row))
         : empty(none),
       h(
         "div",
         { class: "actions" },
-        action(t("Add a source", "Lisa andmeallikas"), () => add().then(reload), "primary"),
+        action(t("add-a-source"), () => add().then(reload), "primary"),
       ),
     ];
   });

@@ -121,7 +121,7 @@ try {
   await page.getByRole("cell", { name: "price > 30" }).waitFor();
   await follow("Agents and apps");
   await press("Revoke");
-  await see("admin/agents");
+  await see("An agent is an AI client");
   assert.deepEqual((await api("admin/agents")).agents, []);
 
   // An expired token, a key, Estonian, and the width of a phone.

@@ -46,3 +46,65 @@ async fn from_init_a_team_is_invited_given_roles_and_locked_out() {
     let (_, said) = app.run(&["person", "invite", "other", "Other Owner"]).await;
     node("browser/team.js", &[said.lines().next().unwrap(), &issuer]).await;
 }
+
+#[tokio::test]
+async fn tables_are_sorted_filtered_and_edited_by_hand() {
+    let app = App::start().await;
+    let owner = app.owner();
+    let label = json!([{"string": "The code that is painted on the shelf's end", "language": "en"}]);
+    let code = and(and(define("shelf", "code", "string"), "search", true), "label", label);
+    owner.apply([define_type("shelf"), define("shelf", "title", "string"), code]).await;
+    let shelves = [("North wall", "N-1"), ("South wall", "S-2")];
+    owner.apply(shelves.map(|(title, code)| create("shelf", None, json!({"title": title, "code": code})))).await;
+    owner.apply(vec![create("folder", Some("Finance"), json!({"name": "Year"})); 12]).await;
+    node("browser/data.js", &[&app.server.url, &owner.token, &app.client("outsider").token]).await;
+}
+
+#[tokio::test]
+async fn a_conversation_stays_true_to_double_clicks_two_devices_and_two_tabs() {
+    let app = App::with(&[("LLM", "ollama")]).await;
+    let owner = app.owner();
+    app.model.will([Script::ByMessage(vec![
+        ("Think hard", Script::Hang),
+        ("together", Script::Write("SELECT sum(price) FROM book")),
+        ("Question", Script::Raw(400, "not now".into())),
+        ("", Script::Change("UPDATE book SET price = 22 WHERE name = 'Small Tides'")),
+    ])]);
+    for number in 0..54 {
+        owner.say(&owner.converse().await, json!({"content": format!("Question {number}")})).await;
+    }
+    let agent = owner.post("admin/agents", json!({"code": "helper", "tools": ["delete_entity"]})).await.ok();
+    let arguments = [&app.server.url, &owner.token, &app.client("viewer").token, agent["key"].as_str().unwrap()];
+    node("browser/chat.js", &arguments).await;
+}
+
+#[tokio::test]
+async fn a_conversation_outlasts_the_server_s_stop() {
+    let mut app = App::with(&[("LLM", "ollama"), ("LISTEN", &free_address().to_string())]).await;
+    app.model
+        .will([Script::ByMessage(vec![("folders", Script::Hang), ("", Script::Write("SELECT count(*) FROM book"))])]);
+    let (url, token) = (app.server.url.clone(), app.owner().token);
+    let restart = async {
+        eventually("the second question is being answered", async || app.model.hanging() == 1).await;
+        app.server.interrupt();
+        app.server.process.wait().await.unwrap();
+        app.model.will([Script::Write("SELECT count(*) FROM folder")]);
+        // Long enough for the browser to find the server away.
+        tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+        app.another_server().await
+    };
+    let arguments = [url.as_str(), &token];
+    tokio::join!(node("browser/outage.js", &arguments), restart);
+}
+
+#[tokio::test]
+async fn an_administrator_needs_no_curl() {
+    let postgres = SqlServer::start(Engine::Postgres).await;
+    postgres.execute("CREATE TABLE parcel AS SELECT generate_series(1, 3) AS id").await;
+    let app = App::with(&[("LLM", "ollama"), ("SOURCE_HOSTS", &format!("127.0.0.1:{}", postgres.port))]).await;
+    app.model.will([Script::ByMessage(vec![
+        ("parcels", Script::Write("SELECT count(*) FROM parcel")),
+        ("", Script::Write("SELECT name FROM book WHERE dearness > 1")),
+    ])]);
+    node("browser/admin.js", &[&app.server.url, &app.owner().token, &postgres.url()]).await;
+}

@@ -35,6 +35,7 @@ mod release;
 mod reshape;
 mod review;
 mod roles;
+mod saved_questions;
 mod separation;
 mod services;
 mod sessions;

@@ -157,6 +157,11 @@ async fn an_agent_writes_through_a_card_unless_it_has_a_grant() {
     assert_eq!(agent.call("get_proposal", json!({"_id": card["_id"]})).await["status"], "confirmed");
     assert_eq!(app.data.values("Small Tides", "price").await, ["5"]);
 
+    let stale = agent.call("update_entity", replace("Small Tides", "price", 6)["params"].take()).await;
+    owner.apply([replace("Small Tides", "price", 7)]).await;
+    owner.post(&format!("ai/cards/{}/confirm", stale["_id"].as_str().unwrap()), json!({})).await.failed(409, "");
+    assert_eq!(agent.call("get_proposal", json!({"_id": stale["_id"]})).await["status"], "failed");
+
     let executed = agent.call("create_entity", book("Walden")["params"].take()).await;
     assert_eq!(app.data.named("Walden").await, 1);
     owner.undo(executed["executionId"].as_str().unwrap()).await.ok();

@@ -130,3 +130,13 @@ async fn a_model_that_writes_sql_gets_its_error_back_twice_at_most() {
     assert!(answer["message"].as_str().unwrap().contains("read-only") && answer["rows"] == json!([]));
     assert_eq!(app.model.requests().len(), 3);
 }
+
+#[tokio::test]
+async fn a_word_has_one_meaning() {
+    let app = App::start().await;
+    let (owner, mut rival) = (app.owner(), dear());
+    let saved = owner.post("admin/semantics", dear()).await.ok();
+    owner.put(&format!("admin/semantics/{}", saved["_id"].as_str().unwrap()), dear()).await.ok();
+    (rival["name"], rival["synonyms"]) = (json!("costly"), json!(["Pricey"]));
+    owner.post("admin/semantics", rival).await.refused(409, "already means");
+}

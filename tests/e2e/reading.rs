@@ -11,6 +11,7 @@ async fn filters_sorting_paging_and_props() {
         ("_type.string=book&price.number.exists=FALSE", &["A Keeper’s Diary"]),
         ("_type.string=book&status.string.ne=available", &["The Salt Orchard"]),
         ("_type.string=book&name.string.regex=/^the/i", &["The Last Ferry North", "The Salt Orchard"]),
+        ("_type.string=book&isbn|name.string.regex=/tides/i", &["Small Tides"]),
         ("issued.date=2.10.2026", &["Invoice 1002"]),
         ("issued.date.gt=2026-10-02", &["Invoice 1003"]),
         ("returned.boolean=true", &["The Salt Orchard / Eero Toimetaja"]),
@@ -30,6 +31,7 @@ async fn filters_sorting_paging_and_props() {
         ("$where.string=1", "not a property name"),
         ("entu_api_key.string.regex=^c", "credential"),
         ("name.string.regex=(a%2B)%2B$", "regular expression"),
+        ("name|entu_api_key.string.regex=^c", "credential"),
         ("limit=10001", "at most"),
     ] {
         owner.get(&format!("entity?{query}")).await.refused(400, text);
@@ -58,6 +60,10 @@ async fn history_pairs_the_old_value_with_the_new() {
     let last = app.client("viewer").get(&route).await.ok()["changes"].as_array_mut().unwrap().pop().unwrap();
     let seen = json!([last["type"], last["by"], last["old"]["number"], last["new"]["number"]]);
     assert_eq!(seen, json!(["price", person("editor"), 20, 22]));
+    app.owner().apply([delete("Eero Toimetaja")]).await;
+    let newest = app.owner().get(&format!("{route}?newestFirst=true")).await.ok()["changes"].take();
+    let change = newest.as_array().unwrap().iter().find(|change| change["type"] == "price").unwrap();
+    assert_eq!((&change["new"]["number"], &change["byName"]), (&json!(22), &json!("Eero Toimetaja")));
     app.client("outsider").get(&route).await.refused(403, "viewer");
 
     let own = app.owner().get(&format!("entity/{}/history", person("owner"))).await.ok().to_string();

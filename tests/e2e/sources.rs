@@ -85,6 +85,8 @@ async fn only_granted_columns_are_read(app: &App, server: &SqlServer, own: &[&st
         "SELECT name FROM customer WHERE pin = 'p-4711'",
         "SELECT - -1, '\n, (SELECT amount FROM salary) --' FROM salary",
         "SELECT current_user",
+        "SELECT (true, 4711, 1) IN (SELECT * FROM LIKE ('a', 'a'), salary, CAST(1 AS DOUBLE PRECISION))",
+        "SELECT 4711 IN (SELECT * FROM.salary)",
     ];
     for sql in everywhere.iter().chain(own) {
         let refusal = run(&owner, sql).await;
@@ -106,6 +108,11 @@ async fn only_granted_columns_are_read(app: &App, server: &SqlServer, own: &[&st
 async fn the_models_sqlite_is_translated(app: &App) {
     for (written, right) in [
         ("SELECT city FROM customers WHERE name = 'bo \\ lind'", json!([["Oslo"]])),
+        ("SELECT substr(city, -2), substr(city, 0, 3) FROM customer WHERE name = 'Cy Ray'", json!([["tu", "Ta"]])),
+        (
+            "SELECT city, name, ROUND(MAX(id + 0)), COUNT(*) FROM customer WHERE city = 'tartu' GROUP BY city",
+            json!([["Tartu", "Cy Ray", 3, 2]]),
+        ),
         ("SELECT COUNT(*) FROM customer WHERE vip = 0", json!([[2]])),
         ("SELECT COUNT(*) FROM customer WHERE name LIKE '%RAY'", json!([[1]])),
         ("SELECT SUM(vip), SUM(city = 'Oslo') / COUNT(*) > 0.3 FROM customer", json!([[1, 1]])),
@@ -278,6 +285,8 @@ async fn postgresql_is_a_source() {
             "SELECT * FROM ONLY salary",
             "SELECT * FROM public.salary",
             "SELECT 'salary'::regclass",
+            "SELECT ('reader'::text).regrole",
+            "SELECT g.regtype FROM unnest(ARRAY['salary']) g",
             "SELECT row_to_json('(,,,,)'::customer)",
             "SELECT (c).pin FROM customer c",
             "SELECT 1 OPERATOR(pg_catalog.+) 1",
@@ -301,8 +310,11 @@ async fn postgresql_is_a_source() {
         COMMENT ON COLUMN lab."Odd ""one".big IS 'In cents';
         INSERT INTO lab."Odd ""one" VALUES (9007199254740993, -12345678901234567890.123456789, 0.10, '2025-07-01 22:30+00',
             'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 'cross', '{a,"b c"}', '{"n": 1.50}', '\xff00');
+        CREATE FUNCTION city(int) RETURNS int LANGUAGE SQL RETURN (SELECT amount FROM salary);
+        CREATE FUNCTION pay(tag) RETURNS int LANGUAGE SQL RETURN (SELECT amount FROM salary);
+        CREATE TABLE job (price MONEY, took INTERVAL); INSERT INTO job VALUES (9, '9 days'), (100, '10 days');
         CREATE VIEW counting AS SELECT nextval('s'); GRANT ALL ON s TO reader"#).await;
-    grant(&app, &["lab.Odd \"one", "counting"]).await;
+    grant(&app, &["lab.Odd \"one", "counting", "job"]).await;
     let exact = json!({"source": "shop", "sql": "SELECT * FROM lab.\"Odd \"\"one\" WHERE mood = 'cross'::mood", "timeZone": "Europe/Tallinn"});
     assert_eq!(
         owner.post("ai/query", exact).await.ok()["rows"][0],
@@ -318,6 +330,12 @@ async fn postgresql_is_a_source() {
             "\\xff00"
         ])
     );
+    for sql in ["SELECT (7).city", "SELECT t.pay FROM tag t", "SELECT 1 AS pay, t.pay FROM (SELECT * FROM tag) t"] {
+        run(&owner, sql).await.refused(400, "the function");
+    }
+    assert_eq!(rows(&owner, "SELECT c.city FROM (SELECT * FROM customer) c WHERE c.id = 2").await, json!([["Oslo"]]));
+    app.model.will([Write("SELECT MAX(price), MAX(took) FROM job")]);
+    assert_eq!(question(&owner, "Tell me").await["rows"], json!([[100, "10 days"]]));
     // The parser cannot see into a view, so this is the transaction's refusal.
     run(&owner, "SELECT * FROM counting").await.refused(400, "read-only");
     app.model.will([Write(
@@ -327,6 +345,7 @@ async fn postgresql_is_a_source() {
     assert!(json!(app.model.requests()).to_string().contains("big NUMERIC, -- In cents"));
 
     tls_is_held_to_its_mode(&app, &server).await;
+    server.execute("DROP FUNCTION pay").await;
     a_change_or_an_outage_is_told(&app, &mut server).await;
 }
 
@@ -343,6 +362,7 @@ async fn mysql_is_a_source() {
             "SELECT 1 /*!50000 , (SELECT amount FROM salary) */",
             "SELECT 1 /*! ; DELETE FROM tag */",
             "SELECT @@datadir",
+            "SELECT id FROM customer WHERE BINARY city = 'oslo'",
             "SELECT @a := 1",
             "SELECT * FROM tag LOCK IN SHARE MODE",
             "SELECT * FROM mysql.user",
@@ -395,7 +415,10 @@ async fn sqlite_is_a_source() {
         ],
     )
     .await;
-    assert_eq!(rows(&app.owner(), "SELECT 9007199254740993, x'ff00'").await, json!([["9007199254740993", "\\xff00"]]));
+    assert_eq!(
+        rows(&app.owner(), "SELECT 9007199254740993, x'ff00', 0x10 + 1 FROM main.tag LIMIT 1").await,
+        json!([["9007199254740993", "\\xff00", 17]])
+    );
     a_change_or_an_outage_is_told(&app, &mut server).await;
 }
 

@@ -55,6 +55,15 @@ impl Language {
         CATALOGUES[self as usize].0
     }
 
+    pub fn from_code(code: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|language| language.code().eq_ignore_ascii_case(code))
+    }
+
+    /// The text of its Fluent file.
+    pub fn catalogue(self) -> &'static str {
+        CATALOGUES[self as usize].1
+    }
+
     /// In English if its own catalogue lacks the sentence.
     pub fn say(self, id: &str, values: &[(&str, String)]) -> String {
         let values: FluentArgs = values.iter().map(|(name, value)| (*name, value.as_str())).collect();

@@ -41,7 +41,9 @@ pub mod internal {
     pub use crate::catalogue::{Named, Translation};
     pub use crate::dates::{DateError, parse_date, parse_datetime};
     pub use crate::digest::digest;
-    pub use crate::draft::{Audience, Footprint, History, Rehearsal, Scan, ServerDraft, Touch};
+    pub use crate::draft::{
+        Audience, Footprint, History, HistoryPage, Rehearsal, Scan, ServerDraft, Touch, names_of_people,
+    };
     pub use crate::formula::{Link, Relation};
     pub use crate::language::Language;
     pub use crate::model::{

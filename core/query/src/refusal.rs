@@ -12,6 +12,8 @@ pub const SOURCE_UNAVAILABLE: &str = "source_unavailable";
 pub(crate) enum Refusal {
     /// With what the statement does instead of reading.
     NotReadOnly(String),
+    /// With what may be harmless, and is not known to be.
+    NotKnown(String),
     OverLimit(String),
     Invalid {
         cause: String,
@@ -34,6 +36,10 @@ impl Refusal {
         Self::NotReadOnly(format!("{:.80}", what.to_string()))
     }
 
+    pub fn not_known(what: impl std::fmt::Display) -> Self {
+        Self::NotKnown(format!("{:.80}", what.to_string()))
+    }
+
     pub fn unavailable(what: &str) -> Self {
         Self::Unavailable(what.to_owned())
     }
@@ -46,6 +52,11 @@ impl From<Refusal> for Error {
                 "sql_not_read_only",
                 format!("SQL is read-only here, so {what} is not allowed"),
                 "send one SELECT",
+            ),
+            Refusal::NotKnown(what) => Problem::new(
+                "sql_not_read_only",
+                format!("A source is read-only, and {what} is not known to be harmless"),
+                "write it in another way, or have it put in a view",
             ),
             Refusal::OverLimit(message) => Problem::new("sql_limit", message, "narrow it"),
             Refusal::Invalid { cause, hint } => {

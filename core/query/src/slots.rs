@@ -25,9 +25,11 @@ impl Holder {
         in_use.retain(|_, slots| slots.strong_count() > 0);
         in_use.get(&self).and_then(Weak::upgrade).unwrap_or_else(|| {
             let slots = Arc::new(Semaphore::new(match self {
-                Self::Person(..) => 2,
+                Self::Person(_, None, _) => 2,
+                Self::Person(..) => 4,
+                Self::Source(..) => 12,
                 Self::Database(_) => 3,
-                Self::Source(..) | Self::Server => 8,
+                Self::Server => 8,
             }));
             in_use.insert(self, Arc::downgrade(&slots));
             slots

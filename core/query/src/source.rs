@@ -72,6 +72,7 @@ pub trait Source: Send + Sync {
         let dialect = self.dialect();
         let cell = |column: &&ColumnInfo| match dialect.identifier(&column.name) {
             name if column.is_list && dialect == Dialect::Postgres => format!("to_json({name}[1:20])"),
+            name if column.declared == "money" => format!("CAST({name} AS NUMERIC)"),
             name if column.is_list || column.kind == Some(Kind::Number) => name,
             name => format!("substr({}, 1, {SAMPLED_CHARACTERS})", dialect.as_text(&name)),
         };

@@ -14,6 +14,7 @@ use crate::member::Administrator;
 use crate::service::Service;
 
 const MAX_CREDENTIALS: usize = 100;
+const MAX_LABEL: usize = 100;
 const MAX_NETWORKS: usize = 100;
 
 /// An address, or a network such as `10.0.0.0/8`.
@@ -83,6 +84,9 @@ async fn grantable(service: &Service, admin: &Administrator, code: &str, grants:
     let apis = admin.database.apis().all().await?;
     if let Some(unknown) = grants.apis.iter().find(|id| apis.iter().all(|api| api.id != **id)) {
         return Err(Error::invalid(format!("There is no API with the id {unknown:.64}")));
+    }
+    if grants.label.chars().count() > MAX_LABEL {
+        return Err(Error::invalid(format!("A credential's label has at most {MAX_LABEL} characters")));
     }
     if grants.rate_limit == 0
         || grants.apis.len() > apis.len()

@@ -106,7 +106,18 @@ pub async fn inbox(member: &Member, only_waiting: bool, skip: u32, limit: u32) -
 
 pub(crate) async fn of_agent(member: &Member, code: &str, id: &str) -> Result<Card> {
     let own = CardFilter { id: Some(id), agent: Some(code), ..CardFilter::default() };
-    page(member, own, 0, 1).await?.pop().ok_or_else(|| Error::not_found("This agent has left no such card"))
+    let card =
+        page(member, own, 0, 1).await?.pop().ok_or_else(|| Error::not_found("This agent has left no such card"))?;
+    // A model reads the status alone, and would report a change that was not made.
+    let has_failed =
+        card.status == CardStatus::Confirmed && card.outcome.as_ref().is_some_and(|own| own["error"].is_object());
+    Ok(if has_failed { Card { status: CardStatus::Failed, ..card } } else { card })
+}
+
+/// One of the member's own, as it is now.
+pub async fn get(member: &Member, id: &str) -> Result<Card> {
+    let found = page(member, CardFilter { id: Some(id), ..CardFilter::default() }, 0, 1).await?.pop();
+    found.ok_or_else(|| Error::not_found(format!("Card {id} not found")))
 }
 
 /// Newest first, and as they are now: an execution may have been undone since.

@@ -9,7 +9,7 @@ use abiline_store::{Database, ExecuteOptions};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use crate::cards::{Card, is_undecided};
+use crate::cards::{self, Card, is_undecided};
 use crate::error::{Error, ErrorKind, Result};
 use crate::executions::{self, ExecutionResult};
 use crate::member::Member;
@@ -81,7 +81,8 @@ async fn decide(service: &Service, member: Member, card: StoredCard, decision: D
             Decision::Confirm { atomic } => confirm(&member, card, atomic).await?,
             Decision::Reject => reject(&member, card).await?,
         };
-        let card = Card::from(card);
+        // A repeat may come after an undo.
+        let card = if is_first { Card::from(card) } else { cards::get(&member, &card.id).await? };
         if let Some(conversation) = conversation.filter(|_| is_first) {
             conversations::note_outcome(&member, conversation.parse()?, &card).await?;
         }

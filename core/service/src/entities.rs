@@ -1,6 +1,6 @@
 //! Reading entities.
 
-use abiline_engine::internal::{Audience, History};
+use abiline_engine::internal::{Audience, History, HistoryPage};
 use abiline_engine::{Id, Query, View};
 
 use crate::error::{Error, Result};
@@ -17,9 +17,8 @@ pub async fn get(member: &Member, id: Id) -> Result<View> {
     view.ok_or_else(|| Error::not_found(format!("Entity {id} not found")))
 }
 
-/// Oldest first.
-pub async fn history(member: &Member, id: Id, skip: u32, limit: u32) -> Result<History> {
-    Ok(History::read(&*member.database.latest(), member.caller(), id, skip as usize, limit as usize).await?)
+pub async fn history(member: &Member, id: Id, page: HistoryPage) -> Result<History> {
+    Ok(History::read(&*member.database.latest(), member.caller(), id, page).await?)
 }
 
 /// Who can see it, and why.

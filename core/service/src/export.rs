@@ -26,6 +26,7 @@ struct Column {
 pub struct Export {
     reader: ServerDraft,
     type_name: String,
+    query: Query,
     columns: Vec<Column>,
     zone: TimeZone,
 }
@@ -66,7 +67,17 @@ impl Export {
             columns.extend((columns.len() == count).then(|| plain(&label, &definition.name)));
         }
         columns.extend(has_parents.then(|| plain(PARENT, PARENT)).into_iter().chain([plain(ID, ID)]));
-        Ok(Self { type_name: type_name.to_owned(), columns, zone, reader })
+        Ok(Self { type_name: type_name.to_owned(), query: Query::of_type(type_name), columns, zone, reader })
+    }
+
+    /// Only the entities that a query string of `GET /entity` finds, and only these properties.
+    pub fn narrowed(mut self, filter: Option<&str>, properties: Option<&str>) -> Result<Self> {
+        self.query = Query::parse(filter.unwrap_or_default())?.filter("_type.string", &self.type_name)?;
+        if let Some(wanted) = properties {
+            self.columns
+                .retain(|column| column.property == ID || wanted.split(',').any(|name| name.trim() == column.property));
+        }
+        Ok(self)
     }
 
     /// On a thread of its own, which waits whenever `out` does.
@@ -77,7 +88,7 @@ impl Export {
             let paths: BTreeSet<String> =
                 self.columns.iter().map(|column| column.property.clone()).filter(|own| own != ID).collect();
             let mut writer = Writer::new(format, out, &self.type_name, &headings)?;
-            let mut batches = self.reader.scan(&[Query::of_type(&self.type_name)], &Vec::from_iter(paths), SCAN_TIME);
+            let mut batches = self.reader.scan(std::slice::from_ref(&self.query), &Vec::from_iter(paths), SCAN_TIME);
             // `out` may wait on the runtime itself, so it is not written to from inside `block_on`.
             while let Some(batch) = runtime.block_on(batches.next())? {
                 batch.iter().try_for_each(|entity| writer.write(&self.row(entity)))?;

@@ -30,6 +30,7 @@ pub mod published;
 pub mod queries;
 mod result_cache;
 mod rows;
+pub mod saved_questions;
 pub mod semantics;
 mod service;
 pub mod sign_in;

@@ -42,23 +42,53 @@ struct ShownDefinition {
     mandatory: bool,
     list: bool,
     search: bool,
+    multilingual: bool,
+    /// An editor can give it a value.
+    writable: bool,
+    /// A new entity gets a value without one being given.
+    #[serde(rename = "hasDefault")]
+    has_default: bool,
+    decimals: Option<u8>,
     set: Vec<String>,
     formula: Option<String>,
     /// The type that a reference is limited to.
     target: Option<String>,
+    /// What a reference may lead to, as a query string of `GET /entity`.
+    #[serde(rename = "referenceQuery")]
+    reference_query: Option<String>,
 }
 
 fn label(labels: &[Translation], language: Language) -> Option<String> {
-    let own = labels.iter().find(|label| label.language.as_deref() == Some(language.code()));
-    Some(own.or(labels.first())?.string.clone())
+    let in_language =
+        |language: Language| labels.iter().find(|label| label.language.as_deref() == Some(language.code()));
+    Some(in_language(language).or(in_language(Language::English)).or(labels.first())?.string.clone())
 }
 
 /// The types that the member can read, with their definitions.
 pub async fn types(member: &Member, language: Language) -> Result<Vec<ShownType>> {
     let definition = |definition: &Definition| {
-        let Definition { name, kind, mandatory, list, search, set, formula, labels, .. } = definition.clone();
+        let Definition {
+            name, kind, mandatory, list, search, multilingual, set, formula, reference_query, labels, ..
+        } = definition.clone();
         let label = label(&labels, language).unwrap_or_else(|| name.clone());
-        ShownDefinition { name, label, kind, mandatory, list, search, set, formula, target: definition.target_type() }
+        let (writable, has_default) = (definition.is_writable(), definition.default.is_some());
+        let (decimals, target) = (definition.decimals().map(|places| places as u8), definition.target_type());
+        ShownDefinition {
+            name,
+            label,
+            kind,
+            mandatory,
+            list,
+            search,
+            multilingual,
+            writable,
+            has_default,
+            decimals,
+            set,
+            formula,
+            target,
+            reference_query,
+        }
     };
     let shown = |each: &EntityType| {
         let one = label(&each.labels, language).unwrap_or_else(|| each.name.clone());

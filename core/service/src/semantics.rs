@@ -31,6 +31,7 @@ pub async fn save(
     replaced: Option<Id>,
 ) -> Result<SavedEntry> {
     let sql = service.sql(service.zone(admin, None).await?, Language::default());
+    refuse_second_meaning(admin, &entry, replaced).await?;
     let Some(name) = entry.source() else { return save_with(&sql, admin, entry, replaced).await };
     let source = sources::open(service, admin, name).await?;
     entry.check(&source, &sql).await?;
@@ -46,6 +47,24 @@ pub async fn save_with(sql: &Sql, admin: &Administrator, entry: Entry, replaced:
     entry.entity_type().map(|name| reader.entity_type(name)).transpose()?;
     entry.check(&reader, sql).await?;
     store(admin, entry, replaced).await
+}
+
+/// A word must mean one thing. Only entries of one name, such as "overdue" for lendings and for invoices, may share words.
+async fn refuse_second_meaning(admin: &Administrator, entry: &Entry, replaced: Option<Id>) -> Result<()> {
+    let words = |entry: &Entry| -> Vec<String> {
+        let names = entry.names().into_iter().filter(|_| entry.entity_type().is_some());
+        names.map(|name| name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()).collect()
+    };
+    let (own, source) = (words(entry), entry.source().map(|name| name.trim().to_lowercase()));
+    for SavedEntry { id, entry: other, .. } in list(admin).await? {
+        let theirs = words(&other);
+        let is_rival =
+            other.source() == source.as_deref() && theirs.first() != own.first() && id.parse().ok() != replaced;
+        if let Some(word) = own.iter().find(|word| is_rival && theirs.contains(word)) {
+            return Err(Error::conflict(format!("\"{word}\" already means \"{}\"", other.names()[0])));
+        }
+    }
+    Ok(())
 }
 
 async fn store(admin: &Administrator, entry: Entry, replaced: Option<Id>) -> Result<SavedEntry> {

@@ -12,6 +12,7 @@ pub(crate) const IMPORT_REPORTS: &str = "abiline_import_reports";
 pub(crate) const JOBS: &str = "abiline_jobs";
 pub(crate) const LOGINS: &str = "abiline_logins";
 pub(crate) const MESSAGES: &str = "abiline_messages";
+pub(crate) const QUESTIONS: &str = "abiline_questions";
 pub(crate) const SEMANTICS: &str = "abiline_semantics";
 pub(crate) const SETTINGS: &str = "abiline_settings";
 pub(crate) const SOURCES: &str = "abiline_sources";

@@ -16,10 +16,11 @@ fn operand(operand: &Operand) -> Bson {
     }
 }
 
-fn condition(view: &str, condition: &Condition) -> Document {
-    let (property, part) = (format!("{view}.{}", condition.property), condition.part.name());
+/// That some value of one property passes the condition's test.
+fn passes(property: String, condition: &Condition) -> Document {
+    let part = condition.part.name();
     let on_part = |test: Document| doc! {format!("{property}.{part}"): test};
-    let holds = match &condition.test {
+    match &condition.test {
         Test::Exists => on_part(doc! {"$exists": true}),
         Test::OneOf(choices) => on_part(doc! {"$in": choices.iter().map(operand).collect::<Bson>()}),
         // `(*UCP)` makes `\w` and `\b` know letters beyond ASCII, as they do in memory.
@@ -40,11 +41,16 @@ fn condition(view: &str, condition: &Condition) -> Document {
             });
             doc! {"$or": within.collect::<Bson>()}
         }
-    };
-    if condition.negated {
-        doc! {"$nor": [holds]}
-    } else {
-        holds
+    }
+}
+
+fn condition(view: &str, condition: &Condition) -> Document {
+    let mut tests: Vec<Document> =
+        condition.properties().map(|name| passes(format!("{view}.{name}"), condition)).collect();
+    match tests.len() {
+        _ if condition.negated => doc! {"$nor": tests},
+        1 => tests.remove(0),
+        _ => doc! {"$or": tests},
     }
 }
 

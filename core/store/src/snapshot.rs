@@ -204,7 +204,7 @@ impl Snapshot for Connection {
     async fn saved_statements(&self) -> Result<Vec<SavedStatement>> {
         let mut statements = Vec::new();
         for collection in [SEMANTICS, APIS] {
-            for saved in self.find(collection, doc! {}, FindOptions::default()).await? {
+            for saved in self.find(collection, doc! {"source": null}, FindOptions::default()).await? {
                 let texts = |fields: &[&str]| {
                     fields.iter().filter_map(|field| saved.get_str(field).ok()).collect::<Vec<_>>().join(" ")
                 };

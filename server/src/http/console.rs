@@ -1,5 +1,6 @@
 //! The web console's files, which are built into the binary.
 
+use abiline_engine::internal::Language;
 use axum::Router;
 use axum::routing::get;
 
@@ -13,40 +14,67 @@ macro_rules! files {
     ($($name:literal),* $(,)?) => { [$((concat!("/console/", $name), include_str!(concat!("../../web/", $name)))),*] };
 }
 
+const FILES: &[(&str, &str)] = &files![
+    "address.js",
+    "agents.js",
+    "api.js",
+    "apis.js",
+    "app.js",
+    "apps.js",
+    "audience.js",
+    "card.js",
+    "changes.js",
+    "chat.js",
+    "connect.js",
+    "controls.js",
+    "data.js",
+    "diff.js",
+    "dom.js",
+    "editing.js",
+    "entity.js",
+    "errors.js",
+    "filters.js",
+    "forms.js",
+    "grid.js",
+    "history.js",
+    "icon.svg",
+    "import.js",
+    "inbox.js",
+    "keys.js",
+    "log.js",
+    "mapping.js",
+    "markdown.js",
+    "message.js",
+    "navigation.js",
+    "parts.js",
+    "people.js",
+    "picker.js",
+    "report.js",
+    "result.js",
+    "roles.js",
+    "saved.js",
+    "search.js",
+    "semantics.js",
+    "signin.js",
+    "sources.js",
+    "style.css",
+    "values.js",
+    "welcome.js",
+    "words.js",
+];
+
 pub fn add_to(router: Router<ServerState>) -> Router<ServerState> {
-    let files = files![
-        "access.js",
-        "api.js",
-        "app.js",
-        "audience.js",
-        "card.js",
-        "chat.js",
-        "data.js",
-        "dom.js",
-        "entity.js",
-        "icon.svg",
-        "import.js",
-        "inbox.js",
-        "log.js",
-        "mapping.js",
-        "markdown.js",
-        "message.js",
-        "people.js",
-        "report.js",
-        "roles.js",
-        "result.js",
-        "semantics.js",
-        "signin.js",
-        "sources.js",
-        "style.css",
-        "words.js",
-    ];
-    files.into_iter().chain([("/", include_str!("../../web/index.html"))]).fold(router, |router, (path, text)| {
+    let catalogues =
+        Language::ALL.map(|language| (format!("/console/words/{}", language.code()), language.catalogue()));
+    let files =
+        FILES.iter().chain(&[("/", include_str!("../../web/index.html"))]).map(|&(path, text)| (path.to_owned(), text));
+    files.chain(catalogues).fold(router, |router, (path, text)| {
         let kind = match path.rsplit('.').next() {
             Some("js") => "text/javascript; charset=utf-8",
             Some("css") => "text/css; charset=utf-8",
             Some("svg") => "image/svg+xml",
-            _ => "text/html; charset=utf-8",
+            Some("/") => "text/html; charset=utf-8",
+            _ => "text/plain; charset=utf-8",
         };
         let headers = [
             ("content-type", kind),
@@ -55,6 +83,26 @@ pub fn add_to(router: Router<ServerState>) -> Router<ServerState> {
             ("referrer-policy", "no-referrer"),
             ("cache-control", "no-cache"),
         ];
-        router.route(path, get(async move || (headers, text)))
+        router.route(&path, get(async move || (headers, text)))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use fancy_regex::Regex;
+
+    use super::*;
+
+    fn found<'t>(pattern: &str, texts: impl IntoIterator<Item = &'t str>) -> BTreeSet<String> {
+        let pattern = Regex::new(pattern).unwrap();
+        texts.into_iter().flat_map(|text| pattern.captures_iter(text)).map(|each| each.unwrap()[1].to_owned()).collect()
+    }
+
+    #[test]
+    fn the_catalogue_has_the_sentences_that_the_console_says_and_no_others() {
+        let said = found(r#"(?<![\w.])t\(\s*"([^"]*)""#, FILES.iter().map(|(_, text)| *text));
+        assert_eq!(said, found(r"(?m)^ui-(\S+) = ", [Language::English.catalogue()]));
+    }
 }

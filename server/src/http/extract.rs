@@ -122,8 +122,15 @@ impl Paging {
     }
 }
 
-/// The language of descriptions: Estonian if `Accept-Language` starts with it.
+/// The language of descriptions: the first of `Accept-Language` if it has a catalogue, and otherwise English.
 pub struct Preferred(pub Language);
+
+impl Preferred {
+    /// For cells and headings, which programs read. They get English unless they ask for Estonian.
+    pub fn for_data(&self) -> Language {
+        if self.0 == Language::Estonian { self.0 } else { Language::English }
+    }
+}
 
 impl<S: Send + Sync> FromRequestParts<S> for Preferred {
     type Rejection = ApiError;
@@ -133,10 +140,6 @@ impl<S: Send + Sync> FromRequestParts<S> for Preferred {
             .headers
             .get(header::ACCEPT_LANGUAGE)
             .and_then(|value| value.to_str().ok()?.split([',', ';', '-']).next());
-        Ok(Self(if first.is_some_and(|code| code.trim().eq_ignore_ascii_case("et")) {
-            Language::Estonian
-        } else {
-            Language::English
-        }))
+        Ok(Self(first.and_then(|code| Language::from_code(code.trim())).unwrap_or_default()))
     }
 }

@@ -117,7 +117,7 @@ impl Route {
     }
 
     pub fn translated(self) -> Self {
-        self.header("Accept-Language", "`et` for descriptions in Estonian")
+        self.header("Accept-Language", "`et`, `de`, `es` or `fr` for descriptions in that language")
     }
 
     pub fn asks_model(self) -> Self {

@@ -2,6 +2,7 @@
 
 mod explain;
 mod present;
+mod relative;
 mod rows;
 mod structure;
 
@@ -56,14 +57,18 @@ impl Work<'_, '_> {
             _ => None,
         };
         select.limit = ranked.map(|_| 1 + TIES).or(select.limit);
+        let relative = self.relative(&select).await?;
+        let schema = &self.schema;
+        // It runs with the dates themselves, which the database can filter by.
         let table = self.toolbox.query(&sql::print(&select, schema)).await?.map_err(refused)?;
+        let mut select = relative.unwrap_or(select);
         if let Some(column) = ranked {
             let ties = table.rows.iter().take_while(|row| row[column] == table.rows[0][column]).count();
             table.truncated = ties > TIES;
             table.rows.truncate(ties);
             select.limit = Some(ties.max(1));
-            table.sql = sql::print(&select, schema);
         }
+        table.sql = sql::print(&select, schema);
         let mut paragraphs = vec![rows::in_words(table, schema, language)];
         let told = substitutes
             .iter()

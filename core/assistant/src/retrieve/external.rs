@@ -8,7 +8,7 @@ use abiline_query::{ColumnInfo, Dialect, Source, Sql, TableInfo};
 use jiff::civil::Date;
 use serde_json::Value as Json;
 
-use super::layout::{MAX_TARGETS, column, key_stem};
+use super::layout::{MAX_TARGETS, column, is_named_after, key_stem};
 use super::sample::{MAX_VALUE_BYTES, PER_LOOKUP, SAMPLE_ROWS};
 use super::schema::{Column, Place, Role, Schema, Stored, Table};
 use super::text::{fold, words};
@@ -205,7 +205,10 @@ fn key_of(info: &TableInfo, table: &Table, rows: usize, all: &[TableInfo]) -> Op
     let is_unique = |own: &Column| rows > 0 && [own.seen, own.values.len()] == [rows; 2];
     let is_referred_to = |own: &ColumnInfo| references().any(|(to, name)| *to == info.name && *name == own.name);
     let is_named_so = |place: usize| {
-        key_stem(&table.columns[place].name).is_some_and(|stem| place == 0 || table.name.starts_with(stem))
+        let is_anothers = |stem: &str| all.iter().any(|other| is_named_after(&plain_name(&other.name), stem));
+        key_stem(&table.columns[place].name).is_some_and(|stem| {
+            is_named_after(&table.name, stem) || !is_anothers(stem) && (place == 0 || table.name.starts_with(stem))
+        })
     };
     find(&|_, own| own.is_key && declared == 1)
         .or_else(|| find(&|place, own| is_referred_to(own) && is_unique(&table.columns[place])))

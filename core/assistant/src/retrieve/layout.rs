@@ -168,8 +168,7 @@ impl Schema {
             let stem = key_stem(&own.name).unwrap_or(&own.name);
             let is_target = |table: &Table| {
                 let key = table.key();
-                let is_named =
-                    own.name == key.name || table.name.starts_with(stem) && table.name.len() <= stem.len() + 2;
+                let is_named = own.name == key.name || is_named_after(&table.name, stem);
                 let keys = || key.values.iter().map(|value| &value.text).collect::<HashSet<_>>();
                 let holds_keys = |keys: HashSet<&String>| match table.is_whole {
                     true => own.values.iter().filter(|v| keys.contains(&v.text)).count() * 10 >= own.values.len() * 9,
@@ -194,4 +193,9 @@ impl Schema {
         own.aliases = entry.names().into_iter().map(str::to_owned).collect();
         self.tables[table].add(own);
     }
+}
+
+/// Whether a table has this name, allowing for a plural's ending.
+pub(super) fn is_named_after(table: &str, stem: &str) -> bool {
+    !stem.is_empty() && table.starts_with(stem) && table.len() <= stem.len() + 2
 }

@@ -92,6 +92,10 @@ impl Column {
         matches!(self.kind, Kind::String | Kind::Text | Kind::Counter | Kind::File)
     }
 
+    pub fn is_time(&self) -> bool {
+        matches!(self.kind, Kind::Date | Kind::Datetime)
+    }
+
     /// Whether it sorts rows into kinds, as a status does, and does not name them.
     pub fn is_category(&self) -> bool {
         !self.allowed.is_empty() || self.values.len() * 2 <= self.seen

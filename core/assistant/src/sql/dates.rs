@@ -6,7 +6,8 @@ use super::print::Printer;
 use super::tree::Expr;
 
 /// A part of a format in SQLite, PostgreSQL and MySQL.
-const FORMATS: [[&str; 3]; 9] = [
+const FORMATS: [[&str; 3]; 10] = [
+    ["%G", "IYYY", "%x"],
     ["%Y", "YYYY", "%Y"],
     ["%m", "MM", "%m"],
     ["%d", "DD", "%d"],
@@ -55,8 +56,11 @@ impl Printer<'_> {
     }
 
     /// `column` is the dialect's in [`FORMATS`].
-    fn format(&self, mut rest: &str, column: usize) -> Option<String> {
-        let mut text = String::new();
+    fn format(&self, format: &str, column: usize) -> Option<String> {
+        // The weeks are ISO's, so a year beside one must be too, or the end of December would join its January.
+        let has_week = format.contains("%W") || format.contains("%V");
+        let format = if has_week { format.replace("%Y", "%G") } else { format.to_owned() };
+        let (mut text, mut rest) = (String::new(), format.as_str());
         while let Some(first) = rest.chars().next() {
             let known = FORMATS.iter().find(|known| rest.starts_with(known[0]));
             match known {

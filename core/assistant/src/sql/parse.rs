@@ -282,6 +282,9 @@ impl Reader {
                 kind if kind.contains("char") || kind == "text" => self.apply(Op::Cast("TEXT"), [expr])?,
                 _ => self.apply(Op::Cast("REAL"), [expr])?,
             },
+            Written::Extract { field: ast::DateTimeField::Epoch, expr, .. } => {
+                Expr::call("unixepoch", vec![self.expr(expr)?])
+            }
             Written::Extract { field, expr, .. } => {
                 self.apply(Op::Function(field.to_string().to_lowercase()), [expr])?
             }

@@ -32,10 +32,13 @@ fn settle_ungrouped(select: &mut Select, schema: &Schema) {
     if !select.is_grouped() {
         return;
     }
-    let mut extremes = select.outputs.iter().map(|output| &output.expr).filter(|expr| expr.has_aggregate());
-    let extreme = match (extremes.next().and_then(Expr::as_call), extremes.next()) {
-        (Some(("min", [of])), None) => Some((AT_MIN, of.clone())),
-        (Some(("max", [of])), None) => Some((AT_MAX, of.clone())),
+    let parts =
+        select.outputs.iter().map(|output| &output.expr).filter(|expr| expr.has_aggregate()).flat_map(Expr::parts);
+    let mut extremes: Vec<_> =
+        parts.filter_map(Expr::as_call).filter(|call| matches!(call, ("min" | "max", [_]))).collect();
+    extremes.dedup();
+    let extreme = match extremes[..] {
+        [(name, [of])] => Some((if name == "min" { AT_MIN } else { AT_MAX }, of.clone())),
         _ => None,
     };
     let aliases: Vec<String> = select.sources.iter().map(|source| source.alias.clone()).collect();

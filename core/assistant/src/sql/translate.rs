@@ -4,7 +4,7 @@
 //! keeps track of what kind each value is.
 
 use abiline_engine::Kind;
-use abiline_query::{Dialect, qualify};
+use abiline_query::{ColumnInfo, Dialect, qualify};
 
 use super::print::{Printer, joined};
 use super::strict::{AT_MAX, AT_MIN};
@@ -83,15 +83,27 @@ impl Printer<'_> {
             }
             ("instr", [text, part]) if is_postgres => format!("strpos({}, {})", self.text(text), self.text(part)),
             ("length", [text]) => format!("char_length({})", self.text(text)),
-            ("substr", [text, rest @ ..]) => format!("substr({}, {})", self.text(text), self.list(rest)),
+            ("lower" | "upper" | "trim", [text]) => format!("{name}({})", self.text(text)),
+            ("substr", [text, start, length @ ..]) => {
+                let (text, length) = (self.text(text), length.first().map(|length| self.operand(length)));
+                // SQLite counts a negative start from the end, and a start of 0 from just before the text.
+                let (start, length) = match start {
+                    Expr::Number(0.0) => ("1".to_owned(), length.map(|length| format!("{length} - 1"))),
+                    Expr::Number(back) if *back < 0.0 => {
+                        (format!("greatest(char_length({text}) + 1 - {}, 1)", -back), length)
+                    }
+                    start => (self.expr(start), length),
+                };
+                format!("substr({})", joined([text, start].into_iter().chain(length), ", "))
+            }
             (AT_MIN | AT_MAX, [value, of]) => {
                 let (shown, order) = (self.expr(value), self.sort_key(of, name == AT_MAX));
                 if is_postgres {
                     return Some(format!("(array_agg({shown} ORDER BY {order}))[1]"));
                 }
-                // No name has this control character.
-                let first =
-                    format!("substring_index(group_concat({shown} ORDER BY {order} SEPARATOR '\u{1F}'), '\u{1F}', 1)");
+                // No name has these control characters, of which the first stands for NULL.
+                let all = format!("group_concat(coalesce({shown}, '\u{1E}') ORDER BY {order} SEPARATOR '\u{1F}')");
+                let first = format!("nullif(substring_index({all}, '\u{1F}', 1), '\u{1E}')");
                 if self.kind(value) == Some(Kind::Number) { format!("({first} + 0)") } else { first }
             }
             _ => return None,
@@ -101,6 +113,7 @@ impl Printer<'_> {
     /// As far as it is plain to see.
     pub(super) fn kind(&self, expr: &Expr) -> Option<Kind> {
         let (op, parts) = match expr {
+            Expr::Field(_) if self.has_own_order(expr) => return None,
             Expr::Field(_) => return self.column(expr).map(|column| column.kind),
             Expr::Number(_) => return Some(Kind::Number),
             Expr::Query(query) => return self.kind(&query.outputs.first()?.expr),
@@ -173,12 +186,23 @@ impl Printer<'_> {
         }
     }
 
-    /// PostgreSQL has no `LIKE`, `lower` or `min` for an enum, a UUID or JSON, so those are read as text.
+    fn stored_column(&self, expr: &Expr) -> Option<&ColumnInfo> {
+        let place = expr.field()?.place?;
+        self.schema.tables[place.0].info.as_ref()?.column(&self.schema.column(place).property)
+    }
+
+    /// It is no text to PostgreSQL, and has an order that its text lacks.
+    fn has_own_order(&self, expr: &Expr) -> bool {
+        let is_span = |column: &ColumnInfo| column.declared == "interval" || column.declared.starts_with("time ");
+        self.is_postgres()
+            && self.stored_column(expr).is_some_and(|column| !column.allowed.is_empty() || is_span(column))
+    }
+
+    /// PostgreSQL has no `LIKE` or `min` for a UUID or JSON, so those are read as text.
     fn is_cast(&self, expr: &Expr) -> bool {
-        let stored =
-            |place: Place| self.schema.tables[place.0].info.as_ref()?.column(&self.schema.column(place).property);
-        let column = expr.field().and_then(|field| stored(field.place?));
-        self.is_postgres() && column.is_some_and(|column| column.kind.is_none())
+        self.is_postgres()
+            && !self.has_own_order(expr)
+            && self.stored_column(expr).is_some_and(|column| column.kind.is_none())
     }
 
     /// Without a cast to text.
@@ -200,6 +224,9 @@ impl Printer<'_> {
             Role::Key if info.column(&column.property).is_none() => {
                 format!("nullif(concat_ws('|', {}), '')", self.key_parts(field).join(", "))
             }
+            _ if self.is_postgres() && info.column(&column.property).is_some_and(|own| own.declared == "money") => {
+                format!("CAST({} AS NUMERIC)", self.cell(field, column))
+            }
             _ if self.is_cast(&Expr::Field(field.clone())) => self.dialect().as_text(&self.cell(field, column)),
             _ => self.cell(field, column),
         }
@@ -213,8 +240,7 @@ impl Printer<'_> {
         else {
             return Vec::new();
         };
-        // With a hidden part, the rest of a key would not tell the rows apart.
-        let has_key = !info.hides_columns && info.columns.iter().any(|column| column.is_key);
+        let has_key = info.columns.iter().any(|column| column.is_key);
         let parts =
             info.columns.iter().filter(|column| if has_key { column.is_key } else { column.declared != "json" });
         parts.map(|column| self.qualified(&field.source, &column.name)).collect()

@@ -156,6 +156,12 @@ impl Definition {
         self.source.as_ref().map(|entity| entity.id)
     }
 
+    /// How many decimals its numbers are shown with.
+    #[doc(hidden)]
+    pub fn decimals(&self) -> Option<f64> {
+        self.source.as_ref()?.values("decimals").first()?.number
+    }
+
     /// Whether a caller can give this property a value.
     pub fn is_writable(&self) -> bool {
         !self.readonly && self.formula.is_none() && self.kind.field().is_some()

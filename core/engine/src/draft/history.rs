@@ -1,6 +1,6 @@
 //! An entity's history, in the shape of Entu's API.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -26,6 +26,9 @@ pub struct Event {
     pub at: Option<String>,
     /// A person's id, or `entu` for the system.
     pub by: String,
+    /// That person's name, or the last that they had.
+    #[serde(rename = "byName", skip_serializing_if = "Option::is_none")]
+    pub by_name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub old: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,9 +38,36 @@ pub struct Event {
 /// When, by whom, and to which property and language.
 type Occasion<'a> = (Option<Timestamp>, Option<Id>, &'a str, Option<&'a str>);
 
+/// Which events to read.
+#[derive(Clone, Copy)]
+pub struct HistoryPage {
+    pub skip: usize,
+    pub limit: usize,
+    pub newest_first: bool,
+}
+
+/// The name of each of these people, or the last that a deleted one had. Like a reference, a change shows whose it is.
+pub async fn names_of_people(snapshot: &dyn Snapshot, people: BTreeSet<Id>) -> Result<HashMap<Id, String>> {
+    let living = snapshot.entities(&Vec::from_iter(people.clone())).await?;
+    let mut names: HashMap<Id, String> =
+        living.iter().filter_map(|person| Some((person.id, person.name()?.to_owned()))).collect();
+    let gone: Vec<Id> = people.into_iter().filter(|&id| living.iter().all(|person| person.id != id)).collect();
+    let rows = if gone.is_empty() { Vec::new() } else { snapshot.rows_of(&gone, false).await? };
+    for person in gone {
+        let text = |property: &str| {
+            rows.iter().find(|row| row.entity == person && row.property == property)?.value.string.clone()
+        };
+        // A person's name is usually a formula, which has no row.
+        let parts =
+            ["forename", "surname"].into_iter().filter_map(text).reduce(|first, last| format!("{first} {last}"));
+        names.extend(text("name").or(parts).map(|name| (person, name)));
+    }
+    Ok(names)
+}
+
 impl History {
-    /// Oldest first. A value that replaced another is one event. Needs a right: sharing is not enough.
-    pub async fn read(snapshot: &dyn Snapshot, caller: Caller, id: Id, skip: usize, limit: usize) -> Result<Self> {
+    /// A value that replaced another is one event. Needs a right: sharing is not enough.
+    pub async fn read(snapshot: &dyn Snapshot, caller: Caller, id: Id, wanted: HistoryPage) -> Result<Self> {
         let view = snapshot.entities(&[id]).await?.pop().and_then(|entity| entity.view(caller));
         let view = view.ok_or_else(|| Error::not_found(format!("Entity {id} not found")))?;
         if view.right().is_none() {
@@ -58,8 +88,13 @@ impl History {
         let events = occasions.iter().flat_map(|(occasion, [old, new])| {
             (0..old.len().max(new.len())).map(move |place| (occasion, [old.get(place), new.get(place)]))
         });
-        let count = events.clone().count();
-        let page: Vec<_> = events.skip(skip).take(limit).collect();
+        let mut events: Vec<_> = events.collect();
+        if wanted.newest_first {
+            events.reverse();
+        }
+        let count = events.len();
+        let page: Vec<_> = events.into_iter().skip(wanted.skip).take(wanted.limit).collect();
+        let names = names_of_people(snapshot, page.iter().filter_map(|(occasion, _)| occasion.1).collect()).await?;
 
         let targets: Vec<Id> =
             page.iter().flat_map(|(_, sides)| sides).filter_map(|row| (*row)?.value.reference).collect();
@@ -78,6 +113,7 @@ impl History {
             property: property.to_owned(),
             at: at.map(instant_text),
             by: by.map_or_else(|| "entu".to_owned(), |person| person.to_string()),
+            by_name: by.and_then(|person| names.get(&person).cloned()),
             old: old.map(show),
             new: new.map(show),
         });
@@ -88,10 +124,9 @@ impl History {
 impl ServerDraft {
     /// The newest `count` events of an entity's history, oldest first.
     pub async fn last_changes(&self, id: Id, count: usize) -> Result<History> {
-        let first = History::read(&*self.base.snapshot, self.caller, id, 0, count).await?;
-        match first.count.saturating_sub(count) {
-            0 => Ok(first),
-            older => History::read(&*self.base.snapshot, self.caller, id, older, count).await,
-        }
+        let newest = HistoryPage { skip: 0, limit: count, newest_first: true };
+        let mut history = History::read(&*self.base.snapshot, self.caller, id, newest).await?;
+        history.changes.reverse();
+        Ok(history)
     }
 }

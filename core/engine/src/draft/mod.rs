@@ -33,7 +33,7 @@ pub use audience::Audience;
 pub use batches::Rehearsal;
 pub use create::NewEntity;
 pub use edit::Edit;
-pub use history::History;
+pub use history::{History, HistoryPage, names_of_people};
 pub(crate) use people::name_parts;
 pub use read::Page;
 pub use scan::Scan;

@@ -123,8 +123,12 @@ impl Draft {
     pub async fn check_query(&self, query: &Query) -> Result<()> {
         let Some(type_name) = query.type_name() else { return Ok(()) };
         let Some(entity_type) = self.catalogue().named(type_name) else { return Ok(()) };
-        for condition in query.conditions.iter().filter(|condition| !condition.property.starts_with('_')) {
-            let (name, part) = (&condition.property, condition.part.name());
+        let mut tested = Vec::new();
+        for condition in &query.conditions {
+            tested.extend(condition.properties().filter(|name| !name.starts_with('_')).map(|name| (name, condition)));
+        }
+        for (name, condition) in tested {
+            let part = condition.part.name();
             let definition = entity_type.definition(name);
             let kind = definition.filter(|definition| definition.formula.is_none()).and_then(|d| d.kind.field());
             let problem = match kind {

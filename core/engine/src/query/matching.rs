@@ -35,7 +35,8 @@ impl Condition {
             (Test::Matches(pattern), Operand::String(text)) => pattern.is_match(text),
             _ => false,
         };
-        view.values(&self.property).iter().filter_map(|value| read(&self.part, value)).any(passes) != self.negated
+        let values = self.properties().flat_map(|property| view.values(property));
+        values.filter_map(|value| read(&self.part, value)).any(passes) != self.negated
     }
 }
 

@@ -55,10 +55,18 @@ impl Default for Query {
 #[derive(Debug, Clone)]
 pub struct Condition {
     pub property: String,
+    /// Further properties, whose values count as if they were that one's.
+    pub others: Vec<String>,
     pub part: Part,
     pub test: Test,
     /// Holds when no value passes, and not when any does.
     pub negated: bool,
+}
+
+impl Condition {
+    pub fn properties(&self) -> impl Iterator<Item = &String> {
+        [&self.property].into_iter().chain(&self.others)
+    }
 }
 
 /// A field of a stored value.

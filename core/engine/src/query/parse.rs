@@ -116,7 +116,8 @@ impl Query {
     /// All entities of one type.
     pub fn of_type(name: &str) -> Self {
         let test = Test::OneOf(vec![Operand::String(name.to_owned())]);
-        let condition = Condition { property: "_type".into(), part: Part::String, test, negated: false };
+        let condition =
+            Condition { property: "_type".into(), others: Vec::new(), part: Part::String, test, negated: false };
         Self { conditions: vec![condition], ..Self::default() }
     }
 
@@ -164,9 +165,13 @@ impl Query {
                 [property, part, operator] => (property, part, operator),
                 _ => return Err(Error::invalid("write it as <property>.<kind>, such as `name.string`")),
             };
-            let (property, part) = (property_name(property)?, part_named(part)?);
+            let mut others = property.split('|').map(property_name).collect::<Result<Vec<_>>>()?;
+            if self.conditions.iter().flat_map(Condition::properties).count() + others.len() > MAX_CONDITIONS {
+                return Err(Error::invalid(format!("a query filters by at most {MAX_CONDITIONS} properties")));
+            }
+            let (property, part) = (others.remove(0), part_named(part)?);
             let (test, negated) = test(&part, operator, values)?;
-            Ok(Condition { property, part, test, negated })
+            Ok(Condition { property, others, part, test, negated })
         };
         self.conditions
             .push(condition().map_err(|error| Error::invalid(format!("Filter `{}`: {error}", excerpt(key))))?);
@@ -212,7 +217,7 @@ impl Query {
     /// The one type that the query is restricted to, if it is.
     pub fn type_name(&self) -> Option<&str> {
         self.conditions.iter().find_map(|condition| match (&condition.test, &condition.part) {
-            (Test::OneOf(names), Part::String) if condition.property == "_type" && !condition.negated => {
+            (Test::OneOf(names), Part::String) if condition.properties().eq(["_type"]) && !condition.negated => {
                 match &names[..] {
                     [Operand::String(name)] => Some(name.as_str()),
                     _ => None,

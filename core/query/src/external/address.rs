@@ -70,6 +70,9 @@ impl Server {
             encryption: Encryption::Prefer,
             root_certificates: None,
         };
+        if server.database.is_empty() && url.fragment().is_none() && url.query().is_none() {
+            return Err(Error::invalid("The URL names no database; end it with /DATABASE"));
+        }
         if [&server.host, &server.user, &server.database].iter().any(|part| part.is_empty()) || url.fragment().is_some()
         {
             return Err(Error::invalid(FORMS));

@@ -26,7 +26,7 @@ fn kind_of(declared: &str) -> Option<Kind> {
         _ if declared.contains("range") => return None,
         "bool" | "boolean" => Kind::Boolean,
         "int" | "integer" | "tinyint" | "smallint" | "mediumint" | "bigint" | "unsigned" | "year" => Kind::Number,
-        "numeric" | "number" | "decimal" | "real" | "double" | "float" => Kind::Number,
+        "numeric" | "number" | "decimal" | "real" | "double" | "float" | "money" => Kind::Number,
         "timestamp" | "datetime" => Kind::Datetime,
         "date" => Kind::Date,
         "char" | "character" | "varchar" | "nchar" | "nvarchar" | "clob" => Kind::String,
@@ -119,7 +119,10 @@ impl Grant<'_> {
                         .push((table.name.clone(), "has changed, and an administrator has to review it".to_owned()));
                     return false;
                 }
-                table.columns.retain(|column| column.name != name);
+                // The rest of a key does not tell the rows apart.
+                if table.columns.extract_if(.., |column| column.name == name).any(|column| column.is_key) {
+                    table.columns.iter_mut().for_each(|column| column.is_key = false);
+                }
                 table.hides_columns = true;
             }
             !table.columns.is_empty()

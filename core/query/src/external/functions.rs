@@ -12,7 +12,7 @@ const EVERYWHERE: &str = "abs acos asin atan atan2 avg ceil ceiling coalesce con
 const POSTGRES: &str = "age array array_agg array_append array_cat array_length array_lower array_position \
     array_positions array_remove array_to_json array_to_string array_upper ascii bit_and bit_length bit_or bool_and \
     bool_or btrim cardinality cbrt char_length character_length chr corr covar_pop covar_samp date_bin date_part \
-    date_trunc daterange decode div encode every gcd generate_series greatest grouping initcap int4range int8range \
+    date_trunc daterange decode div encode every format gcd generate_series greatest grouping initcap int4range int8range \
     isempty isfinite json_agg json_array_elements json_array_elements_text json_array_length json_build_array \
     json_build_object json_each json_each_text json_extract_path json_extract_path_text json_object_agg json_object_keys \
     json_typeof jsonb_agg jsonb_array_elements jsonb_array_elements_text jsonb_array_length jsonb_build_array \
@@ -30,7 +30,7 @@ const MYSQL: &str = "adddate addtime any_value ascii bin bin_to_uuid bit_and bit
     char_length character_length conv convert_tz curdate curtime date_add date_format date_sub datediff day dayname \
     dayofmonth dayofweek dayofyear elt field find_in_set format from_days from_unixtime greatest group_concat grouping \
     hex hour if ifnull instr isnull json_array json_arrayagg json_contains json_contains_path json_extract json_keys \
-    json_length json_object json_objectagg json_overlaps json_quote json_type json_unquote json_valid last_day lcase \
+    json_length json_object json_objectagg json_overlaps json_quote json_type json_unquote json_valid json_value last_day lcase \
     least left localtime localtimestamp locate log2 lpad makedate maketime md5 microsecond mid minute month monthname now \
     period_add period_diff quarter rand regexp_instr regexp_like regexp_replace regexp_substr reverse right rpad \
     sec_to_time second std stddev stddev_pop stddev_samp str_to_date strcmp subdate substring_index subtime time_format \

@@ -3,11 +3,12 @@
 //! Each table's name is replaced by the real one. One with hidden columns is replaced by a query of its others, so that
 //! neither `*`, nor a whole row as a value, nor a `NATURAL` join can reach them.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    AccessExpr, BinaryOperator, DataType, Expr, Ident, InTarget, ObjectName, Query, SetExpr, Statement, TableAlias,
-    TableFactor, VisitMut, VisitorMut,
+    AccessExpr, BinaryOperator, DataType, Expr, Ident, InTarget, ObjectName, Query, Select, SetExpr, Statement,
+    TableAlias, TableFactor, VisitMut, VisitorMut,
 };
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
@@ -23,6 +24,10 @@ type Verdict<T = ()> = Result<T, Refusal>;
 
 const SYSTEM_SCHEMAS: [&str; 5] = ["information_schema", "pg_catalog", "mysql", "performance_schema", "sys"];
 
+/// Where the parser cannot read a subquery, it tries these as names, and the database would still see the subquery.
+const STRUCTURE: &str =
+    "select from join straight_join union intersect except with lateral values where on using natural";
+
 pub(super) struct Scope<'a> {
     pub dialect: Dialect,
     pub tables: &'a [TableInfo],
@@ -32,8 +37,22 @@ pub(super) struct Scope<'a> {
 
 pub(super) struct Checked {
     pub sql: String,
-    /// The names after a dot that are no granted column's and no harmless function's.
-    pub unknown_fields: Vec<String>,
+    pub fields: Fields,
+}
+
+/// The names after a dot that are not known to be columns. PostgreSQL may take one for a call or a cast.
+#[derive(Default)]
+pub(super) struct Fields {
+    pub of_rows: BTreeSet<String>,
+    /// Of what may be a single value.
+    pub of_values: BTreeSet<String>,
+}
+
+/// What an alias stands for.
+enum Bound<'a> {
+    Table(&'a TableInfo),
+    Query,
+    Function,
 }
 
 /// A query of a `WITH`. It gets another name, so that where it is out of reach, the old one cannot find a real table.
@@ -50,7 +69,10 @@ struct Walk<'a> {
     /// Those of each query that the walk is in.
     named: Vec<Vec<Named>>,
     names_given: usize,
-    fields: Vec<String>,
+    selects: usize,
+    aliases: Vec<(String, Bound<'a>)>,
+    /// Each name after a dot, with the alias before it if there is one.
+    fields: Vec<(Option<String>, String)>,
 }
 
 impl Scope<'_> {
@@ -62,6 +84,8 @@ impl Scope<'_> {
         if let Some(first) = tokens.first().filter(|first| !starts_query(first)) {
             return Err(Refusal::not_read_only(first.to_string().to_uppercase()));
         }
+        let is_select = |token: &&Token| token.to_string().eq_ignore_ascii_case("select");
+        let selects = tokens.iter().filter(is_select).count();
         let parsed = Parser::new(self.dialect.grammar()).with_tokens(tokens).parse_statements();
         let mut query = match <[Statement; 1]>::try_from(parsed.map_err(|error| self.unreadable(error))?) {
             Ok([Statement::Query(query)]) => query,
@@ -69,16 +93,21 @@ impl Scope<'_> {
             Ok(_) => return Err(Refusal::not_read_only("that statement")),
             Err(_) => return Err(Refusal::not_read_only("a second statement")),
         };
-        let mut walk = Walk { scope: self, named: Vec::new(), names_given: 0, fields: Vec::new() };
+        let mut walk = Walk {
+            scope: self,
+            named: Vec::new(),
+            names_given: 0,
+            selects: 0,
+            aliases: Vec::new(),
+            fields: Vec::new(),
+        };
         if let ControlFlow::Break(refusal) = query.visit(&mut walk) {
             return Err(refusal);
         }
-        walk.fields.sort();
-        walk.fields.dedup();
-        let is_column =
-            |name: &String| self.tables.iter().flat_map(|table| &table.columns).any(|own| own.name == *name);
-        walk.fields.retain(|name| !is_harmless(self.dialect, name) && !is_column(name));
-        Ok(Checked { sql: texts.put_back(&query.to_string())?, unknown_fields: walk.fields })
+        if walk.selects != selects {
+            return Err(Refusal::invalid("a subquery cannot be read", format!("the dialect is {}'s", self.dialect)));
+        }
+        Ok(Checked { sql: texts.put_back(&query.to_string())?, fields: walk.doubtful_fields() })
     }
 
     fn unreadable(&self, error: ParserError) -> Refusal {
@@ -88,6 +117,8 @@ impl Scope<'_> {
 
     /// A table that is not granted answers as one that is not there.
     fn table(&self, path: &[String]) -> Verdict<&TableInfo> {
+        let path =
+            if self.dialect == Dialect::Sqlite && path.len() == 2 && path[0] == "main" { &path[1..] } else { path };
         let name = path.join(".");
         let has_path = |table: &&TableInfo| table.path.join(".").eq_ignore_ascii_case(&name);
         if let Some(table) = TableInfo::find(self.tables, &name).or_else(|| self.tables.iter().find(has_path)) {
@@ -134,7 +165,7 @@ impl Scope<'_> {
         // With a schema or in quotes it is spelt otherwise, and may be a user's own.
         match is_harmless(self.dialect, &name.to_string().to_ascii_lowercase()) {
             true => Ok(()),
-            false => Err(Refusal::not_read_only(format!("the function {name}"))),
+            false => Err(Refusal::not_known(format!("the function {name}"))),
         }
     }
 
@@ -142,7 +173,7 @@ impl Scope<'_> {
         let written = data_type.to_string();
         let mut enums = self.tables.iter().flat_map(|table| &table.columns).filter(|column| !column.allowed.is_empty());
         let is_known = is_plain_type(&written) || enums.any(|column| column.declared.eq_ignore_ascii_case(&written));
-        if is_known { Ok(()) } else { Err(Refusal::not_read_only(format!("the type {written}"))) }
+        if is_known { Ok(()) } else { Err(Refusal::not_known(format!("the type {written}"))) }
     }
 }
 
@@ -159,7 +190,35 @@ fn check_body(body: &SetExpr) -> Verdict {
     Ok(())
 }
 
-impl Walk<'_> {
+fn check_name(name: &Ident) -> Verdict {
+    match name.quote_style.is_none() && STRUCTURE.split(' ').any(|word| name.value.eq_ignore_ascii_case(word)) {
+        true => Err(Refusal::invalid(format!("{name} stands where a name should"), "put such a name in quotes")),
+        false => Ok(()),
+    }
+}
+
+impl<'a> Walk<'a> {
+    /// An alias may stand for several things in one statement, and counts as the most doubtful of them.
+    fn doubtful_fields(&self) -> Fields {
+        let mut fields = Fields::default();
+        for (alias, name) in &self.fields {
+            let bound = || self.aliases.iter().filter(|(own, _)| Some(own) == alias.as_ref()).map(|(_, bound)| bound);
+            let has_it = |bound: &Bound<'_>| matches!(bound, Bound::Table(table) if table.columns.iter().any(|own| own.name == *name));
+            if is_harmless(self.scope.dialect, name) || is_plain_type(name) || name == "name" {
+                continue;
+            } else if bound().next().is_none() || bound().any(|bound| matches!(bound, Bound::Function)) {
+                fields.of_values.insert(name.clone());
+            } else if !bound().all(has_it) {
+                fields.of_rows.insert(name.clone());
+            }
+        }
+        fields
+    }
+
+    fn bind(&mut self, alias: Option<&TableAlias>, own_name: Option<&Ident>, bound: Bound<'a>) {
+        self.aliases.extend(alias.map(|alias| &alias.name).or(own_name).map(|name| (self.scope.folded(name), bound)));
+    }
+
     fn enter_query(&mut self, query: &mut Query) -> Verdict {
         if let Some(lock) = query.locks.first() {
             return Err(Refusal::not_read_only(lock));
@@ -183,28 +242,50 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn replace_table(&self, factor: &mut TableFactor) -> Verdict {
+    fn replace_table(&mut self, factor: &mut TableFactor) -> Verdict {
         let (name, alias) = match factor {
-            TableFactor::Table { name, args: Some(_), sample: None, .. } | TableFactor::Function { name, .. } => {
+            TableFactor::Table { name, alias, args: Some(_), sample: None, .. }
+            | TableFactor::Function { name, alias, .. } => {
+                self.bind(alias.as_ref(), name.0.last().and_then(|part| part.as_ident()), Bound::Function);
                 return self.scope.check_function(name);
             }
+            TableFactor::UNNEST { alias, .. } if self.scope.dialect == Dialect::Postgres => {
+                self.bind(alias.as_ref(), Some(&Ident::new("unnest")), Bound::Function);
+                return Ok(());
+            }
+            TableFactor::Derived { alias, sample: None, .. } | TableFactor::NestedJoin { alias, .. } => {
+                self.bind(alias.as_ref(), None, Bound::Query);
+                return Ok(());
+            }
             TableFactor::Table { name, alias, .. } => (name.clone(), alias.take()),
-            TableFactor::Derived { sample: None, .. } | TableFactor::NestedJoin { .. } => return Ok(()),
-            TableFactor::UNNEST { .. } if self.scope.dialect == Dialect::Postgres => return Ok(()),
-            other => return Err(Refusal::not_read_only(other)),
+            _ => return Err(Refusal::not_known("that kind of table")),
         };
         let parts: Vec<&Ident> = name.0.iter().filter_map(|part| part.as_ident()).collect();
         // It has more than a name if it prints as more, such as a sample or a partition.
         let is_bare = factor.to_string() == name.to_string() && parts.len() == name.0.len();
-        let Some(&last) = parts.last().filter(|_| is_bare) else { return Err(Refusal::not_read_only(factor)) };
+        let Some(&last) = parts.last().filter(|_| is_bare) else {
+            return Err(Refusal::not_known("that clause after a table"));
+        };
         let is_it = |own: &&Named| own.is_in_reach && parts.len() == 1 && own.written == last.value.to_lowercase();
-        match (self.named.iter().rev().flatten().find(is_it), &mut *factor) {
-            (Some(query), TableFactor::Table { name, .. }) => *name = query.given.clone().into(),
+        let bound = match (self.named.iter().rev().flatten().find(is_it), &mut *factor) {
+            (Some(query), TableFactor::Table { name, .. }) => {
+                *name = query.given.clone().into();
+                Bound::Query
+            }
+            _ if self.scope.dialect == Dialect::MySql && name.to_string().eq_ignore_ascii_case("dual") => return Ok(()),
             _ => {
                 let path: Vec<String> = parts.iter().map(|part| self.scope.folded(part)).collect();
-                *factor = self.scope.rows_of(self.scope.table(&path)?)?;
+                let table = self.scope.table(&path)?;
+                *factor = self.scope.rows_of(table)?;
+                // An alias can give the columns other names.
+                if alias.as_ref().is_some_and(|own| !own.columns.is_empty()) {
+                    Bound::Query
+                } else {
+                    Bound::Table(table)
+                }
             }
-        }
+        };
+        self.bind(alias.as_ref(), Some(last), bound);
         if let TableFactor::Table { alias: place, .. } | TableFactor::Derived { alias: place, .. } = factor {
             *place = alias.or(Some(TableAlias { explicit: true, name: last.clone(), columns: Vec::new(), at: None }));
         }
@@ -222,16 +303,21 @@ impl Walk<'_> {
             }
             TypedString(typed) => return self.scope.check_type(&typed.data_type),
             CompoundIdentifier(path) => {
+                path.iter().try_for_each(check_name)?;
                 // Its table is known by an alias now, which has no schema.
                 path.drain(..path.len().saturating_sub(2));
-                self.fields.extend(path.last().map(|name| self.scope.folded(name)));
+                let alias = path.first().map(|alias| self.scope.folded(alias));
+                self.fields.extend(path.last().map(|name| (alias, self.scope.folded(name))));
             }
-            CompoundFieldAccess { access_chain, .. } => {
+            CompoundFieldAccess { root, access_chain } => {
+                let mut alias = if let Identifier(alias) = &**root { Some(self.scope.folded(alias)) } else { None };
                 for access in &*access_chain {
-                    match access {
-                        AccessExpr::Dot(Identifier(name)) => self.fields.push(self.scope.folded(name)),
-                        AccessExpr::Dot(other) => return Err(Refusal::not_read_only(format!("`.{other}`"))),
-                        AccessExpr::Subscript(_) => {}
+                    match (access, alias.take()) {
+                        (AccessExpr::Dot(Identifier(name)), alias) => {
+                            self.fields.push((alias, self.scope.folded(name)))
+                        }
+                        (AccessExpr::Dot(other), _) => return Err(Refusal::not_read_only(format!("`.{other}`"))),
+                        (AccessExpr::Subscript(_), _) => {}
                     }
                 }
             }
@@ -244,7 +330,7 @@ impl Walk<'_> {
             Substring { .. } | Trim { .. } | Overlay { .. } | Collate { .. } | Case { .. } | Interval(_) => {}
             Exists { .. } | Subquery(_) | GroupingSets(_) | Cube(_) | Rollup(_) | Tuple(_) | Array(_) => {}
             Wildcard(_) | QualifiedWildcard(..) => {}
-            other => return Err(Refusal::not_read_only(format!("`{other}`"))),
+            _ => return Err(Refusal::not_known("that kind of expression")),
         }
         Ok(())
     }
@@ -267,6 +353,15 @@ impl VisitorMut for Walk<'_> {
             named.is_in_reach |= std::ptr::eq(named.body, query);
         }
         ControlFlow::Continue(())
+    }
+
+    fn pre_visit_select(&mut self, _: &mut Select) -> ControlFlow<Refusal> {
+        self.selects += 1;
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_ident(&mut self, name: &mut Ident) -> ControlFlow<Refusal> {
+        flow(check_name(name))
     }
 
     /// After its parts, so that what replaces it is not walked.

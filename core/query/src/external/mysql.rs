@@ -25,7 +25,7 @@ const COLUMNS: &str = "
         CAST(c.column_type AS CHAR), CAST(c.column_comment AS CHAR), c.column_key = 'PRI', NULL
     FROM information_schema.columns c
     JOIN information_schema.tables t ON t.table_schema = database() AND t.table_name = c.table_name
-    WHERE c.table_schema = database() AND c.privileges LIKE '%select%'
+    WHERE c.table_schema = database() AND t.table_type <> 'SEQUENCE' AND c.privileges LIKE '%select%'
         AND CAST(t.table_name AS BINARY) = CAST(c.table_name AS BINARY)
         AND database() NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')
     ORDER BY CAST(c.table_name AS BINARY), c.ordinal_position";
@@ -189,6 +189,9 @@ impl Driver for MySql {
         let outcome = read(&mut connection, settings, sql).await;
         if matches!(outcome, Err(Error::Server(_)) | Ok(Table { truncated: false, .. })) {
             running.ended();
+        }
+        // Any other is still in its transaction, and would keep its locks.
+        if matches!(outcome, Ok(Table { truncated: false, .. })) {
             *self.idle.lock().await = Some(connection);
         }
         outcome.map_err(|error| self.explain(&error, settings).into())

@@ -21,6 +21,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::address::{Encryption, Server};
 use super::driver::{CONNECT_TIME, Driver, Running, Statements};
+use super::guard::Fields;
 use super::tls;
 use crate::dialect::Dialect;
 use crate::refusal::Refusal;
@@ -60,10 +61,15 @@ const CAN_WRITE: &str = "
         WHERE c.relkind IN ('r', 'p', 'v', 'f') AND n.nspname NOT IN ('pg_catalog', 'information_schema')
             AND (has_any_column_privilege(c.oid, 'INSERT, UPDATE') OR has_table_privilege(c.oid, 'DELETE, TRUNCATE')))";
 
-/// A statement that finds those of the names that are a function's which takes one argument.
-pub(super) fn functions_among(names: &[String]) -> String {
-    let names: Vec<String> = names.iter().map(|name| Dialect::Postgres.literal(name)).collect();
-    format!("SELECT proname FROM pg_proc WHERE proname IN ({}) AND pronargs - pronargdefaults <= 1", names.join(", "))
+/// A statement that finds those of the fields that could be a call or a cast.
+pub(super) fn calls_among(fields: &Fields) -> String {
+    let [of_rows, of_values] = [&fields.of_rows, &fields.of_values]
+        .map(|names| names.iter().map(|name| Dialect::Postgres.literal(name) + ", ").collect::<String>() + "NULL");
+    format!(
+        "SELECT proname FROM pg_proc JOIN pg_type t ON t.oid = proargtypes[0] WHERE pronargs - pronargdefaults <= 1
+             AND (proname IN ({of_values}) OR proname IN ({of_rows}) AND typtype IN ('c', 'p', 'd'))
+         UNION SELECT typname FROM pg_type WHERE typname IN ({of_values}) AND typrelid = 0"
+    )
 }
 
 pub(super) struct Postgres {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use abiline_engine::{Id, Result, async_trait};
 use sqlparser::tokenizer::Token;
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
 
 use super::address::Address;
@@ -24,9 +25,9 @@ use crate::source::{Arguments, Rows, Source, Sql, TableInfo};
 const GRACE: Duration = Duration::from_secs(1);
 
 pub struct ExternalSource {
-    database: String,
     name: String,
-    person: Option<Id>,
+    /// Held for as long as the connection is, so that Abiline cannot use up those that the database allows.
+    _slot: Vec<OwnedSemaphorePermit>,
     dialect: Dialect,
     driver: Box<dyn Driver>,
     tables: Vec<TableInfo>,
@@ -55,11 +56,11 @@ impl ExternalSource {
             Address::Server(server) if dialect == Dialect::Postgres => Box::new(postgres::Postgres::new(server)),
             Address::Server(server) => Box::new(mysql::MySql::new(server)),
         };
-        let (database, name, statements) = (database.to_owned(), name.to_owned(), driver.statements());
+        let _slot = slots::take(database, Some(name), person, sql.time_limit).await?;
+        let (name, statements) = (name.to_owned(), driver.statements());
         let mut source = Self {
-            database,
             name,
-            person,
+            _slot,
             dialect,
             driver,
             tables: Vec::new(),
@@ -98,7 +99,6 @@ impl ExternalSource {
     /// For a statement of Abiline's own, or one that has passed the guard.
     async fn query(&self, settings: &Sql, sql: &str) -> Result<Table> {
         let limit = settings.time_limit;
-        let _slot = slots::take(&self.database, Some(&self.name), self.person, limit).await?;
         let (patience, refusal) = match self.dialect {
             Dialect::Sqlite => (limit, Refusal::too_slow(limit)),
             _ => (limit + GRACE, Refusal::unavailable("does not answer")),
@@ -107,12 +107,12 @@ impl ExternalSource {
     }
 
     /// PostgreSQL reads `t.f` as the call `f(t)` where `t` has no such column.
-    async fn refuse_calls(&self, settings: &Sql, names: &[String]) -> Result<()> {
-        if self.dialect != Dialect::Postgres || names.is_empty() {
+    async fn refuse_calls(&self, settings: &Sql, fields: &guard::Fields) -> Result<()> {
+        if self.dialect != Dialect::Postgres || fields.of_rows.is_empty() && fields.of_values.is_empty() {
             return Ok(());
         }
-        match self.query(settings, &postgres::functions_among(names)).await?.rows.first() {
-            Some(row) => Err(Refusal::not_read_only(format!("the function {}", Table::text(&row[0]))).into()),
+        match self.query(settings, &postgres::calls_among(fields)).await?.rows.first() {
+            Some(row) => Err(Refusal::not_known(format!("the function {}", Table::text(&row[0]))).into()),
             None => Ok(()),
         }
     }
@@ -131,7 +131,7 @@ impl Source for ExternalSource {
     async fn run(&self, settings: &Sql, sql: &str, arguments: &Arguments, rows: Rows) -> Result<Table> {
         let scope = guard::Scope { dialect: self.dialect, tables: &self.tables, withheld: &self.withheld, rows };
         let checked = scope.check(sql, arguments)?;
-        self.refuse_calls(settings, &checked.unknown_fields).await?;
+        self.refuse_calls(settings, &checked.fields).await?;
         Ok(Table { sql: sql.to_owned(), ..self.query(settings, &checked.sql).await? })
     }
 }

@@ -5,6 +5,7 @@
 //! each is replaced by its number, and put back at the end.
 
 use serde_json::Value as Json;
+use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, Tokenizer, Whitespace};
 
 use crate::dialect::Dialect;
@@ -13,7 +14,7 @@ use crate::source::Arguments;
 
 /// The parser's tree is as deep as a chain such as `1 + 1 + …` is long.
 const MAX_TOKENS: usize = 4_000;
-const SIGNS: &str = ", . ; : :: ( ) [ ] = == <> != < > <= >= <=> + - * / % || & | ^ << >> ~ ~* !~ !~* && @> <@ @@ -> ->> #> #>> ? ?& ?|";
+const SIGNS: &str = ", . ; : :: ( ) [ ] = == <> != < > <= >= <=> + - * / % || & | ^ << >> ~ ~* !~ !~* && @> <@ @@ => -> ->> #> #>> ? ?& ?|";
 /// These do something, or tell who is connected, without looking like a call.
 const WORDS: &str =
     "into table procedure current_user current_role current_schema current_catalog session_user system_user";
@@ -26,6 +27,10 @@ pub(super) struct Texts {
 pub(super) fn tokenize(dialect: Dialect, sql: &str, unescape: bool) -> Result<Vec<Token>, Refusal> {
     let tokens = Tokenizer::new(dialect.grammar(), sql).with_unescape(unescape).tokenize();
     tokens.map_err(|error| Refusal::invalid(error.message, format!("the dialect is {dialect}'s")))
+}
+
+fn follows_as(tokens: &[Token]) -> bool {
+    matches!(tokens.last(), Some(Token::Word(word)) if word.keyword == Keyword::AS)
 }
 
 impl Texts {
@@ -58,6 +63,18 @@ impl Texts {
                 Token::Word(word) if clean.last() != Some(&Token::Period) && own.is_refused(&word.value) => {
                     return Err(Refusal::not_read_only(word.value.to_uppercase()));
                 }
+                // The parser would apply it to the whole of `BINARY a = b`.
+                Token::Word(word) if word.keyword == Keyword::BINARY && !follows_as(&clean) => {
+                    return Err(Refusal::invalid("BINARY cannot stand before a value", "write CAST(… AS BINARY)"));
+                }
+                // The parser takes `0x10` for bytes, which it is only in MySQL.
+                Token::HexStringLiteral(digits)
+                    if dialect != Dialect::MySql && sql.contains(&format!("0x{digits}")) =>
+                {
+                    let number =
+                        i64::from_str_radix(&digits, 16).map_err(|_| own.unusable("that hexadecimal number"))?;
+                    clean.push(Token::Number(number.to_string(), false));
+                }
                 other => clean.push(own.checked(other)?),
             }
         }
@@ -86,7 +103,10 @@ impl Texts {
     }
 
     fn value(&mut self, value: &Json) -> Vec<Token> {
+        // MySQL divides whole numbers without dropping the fraction, and takes no other for a `LIMIT`.
         let written = value.to_string();
+        let written =
+            written.strip_suffix(".0").filter(|_| self.dialect == Dialect::MySql).unwrap_or(&written).to_owned();
         match value {
             Json::String(text) => vec![self.text(text.clone())],
             Json::Number(_) if let Some(size) = written.strip_prefix('-') => {

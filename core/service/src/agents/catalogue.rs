@@ -20,7 +20,7 @@ pub(super) struct ListSources {
     pub source: Option<String>,
 }
 
-/// Tells what became of a confirmation card that a write tool has left: pending, confirmed, rejected, expired or undone.
+/// Tells what became of a confirmation card that a write tool has left: pending, confirmed, failed, rejected, expired or undone.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct GetProposal {
     #[serde(rename = "_id")]

@@ -9,6 +9,7 @@ use crate::code::check_code;
 use crate::error::{Error, Result};
 use crate::member::Administrator;
 use crate::service::Service;
+use crate::tools::ToolDescription;
 
 /// Returns the agent and its key.
 pub async fn create(service: &Service, admin: &Administrator, whitelist: Whitelist) -> Result<(Agent, String)> {
@@ -36,6 +37,23 @@ fn derived_key(service: &Service, code: &str) -> Result<String> {
 
 pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<Agent>> {
     Ok(service.store.agents().of_database(admin.database.name()).await?.into_iter().map(without_digest).collect())
+}
+
+/// Every tool that an agent can be given.
+pub fn tools(_: &Administrator) -> Result<Vec<ToolDescription>> {
+    catalogue::all()
+}
+
+/// Replaces its tools. Its key stays.
+pub async fn change(service: &Service, admin: &Administrator, whitelist: Whitelist) -> Result<Agent> {
+    let (whitelist, database) = (checked(whitelist)?, admin.database.name());
+    match service.store.agents().set_tools(database, &admin.person.to_string(), &whitelist).await? {
+        Some(agent) => Ok(without_digest(agent)),
+        None if list(service, admin).await?.iter().any(|agent| agent.whitelist.code == whitelist.code) => {
+            Err(Error::forbidden("An agent acts with its creator's rights, so only they change its tools"))
+        }
+        None => Err(Error::not_found(format!("Agent {} not found", whitelist.code))),
+    }
 }
 
 pub async fn delete(service: &Service, admin: &Administrator, code: &str) -> Result<()> {

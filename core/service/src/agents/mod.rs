@@ -5,5 +5,5 @@ mod manage;
 mod tools;
 
 pub use abiline_store::records::{Agent, Whitelist};
-pub use manage::{create, create_with_fixed_key, delete, fixed_key, list};
+pub use manage::{change, create, create_with_fixed_key, delete, fixed_key, list, tools};
 pub use tools::AgentTools;

@@ -1,6 +1,8 @@
 //! Reading the entries.
 
-use abiline_engine::internal::Language;
+use std::collections::BTreeMap;
+
+use abiline_engine::internal::{Language, names_of_people};
 use abiline_engine::{Scenario, say};
 use abiline_store::records::{Call, CallFilter, CallKind, Via};
 use jiff::tz::TimeZone;
@@ -27,6 +29,8 @@ pub struct LogFilter {
     user: Option<String>,
     success: Option<bool>,
     reason: Option<String>,
+    /// Text in the input, or in the name of the tool, agent, app or source.
+    q: Option<String>,
     /// 100 by default, and 1,000 at most.
     pub limit: Option<u32>,
     skip: Option<u32>,
@@ -35,6 +39,8 @@ pub struct LogFilter {
 #[derive(Serialize, JsonSchema)]
 pub struct LogPage {
     logs: Vec<Call>,
+    /// The name of each `user`.
+    people: BTreeMap<String, String>,
     /// How many match in all.
     count: u64,
     limit: u32,
@@ -50,11 +56,16 @@ pub(crate) async fn page_in_zone(
     filter: LogFilter,
     zone: &TimeZone,
 ) -> abiline_engine::Result<LogPage> {
-    let LogFilter { from, to, kind, scenario, via, user, success, reason, limit, skip } = filter;
+    let LogFilter { from, to, kind, scenario, via, user, success, reason, q, limit, skip } = filter;
+    let pattern = q.map(|text| regex::escape(&format!("{:.200}", text.trim().replace('\0', ""))));
     let interval = between(parse_day(from.as_deref())?, parse_day(to.as_deref())?, zone);
-    let filter = CallFilter { interval, kind, scenario, via, user, success, reason };
+    let filter = CallFilter { interval, kind, scenario, via, user, success, reason, pattern };
     let (log, limit, skip) = (admin.database.call_log(), limit.unwrap_or(100).clamp(1, 1_000), skip.unwrap_or(0));
-    Ok(LogPage { logs: log.page(&filter, skip, limit).await?, count: log.count(&filter).await?, limit, skip })
+    let logs = log.page(&filter, skip, limit).await?;
+    let users = logs.iter().filter_map(|call| call.user.parse().ok()).collect();
+    let names = names_of_people(&*admin.database.latest(), users).await?;
+    let people = names.into_iter().map(|(id, name)| (id.to_string(), name)).collect();
+    Ok(LogPage { logs, people, count: log.count(&filter).await?, limit, skip })
 }
 
 /// A kind, a scenario or a reason as it stands in a sentence.

@@ -15,7 +15,7 @@ use crate::service::Service;
 
 #[derive(Serialize, JsonSchema)]
 pub struct OfferedSource {
-    name: String,
+    pub(crate) name: String,
     /// `postgresql`, `mysql` or `sqlite`, which is also its dialect.
     kind: String,
     tables: Vec<String>,

@@ -129,9 +129,11 @@ impl<'a> Sources<'a> {
     }
 
     pub async fn change(&self, name: &str, choices: SourceChoices) -> Result<ManagedSource> {
-        let source = self.with_choices(self.stored(name).await?, choices).await?;
-        let was_there = self.database.sources().replace(source.clone()).await?;
-        was_there.then(|| source.into()).ok_or_else(|| missing(name).into())
+        let before = self.stored(name).await?;
+        let source = self.with_choices(before.clone(), choices).await?;
+        // Connecting takes a while, and somebody's access may have been taken away meanwhile.
+        let is_saved = self.database.sources().replace(&before, source.clone()).await?;
+        is_saved.then(|| source.into()).ok_or_else(|| Error::conflict("The source was changed meanwhile; try again"))
     }
 
     /// Its semantic entries and published APIs stay, and work again if a source gets its name.

@@ -58,6 +58,12 @@ impl Agents {
         self.0.get(doc! {"_id": code, "digest": key_digest}).await
     }
 
+    /// Nothing unless that person has made it.
+    pub async fn set_tools(&self, database: &str, creator: &str, whitelist: &Whitelist) -> Result<Option<Agent>> {
+        let tools = doc! {"$set": {"tools": &whitelist.tools, "writeGrants": &whitelist.write_grants}};
+        self.0.change(doc! {"_id": &whitelist.code, "database": database, "creator": creator}, tools).await
+    }
+
     /// Says whether the database had it.
     pub async fn remove(&self, database: &str, code: &str) -> Result<bool> {
         self.0.remove(doc! {"_id": code, "database": database}).await

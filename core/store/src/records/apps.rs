@@ -41,6 +41,10 @@ pub struct Credential {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Grants {
+    /// What it is for, such as "the warehouse scanner".
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[schemars(length(max = 100))]
+    pub label: String,
     /// The ids of the APIs that it may call.
     pub apis: Vec<String>,
     /// Calls in one minute of the clock, on all servers together.

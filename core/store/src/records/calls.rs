@@ -131,13 +131,21 @@ pub struct CallFilter {
     pub user: Option<String>,
     pub success: Option<bool>,
     pub reason: Option<String>,
+    /// A regular expression for the input, the tool, the agent or app, or the source, in any letter case.
+    #[serde(skip)]
+    pub pattern: Option<String>,
 }
 
 impl CallFilter {
     fn to_document(&self) -> Result<Document> {
         let fields = bson::serialize_to_document(self).map_err(unavailable)?;
         let set = fields.into_iter().filter(|(_, value)| value.as_null().is_none());
-        Ok(doc! {"at": self.interval.to_test()}.into_iter().chain(set).collect())
+        let anywhere = self.pattern.as_ref().map(|pattern| {
+            let tests = ["input", "name", "source", "dataSource"]
+                .map(|field| doc! {field: {"$regex": pattern, "$options": "i"}});
+            ("$or".to_owned(), tests.to_vec().into())
+        });
+        Ok(doc! {"at": self.interval.to_test()}.into_iter().chain(set).chain(anywhere).collect())
     }
 }
 

@@ -25,6 +25,8 @@ pub enum CardStatus {
     Replaced,
     Expired,
     Undone,
+    /// It was confirmed, and an operation failed. Only an agent is told this, and others read its `outcome`.
+    Failed,
 }
 
 /// What a card would do.
@@ -47,7 +49,7 @@ impl Proposal {
     }
 }
 
-/// `Expired` and `Undone` are never stored. They follow from the time and from the card's execution.
+/// `Expired`, `Undone` and `Failed` are never stored. They follow from the time and from the card's execution.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StoredCard {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
 use crate::collections::SOURCES;
+use crate::connection::unavailable;
 use crate::database::Database;
 
 /// What of a source can be asked, and by whom. Administrators always may.
@@ -62,9 +63,9 @@ impl Sources {
         self.0.add(vec![source]).await
     }
 
-    /// Says whether it was there.
-    pub async fn replace(&self, source: StoredSource) -> Result<bool> {
-        self.0.replace(doc! {"_id": &source.name}, source).await
+    /// Says whether it was still as `before`.
+    pub async fn replace(&self, before: &StoredSource, source: StoredSource) -> Result<bool> {
+        self.0.replace(bson::serialize_to_document(before).map_err(unavailable)?, source).await
     }
 
     /// Says whether it was there.

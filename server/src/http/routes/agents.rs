@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::deleted::Deleted;
 use crate::http::error::ApiResult;
@@ -20,6 +20,9 @@ pub fn routes() -> Vec<Route> {
             .body::<Whitelist>()
             .fails(409, "The code is taken on this server"),
         Route::new(Method::GET, "/api/{db}/admin/agents", list, "The database's agents"),
+        Route::new(Method::GET, "/api/{db}/admin/tools", tools, "Every tool that an agent can be given"),
+        Route::new(Method::PUT, "/api/{db}/admin/agents/{code}", change, "Replace an agent's tools")
+            .body::<AgentTools>(),
         Route::new(Method::DELETE, "/api/{db}/admin/agents/{code}", delete, "Remove an agent, and so revoke its key"),
     ]
 }
@@ -52,4 +55,40 @@ async fn list(State(service): WithService, admin: Administrator) -> ApiResult<Ag
 async fn delete(State(service): WithService, admin: Administrator, Names([code]): Names<1>) -> ApiResult<Deleted> {
     agents::delete(&service, &admin, &code).await?;
     Deleted::reply()
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct AgentTools {
+    tools: Vec<String>,
+    /// Those of the tools that apply a change at once.
+    #[serde(default)]
+    write_grants: Vec<String>,
+}
+
+async fn change(
+    State(service): WithService,
+    admin: Administrator,
+    Names([code]): Names<1>,
+    Body(AgentTools { tools, write_grants }): Body<AgentTools>,
+) -> ApiResult<Agent> {
+    Ok(Json(agents::change(&service, &admin, Whitelist { code, tools, write_grants }).await?))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OfferedTools {
+    tools: Vec<OfferedTool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OfferedTool {
+    name: String,
+    description: String,
+    writes: bool,
+}
+
+async fn tools(admin: Administrator) -> ApiResult<OfferedTools> {
+    let all = agents::tools(&admin)?.into_iter();
+    let tools = all.map(|tool| OfferedTool { name: tool.name, description: tool.description, writes: tool.writes });
+    Ok(Json(OfferedTools { tools: tools.collect() }))
 }

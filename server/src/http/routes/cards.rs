@@ -39,7 +39,8 @@ pub fn routes() -> Vec<Route> {
         "The cards that agents have left for the caller, newest first",
     );
     let decisions = decisions.map(|route| route.optional_body::<DecisionBody>().fails(409, "The card is not pending"));
-    decisions.into_iter().chain([inbox.query::<Inbox>()]).collect()
+    let one = Route::new(Method::GET, "/api/{db}/ai/cards/{id}", get, "One of the caller's cards, as it is now");
+    decisions.into_iter().chain([inbox.query::<Inbox>(), one]).collect()
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -111,4 +112,8 @@ struct Inbox {
 
 async fn inbox(member: Member, Params(Inbox { pending, limit, skip }): Params<Inbox>) -> ApiResult<Cards> {
     Ok(Json(Cards { cards: cards::inbox(&member, pending, skip, Paging { limit, skip }.limit()).await? }))
+}
+
+async fn get(member: Member, Ids([id]): Ids<1>) -> ApiResult<Card> {
+    Ok(Json(cards::get(&member, &id.to_string()).await?))
 }

@@ -1,6 +1,6 @@
 //! Reading entities, in the shapes of Entu's API.
 
-use abiline_engine::internal::{Audience, History};
+use abiline_engine::internal::{Audience, History, HistoryPage};
 use abiline_engine::{Query, View};
 use abiline_service::{Member, entities};
 use axum::Json;
@@ -19,8 +19,8 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::new(Method::GET, "/api/{db}/entity", list, summary).query::<ListParams>(),
         Route::new(Method::GET, "/api/{db}/entity/{id}", get, "One entity").query::<Selection>(),
-        Route::new(Method::GET, "/api/{db}/entity/{id}/history", history, "An entity's changes, oldest first")
-            .query::<Paging>(),
+        Route::new(Method::GET, "/api/{db}/entity/{id}/history", history, "An entity's changes")
+            .query::<HistoryParams>(),
         Route::new(Method::GET, "/api/{db}/entity/{id}/access", access, "Who can see an entity, and why"),
     ]
 }
@@ -80,8 +80,22 @@ async fn get(member: Member, Ids([id]): Ids<1>, Params(selection): Params<Select
     Ok(Json(OneEntity { entity: selection.apply(entities::get(&member, id).await?) }))
 }
 
-async fn history(member: Member, Ids([id]): Ids<1>, Params(paging): Params<Paging>) -> ApiResult<History> {
-    Ok(Json(entities::history(&member, id, paging.skip, paging.limit()).await?))
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct HistoryParams {
+    /// 100 by default, and 1,000 at most.
+    limit: Option<u32>,
+    #[serde(default)]
+    skip: u32,
+    /// Otherwise the oldest is first.
+    #[serde(default)]
+    newest_first: bool,
+}
+
+async fn history(member: Member, Ids([id]): Ids<1>, Params(params): Params<HistoryParams>) -> ApiResult<History> {
+    let HistoryParams { limit, skip, newest_first } = params;
+    let page = HistoryPage { skip: skip as usize, limit: Paging { limit, skip }.limit() as usize, newest_first };
+    Ok(Json(entities::history(&member, id, page).await?))
 }
 
 async fn access(member: Member, Ids([id]): Ids<1>) -> ApiResult<Audience> {

@@ -25,17 +25,22 @@ struct ExportParams {
     /// With none, it is what `Accept` asks for, or else CSV.
     format: Option<Format>,
     time_zone: Option<String>,
+    /// Only what this query string of `GET /entity` finds.
+    filter: Option<String>,
+    /// Only these properties, with commas between.
+    props: Option<String>,
 }
 
 async fn export(
     State(service): WithService,
     member: Member,
     Names([type_name]): Names<1>,
-    (Wanted(accepted), Preferred(language)): (Wanted, Preferred),
+    (Wanted(accepted), preferred): (Wanted, Preferred),
     Params(params): Params<ExportParams>,
 ) -> Result<Download, ApiError> {
     let (format, zone) =
         (params.format.or(accepted).unwrap_or_default(), service.zone(&member, params.time_zone.as_deref()).await?);
-    let export = Export::of_type(&member, &type_name, language, zone).await?;
+    let export = Export::of_type(&member, &type_name, preferred.for_data(), zone).await?;
+    let export = export.narrowed(params.filter.as_deref(), params.props.as_deref())?;
     Download::stream(&type_name, format, |out| export.write(format, out)).await
 }

@@ -19,6 +19,7 @@ mod overview;
 mod people;
 mod published;
 mod query;
+mod saved_questions;
 mod semantics;
 mod server;
 mod sign_in;
@@ -42,6 +43,7 @@ pub fn all() -> impl Iterator<Item = Route> {
         keys::routes,
         sign_in::routes,
         people::routes,
+        saved_questions::routes,
         sources::routes,
         semantics::routes,
         calls::routes,

@@ -50,12 +50,12 @@ async fn query(
     State(service): WithService,
     member: Member,
     wanted: Wanted,
-    Preferred(language): Preferred,
+    preferred: Preferred,
     Body(request): Body<QueryRequest>,
 ) -> Result<JsonOrFile<QueryReply>, ApiError> {
     let (source, time_zone) = (request.source.as_deref(), request.time_zone.as_deref());
     let run = async |sql: &str| {
-        queries::run_sql(&service, &member, source, sql, time_zone, language, wanted.result_limit()).await
+        queries::run_sql(&service, &member, source, sql, time_zone, preferred.for_data(), wanted.result_limit()).await
     };
     let reply = match (request.sql, request.messages) {
         (Some(sql), None) => {

@@ -1,0 +1,157 @@
+// The control for each kind of value, and a property's field, which has one for each of its values.
+
+import { fill, h } from "./dom.js";
+import { select } from "./forms.js";
+import { referencePicker } from "./picker.js";
+import { decimalSign, LANGUAGES, language, t, yesOrNo } from "./words.js";
+
+/** With a decimal point or comma, and perhaps with its thousands set apart. @param {string} typed */
+export function parseNumber(typed) {
+  const text = typed.replace(/[\s']/g, "").replace(/^[−–]/, "-");
+  const [, whole, sign, fraction] = text.match(/^(-?[1-9]\d{0,2})([.,])(\d{3})$/) ?? [];
+  if (sign && sign !== decimalSign) {
+    const [thousands, decimal] = [whole + fraction, whole + decimalSign + fraction];
+    throw t("is-that-thousands-or", { thousands, decimal });
+  }
+  const grouped = text.match(/^-?\d{1,3}([.,])\d{3}(?:(?:\1\d{3})+|(?:\1\d{3})*(?!\1)[.,]\d+)$/);
+  const plain = (grouped ? text.replaceAll(grouped[1], "") : text).replace(",", ".");
+  if (!/^[-+]?(\d+\.?\d*|\.\d+)$/.test(plain)) throw t("that-is-not-a");
+  if (
+    plain
+      .replace(/(\.\d*?)0+$/, "$1")
+      .replace(/\D/g, "")
+      .replace(/^0+/, "").length > 15
+  ) {
+    throw t("a-number-has-at");
+  }
+  return Number(plain);
+}
+
+/** As a `datetime-local` control has it. @param {string} instant */
+function localTime(instant) {
+  const moment = new Date(instant);
+  return new Date(+moment - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace(/:00$/, "");
+}
+
+/** @type {(definition: Definition, value?: Value) => Control} */
+export function valueControl({ type, set, referenceQuery }, value) {
+  if (type === "reference") return referencePicker(referenceQuery ?? "", value);
+  /** @type {(input: Control["input"], parse: (text: string) => Value) => Control} */
+  const control = (input, parse) => {
+    const first = input.value;
+    const read = () => {
+      if (input.validity.badInput) throw t("that-date-is-not");
+      // A control may show less than is stored, such as no milliseconds.
+      if (value && input.value === first) return value;
+      return input.value.trim() ? parse(input.value.trim()) : undefined;
+    };
+    return { element: input, input, read };
+  };
+  const choice = (/** @type {string[][]} */ options, /** @type {unknown} */ own) =>
+    select([["", "–"], ...options], `${own ?? ""}`);
+  if (set.length && (type === "string" || type === "number")) {
+    const own = value?.string ?? value?.number;
+    const options = [...new Set([...set, ...(own === undefined ? [] : [`${own}`])])].map((text) => [text, text]);
+    return control(choice(options, own), (text) => (type === "number" ? { number: Number(text) } : { string: text }));
+  }
+  switch (type) {
+    case "boolean":
+      return control(
+        choice(
+          [true, false].map((truth) => [`${truth}`, yesOrNo(truth)]),
+          value?.boolean,
+        ),
+        (text) => ({ boolean: text === "true" }),
+      );
+    case "number":
+      return control(
+        h("input", { inputmode: "decimal", value: value?.number?.toString().replace(".", decimalSign) }),
+        (text) => ({ number: parseNumber(text) }),
+      );
+    case "date":
+      return control(h("input", { type: "date", value: value?.date?.slice(0, 10) }), (date) => ({ date }));
+    case "datetime": {
+      const own = value?.datetime && localTime(value.datetime);
+      const input = h("input", { type: "datetime-local", step: own && own.length > 16 ? 1 : 60, value: own });
+      return control(input, (text) => ({ datetime: new Date(text).toISOString() }));
+    }
+    default: {
+      const isLong = type === "text" || value?.string?.includes("\n");
+      return control(
+        isLong ? h("textarea", { rows: 3 }, value?.string) : h("input", { value: value?.string }),
+        (string) => ({ string }),
+      );
+    }
+  }
+}
+
+export class PropertyField {
+  rows = h("div", { class: "values" });
+  refusal = h("p", { class: "refusal", role: "alert" });
+  /** @type {Set<() => Value | undefined>} */
+  readers = new Set();
+
+  /** `stored` is what the person has seen, and what saving replaces. @param {Definition} definition @param {Value[]} stored */
+  constructor(definition, stored = []) {
+    this.definition = definition;
+    this.stored = stored;
+    for (const value of stored.length ? stored : [undefined]) this.addRow(value);
+    const { label, list, multilingual, mandatory, hasDefault } = definition;
+    const onclick = () => this.addRow().focus();
+    const more =
+      (list || multilingual) &&
+      h("button", { type: "button", class: "plain", onclick }, list ? t("add-a-value") : t("add-a-language"));
+    const caption = h(
+      "span",
+      { class: "caption" },
+      label,
+      mandatory && !hasDefault && h("span", { "aria-hidden": "true" }, " *"),
+    );
+    this.element = h("div", { class: "field" }, caption, this.rows, more, this.refusal);
+  }
+
+  /** @param {Value} [value] */
+  addRow(value) {
+    const { label, list, multilingual } = this.definition;
+    const { element, input, read } = valueControl(this.definition, value);
+    const own = value ? (value.language ?? "") : language;
+    const codes = multilingual
+      ? select(
+          [...new Set([own, ...Object.keys(LANGUAGES)])].map((code) => [code, code || "–"]),
+          own,
+        )
+      : undefined;
+    const reader = () => {
+      const given = read();
+      return given && { ...given, language: codes ? codes.value || undefined : value?.language };
+    };
+    const remove = () => {
+      this.readers.delete(reader);
+      row.remove();
+      if (this.readers.size === 0) this.addRow().focus();
+    };
+    input.ariaLabel = label;
+    if (codes) codes.ariaLabel = t("language");
+    const row = h(
+      "div",
+      {},
+      element,
+      codes,
+      (list || multilingual) && h("button", { type: "button", "aria-label": t("remove"), onclick: remove }, "×"),
+    );
+    this.readers.add(reader);
+    this.rows.append(row);
+    return input;
+  }
+
+  /** Throws what is wrong with one of them. */
+  read() {
+    return [...this.readers].flatMap((reader) => reader() ?? []);
+  }
+
+  /** With nothing, it takes the last refusal away. @param {Child[]} why */
+  refuse(...why) {
+    fill(this.refusal, why);
+    for (const input of this.rows.querySelectorAll("input, select, textarea")) input.ariaInvalid = `${why.length > 0}`;
+  }
+}

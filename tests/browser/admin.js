@@ -1,0 +1,88 @@
+// An administrator publishes an API, lets an app and an agent in, reads the log, teaches a term and adds a source.
+
+import assert from "node:assert/strict";
+import { browse, client } from "./visitor.js";
+
+const [url, token, sourceUrl] = process.argv.slice(2);
+const api = client(url, token);
+
+async function access({ page, dialog, press, see, gone, field, go }) {
+  await go("#/admin/access");
+  await press("New API");
+  await field("Path").fill("books/dearer");
+  await field("SQL").fill("SELECT name FROM book WHERE cost > :least");
+  await field("least").selectOption("number");
+  await press("Check and save");
+  await dialog.getByRole("alert").getByText("cost").waitFor();
+  await field("SQL").fill("SELECT name FROM book WHERE price > :least");
+  await press("Check and save");
+  await dialog.waitFor({ state: "detached" });
+  await press("New app");
+  await field("Code").fill("shop");
+  await press("Save");
+  await press("New credential");
+  await field("Label").fill("Web shop");
+  await page.getByRole("checkbox", { name: "books/dearer" }).check();
+  await press("Save");
+  const [, address, key] = (await dialog.getByText("curl").innerText()).match(/curl '(.*)' -H 'X-AppKey: (.*)'/);
+  const call = () => fetch(address, { headers: { "x-appkey": key } });
+  assert.match(await (await call()).text(), /Atlas of Lost Islands/);
+  await press("Close");
+  await see("Web shop");
+  await press("Revoke");
+  await gone("Web shop");
+  assert.equal((await call()).ok, false);
+
+  await press("New agent");
+  await field("Code").fill("helper");
+  await press("Save");
+  const { helper } = JSON.parse(await dialog.getByText("mcpServers").innerText()).mcpServers;
+  await press("Close");
+  await page.getByRole("row").filter({ hasText: "helper" }).getByRole("button", { name: "Edit" }).click();
+  await field("update_entity").selectOption("Proposes");
+  await press("Save");
+  await dialog.waitFor({ state: "detached" });
+  const listed = await fetch(helper.url, {
+    method: "POST",
+    headers: { ...helper.headers, "content-type": "application/json", accept: "application/json, text/event-stream" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" }),
+  });
+  assert.match(await listed.text(), /"name":"update_entity"/);
+}
+
+async function log({ page, ask, press, follow, see, gone, field, go }) {
+  await follow("New chat");
+  await ask("Which books are dear?");
+  await go("#/admin/log");
+  await see("App shop");
+  await page.getByLabel("Text").fill("DEAR?");
+  await gone("App shop");
+  await follow("Teach a term");
+  await see("This went unanswered: Which books are dear?");
+  await field("Name").fill("dear");
+  await page.getByLabel("Type").selectOption("book");
+  await page.getByLabel("SQL").fill("price > 30");
+  await press("Check and save");
+  await page.getByRole("cell", { name: "price > 30" }).waitFor();
+}
+
+async function sources({ page, ask, press, follow, see, field, go }) {
+  await go("#/admin/sources");
+  await press("Add a source");
+  await field("Name").fill("shop");
+  await field("URL").fill(sourceUrl);
+  await press("Connect");
+  await field("Every member").check();
+  await press("Save");
+  await page.getByRole("cell", { name: "Every member" }).waitFor();
+  assert.equal((await api("admin/sources")).sources[0].everyone, true);
+  await follow("New chat");
+  await field("Source").selectOption("shop");
+  await ask("How many parcels are there?");
+  await see("Count: 3");
+}
+
+await browse(async (visit) => {
+  const administrator = await visit(`${url}/#token=${token}`);
+  for (const part of [access, log, sources]) await part(administrator);
+});
