@@ -19,6 +19,8 @@ services:
   mongodb:
     image: mongo:8.0
     command: ["--replSet", "abiline"]
+    # The image turns this off, and mongod then refuses some kernels from 6.19 on: docker-library/mongo#762.
+    environment: { GLIBC_TUNABLES: glibc.pthread.rseq=1 }
     volumes: ["mongodb:/data/db"]
     restart: unless-stopped
     # The first check also forms the one-node replica set.

@@ -4,6 +4,7 @@
 
 mod backends;
 mod cli;
+mod courier;
 mod eval;
 mod http;
 mod interrupts;

@@ -166,6 +166,12 @@ pub struct HttpSettings {
     /// Where administrators may add a source, each as HOST or HOST:PORT [default: nowhere]
     #[arg(long, env = "ABILINE_SOURCE_HOSTS", value_delimiter = ',', value_name = "HOSTS", value_parser = word)]
     source_hosts: Vec<String>,
+    /// Networks that webhooks may reach though they are private, and also by plain HTTP [default: none]
+    #[arg(long, env = "ABILINE_WEBHOOK_NETWORKS", value_delimiter = ',', value_name = "NETWORKS", value_parser = parse_network)]
+    pub webhook_networks: Vec<IpNet>,
+    /// Leave the entities that are marked as queued to Entu's own worker
+    #[arg(long, env = "ABILINE_LEAVE_ENTU_QUEUE", value_parser = clap::builder::BoolishValueParser::new())]
+    leave_entu_queue: bool,
     #[command(flatten)]
     pub openid: OpenIdSettings,
 }
@@ -205,6 +211,7 @@ impl HttpSettings {
             card_lifetime: Duration::from_secs(self.card_timeout.into()),
             log_days: self.log_days,
             log_text: self.log_text,
+            leaves_entus_queue: self.leave_entu_queue,
             source_hosts: self.source_hosts.clone(),
         }
     }

@@ -22,6 +22,7 @@ import { savedPage } from "./saved.js";
 import { semanticsView } from "./semantics.js";
 import { invitationPage, providerToken, signInPage } from "./signin.js";
 import { sourcesView } from "./sources.js";
+import { webhooksView } from "./webhooks.js";
 import { LANGUAGES, language, t } from "./words.js";
 
 const INBOX_POLL_MS = 10_000;
@@ -74,6 +75,7 @@ function adminPage(name, person) {
     { key: "semantics", title: t("semantic-layer"), view: semanticsView },
     { key: "sources", title: t("sources"), view: sourcesView },
     { key: "access", title: t("agents-and-apps"), view: () => [agentsView(person), apisView(), appsView(person)] },
+    { key: "webhooks", title: t("webhooks"), view: webhooksView },
   ];
   const current = name ? tabs.find(({ key }) => key === name) : tabs[0];
   if (!current) return;

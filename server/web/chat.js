@@ -64,6 +64,8 @@ class Chat {
     });
     this.element = h("div", { class: "chat" }, this.log, form);
     fill(this.log, id ? h("p", { class: "waiting" }, t("loading")) : welcome((text) => this.ask(text)));
+    // The model reads the tables while the person reads the page.
+    if (!id) call("POST", "ai/warm", { timeZone }).catch(() => {});
     (id ? this.load() : Promise.resolve()).then(() => this.showPicker());
   }
 

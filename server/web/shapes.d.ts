@@ -303,3 +303,25 @@ interface SourceTable {
   name: string;
   columns: { name: string }[];
 }
+
+type EventKind = "add" | "edit" | "delete";
+
+interface Webhook {
+  _id: string;
+  type: string | null;
+  events: EventKind[];
+  url: string | null;
+  secret: string | null;
+  plugin: boolean;
+}
+
+interface Delivery {
+  to: string;
+  event: EventKind;
+  entity: string | null;
+  at: string;
+  status: "waiting" | "delivered" | "failed";
+  attempts: number;
+  dueAt: string | null;
+  failure: string | null;
+}

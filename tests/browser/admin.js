@@ -1,6 +1,8 @@
-// An administrator publishes an API, lets an app and an agent in, reads the log, teaches a term and adds a source.
+// An administrator publishes an API, lets an app and an agent in, reads the log, teaches a term, and adds a source and a webhook.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { browse, client } from "./visitor.js";
 
 const [url, token, sourceUrl] = process.argv.slice(2);
@@ -82,7 +84,28 @@ async function sources({ page, ask, press, follow, see, field, go }) {
   await see("Count: 3");
 }
 
+async function webhooks({ page, press, see, gone, field, go }) {
+  const receiver = createServer((_, response) => response.end());
+  await once(receiver.listen(0, "127.0.0.1").unref(), "listening");
+  await go("#/admin/webhooks");
+  await press("New webhook");
+  await page.getByLabel("Type").selectOption("book");
+  await field("URL").fill(`http://127.0.0.1:${receiver.address().port}/books`);
+  await press("Save");
+  await see("whsec_");
+  await press("Close");
+  const params = { type: "book", properties: [{ type: "name", string: "Walden" }] };
+  await api("ai/execute", { operations: [{ op: "create_entity", params }] });
+  while ((await api("admin/deliveries")).deliveries[0].status === "waiting") await page.waitForTimeout(100);
+  await press("Refresh");
+  await see("Delivered");
+  await see("Walden");
+  await press("Remove");
+  await gone("/books");
+  receiver.closeAllConnections();
+}
+
 await browse(async (visit) => {
   const administrator = await visit(`${url}/#token=${token}`);
-  for (const part of [access, log, sources]) await part(administrator);
+  for (const part of [access, log, sources, webhooks]) await part(administrator);
 });

@@ -99,3 +99,14 @@ async fn an_interrupted_server_finishes_its_requests() {
     assert_eq!(tokio::join!(owner.ask("Hi"), interrupt).0.ok()["message"], "Hello\n\nThis reply changes nothing.");
     assert!(app.server.process.wait().await.unwrap().success());
 }
+
+#[tokio::test]
+async fn a_request_that_mongodb_refuses_fails_none_that_wait_with_it() {
+    let app = App::start().await;
+    app.data.validate("entity", doc! {"private.name.string": {"$ne": "Book 5"}}).await;
+    let owner = app.owner();
+    let replies = join_all((0..12).map(|number| owner.execute([book(&format!("Book {number}"))]))).await;
+    let statuses: Vec<u16> = replies.iter().map(|reply| reply.status).collect();
+    assert_eq!(statuses, (0..12).map(|number| if number == 5 { 503 } else { 200 }).collect::<Vec<_>>());
+    assert_eq!(owner.count("name.string.regex=^Book [0-9]").await, 11);
+}

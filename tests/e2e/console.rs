@@ -101,7 +101,8 @@ async fn a_conversation_outlasts_the_server_s_stop() {
 async fn an_administrator_needs_no_curl() {
     let postgres = SqlServer::start(Engine::Postgres).await;
     postgres.execute("CREATE TABLE parcel AS SELECT generate_series(1, 3) AS id").await;
-    let app = App::with(&[("LLM", "ollama"), ("SOURCE_HOSTS", &format!("127.0.0.1:{}", postgres.port))]).await;
+    let host = format!("127.0.0.1:{}", postgres.port);
+    let app = App::with(&[("LLM", "ollama"), ("SOURCE_HOSTS", &host), ("WEBHOOK_NETWORKS", "127.0.0.1")]).await;
     app.model.will([Script::ByMessage(vec![
         ("parcels", Script::Write("SELECT count(*) FROM parcel")),
         ("", Script::Write("SELECT name FROM book WHERE dearness > 1")),

@@ -84,7 +84,8 @@ async fn the_official_client_and_the_conformance_suite_pass_on_both_services() {
         (shop, "books_dearer", json!({"price": 30})),
     ] {
         let url = format!("{}{}", app.server.url, mcp.path);
-        node("mcp/check.js", &[&url, mcp.header, &mcp.key, tool, &arguments.to_string(), "[[4]]"]).await;
+        let program = app.command().as_std().get_program().to_str().unwrap().to_owned();
+        node("mcp/check.js", &[&program, &url, mcp.header, &mcp.key, tool, &arguments.to_string(), "[[4]]"]).await;
         assert_eq!(owner.get(&mcp.path).await.status, 405);
         let greeting = mcp.send(
             "initialize",
@@ -171,7 +172,7 @@ async fn an_agent_writes_through_a_card_unless_it_has_a_grant() {
     assert_eq!(owner.get("admin/apis").await.ok()["apis"], json!([]));
     confirm(&card).await;
     assert_eq!(owner.get("admin/apis").await.ok()["apis"][0]["tool"], "books_dearer");
-    assert_eq!(owner.get("admin/logs?via=agent&kind=execution").await.ok()["count"], 3);
+    assert_eq!(owner.get("admin/logs?via=agent&kind=execution").await.ok()["count"], 4);
 }
 
 #[tokio::test]

@@ -102,6 +102,47 @@ async fn after_any_operations_every_entity_equals_a_rebuild() {
 }
 
 #[tokio::test]
+async fn requests_that_share_a_transaction_each_have_their_own_outcome_record_and_undo() {
+    let (app, mut rng) = (corrected().await, Rng::with_seed(11));
+    let (data, start) = (&app.data, app.data.live_values().await);
+    let commits = async || data.find("abiline_guard", doc! {}).await[0]["turn"].as_i64().unwrap();
+    let (commits_before, mut applied) = (commits().await, 0);
+    for round in 0..4 {
+        let mut requests = Vec::new();
+        for _ in 0..16 {
+            let operations = [random_operation(&mut rng, data).await, random_operation(&mut rng, data).await];
+            let client = app.client(pick(&mut rng, &["owner", "owner", "editor"]));
+            requests.push(Reply::of(
+                client.posting("ai/execute", json!({"operations": operations, "atomic": rng.bool()})).await,
+            ));
+        }
+        for reply in futures_util::future::join_all(requests).await {
+            assert!(reply.status == 200 && reply.body["error"]["statusCode"] != 500, "round {round}: {reply:?}");
+            applied += i64::from(reply.body["executionId"].is_string());
+        }
+        if round == 0 {
+            assert!(commits().await - commits_before < applied, "no two of {applied} requests shared a transaction");
+        }
+        data.assert_equals_a_rebuild(&format!("round {round}")).await;
+    }
+    let records = data.find("abiline_executions", doc! {}).await;
+    assert_eq!(records.len() as i64, applied);
+    let rows = data.find("property", doc! {}).await;
+    for record in records.iter().rev() {
+        for touch in record["footprint"].as_array().unwrap() {
+            let [before, after] = [&touch["before"], &touch["after"]].map(|ids| ids.as_array().unwrap());
+            for row in rows.iter().filter(|row| before.contains(&row["_id"]) != after.contains(&row["_id"])) {
+                let stamp = &row[if after.contains(&row["_id"]) { "created" } else { "deleted" }];
+                assert_eq!((&stamp["by"], &stamp["at"]), (&record["user"], &record["at"]), "{row}");
+            }
+        }
+        let role = ROLES.into_iter().find(|role| record["user"]["$oid"] == person(role)).unwrap();
+        app.client(role).undo(record["_id"]["$oid"].as_str().unwrap()).await.ok();
+    }
+    assert_eq!(data.live_values().await, start);
+}
+
+#[tokio::test]
 async fn a_preview_is_what_is_stored_and_an_undo_restores_every_value() {
     let (app, mut rng, mut done) = (corrected().await, Rng::with_seed(7), Vec::new());
     let (owner, data) = (app.owner(), &app.data);

@@ -49,20 +49,31 @@ async fn references_join_and_a_list_is_one_cell() {
 #[tokio::test]
 async fn a_filter_that_mongodb_applies_changes_no_result() {
     let app = App::start().await;
-    let (mut random, columns) = (fastrand::Rng::with_seed(6), ["price", "year", "status", "name"]);
-    for _ in 0..60 {
+    let (mut random, columns) =
+        (fastrand::Rng::with_seed(6), ["price", "year", "status", "name", "_parent", "_id", "price_class"]);
+    for _ in 0..150 {
         let mut test = |table: &str| {
-            let constant = ["20", "1990", "30.5", "'lent'", "'Small Tides'", "'20'"][random.usize(..6)];
-            format!(
-                "@{table}.{} {} {constant}",
-                columns[random.usize(..4)],
-                ["=", "<", ">=", "!=", "IS"][random.usize(..5)]
-            )
+            let [column, other] = [0; 2].map(|_| columns[random.usize(..columns.len())]);
+            let joined = [format!("a.{column}"), format!("a.{other}"), format!("upper(a.{column}) COLLATE NOCASE")];
+            let constants = ["20", "1990", "30.5", "'lent'", "'Small Tides'", "'20'", "NULL"];
+            let sides: Vec<&str> = joined
+                .iter()
+                .map(String::as_str)
+                .cycle()
+                .take(if table == "b" { 7 } else { 0 })
+                .chain(constants)
+                .collect();
+            let [side, second] = [0; 2].map(|_| sides[random.usize(..sides.len())]);
+            match random.usize(..9) {
+                0 => format!("{table}.{column} IN ({side}, {second})"),
+                1 => format!("{table}.{column} IN (SELECT {other} FROM @A WHERE price > 15)"),
+                way => format!("{table}.{column} {} {side}", ["=", "=", "=", "<", ">=", "!=", "IS"][way - 2]),
+            }
         };
         let (on, first, second) = (test("b"), test("a"), test("b"));
-        let joint = ["AND", "OR"][random.usize(..2)];
+        let (join, joint) = (["LEFT", "INNER", "FULL"][random.usize(..3)], ["AND", "OR", "OR"][random.usize(..3)]);
         let sql = format!(
-            "SELECT a.name, b.name FROM @A a LEFT JOIN @A b ON {on} WHERE {first} {joint} {second} ORDER BY 1, 2"
+            "SELECT a.name, b.name FROM @A a {join} JOIN @A b ON {on} WHERE {first} {joint} {second} ORDER BY 1, 2"
         );
         let plain = sql.replace("@A", "book").replace('@', "");
         let unfiltered = format!(
@@ -165,4 +176,70 @@ async fn a_chart_suits_the_result_and_text_stays_text_in_it_and_in_csv() {
     assert!(bars["kind"] == "bar" && bars["svg"].as_str().unwrap().contains("&lt;script&gt;&amp;"));
     let csv = owner.posting("ai/query", json!({"sql": sql})).await.header("accept", "text/csv").send().await.unwrap();
     assert_eq!(csv.bytes().await.unwrap(), "\u{FEFF}\"name\",\"price\"\n\"<script>&\"\"x\"\"\",-1\n\"'=1+1\",-1\n");
+}
+
+#[tokio::test]
+async fn each_table_says_when_a_row_was_made_and_last_edited() {
+    let app = App::with(&[("LLM", "ollama")]).await;
+    let (owner, outsider) = (app.owner(), app.client("outsider"));
+    let all = owner.sql("SELECT * FROM folder").await.ok()["columns"].take();
+    assert_eq!(all, json!(["_id", "_parent", "name", "book_count"]));
+    let before = owner.rows("SELECT max(_changed) FROM _changes").await[0][0].take();
+    // The folder's count and the lending's name only follow from these.
+    owner
+        .apply([
+            create("book", Some("Fiction"), json!({"name": "Walden"})),
+            replace("Lantern Street", "name", "Lamp Street"),
+        ])
+        .await;
+    let since = format!("_changed > '{}' ORDER BY name", before.as_str().unwrap());
+    let edited = owner.rows(&format!("SELECT name, _created = _changed FROM book WHERE {since}")).await;
+    assert_eq!(edited, json!([["Lamp Street", 0], ["Walden", 1]]));
+    let everywhere = owner.rows(&format!("SELECT _type, name FROM _changes WHERE {since}")).await;
+    assert_eq!(everywhere, json!([["book", "Lamp Street"], ["book", "Walden"]]));
+    assert_eq!(outsider.rows("SELECT _created, _changed FROM book WHERE name = 'Walden'").await, json!([[null, null]]));
+
+    app.model.will([Script::Write(
+        "SELECT name FROM _changes WHERE type = 'book' AND name = 'walden' AND added_at >= DATE('now', '-7 days')",
+    )]);
+    let asked = owner
+        .post("ai/query", json!({"messages": [{"role": "user", "content": "Was the book walden added lately?"}]}))
+        .await
+        .ok();
+    assert_eq!(asked["rows"], json!([["Walden"]]), "{asked}");
+}
+
+#[tokio::test]
+async fn a_statement_reads_as_many_entities_as_its_answer_needs() {
+    let app = App::start().await;
+    let owner = app.owner();
+    app.data.shelve(4_000, "Science").await;
+    let indexed = json!({"_id": "@book/note", "properties": [{"type": "index", "boolean": true}]});
+    let indexing = owner.apply([op("update_entity", indexed), add("Vol 7", "note", "978-7")]).await;
+    let has_index = async || app.data.collection("entity").list_index_names().await.unwrap().concat().contains("note");
+    eventually("the index is made", has_index).await;
+    app.data.drained().await;
+    for (sql, rows, most) in [
+        ("SELECT name FROM book LIMIT 1", 1, 2_100),
+        ("SELECT year FROM book WHERE name IN ('Vol 1', 'Vol 2', NULL)", 2, 10),
+        ("SELECT name FROM book WHERE note = '978-7'", 1, 10),
+        ("SELECT l.due, b.name FROM book b JOIN lending l ON b._id = l.book", 4, 3_100),
+    ] {
+        app.data.database.run_command(doc! {"profile": 2}).await.unwrap();
+        assert_eq!(owner.rows(sql).await.as_array().unwrap().len(), rows, "{sql}");
+        app.data.database.run_command(doc! {"profile": 0}).await.unwrap();
+        let is_scan =
+            ["command", "originatingCommand"].map(|command| doc! {format!("{command}.projection.access"): true});
+        let scans = app.data.find("system.profile", doc! {"$or": is_scan.to_vec()}).await;
+        let examined: u64 = scans.iter().map(|scan| scan["docsExamined"].as_u64().unwrap_or(0)).sum();
+        assert!(!scans.is_empty() && examined <= most, "{sql}: {examined}");
+        app.data.collection("system.profile").drop().await.unwrap();
+    }
+    // Too many lookups to make one by one.
+    let pairs =
+        "SELECT count(*) FROM book a JOIN book b ON b.name = a.name JOIN book c ON c._id = b._id WHERE c.year = 1500";
+    assert_eq!(owner.rows(pairs).await, json!([[4_000]]));
+    assert_eq!(owner.rows("SELECT book_count FROM folder WHERE name = 'Science'").await, json!([[4_003]]));
+    owner.undo(&indexing).await.ok();
+    eventually("the index is dropped", async || !has_index().await).await;
 }

@@ -1,5 +1,6 @@
 //! The benchmark. docs/speed.md has its method and its figures.
 
+mod growth;
 #[path = "../e2e/harness/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests use more of it")]
 mod harness;
@@ -85,6 +86,12 @@ async fn main() {
     }
     if wants("roles") {
         roles::give_and_take(App::start().await).await;
+    }
+    if wants("growth") {
+        growth::of_books(App::start().await).await;
+    }
+    for types in [20, 200].into_iter().filter(|_| wants("schema")) {
+        growth::of_schema(App::start().await, types).await;
     }
     if wants("sources") {
         sources::compare(App::with(&guided).await).await;

@@ -11,7 +11,7 @@ use crate::{Times, memory};
 const BATCH: usize = 10_000;
 
 /// Copies of a book that the server made, each with a name, a year and a price of its own, and a row for its name.
-async fn shelve(data: &Data, model: &Document, numbers: std::ops::Range<usize>) {
+pub async fn shelve(data: &Data, model: &Document, numbers: std::ops::Range<usize>) {
     for first in numbers.step_by(BATCH) {
         let (mut entities, mut rows) = (Vec::new(), Vec::new());
         for number in first..first + BATCH {

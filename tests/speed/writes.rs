@@ -137,14 +137,20 @@ pub async fn execute(owner: &Client, data: &Data, with_previews: bool) {
 
 pub async fn load(owner: &Client, data: &Data) {
     const EACH: usize = 25;
-    let folder = data.id("Fiction").await;
-    let own =
-        [execute_all(owner, books(CLIENTS / 2, &folder)).await, execute_all(owner, books(CLIENTS / 2, &folder)).await]
-            .concat();
-    for place in ["separate entities", "one parent"] {
-        let client = async |id: &Json| {
+    let folder = shelf_of(300, owner, &data.id("Fiction").await).await;
+    for (place, clients) in
+        [("separate entities", 1), ("separate entities", CLIENTS), ("one parent", 1), ("one parent", CLIENTS)]
+    {
+        let own = [
+            execute_all(owner, books(CLIENTS / 2, &folder)).await,
+            execute_all(owner, books(CLIENTS / 2, &folder)).await,
+        ]
+        .concat();
+        data.drained().await;
+        // The same requests, however many clients send them.
+        let client = async |ids: &[Json]| {
             let (mut times, mut failed) = (Vec::new(), 0);
-            for count in 0..EACH {
+            for (count, id) in (0..EACH).flat_map(|count| ids.iter().map(move |id| (count, id))) {
                 let change = op(
                     "update_entity",
                     json!({"_id": id, "properties": [{"type": "author", "string": format!("Author {count}")}]}),
@@ -160,12 +166,12 @@ pub async fn load(owner: &Client, data: &Data) {
             (times, failed)
         };
         let mut outcomes = Vec::new();
-        let taken = timed(async { outcomes = join_all(own.iter().map(client)).await }).await;
+        let taken = timed(async { outcomes = join_all(own.chunks(CLIENTS / clients).map(client)).await }).await;
         let failed: usize = outcomes.iter().map(|(_, failed)| failed).sum();
         let times = Times::new(outcomes.into_iter().flat_map(|(times, _)| times).collect());
         let rate = (CLIENTS * EACH) as f64 / taken * 1e3;
         println!(
-            "{CLIENTS} clients, {place}: {rate:.0} requests a second, p99 {:.0} ms, {failed} failed",
+            "{clients} clients, {place}: {rate:.0} requests a second, p99 {:.0} ms, {failed} failed",
             times.percentile(99)
         );
     }

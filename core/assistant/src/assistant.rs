@@ -64,6 +64,8 @@ pub struct Assistant {
     operations: Vec<&'static OperationPlugin>,
     admitted: Semaphore,
     running: Semaphore,
+    /// Held by the one warm-up that a reader has asked for.
+    anticipating: Semaphore,
 }
 
 impl Assistant {
@@ -79,6 +81,7 @@ impl Assistant {
             operations: registry.operations.iter().filter(is_offered).collect(),
             admitted: Semaphore::new(settings.concurrency + MAX_WAITING),
             running: Semaphore::new(settings.concurrency),
+            anticipating: Semaphore::new(1),
             settings,
         })
     }
@@ -117,12 +120,25 @@ impl Assistant {
             return Ok(());
         }
         let (_turn, meter) = (self.running.acquire().await, Meter::default());
+        let operations = match &place {
+            Some((workspace, _)) => self.operations_for(*workspace).await?,
+            None => self.operations.clone(),
+        };
         let place = place.map(|(workspace, zone)| {
             let today = zone.to_datetime(Timestamp::now()).date();
-            (Toolbox::new(workspace, &self.operations, self.sql(zone, Language::default()), &meter), today)
+            (Toolbox::new(workspace, &operations, self.sql(zone, Language::default()), &meter), today)
         });
         let place = place.as_ref().map(|(toolbox, today)| (toolbox, *today));
-        self.in_time(guided::warm_up(&self.model, place, &self.operations)).await
+        self.in_time(guided::warm_up(&self.model, place, &operations)).await
+    }
+
+    /// Warms up for somebody who is about to ask, unless the model has other work.
+    pub async fn anticipate(&self, workspace: &dyn Workspace, zone: TimeZone) -> Result<()> {
+        let is_idle = self.admitted.available_permits() == self.settings.concurrency + MAX_WAITING;
+        match self.anticipating.try_acquire() {
+            Ok(_only) if is_idle => self.warm_up(Some((workspace, zone))).await,
+            _ => Ok(()),
+        }
     }
 
     pub fn mode(&self) -> Mode {

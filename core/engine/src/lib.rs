@@ -28,8 +28,8 @@ pub use error::{Error, ErrorKind, Problem, Result, closest};
 pub use formula::{Field, Formula};
 pub use model::{Id, Right, Sharing, Value, View};
 pub use plugin::{
-    Example, Filter, FormulaText, Name, NewPropertyName, NewTypeName, Operation, PropertyName, PropertyValue, Revision,
-    Risk, Rule, Scenario, Text, TypeName, ValueId, Words,
+    Event, EventKind, Example, Filter, FormulaText, Listener, Name, NewPropertyName, NewTypeName, Operation,
+    PropertyName, PropertyValue, Revision, Risk, Rule, Scenario, Text, TypeName, ValueId, Words,
 };
 pub use query::Query;
 
@@ -42,19 +42,21 @@ pub mod internal {
     pub use crate::dates::{DateError, parse_date, parse_datetime};
     pub use crate::digest::digest;
     pub use crate::draft::{
-        Audience, Footprint, History, HistoryPage, Rehearsal, Scan, ServerDraft, Touch, names_of_people,
+        Audience, Footprint, History, HistoryPage, Notice, Recipient, Rehearsal, Scan, ServerDraft, Touch, Webhook,
+        names_of_people,
     };
     pub use crate::formula::{Link, Relation};
     pub use crate::language::Language;
     pub use crate::model::{
-        Caller, Entity, Properties, Row, Search, Stamp, is_code, is_protected, json_number, number_text, refuse_inexact,
+        Caller, Entity, Properties, ROLE_MARK, Row, Search, Stamp, is_code, is_protected, json_number, number_text,
+        refuse_inexact,
     };
     pub use crate::planner::{
         Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, PlannedRow, Proposed, Purpose, Receipt,
-        Refusals, RowWrite, Run, Shown, undo, undo_batch, write_rows,
+        Refusals, RowWrite, Run, Shown, run_listener, undo, undo_batch, write_rows,
     };
     pub use crate::plugin::{
-        MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,
+        ListenerEntry, MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,
     };
     pub use crate::query::{Comparison, Condition, Operand, Part, SearchWord, SortKey, Test, parse_number};
     pub use crate::seed::{add_sample, initialise};

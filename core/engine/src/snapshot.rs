@@ -1,9 +1,11 @@
 //! What the engine asks of a database, and what it hands back to be stored.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 
 use crate::catalogue::Catalogue;
 use crate::error::Result;
@@ -30,6 +32,12 @@ pub trait Snapshot: Send + Sync {
     async fn is_crowded(&self, targets: &[Id], backlink: &str, limit: usize) -> Result<bool>;
     /// The children or referrers of the targets. Each needs only its backlink and `link.property`.
     async fn linked(&self, targets: &[Id], link: &Link) -> Result<Vec<Entity>>;
+    /// How many of those one target has.
+    async fn count_linked(&self, target: Id, link: &Link) -> Result<usize> {
+        Ok(self.linked(&[target], link).await?.len())
+    }
+    /// When a row of each entity was last written or deleted, apart from the rows that carry roles.
+    async fn last_edits(&self, entities: &[Id]) -> Result<HashMap<Id, Timestamp>>;
     /// A page of what `caller` finds, leaving out `except`.
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found>;
     /// All that `caller` finds by any of the queries, in no order. Each needs only `paths` of its views.
@@ -98,11 +106,13 @@ impl Job {
 pub struct Commit {
     pub stamp: Stamp,
     pub new_rows: Vec<Row>,
-    /// Rows of the snapshot that get `stamp` as their `deleted`.
-    pub deleted_rows: Vec<Id>,
+    /// Rows of the snapshot, each with its `deleted`, in the order of those.
+    pub deleted_rows: Vec<(Id, Stamp)>,
     pub new_entities: Vec<Arc<Entity>>,
     pub changed_entities: Vec<Arc<Entity>>,
     pub deleted_entities: Vec<Id>,
+    /// The entities on which somebody has gained or lost a right.
+    pub reassigned: Vec<Id>,
     /// Each replaces a waiting job of the same target and scope, which stays urgent if it was.
     pub jobs: Vec<Job>,
 }

@@ -1,21 +1,22 @@
 //! The entities as a source: a statement gets the rows that it needs, as the caller sees them, and runs in a sandbox.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
-use abiline_engine::internal::{ServerDraft, is_protected};
-use abiline_engine::{Catalogue, Definition, EntityType, Result, View, async_trait};
-use serde_json::Value as Json;
+use abiline_engine::internal::{Scan, ServerDraft, is_protected};
+use abiline_engine::{Catalogue, Definition, EntityType, Query, Result, View, async_trait};
 use tokio::time::timeout;
 
+use crate::conditions;
 use crate::dialect::Dialect;
-use crate::probe::Need;
+use crate::fetched::{Batch, Wanted};
 use crate::refusal::Refusal;
 use crate::result::Table;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Reply, Request, Sandbox};
 use crate::slots;
 use crate::source::{Arguments, ColumnInfo, Rows, Source, Sql, TableInfo};
 use crate::statement::Statement;
-use crate::tables::{Column, Layout, holds_list, is_usable};
+use crate::tables::{CHANGED, CHANGES, Column, Layout, holds_list, is_usable, local_time};
 
 /// More is refused and not cut, because an aggregate of a part would be wrong.
 const MAX_FETCHED: usize = 2_000_000;
@@ -64,18 +65,18 @@ impl Source for ServerDraft {
         let _slot = slots::take(self.database_name(), None, self.caller(), settings.time_limit).await?;
         let (layouts, now) = (Layout::all(self.catalogue()), settings.zone.to_datetime(self.now()));
         let (sql, arguments) = (sql.to_owned(), arguments.clone());
-        let statement = Statement { sql, arguments, limit: settings.result_limit, layouts, now };
+        let statement = Statement { sql, arguments, limit: settings.result_limit, layouts: layouts.clone(), now };
         // Dropped at the time limit, or when the client leaves, and then the sandbox is killed.
         let work = async {
-            let mut sandbox = Sandbox::take()?;
-            let outcome = match sandbox.prepare(statement).await? {
-                Ok(needs) => {
-                    if rows == Rows::Stored {
-                        settings.load(&self.frozen().await?, &needs, &mut sandbox).await?;
-                    }
-                    sandbox.run().await?
-                }
-                Err(refusal) => Err(refusal),
+            let (mut sandbox, mut request) = (Sandbox::take()?, Request::Run(statement));
+            let mut supply =
+                Supply { reader: self.frozen().await?, settings, layouts, scans: HashMap::new(), count: 0 };
+            let outcome = loop {
+                request = match sandbox.ask(request).await? {
+                    Reply::Wants(_) if rows == Rows::None => Request::Rows(None),
+                    Reply::Wants(wanted) => Request::Rows(supply.next(&wanted).await?),
+                    Reply::Ended(outcome) => break outcome,
+                };
             };
             sandbox.give_back();
             Ok(outcome?)
@@ -84,36 +85,65 @@ impl Source for ServerDraft {
     }
 }
 
-impl Sql {
-    async fn load(&self, reader: &ServerDraft, needs: &[Need], sandbox: &mut Sandbox) -> Result<()> {
-        let mut fetched = 0;
-        for (place, need) in needs.iter().enumerate() {
-            if let Some(ids) = &need.ids {
-                let mut named = Vec::new();
-                for &id in ids {
-                    match reader.entity(id).await {
-                        Err(error) if error.is_storage() => return Err(error),
-                        found => named.extend(found.ok().filter(|entity| entity.type_name() == need.table)),
-                    }
-                }
-                sandbox.insert(place, self.rows(need, &named)).await?;
-                continue;
-            }
-            let paths: Vec<String> = need.columns.iter().flat_map(Column::paths).collect();
-            let mut batches = reader.scan(&need.queries(), &paths, self.time_limit);
-            while let Some(batch) = batches.next().await? {
-                fetched += batch.len();
-                if fetched > MAX_FETCHED {
-                    return Err(Refusal::OverLimit(format!("The statement needs over {MAX_FETCHED} rows")).into());
-                }
-                sandbox.insert(place, self.rows(need, &batch)).await?;
-            }
+/// Fetches the rows of one statement, all as they were at one moment.
+struct Supply<'a> {
+    reader: ServerDraft,
+    settings: &'a Sql,
+    layouts: Vec<Layout>,
+    /// Those that have begun, by their number. One that has nothing more to give is `None`.
+    scans: HashMap<usize, Option<Scan>>,
+    count: usize,
+}
+
+impl Supply<'_> {
+    async fn next(&mut self, wanted: &Wanted) -> Result<Batch> {
+        let Some(entities) = self.entities(wanted).await? else { return Ok(None) };
+        self.count += entities.len();
+        if self.count > MAX_FETCHED {
+            return Err(Refusal::OverLimit(format!("The statement needs over {MAX_FETCHED} rows")).into());
         }
-        Ok(())
+        let columns: Vec<&Column> =
+            wanted.columns.iter().map(|&place| &self.layouts[wanted.table].columns[place]).collect();
+        let needs_times = columns.iter().any(|column| column.name == CHANGED);
+        let times = if needs_times { self.reader.last_edits(&entities).await? } else { HashMap::new() };
+        let Sql { zone, language, .. } = self.settings;
+        let cell = |entity: &View, column: &Column| match column.name == CHANGED {
+            true => times.get(&entity.id()).map(|&instant| local_time(instant, zone)).into(),
+            false => column.cell(entity, zone, *language),
+        };
+        Ok(Some(entities.iter().map(|entity| columns.iter().map(|column| cell(entity, column)).collect()).collect()))
     }
 
-    fn rows(&self, need: &Need, entities: &[View]) -> Vec<Vec<Json>> {
-        let row = |entity| need.columns.iter().map(|column| column.cell(entity, &self.zone, self.language)).collect();
-        entities.iter().map(row).collect()
+    async fn entities(&mut self, Wanted { number, table, columns, conditions }: &Wanted) -> Result<Option<Vec<View>>> {
+        let layout = &self.layouts[*table];
+        if !self.scans.contains_key(number) {
+            let types = match layout.name.as_str() {
+                CHANGES => data_types(self.reader.catalogue()).into_iter().map(|each| each.name.as_str()).collect(),
+                own => vec![own],
+            };
+            if let Some(ids) = conditions::ids(conditions) {
+                let mut named = self.reader.entities(&ids).await?;
+                named.retain(|entity| types.contains(&entity.type_name()));
+                self.scans.insert(*number, None);
+                return Ok(Some(named));
+            }
+            let query = |some| {
+                Ok(conditions::narrow(
+                    Query::default().filter_any("_type.string.in", some)?,
+                    &layout.columns,
+                    conditions,
+                ))
+            };
+            let queries = types.chunks(conditions::MAX_CHOICES).map(query).collect::<Result<Vec<_>>>()?;
+            let paths: Vec<String> = columns.iter().flat_map(|&place| layout.columns[place].paths()).collect();
+            self.scans.insert(
+                *number,
+                (!queries.is_empty()).then(|| self.reader.scan(&queries, &paths, self.settings.time_limit)),
+            );
+        }
+        match self.scans.get_mut(number) {
+            Some(Some(scan)) => scan.next().await,
+            _ => Ok(None),
+        }
     }
 }

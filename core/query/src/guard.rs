@@ -1,6 +1,5 @@
 //! What a statement may do. SQLite's authorizer decides, so no spelling of a write gets past it.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::channel;
 
 use abiline_engine::closest;
@@ -13,19 +12,8 @@ use crate::tables::Layout;
 
 const MAX_STATEMENT_BYTES: usize = 20_000;
 const MAX_TEXT_BYTES: i32 = 8 << 20;
-/// SQLite keeps one count for the process, in which one statement runs at a time.
-const MAX_MEMORY_MIB: i64 = 512;
-
-/// The columns that a statement reads, by table.
-pub(crate) type Reads = BTreeMap<String, BTreeSet<String>>;
-
-/// A database in memory with an empty table for each type.
-pub(crate) fn open(layouts: &[Layout]) -> rusqlite::Result<Connection> {
-    let connection = Connection::open_in_memory()?;
-    let tables: String = layouts.iter().map(|layout| layout.declaration() + ";").collect();
-    connection.execute_batch(&format!("PRAGMA journal_mode = OFF; BEGIN; {tables} COMMIT;"))?;
-    limited(connection)
-}
+/// SQLite keeps one count for the process, in which one statement runs at a time. The rows that it has fetched may take as much again.
+pub(crate) const MAX_MEMORY_MIB: usize = 512;
 
 pub(crate) fn limited(connection: Connection) -> rusqlite::Result<Connection> {
     connection
@@ -74,14 +62,11 @@ pub(crate) fn check_size(sql: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Refuses all but one statement that only reads, and says what that reads. It is not run.
-pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]) -> Result<Reads, Refusal> {
+/// Refuses all but one statement that only reads. It is not run.
+pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]) -> Result<(), Refusal> {
     check_size(sql)?;
-    let ((report_read, reads), (report_offence, offences)) = (channel(), channel());
+    let (report_offence, offences) = channel();
     let authorizer = move |context: AuthContext<'_>| {
-        if let AuthAction::Read { table_name, column_name } = context.action {
-            let _ = report_read.send((table_name.to_lowercase(), column_name.to_owned()));
-        }
         offence(&context.action).map_or(Authorization::Allow, |offence| {
             let _ = report_offence.send(offence);
             Authorization::Deny
@@ -94,11 +79,17 @@ pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]
     match (offences.try_recv(), prepared) {
         (Ok(offence), _) => Err(Refusal::not_read_only(offence)),
         (_, Ok(false)) => Err(Refusal::not_read_only("that statement")),
+        // SQLite refuses these on a virtual table before it asks the authorizer.
+        (_, Err(error)) if cause(&error).ends_with(" may not be modified") => Err(Refusal::not_read_only("a write")),
+        (_, Err(error))
+            if [" may not be altered", " may not be indexed", " on virtual tables"]
+                .iter()
+                .any(|end| cause(&error).ends_with(end)) =>
+        {
+            Err(Refusal::not_read_only("a change to the schema"))
+        }
         (_, Err(error)) => Err(with_hint(error, sql, layouts)),
-        (_, Ok(true)) => Ok(reads.try_iter().fold(Reads::new(), |mut all, (table, column)| {
-            all.entry(table).or_default().insert(column);
-            all
-        })),
+        (_, Ok(true)) => Ok(()),
     }
 }
 

@@ -25,7 +25,7 @@ fn text<'a>(call: &'a Context<'_>, place: usize) -> Option<Cow<'a, str>> {
 }
 
 /// One letter for all of its cases. Going by the capital makes `ς` and `σ` the same.
-fn fold(letter: char) -> char {
+pub(crate) fn fold(letter: char) -> char {
     let mut capitals = letter.to_uppercase();
     let capital = capitals.next().filter(|_| capitals.next().is_none()).unwrap_or(letter);
     capital.to_lowercase().next().unwrap_or(letter)

@@ -5,13 +5,14 @@
 
 mod chart;
 mod clock;
+mod conditions;
 mod dialect;
 mod entities;
 mod external;
+mod fetched;
 mod file;
 mod guard;
 mod letter_case;
-mod probe;
 mod refusal;
 mod result;
 mod sandbox;
@@ -21,6 +22,7 @@ mod source;
 mod statement;
 mod sums;
 mod tables;
+mod virtual_table;
 
 pub use chart::{Chart, ChartKind};
 pub use dialect::Dialect;
@@ -32,4 +34,4 @@ pub use result::{ResultLimit, Table};
 pub use sandbox::serve_if_sandbox;
 pub use semantics::{Entry, Example, Metric, Term};
 pub use source::{Arguments, ColumnInfo, Rows, Source, Sql, TableInfo};
-pub use tables::{describe, holds_list, identifier, is_usable, literal};
+pub use tables::{CHANGES, describe, holds_list, identifier, is_usable, literal};

@@ -8,21 +8,18 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::{ExitCode, Stdio};
 use std::sync::mpsc::sync_channel;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use abiline_engine::{Error, ErrorKind, Result};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 
-use crate::guard::explain;
-use crate::probe::Need;
+use crate::fetched::{Batch, Wanted};
 use crate::refusal::Refusal;
 use crate::result::Table;
-use crate::statement::{FileStatement, Prepared, Statement};
+use crate::statement::{FileStatement, Statement};
 
 const FLAG: &str = "--sql-sandbox";
 /// A process that has worked for longer may hold on to much memory, and starting another costs little beside that.
@@ -32,15 +29,18 @@ const REUSE_WITHIN: Duration = Duration::from_millis(200);
 static IDLE: Mutex<Vec<Sandbox>> = Mutex::new(Vec::new());
 
 #[derive(Serialize, Deserialize)]
-enum Request {
-    /// Answered with what the statement needs.
-    Prepare(Statement),
-    /// For one of those needs. It has no answer, so that the next rows are fetched meanwhile.
-    Insert(usize, Vec<Vec<Json>>),
-    /// Answered with the result, or with why an insert has failed.
-    Run,
-    /// Answered with the result.
+pub(crate) enum Request {
+    Run(Statement),
     RunOnFile(FileStatement),
+    /// Those that the running statement has asked for.
+    Rows(Batch),
+}
+
+/// `W` is a [`Wanted`], or a reference to one.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Reply<W = Wanted> {
+    Wants(W),
+    Ended(Result<Table, Refusal>),
 }
 
 fn line(message: &impl Serialize) -> io::Result<Vec<u8>> {
@@ -66,27 +66,20 @@ fn serve() -> io::Result<()> {
         let _ = read.try_for_each(|request| sender.send(request).map_err(drop));
         std::process::exit(0);
     });
-    let mut current: Option<Result<Prepared, Refusal>> = None;
-    for request in requests {
-        current = match (request, current) {
-            (Request::Prepare(statement), _) => {
-                let prepared = statement.prepare();
-                socket.write_all(&line(&prepared.as_ref().map(|prepared| &prepared.needs))?)?;
-                prepared.ok().map(Ok)
-            }
-            (Request::Insert(need, rows), Some(prepared)) => {
-                Some(prepared.and_then(|prepared| prepared.insert(need, &rows).map(|()| prepared).map_err(explain)))
-            }
-            (Request::Run, Some(prepared)) => {
-                socket.write_all(&line(&prepared.and_then(|prepared| prepared.run().map_err(explain)))?)?;
-                None
-            }
-            (Request::RunOnFile(statement), _) => {
-                socket.write_all(&line(&statement.run())?)?;
-                None
-            }
-            (_, None) => return Err(io::Error::other("no statement is prepared")),
+    let requests = Arc::new(Mutex::new(requests));
+    let next = move || requests.lock().unwrap_or_else(PoisonError::into_inner).recv();
+    while let Ok(request) = next() {
+        let (mut own_socket, next) = (socket.try_clone()?, next.clone());
+        let fetch = move |wanted: &Wanted| {
+            own_socket.write_all(&line(&Reply::Wants(wanted))?)?;
+            if let Ok(Request::Rows(batch)) = next() { Ok(batch) } else { Err(io::Error::other("no rows have come")) }
         };
+        let outcome = match request {
+            Request::Run(statement) => statement.run(Box::new(fetch)),
+            Request::RunOnFile(statement) => statement.run(),
+            Request::Rows(_) => return Err(io::Error::other("no statement is running")),
+        };
+        socket.write_all(&line(&Reply::<Wanted>::Ended(outcome))?)?;
     }
     Ok(())
 }
@@ -124,37 +117,24 @@ impl Sandbox {
         Ok(Self { process, socket: BufReader::new(tokio::net::UnixStream::from_std(own)?), taken: Instant::now() })
     }
 
-    /// It must have answered every request that has an answer.
+    /// Its statement must have ended.
     pub fn give_back(self) {
         if self.taken.elapsed() < REUSE_WITHIN {
             IDLE.lock().unwrap_or_else(PoisonError::into_inner).push(self);
         }
     }
 
-    async fn send(&mut self, request: Request) -> Result<()> {
-        self.socket.write_all(&line(&request).map_err(lost)?).await.map_err(lost)
-    }
-
-    async fn ask<T: DeserializeOwned>(&mut self, request: Request) -> Result<Result<T, Refusal>> {
-        self.send(request).await?;
+    pub async fn ask(&mut self, request: Request) -> Result<Reply> {
+        self.socket.write_all(&line(&request).map_err(lost)?).await.map_err(lost)?;
         let mut answer = Vec::new();
         self.socket.read_until(b'\n', &mut answer).await.map_err(lost)?;
         serde_json::from_slice(&answer).map_err(|error| lost(error.into()))
     }
 
-    pub async fn prepare(&mut self, statement: Statement) -> Result<Result<Vec<Need>, Refusal>> {
-        self.ask(Request::Prepare(statement)).await
-    }
-
-    pub async fn insert(&mut self, need: usize, rows: Vec<Vec<Json>>) -> Result<()> {
-        self.send(Request::Insert(need, rows)).await
-    }
-
-    pub async fn run(&mut self) -> Result<Result<Table, Refusal>> {
-        self.ask(Request::Run).await
-    }
-
     pub async fn run_on_file(&mut self, statement: FileStatement) -> Result<Result<Table, Refusal>> {
-        self.ask(Request::RunOnFile(statement)).await
+        match self.ask(Request::RunOnFile(statement)).await? {
+            Reply::Ended(outcome) => Ok(outcome),
+            Reply::Wants(_) => Err(lost(io::Error::other("it has asked for a file's rows"))),
+        }
     }
 }

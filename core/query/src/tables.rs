@@ -2,9 +2,19 @@
 
 use abiline_engine::internal::{Language, is_protected, json_number};
 use abiline_engine::{Catalogue, Definition, EntityType, Kind, Value, View};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Cell;
+
+/// The table that has the entities of all types, with when each was made and last edited.
+pub const CHANGES: &str = "_changes";
+pub(crate) const CHANGED: &str = "_changed";
+
+/// With no offset, because SQLite's date functions would take that back to UTC.
+pub(crate) fn local_time(instant: Timestamp, zone: &TimeZone) -> String {
+    format!("{:.0}", zone.to_datetime(instant))
+}
 
 /// A name as a statement has it, in quotes only where SQL would take it for something else.
 pub fn identifier(name: &str) -> String {
@@ -45,6 +55,7 @@ pub(crate) struct Column {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Layout {
     pub name: String,
+    /// The first is `_id`.
     pub columns: Vec<Column>,
 }
 
@@ -61,15 +72,29 @@ fn distinct<T>(things: impl Iterator<Item = T>, name: impl Fn(&T) -> &str) -> Ve
 
 impl Layout {
     pub fn all(catalogue: &Catalogue) -> Vec<Self> {
-        distinct(catalogue.types().map(Self::of), |layout| &layout.name)
+        let columns = [
+            ("_id", Kind::Reference),
+            ("_type", Kind::String),
+            ("name", Kind::String),
+            ("_created", Kind::Datetime),
+            (CHANGED, Kind::Datetime),
+        ];
+        let changes = Self {
+            name: CHANGES.into(),
+            columns: columns.map(|(name, kind)| Column::built_in(name, kind, "TEXT")).into(),
+        };
+        distinct(catalogue.types().map(Self::of).chain([changes]), |layout| &layout.name)
     }
 
     fn of(entity_type: &EntityType) -> Self {
-        let id =
-            |name: &str| Column { name: name.into(), kind: Kind::Reference, is_list: false, affinity: "TEXT".into() };
+        let ids = ["_id", "_parent"].map(|name| Column::built_in(name, Kind::Reference, "TEXT"));
+        // `SELECT *` leaves a hidden column out.
+        let times = ["_created", CHANGED].map(|name| Column::built_in(name, Kind::Datetime, "TEXT HIDDEN"));
         let own = entity_type.definitions.iter().filter(|definition| !is_protected(&definition.name)).map(Column::of);
-        let columns = distinct([id("_id"), id("_parent")].into_iter().chain(own), |column| &column.name);
-        Self { name: entity_type.name.clone(), columns }
+        Self {
+            name: entity_type.name.clone(),
+            columns: distinct(ids.into_iter().chain(times).chain(own), |column| &column.name),
+        }
     }
 
     pub fn declaration(&self) -> String {
@@ -80,6 +105,14 @@ impl Layout {
 }
 
 impl Column {
+    fn built_in(name: &str, kind: Kind, affinity: &str) -> Self {
+        Self { name: name.into(), kind, is_list: false, affinity: affinity.into() }
+    }
+
+    pub fn holds_numbers(&self) -> bool {
+        matches!(self.affinity.as_str(), "REAL" | "INTEGER")
+    }
+
     fn of(definition: &Definition) -> Self {
         let (is_list, is_formula) = (holds_list(definition), definition.formula.is_some());
         let affinity = match definition.kind {
@@ -97,9 +130,9 @@ impl Column {
     /// The fields of the stored values that its cells are made from.
     pub fn paths(&self) -> Vec<String> {
         let fields: &[&str] = match self.kind {
-            _ if self.name == "_id" => &[],
+            _ if self.name == "_id" || self.name == CHANGED => &[],
             _ if self.name == "_parent" => &["reference", "entity_type"],
-            Kind::Formula => &["string", "number", "boolean"],
+            Kind::Formula => &["string", "number", "boolean", "date", "datetime"],
             Kind::File => &["filename"],
             Kind::Counter => &["string"],
             kind => &[kind.field().unwrap_or("string"), "language"],
@@ -126,14 +159,18 @@ impl Column {
     /// A value of another kind than the column's is left out, as MongoDB's filter would leave it.
     fn read(&self, value: &Value, zone: &TimeZone) -> Option<Cell> {
         let (number, boolean) = (value.number.map(Cell::from), value.boolean.map(|truth| Cell::from(u8::from(truth))));
-        let text = match self.kind {
+        let kind = match self.kind {
+            Kind::Formula if value.date.is_some() => Kind::Date,
+            Kind::Formula if value.datetime.is_some() => Kind::Datetime,
+            kind => kind,
+        };
+        let text = match kind {
             Kind::Number => return number,
             Kind::Boolean => return boolean,
             Kind::Formula if value.string.is_none() => return number.or(boolean),
             Kind::Reference => value.reference?.to_string(),
             Kind::Date => value.day()?.to_string(),
-            // With no offset, because SQLite's date functions would take that back to UTC.
-            Kind::Datetime => format!("{:.0}", zone.to_datetime(value.datetime?)),
+            Kind::Datetime => local_time(value.datetime?, zone),
             Kind::File => value.to_string(),
             _ => value.string.clone()?,
         };

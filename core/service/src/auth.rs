@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::error::{Error, ErrorKind, Result};
 use crate::member::{Member, disabled};
 use crate::service::Service;
-use crate::token::{self, DEFAULT_HOURS, Proof};
+use crate::token::{self, DEFAULT_HOURS, Proof, Use};
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Session")]
@@ -70,8 +70,11 @@ pub async fn exchange_key(service: &Service, key: &str) -> Result<SignedIn> {
 
 /// The token is checked first, so that nobody without one learns which databases exist. All else is read anew for each
 /// request, so that a token stops at once on every server.
-pub async fn member(service: &Service, token: &str, database: &str, client: IpAddr) -> Result<Member> {
+pub async fn member(service: &Service, token: &str, database: &str, client: IpAddr, needed: Use) -> Result<Member> {
     let (claims, digest) = (service.signer.verify(token, client)?, token::digest(token));
+    if claims.usage == Use::Read && needed != Use::Read {
+        return Err(Error::forbidden("A webhook's token can only read entities"));
+    }
     let (person, proof) = (claims.person(database)?, claims.proofs.get(database));
     let missing = |message: String| Error::new(ErrorKind::NotFound, "database_not_found", message);
     let name = database.parse::<DatabaseName>().map_err(|error| missing(error.to_string()))?;

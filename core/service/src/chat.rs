@@ -128,3 +128,12 @@ pub(crate) async fn take_turn(
     let call = turn::admit(service, &workspace, &conversation, via, None).await?;
     Ok((turn::run(service, &workspace, &conversation, call, &meter).await?, Usage::from(&meter.read())))
 }
+
+/// Has a local model read the prompt of the member's next message in a conversation, without waiting for that.
+pub async fn warm_up(service: Arc<Service>, member: Member, time_zone: Option<&str>) -> Result<()> {
+    let zone = service.zone(&member, time_zone).await?;
+    let workspace = MemberWorkspace::new(member, None).with_admin_tools(&service, zone.clone(), None).await?;
+    // The message will meet any failure itself, and a server that stops need not wait for this.
+    tokio::spawn(async move { service.assistant.anticipate(&workspace, zone).await });
+    Ok(())
+}

@@ -38,6 +38,7 @@ pub mod sources;
 pub mod token;
 pub mod tools;
 mod turn;
+pub mod webhooks;
 pub mod workers;
 mod workspace;
 

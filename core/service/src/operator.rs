@@ -62,7 +62,7 @@ pub struct Checked {
 pub async fn check(store: &Store, name: &DatabaseName, repair: bool, report: impl Fn(&Damage)) -> Result<Checked> {
     let (database, mut damaged) = (store.open(name).await?, 0);
     let count = |damage: &Damage| {
-        damaged += 1;
+        damaged += usize::from(!damage.is_foreign);
         report(damage);
     };
     let entities = database.check(repair, count).await?;

@@ -33,6 +33,8 @@ pub struct Settings {
     pub log_text: bool,
     /// Where an administrator may add a source: each a host, or a host and its port, in lower case.
     pub source_hosts: Vec<String>,
+    /// Whether the entities that are marked as `queued` are left for Entu to rebuild.
+    pub leaves_entus_queue: bool,
 }
 
 pub struct Service {

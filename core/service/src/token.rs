@@ -33,6 +33,16 @@ pub(crate) enum Proof {
     Login(String),
 }
 
+/// What a token is good for. Entu signs tokens of further kinds, which are not valid here.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Use {
+    #[default]
+    Access,
+    /// Only reading entities, for the receiver of a webhook.
+    Read,
+}
+
 #[derive(Deserialize)]
 pub(crate) struct Claims {
     #[serde(default)]
@@ -40,6 +50,9 @@ pub(crate) struct Claims {
     /// By database, as the accounts are.
     #[serde(default)]
     pub proofs: BTreeMap<String, Proof>,
+    /// Entu's older tokens have none.
+    #[serde(rename = "use", default)]
+    pub usage: Use,
     aud: Option<Json>,
     exp: f64,
 }
@@ -100,8 +113,14 @@ impl Signer {
         let proofs: BTreeMap<_, _> =
             members.iter().filter_map(|&(member, proof)| Some((member.database.name(), proof?))).collect();
         // `jti` keeps two tokens of one second apart, so that signing out ends only one.
-        let claims = json!({"accounts": accounts, "proofs": proofs, "exp": expires.as_second(), "jti": Id::generate()});
+        let claims = json!({"accounts": accounts, "proofs": proofs, "use": Use::Access, "exp": expires.as_second(), "jti": Id::generate()});
         Ok((self.encode(&claims)?, expires))
+    }
+
+    /// It lasts a minute, as Entu's does.
+    pub(crate) fn token_for_webhook(&self, member: &Member, usage: Use) -> Result<String> {
+        let accounts = json!({member.database.name(): member.person});
+        self.encode(&json!({"accounts": accounts, "use": usage, "exp": Timestamp::now().as_second() + 60}))
     }
 
     /// A key that only the holder of the secret can make, and that is the same for the same purpose.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use abiline_store::Store;
+use abiline_store::{Rebuilds, Store};
 use jiff::{SignedDuration, Timestamp};
 use tokio::task::JoinSet;
 
 use crate::service::Service;
+use crate::webhooks::{self, Courier};
 use crate::{decisions, imports};
 
 const CARD_SWEEP: Duration = Duration::from_secs(5);
@@ -15,12 +16,15 @@ const IMPORT_SWEEP: Duration = Duration::from_secs(3);
 const LOG_SWEEP: Duration = Duration::from_secs(600);
 
 /// They run until the set is dropped.
-pub fn start(service: &Arc<Service>) -> JoinSet<()> {
+pub fn start(service: &Arc<Service>, courier: Arc<dyn Courier>) -> JoinSet<()> {
     let mut workers = JoinSet::new();
-    workers.spawn(service.store.clone().work());
+    let rebuilds = if service.settings.leaves_entus_queue { Rebuilds::Own } else { Rebuilds::OwnAndEntus };
+    workers.spawn(service.store.clone().work(rebuilds));
+    workers.spawn(service.store.clone().keep_indexes());
     workers.spawn(remove_old_records(service.store.clone(), service.settings.log_days));
     workers.spawn(finish_confirmations(Arc::clone(service)));
     workers.spawn(resume_imports(service.store.clone()));
+    workers.spawn(webhooks::deliver_all(Arc::clone(service), courier));
     workers
 }
 
@@ -52,6 +56,7 @@ async fn remove_old_records(store: Store, days: u16) {
             // The store logs a failure, and the next sweep tries again.
             let _ = database.call_log().remove_before(oldest).await;
             let _ = database.imports().remove_before(Timestamp::now() - imports::KEPT).await;
+            let _ = database.deliveries().remove_before(Timestamp::now() - webhooks::KEPT).await;
         }
         let _ = store.remove_old_sign_ins().await;
         tokio::time::sleep(LOG_SWEEP).await;

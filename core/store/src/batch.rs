@@ -34,9 +34,14 @@ impl WriteBatch {
         self.bulk(rawdoc! {"insert": collection}, cstr!("documents"), documents);
     }
 
-    /// Inserts one of Abiline's own records.
-    pub fn record(&self, collection: &str, record: &impl serde::Serialize) -> Result<()> {
-        self.insert(collection, [bson::serialize_to_raw_document_buf(record).map_err(unavailable)?]);
+    /// Inserts Abiline's own records.
+    pub fn record<'r, R: serde::Serialize + 'r>(
+        &self,
+        collection: &str,
+        records: impl IntoIterator<Item = &'r R>,
+    ) -> Result<()> {
+        let encoded = records.into_iter().map(bson::serialize_to_raw_document_buf);
+        self.insert(collection, encoded.collect::<Result<Vec<_>, _>>().map_err(unavailable)?);
         Ok(())
     }
 

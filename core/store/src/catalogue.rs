@@ -39,7 +39,8 @@ pub(crate) fn read_catalogue(database: &str, documents: Vec<RawDocumentBuf>) -> 
     let decode = |document: RawDocumentBuf| read_entity(&document).map(|entity| Arc::new((document, Arc::new(entity))));
     let sources = documents.into_iter().filter_map(|document| known(&document).or_else(|| decode(document)));
     let sources: BTreeMap<Id, Source> = sources.map(|source| (source.1.id, source)).collect();
-    let catalogue = Arc::new(Catalogue::new(sources.iter().map(|(&id, source)| (id, Arc::clone(&source.1))).collect()));
+    let catalogue =
+        Arc::new(last.catalogue.revised(sources.iter().map(|(&id, source)| (id, Arc::clone(&source.1))).collect()));
 
     let mut recent = recent();
     recent.retain(|read| read.database != database);

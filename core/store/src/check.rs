@@ -9,17 +9,20 @@ use bson::{Bson, Document, RawDocumentBuf, doc};
 use mongodb::options::FindOptions;
 use serde_json::Value as Json;
 
-use crate::codec::{id, oid, oids};
+use crate::codec::{MIRROR_MARK, id, oid, oids};
 use crate::connection::Connection;
 use crate::database::Database;
 use crate::encode::derived_fields;
+use crate::jobs::Rebuilds;
 
 const BATCH: usize = 200;
 
-/// An entity that is not as its rows have it, or that has no owner.
+/// An entity that is not as its rows have it, that has no owner, or that is not understood.
 pub struct Damage {
     pub entity: Id,
     pub what: String,
+    /// It is only not understood, and so is left as it is.
+    pub is_foreign: bool,
 }
 
 /// Numbers are alike whatever their type, and an empty list or document is as none.
@@ -72,24 +75,31 @@ impl Connection {
         let mut draft = self.operator_draft().await?;
         draft.refresh(&[], ids).await?;
         let Commit { new_entities, changed_entities, deleted_entities, .. } = draft.to_commit();
-        let mut damage: BTreeMap<Id, String> = deleted_entities
-            .into_iter()
-            .map(|id| (id, "has a document, and is deleted or has no rows".into()))
-            .collect();
+        let mut damage: BTreeMap<Id, String> =
+            deleted_entities.into_iter().map(|id| (id, "has a document, and is deleted".into())).collect();
         damage.extend(new_entities.iter().map(|entity| (entity.id, "has rows and no document".into())));
         for (entity, document) in changed_entities.iter().filter_map(|entity| Some((entity, stored.get(&entity.id)?))) {
             let fields = derived_fields(entity, None)
                 .into_iter()
                 .map(|(name, field)| (name.as_str(), field.and_then(|field| Bson::try_from(field).ok())))
-                .filter(|(name, _)| !["aggregated", "hash", "queued"].contains(name));
+                .filter(|(name, _)| !["aggregated", "hash"].contains(name));
             let differing = fields.filter(|(name, field)| canonical(field.as_ref()) != canonical(document.get(name)));
             let differing: Vec<&str> = differing.map(|(name, _)| name).collect();
             damage.extend((!differing.is_empty()).then(|| (entity.id, format!("differs in {}", differing.join(", ")))));
         }
         let orphans = draft.find_orphans(ids).await?;
         damage.extend(orphans.iter().map(|&id| (id, "has no owner who can sign in".into())));
-        let own = damage.into_iter().filter(|(id, _)| ids.contains(id));
-        Ok((own.map(|(entity, what)| Damage { entity, what }).collect(), orphans.into()))
+        let rowless = stored.iter().filter(|(id, _)| draft.is_foreign(**id)).map(|(&id, document)| {
+            let what =
+                if document.contains_key(MIRROR_MARK) { "is a mirror from another database" } else { "has no rows" };
+            (id, what.to_owned())
+        });
+        let in_part = changed_entities.iter().filter(|entity| !entity.foreign.is_empty());
+        let in_part = in_part
+            .map(|entity| (entity.id, format!("has {}, which Abiline cannot compute", entity.foreign.join(", "))));
+        let foreign = rowless.chain(in_part).map(|(entity, what)| Damage { entity, what, is_foreign: true });
+        let damage = damage.into_iter().map(|(entity, what)| Damage { entity, what, is_foreign: false });
+        Ok((damage.chain(foreign).filter(|own| ids.contains(&own.entity)).collect(), orphans.into()))
     }
 }
 
@@ -107,7 +117,8 @@ impl Database {
             let (damage, orphans) = self.on_snapshot(|connection| async move { connection.damage(ids).await }).await?;
             damage.iter().for_each(&mut report);
             ownerless.extend((!orphans.is_empty()).then_some(orphans));
-            let jobs: Arc<[Job]> = damage.iter().map(|damage| Job::of_entity(damage.entity)).collect();
+            let mendable = damage.iter().filter(|damage| !damage.is_foreign);
+            let jobs: Arc<[Job]> = mendable.map(|damage| Job::of_entity(damage.entity)).collect();
             if repair && !jobs.is_empty() {
                 let queued = self.with_write_lock(move |connection| {
                     let jobs = Arc::clone(&jobs);
@@ -118,11 +129,11 @@ impl Database {
         }
         if repair {
             // Rebuilding comes first, since it may bring back an owner or the administrator.
-            self.drain().await?;
+            self.finish(Rebuilds::Own).await?;
             for orphans in ownerless {
                 self.mend_orphans(orphans).await?;
             }
-            self.drain().await?;
+            self.finish(Rebuilds::Own).await?;
         }
         Ok(count)
     }

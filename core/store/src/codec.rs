@@ -8,6 +8,9 @@ use bson::oid::ObjectId;
 use bson::{Bson, DateTime, RawBsonRef, RawDocument};
 use jiff::Timestamp;
 
+/// The field of an entity's document that makes it a mirror.
+pub(crate) const MIRROR_MARK: &str = "_origin_db";
+
 pub(crate) fn oid(id: Id) -> ObjectId {
     ObjectId::from_bytes(id.bytes())
 }
@@ -125,5 +128,7 @@ pub(crate) fn read_entity(document: &RawDocument) -> Option<Entity> {
         access: access().filter_map(RawBsonRef::as_object_id).map(id).collect(),
         search: Search::default(),
         hash: get("hash").and_then(RawBsonRef::as_str).unwrap_or_default().to_owned().into(),
+        is_mirror: get(MIRROR_MARK).is_some(),
+        foreign: Vec::new(),
     })
 }

@@ -4,6 +4,7 @@ pub(crate) const APIS: &str = "abiline_apis";
 pub(crate) const CALLS: &str = "abiline_log";
 pub(crate) const CARDS: &str = "abiline_cards";
 pub(crate) const CONVERSATIONS: &str = "abiline_sessions";
+pub(crate) const DELIVERIES: &str = "abiline_deliveries";
 pub(crate) const EXECUTIONS: &str = "abiline_executions";
 pub(crate) const IMPORTS: &str = "abiline_imports";
 pub(crate) const IMPORT_BATCHES: &str = "abiline_import_batches";
@@ -16,6 +17,7 @@ pub(crate) const QUESTIONS: &str = "abiline_questions";
 pub(crate) const SEMANTICS: &str = "abiline_semantics";
 pub(crate) const SETTINGS: &str = "abiline_settings";
 pub(crate) const SOURCES: &str = "abiline_sources";
+pub(crate) const WEBHOOKS: &str = "abiline_webhooks";
 
 /// Its one document is the write lock, and has the format's version.
 pub(crate) const GUARD: &str = "abiline_guard";

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use abiline_engine::internal::{Commit, Entity};
+use abiline_engine::Id;
+use abiline_engine::internal::{Commit, Entity, Stamp};
 use bson::raw::cstr;
-use bson::{RawArrayBuf, RawDocumentBuf, rawdoc};
+use bson::{DateTime, RawArrayBuf, RawDocumentBuf, rawdoc};
 
 use crate::batch::WriteBatch;
 use crate::codec::{oid, oids};
@@ -21,11 +22,11 @@ impl WriteBatch {
         };
         self.insert("entity", commit.new_entities.iter().map(whole));
 
-        if !commit.deleted_rows.is_empty() {
-            let rows = rawdoc! {"_id": {"$in": RawArrayBuf::from_iter(oids(&commit.deleted_rows))}};
-            let mark = rawdoc! {"q": rows, "u": {"$set": {"deleted": write_stamp(commit.stamp)}}, "multi": true};
-            self.update("property", [mark]);
-        }
+        let mark = |alike: &[(Id, Stamp)]| {
+            let rows = rawdoc! {"_id": {"$in": alike.iter().map(|&(row, _)| oid(row)).collect::<RawArrayBuf>()}};
+            rawdoc! {"q": rows, "u": {"$set": {"deleted": write_stamp(alike[0].1)}}, "multi": true}
+        };
+        self.update("property", commit.deleted_rows.chunk_by(|a, b| a.1 == b.1).map(mark));
         // Field by field and not by replacement, so that those which Abiline does not know are kept.
         let statement = |entity: &Arc<Entity>| {
             let (mut set, mut unset) = (RawDocumentBuf::new(), RawDocumentBuf::new());
@@ -41,5 +42,20 @@ impl WriteBatch {
         if !commit.deleted_entities.is_empty() {
             self.delete("entity", rawdoc! {"_id": {"$in": RawArrayBuf::from_iter(oids(&commit.deleted_entities))}});
         }
+        self.queue_for_entu(commit);
+    }
+
+    /// Marks what only Entu can bring up to date: a formula that Abiline does not know, and the rights of a mirror.
+    fn queue_for_entu(&self, commit: &Commit) {
+        let mark = || rawdoc! {"$set": {"queued": DateTime::now()}};
+        let stored = commit.new_entities.iter().chain(&commit.changed_entities);
+        let incomplete = stored.filter(|entity| !entity.foreign.is_empty());
+        let incomplete = incomplete.map(|entity| rawdoc! {"q": {"_id": oid(entity.id)}, "u": mark()});
+        let mirrors = (!commit.reassigned.is_empty()).then(|| {
+            let parents = RawArrayBuf::from_iter(oids(&commit.reassigned));
+            let under = rawdoc! {"_origin_db": {"$exists": true}, "private._parent.reference": {"$in": parents}};
+            rawdoc! {"q": under, "u": mark(), "multi": true}
+        });
+        self.update("entity", incomplete.chain(mirrors));
     }
 }

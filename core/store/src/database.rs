@@ -48,6 +48,8 @@ pub struct Database {
     pub(crate) handle: mongodb::Database,
     /// This server's writers, in their order of arrival.
     pub(crate) queue: Arc<Mutex<()>>,
+    /// Those of them that execute, and can share a transaction.
+    pub(crate) waiting: Arc<crate::executions::Waiting>,
     /// Tells this server's worker that there are jobs.
     pub(crate) wake: Arc<Notify>,
 }

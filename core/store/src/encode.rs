@@ -62,7 +62,7 @@ fn write_properties(properties: &Properties) -> RawDocumentBuf {
 }
 
 /// Every derived field of an entity's document. `None` is one that the document must not have.
-pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'static CStr, Option<RawBson>); 8] {
+pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'static CStr, Option<RawBson>); 7] {
     let view = |sharing| (entity.sharing == Some(sharing)).then(|| write_properties(&entity.shared).into());
     let word = entity.sharing.map(|sharing| RawBsonRef::from(sharing.word()));
     let access: RawArrayBuf = word.into_iter().chain(entity.access.iter().map(|&person| oid(person).into())).collect();
@@ -83,6 +83,5 @@ pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'stat
         (cstr!("access"), (!access.is_empty()).then(|| access.into())),
         (cstr!("search"), (!search.is_empty()).then(|| search.into())),
         (cstr!("hash"), Some(entity.hash().into())),
-        (cstr!("queued"), None),
     ]
 }

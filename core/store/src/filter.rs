@@ -98,6 +98,7 @@ pub(crate) fn matching(query: &Query, caller: Caller, except: &[Id]) -> Document
         }
     };
     parts.extend((!except.is_empty()).then(|| doc! {"_id": {"$nin": oids(except)}}));
+    parts.extend(query.rebuilt_since.map(|instant| doc! {"aggregated": {"$not": {"$lt": date(instant)}}}));
     all_of(parts)
 }
 

@@ -15,7 +15,7 @@ use mongodb::options::FindOptions;
 use serde::{Deserialize, Serialize};
 
 use crate::codec::{date, id, instant, oids};
-use crate::collections::{IMPORT_BATCHES, IMPORTS};
+use crate::collections::{DELIVERIES, IMPORT_BATCHES, IMPORTS};
 use crate::connection::{Connection, unavailable};
 use crate::database::Database;
 use crate::executions::StoredTouch;
@@ -79,14 +79,16 @@ impl Database {
                 }
                 let mut draft = ServerDraft::open(Arc::new(connection.clone()), Caller::Person(import.user)).await?;
                 write(&mut draft).await?;
+                let deliveries = connection.deliveries_of(&draft).await?;
                 let stored = connection.write(move |writes| {
+                    writes.record(DELIVERIES, &deliveries)?;
                     let commit = draft.to_commit();
                     writes.store(&commit);
                     let (made, footprint) = draft.short_footprint();
                     let footprint = footprint.into_iter().map(StoredTouch::from).collect();
                     let batch =
                         AppliedBatch { import: import.id, place, at: date(draft.now()), made: oids(&made), footprint };
-                    writes.record(IMPORT_BATCHES, &batch).map(|()| commit.jobs)
+                    writes.record(IMPORT_BATCHES, [&batch]).map(|()| commit.jobs)
                 });
                 stored.await?
             }
@@ -116,13 +118,14 @@ impl Database {
                     return Ok(Vec::new());
                 };
                 undo_batch(&mut draft, &footprint).await?;
+                let deliveries = connection.deliveries_of(&draft).await?;
                 let stored = connection.write(move |writes| {
                     let commit = draft.to_commit();
                     writes.store(&commit);
                     writes.delete(IMPORT_BATCHES, rawdoc! {"import": import.id.to_string(), "place": place});
-                    commit.jobs
+                    writes.record(DELIVERIES, &deliveries).map(|()| commit.jobs)
                 });
-                stored.await
+                stored.await?
             }
         });
         self.follow_up(&committed.await?, false).await

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use mongodb::options::FindOptions;
 
 use crate::batch::WriteBatch;
-use crate::codec::{date, id, instant, oid};
+use crate::codec::{MIRROR_MARK, date, id, instant, oid, oids};
 use crate::collections::JOBS;
 use crate::connection::Connection;
 use crate::database::Database;
@@ -23,6 +23,17 @@ pub struct QueuedJob {
     pub failures: u32,
     /// It is set aside until then.
     pub retry_at: Option<Timestamp>,
+}
+
+/// Which rebuilds are taken up.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rebuilds {
+    /// The jobs that hide something.
+    Urgent,
+    /// Every job.
+    Own,
+    /// Those, and the entities that are marked as `queued`, which is Entu's queue.
+    OwnAndEntus,
 }
 
 fn key(job: &Job) -> String {
@@ -83,6 +94,12 @@ impl WriteBatch {
         self.delete(JOBS, rawdoc! {"_id": {"$in": jobs.iter().map(key).collect::<RawArrayBuf>()}});
     }
 
+    pub fn unmark(&self, entities: &[Id]) {
+        let marked = rawdoc! {"_id": {"$in": RawArrayBuf::from_iter(oids(entities))}};
+        let statement = rawdoc! {"q": marked, "u": {"$unset": {"queued": true}}, "multi": true};
+        self.update("entity", (!entities.is_empty()).then_some(statement));
+    }
+
     /// The pause doubles with each failure. Nothing waits for the job meanwhile, so it is no longer urgent.
     pub fn set_aside(&self, failed: &QueuedJob) {
         let failures = failed.failures + 1;
@@ -102,15 +119,20 @@ impl Connection {
         Ok(self.jobs(doc! {"_id": key(&Job::of_entity(entity))}, 1).await?.pop())
     }
 
-    /// The jobs that are next, and the entities that Entu has marked as `queued`.
-    pub(crate) async fn waiting(&self, only_urgent: bool, limit: i64) -> Result<(Vec<QueuedJob>, Vec<Id>)> {
-        if only_urgent {
-            return Ok((self.jobs(doc! {"urgent": true}, limit).await?, Vec::new()));
+    /// The jobs that are next, and the entities that are marked as `queued`. A mirror keeps its mark, for Entu.
+    pub(crate) async fn waiting(&self, rebuilds: Rebuilds, limit: i64) -> Result<(Vec<QueuedJob>, Vec<Id>)> {
+        let due = match rebuilds {
+            Rebuilds::Urgent => doc! {"urgent": true},
+            _ => doc! {"retryAt": {"$not": {"$gt": DateTime::now()}}},
+        };
+        let jobs = self.jobs(due, limit).await?;
+        if rebuilds != Rebuilds::OwnAndEntus {
+            return Ok((jobs, Vec::new()));
         }
-        let jobs = self.jobs(doc! {"retryAt": {"$not": {"$gt": DateTime::now()}}}, limit).await?;
         let options =
             FindOptions::builder().projection(doc! {"_id": true}).sort(doc! {"queued": 1}).limit(limit).build();
-        let marked = self.entities_where(doc! {"queued": {"$exists": true}}, options).await?;
+        let marked =
+            self.entities_where(doc! {"queued": {"$exists": true}, MIRROR_MARK: {"$exists": false}}, options).await?;
         Ok((jobs, marked.iter().map(|entity| entity.id).collect()))
     }
 }

@@ -5,9 +5,10 @@ use bson::{Document, doc};
 use futures_util::TryStreamExt;
 use mongodb::IndexModel;
 
+use crate::codec::MIRROR_MARK;
 use crate::collections::{
-    APIS, CALLS, CARDS, COMMIT_COUNT, CONVERSATIONS, EXECUTIONS, GUARD, IMPORT_BATCHES, IMPORT_FILES, IMPORT_REPORTS,
-    IMPORTS, JOBS, LOGINS, MESSAGES, SEMANTICS,
+    APIS, CALLS, CARDS, COMMIT_COUNT, CONVERSATIONS, DELIVERIES, EXECUTIONS, GUARD, IMPORT_BATCHES, IMPORT_FILES,
+    IMPORT_REPORTS, IMPORTS, JOBS, LOGINS, MESSAGES, SEMANTICS,
 };
 use crate::connection::{call, error_code};
 use crate::database::Database;
@@ -35,7 +36,7 @@ fn indexes() -> Vec<(&'static str, Vec<Document>)> {
         on(doc! {"search.private": 1}),
         on(doc! {"access": 1}),
     ]);
-    entity.push(doc! {"key": {"queued": 1}, "sparse": true});
+    entity.extend(["queued", MIRROR_MARK].map(|field| doc! {"key": {field: 1}, "sparse": true}));
     let property = vec![
         on(doc! {"entity": 1, "type": 1, "deleted": 1}),
         on(doc! {"type": 1, "deleted": 1, "number": -1}),
@@ -64,6 +65,7 @@ fn indexes() -> Vec<(&'static str, Vec<Document>)> {
         (IMPORT_BATCHES, vec![on(doc! {"import": 1, "place": 1})]),
         (IMPORT_FILES, vec![on(doc! {"import": 1, "place": 1})]),
         (IMPORT_REPORTS, vec![on(doc! {"import": 1, "place": 1})]),
+        (DELIVERIES, vec![on(doc! {"dueAt": 1, "to": 1}), on(doc! {"to": 1, "dueAt": 1}), on(doc! {"at": -1})]),
         (CALLS, vec![on(doc! {"at": -1})]),
     ]
 }

@@ -8,6 +8,7 @@ use mongodb::options::FindOptions;
 use tokio::task::AbortHandle;
 
 use crate::database::Database;
+use crate::jobs::Rebuilds;
 use crate::store::{SCRATCH_PREFIX, Store};
 
 const COLLECTIONS: [&str; 2] = ["entity", "property"];
@@ -69,7 +70,7 @@ impl Scratch {
     }
 
     pub async fn save(&mut self) -> Result<()> {
-        self.database.drain().await?;
+        self.database.finish(Rebuilds::Own).await?;
         for (saved, name) in self.saved.iter_mut().zip(COLLECTIONS) {
             *saved = self.database.connection().find(name, doc! {}, FindOptions::default()).await?;
         }

@@ -4,16 +4,19 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use abiline_engine::internal::{Batches, Caller, Entity, Found, Link, Referrers, Row, SavedStatement, Snapshot};
+use abiline_engine::internal::{
+    Batches, Caller, Entity, Found, Link, ROLE_MARK, Referrers, Row, SavedStatement, Snapshot,
+};
 use abiline_engine::{Catalogue, Id, Query, Result, Value, View, async_trait};
-use bson::{Document, doc};
+use bson::{Document, RawDocumentBuf, doc};
+use jiff::Timestamp;
 use mongodb::options::{FindOptions, Hint};
 use tokio::sync::Mutex;
 
 use crate::catalogue::read_catalogue;
-use crate::codec::{oid, oids, read_entity, read_row};
+use crate::codec::{id, instant, oid, oids, read_entity, read_row};
 use crate::collections::{APIS, SEMANTICS};
-use crate::connection::{Connection, DriverResult, QUERY_TIME, call, storage_error};
+use crate::connection::{Connection, QUERY_TIME, call, unavailable};
 use crate::filter;
 
 fn live(mut filter: Document) -> Document {
@@ -23,6 +26,14 @@ fn live(mut filter: Document) -> Document {
 
 fn without_search() -> Document {
     doc! {"search": false}
+}
+
+/// The indexed path that leads back from the children or referrers, and the filter that finds them.
+fn linked_to(targets: &[Id], link: &Link) -> (String, Document) {
+    let path = format!("private.{}.reference", link.relation.backlink().unwrap_or_default());
+    let mut filter = doc! {&path: {"$in": oids(targets)}};
+    filter.extend(link.entity_type.as_ref().map(|name| ("private._type.string".to_owned(), bson::Bson::from(name))));
+    (path, filter)
 }
 
 impl Connection {
@@ -119,12 +130,28 @@ impl Snapshot for Connection {
         Ok(!self.find("entity", filter, options.skip(limit as u64).limit(1).build()).await?.is_empty())
     }
 
+    async fn count_linked(&self, target: Id, link: &Link) -> Result<usize> {
+        let (path, filter) = linked_to(&[target], link);
+        // A transaction has no `count` command, and one group is one batch.
+        let pipeline = vec![doc! {"$match": filter}, doc! {"$count": "count"}];
+        let reply =
+            self.command(doc! {"aggregate": "entity", "pipeline": pipeline, "hint": {path: 1}, "cursor": {}}).await?;
+        let groups =
+            reply.get_document("cursor").and_then(|cursor| cursor.get_array("firstBatch")).map_err(unavailable)?;
+        Ok(groups.first().and_then(|group| group.as_document()?.get_i32("count").ok()).unwrap_or(0) as usize)
+    }
+
+    async fn last_edits(&self, entities: &[Id]) -> Result<HashMap<Id, Timestamp>> {
+        let own = doc! {"$match": {"entity": {"$in": oids(entities)}, ROLE_MARK: {"$exists": false}}};
+        let latest = doc! {"$group": {"_id": "$entity", "at": {"$max": {"$max": ["$created.at", "$deleted.at"]}}}};
+        let read = |group: &RawDocumentBuf| {
+            Some((id(group.get_object_id("_id").ok()?), instant(group.get_datetime("at").ok()?)?))
+        };
+        Ok(self.query("property", vec![own, latest]).await?.iter().filter_map(read).collect())
+    }
+
     async fn linked(&self, targets: &[Id], link: &Link) -> Result<Vec<Entity>> {
-        let backlink = link.relation.backlink().unwrap_or_default();
-        let path = format!("private.{backlink}.reference");
-        let mut filter = doc! {&path: {"$in": oids(targets)}};
-        filter
-            .extend(link.entity_type.as_ref().map(|name| ("private._type.string".to_owned(), bson::Bson::from(name))));
+        let (backlink, (path, filter)) = (link.relation.backlink().unwrap_or_default(), linked_to(targets, link));
         let mut projection = doc! {format!("private.{}", link.property): true};
         if link.property != backlink {
             projection.insert(&path, true);
@@ -153,52 +180,7 @@ impl Snapshot for Connection {
     }
 
     fn scan(&self, queries: &[Query], caller: Caller, paths: &[String], time_limit: Duration) -> Batches {
-        const BATCH: usize = 5_000;
-        const BATCH_BYTES: usize = 8 << 20;
-        let filter = doc! {"$or": queries.iter().map(|query| filter::matching(query, caller, &[])).collect::<Vec<_>>()};
-        let in_views = ["private", "domain", "public"]
-            .iter()
-            .flat_map(|view| paths.iter().map(move |path| format!("{view}.{path}")));
-        let projection: Document = in_views.chain(["access".to_owned()]).map(|path| (path, true.into())).collect();
-        // MongoDB takes 0 for no limit.
-        let limit =
-            queries.iter().map(|query| query.sample.then_some(query.limit as i64)).sum::<Option<i64>>().unwrap_or(0);
-        let (entities, (sender, batches)) =
-            (self.database.collection::<Document>("entity"), tokio::sync::mpsc::channel(2));
-        // The caller's own clock runs out first, and says so in better words.
-        let max_time = time_limit + Duration::from_secs(1);
-        let session = self.session.clone();
-        tokio::spawn(async move {
-            let read = async {
-                let session = match session {
-                    Some(session) => session,
-                    None => Arc::new(Mutex::new(entities.client().start_session().await?)),
-                };
-                let session = &mut *session.lock().await;
-                let mut cursor = entities
-                    .find(filter)
-                    .projection(projection)
-                    .limit(limit)
-                    .batch_size(BATCH as u32)
-                    .max_time(max_time)
-                    .session(&mut *session)
-                    .await?;
-                let (mut batch, mut bytes) = (Vec::new(), 0);
-                while cursor.advance(session).await? {
-                    batch.extend(read_entity(cursor.current()));
-                    bytes += cursor.current().as_bytes().len();
-                    if batch.len() == BATCH || bytes > BATCH_BYTES {
-                        bytes = 0;
-                        if sender.send(Ok(std::mem::take(&mut batch))).await.is_err() {
-                            break;
-                        }
-                    }
-                }
-                DriverResult::Ok(batch)
-            };
-            let _ = sender.send(read.await.map_err(storage_error)).await;
-        });
-        batches
+        self.start_scan(queries, caller, paths, time_limit)
     }
 
     async fn saved_statements(&self) -> Result<Vec<SavedStatement>> {

@@ -73,7 +73,12 @@ impl Store {
     }
 
     pub(crate) fn handle(&self, name: &DatabaseName) -> Database {
-        Database { handle: self.client.database(name.as_str()), queue: Arc::default(), wake: Arc::clone(&self.wake) }
+        Database {
+            handle: self.client.database(name.as_str()),
+            queue: Arc::default(),
+            waiting: Arc::default(),
+            wake: Arc::clone(&self.wake),
+        }
     }
 
     /// A database that exists. Its missing indexes are made on first use.

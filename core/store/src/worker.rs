@@ -9,14 +9,14 @@ use std::time::Duration;
 
 use abiline_engine::internal::{Caller, Job, Scope, ServerDraft, Snapshot};
 use abiline_engine::{Id, Result, Right};
-use bson::{RawArrayBuf, RawDocumentBuf, rawdoc};
+use bson::{RawDocumentBuf, rawdoc};
 use tokio::time::{sleep, timeout};
 
 use crate::batch::WriteBatch;
-use crate::codec::{oid, oids};
+use crate::codec::oid;
 use crate::connection::Connection;
 use crate::database::Database;
-use crate::jobs::QueuedJob;
+use crate::jobs::{QueuedJob, Rebuilds};
 use crate::store::Store;
 
 /// How often the worker looks for jobs of other servers, and for entities that Entu has queued.
@@ -30,37 +30,37 @@ impl Connection {
         ServerDraft::open(Arc::new(self.clone()), Caller::Operator).await
     }
 
-    async fn next_batch(&self, only_urgent: bool) -> Result<(Vec<Job>, Vec<Id>)> {
-        let (jobs, marked) = self.waiting(only_urgent, READ_AHEAD).await?;
+    async fn next_batch(&self, rebuilds: Rebuilds) -> Result<(Vec<Job>, Vec<Id>)> {
+        let (jobs, marked) = self.waiting(rebuilds, READ_AHEAD).await?;
         Ok((jobs.into_iter().filter(|queued| !queued.is_alone).map(|queued| queued.job).collect(), marked))
     }
 
-    async fn store_rebuilds(&self, draft: ServerDraft, finished: Vec<Job>) -> Result<()> {
+    async fn store_rebuilds(&self, draft: ServerDraft, finished: Vec<Job>, marked: Vec<Id>) -> Result<()> {
         let write = self.write(move |writes| {
             writes.dequeue(&finished);
             writes.store(&draft.to_commit());
+            writes.unmark(&marked);
         });
         write.await
     }
 
-    async fn rebuild_batch(self, only_urgent: bool) -> Result<()> {
-        let ((jobs, marked), mut draft) = (self.next_batch(only_urgent).await?, self.operator_draft().await?);
+    async fn rebuild_batch(self, rebuilds: Rebuilds) -> Result<()> {
+        let ((jobs, marked), mut draft) = (self.next_batch(rebuilds).await?, self.operator_draft().await?);
         let finished = draft.refresh(&jobs, &marked).await?;
         if draft.has_heavy_rebuilds() {
-            return self.split_batch(only_urgent).await;
+            return self.split_batch(rebuilds).await;
         }
-        self.store_rebuilds(draft, finished).await
+        self.store_rebuilds(draft, finished, marked).await
     }
 
-    async fn split_batch(self, only_urgent: bool) -> Result<()> {
-        let ((jobs, marked), mut draft) = (self.next_batch(only_urgent).await?, self.operator_draft().await?);
+    async fn split_batch(self, rebuilds: Rebuilds) -> Result<()> {
+        let ((jobs, marked), mut draft) = (self.next_batch(rebuilds).await?, self.operator_draft().await?);
         let (finished, entities) = draft.split_batch(&jobs, &marked).await?;
         let write = self.write(move |writes| {
             writes.dequeue(&finished);
             writes.enqueue(&draft.to_commit().jobs);
             writes.enqueue_alone(&entities);
-            let marked = rawdoc! {"_id": {"$in": RawArrayBuf::from_iter(oids(&marked))}};
-            writes.update("entity", [rawdoc! {"q": marked, "u": {"$unset": {"queued": true}}, "multi": true}]);
+            writes.unmark(&marked);
         });
         write.await
     }
@@ -69,7 +69,7 @@ impl Connection {
         let mut draft = self.operator_draft().await?;
         draft.defer_followers();
         let finished = draft.refresh(&[job], &[]).await?;
-        self.store_rebuilds(draft, finished).await
+        self.store_rebuilds(draft, finished, Vec::new()).await
     }
 
     async fn set_aside(self, entity: Id) -> Result<()> {
@@ -105,8 +105,8 @@ fn hide(writes: &WriteBatch, entity: Id) {
 
 impl Database {
     /// Does one transaction's work, and says whether there was any. It fails only if not even a failure can be recorded.
-    async fn refresh_once(&self, only_urgent: bool) -> Result<bool> {
-        let (mut jobs, marked) = self.connection().waiting(only_urgent, 1).await?;
+    async fn refresh_once(&self, rebuilds: Rebuilds) -> Result<bool> {
+        let (mut jobs, marked) = self.connection().waiting(rebuilds, 1).await?;
         match jobs.pop() {
             None if marked.is_empty() => return Ok(false),
             Some(QueuedJob { job, is_alone: true, .. }) => {
@@ -117,37 +117,31 @@ impl Database {
                 }
             }
             _ => {
-                if self.with_write_lock(move |connection| connection.rebuild_batch(only_urgent)).await.is_err() {
-                    self.with_write_lock(move |connection| connection.split_batch(only_urgent)).await?;
+                if self.with_write_lock(move |connection| connection.rebuild_batch(rebuilds)).await.is_err() {
+                    self.with_write_lock(move |connection| connection.split_batch(rebuilds)).await?;
                 }
             }
         }
         Ok(true)
     }
 
-    /// Returns once nobody can see what a committed change has taken from them.
-    pub(crate) async fn finish_hiding(&self) -> Result<()> {
-        while self.refresh_once(true).await? {}
-        Ok(())
-    }
-
-    /// Returns once no rebuild is waiting, apart from those that are set aside.
-    pub async fn drain(&self) -> Result<()> {
-        while self.refresh_once(false).await? {}
+    /// Returns once none of these is waiting, apart from those that are set aside.
+    pub async fn finish(&self, rebuilds: Rebuilds) -> Result<()> {
+        while self.refresh_once(rebuilds).await? {}
         Ok(())
     }
 }
 
 impl Store {
     /// Works on the queues of all databases, one batch from each at a time, until it is dropped.
-    pub async fn work(self) {
+    pub async fn work(self, rebuilds: Rebuilds) {
         loop {
             // Failures are logged where they arise, and the next sweep tries again.
             let mut busy = self.databases().await.unwrap_or_default();
             let began = tokio::time::Instant::now();
             while !busy.is_empty() && began.elapsed() < SWEEP {
                 for database in std::mem::take(&mut busy) {
-                    if database.refresh_once(false).await.unwrap_or(false) {
+                    if database.refresh_once(rebuilds).await.unwrap_or(false) {
                         busy.push(database);
                     }
                 }

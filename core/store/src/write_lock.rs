@@ -12,9 +12,10 @@ use abiline_engine::{Error, ErrorKind, Result};
 use bson::{Document, doc};
 use futures_util::TryStreamExt;
 use futures_util::future::BoxFuture;
+use tokio::sync::OwnedMutexGuard;
 use tokio::time::{sleep, timeout};
 
-use crate::collections::{COMMIT_COUNT, GUARD};
+use crate::collections::{COMMIT_COUNT, DELIVERIES, GUARD};
 use crate::connection::{APP_NAME, Connection, call, detached};
 use crate::database::Database;
 use crate::prepare::check_format;
@@ -35,7 +36,12 @@ impl Database {
             async move {
                 let mut draft = ServerDraft::open(Arc::new(connection.clone()), caller).await?;
                 let outcome = change(&mut draft).await?;
-                connection.write(move |writes| writes.store(&draft.to_commit())).await.map(|()| outcome)
+                let deliveries = connection.deliveries_of(&draft).await?;
+                let stored = connection.write(move |writes| {
+                    writes.store(&draft.to_commit());
+                    writes.record(DELIVERIES, &deliveries)
+                });
+                stored.await?.map(|()| outcome)
             }
         });
         changed.await
@@ -51,26 +57,35 @@ impl Database {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send,
     {
-        let busy = |_| Error::new(ErrorKind::Unavailable, "The database is busy; try again");
-        let place = timeout(PATIENCE, Arc::clone(&self.queue).lock_owned()).await.map_err(busy)?;
-        let this = self.clone();
+        let (place, this) = (self.take_place().await?, self.clone());
         detached(async move {
             let _place = place;
-            let (started, mut swept, mut watched) = (Instant::now(), Instant::now(), HashMap::new());
-            loop {
-                match this.attempt(&work).await {
-                    Err(error) if error.kind() == ErrorKind::Interrupted && started.elapsed() < PATIENCE => {}
-                    outcome => return outcome,
-                }
-                if swept.elapsed() > HEARTBEAT / 2 {
-                    swept = Instant::now();
-                    // Without the privilege for this, MongoDB's own limit of 60 s frees the guard.
-                    let _ = this.end_abandoned_transactions(&mut watched).await;
-                }
-                sleep((started.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(20))).await;
-            }
+            this.transact(work).await
         })
         .await?
+    }
+
+    /// Waits until this server's earlier writers are done.
+    pub(crate) async fn take_place(&self) -> Result<OwnedMutexGuard<()>> {
+        let busy = |_| Error::new(ErrorKind::Unavailable, "The database is busy; try again");
+        timeout(PATIENCE, Arc::clone(&self.queue).lock_owned()).await.map_err(busy)
+    }
+
+    /// For a task of its own, which holds its place.
+    pub(crate) async fn transact<T, F: Future<Output = Result<T>>>(&self, work: impl Fn(Connection) -> F) -> Result<T> {
+        let (started, mut swept, mut watched) = (Instant::now(), Instant::now(), HashMap::new());
+        loop {
+            match self.attempt(&work).await {
+                Err(error) if error.kind() == ErrorKind::Interrupted && started.elapsed() < PATIENCE => {}
+                outcome => return outcome,
+            }
+            if swept.elapsed() > HEARTBEAT / 2 {
+                swept = Instant::now();
+                // Without the privilege for this, MongoDB's own limit of 60 s frees the guard.
+                let _ = self.end_abandoned_transactions(&mut watched).await;
+            }
+            sleep((started.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(20))).await;
+        }
     }
 
     async fn attempt<T, F: Future<Output = Result<T>>>(&self, work: &impl Fn(Connection) -> F) -> Result<T> {

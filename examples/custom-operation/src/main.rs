@@ -1,5 +1,7 @@
 mod discount;
 mod large_price;
+mod refund_limit;
+mod refund_mail;
 
 fn main() -> std::process::ExitCode {
     abiline::run()

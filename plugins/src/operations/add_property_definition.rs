@@ -26,6 +26,8 @@ struct AddPropertyDefinition {
     readonly: Option<bool>,
     /// Whether its words are searchable.
     search: Option<bool>,
+    /// Makes filters on it quick in a large type.
+    index: Option<bool>,
     /// Postfix, such as `price quantity MULTIPLY` or `_child.invoice_row.total SUM`.
     formula: Option<FormulaText>,
     ordinal: Option<f64>,
@@ -79,6 +81,7 @@ impl Operation for AddPropertyDefinition {
             .with_all("list", self.list)
             .with_all("readonly", self.readonly)
             .with_all("search", self.search)
+            .with_all("index", self.index)
             .with_all("formula", self.formula.as_deref())
             .with_all("ordinal", self.ordinal)
             .with_all("decimals", self.decimals)

@@ -21,7 +21,14 @@ impl Rule for FormulaReach {
             return Ok(problems);
         }
         for (entity_type, definition) in revision.catalogue().holding(entity) {
-            let Some(formula) = parsed(definition) else { continue };
+            // Where a formula cannot be evaluated, the result of an earlier one stays, whatever that has read.
+            let Some(formula) = parsed(definition).filter(|formula| !formula.has_computed_pattern()) else {
+                // One that is new and does not parse is refused for that.
+                let is_refused = parsed(definition).is_none() && revision.changed("formula");
+                let unchecked = definition.formula.as_ref().filter(|_| !is_refused);
+                problems.extend(unchecked.map(|_| refusal(definition, "cannot be checked")));
+                continue;
+            };
             let reach = reach(entity_type, definition);
             let fault = formula.fields().find_map(|field| match (field.remote(), field.own_property()?) {
                 (Some(_), _) | (_, "_id" | "_type" | "_parent" | "_sharing") => None,
@@ -32,12 +39,7 @@ impl Rule for FormulaReach {
             });
             let remote =
                 formula.fields().any(|field| field.remote().is_some()).then(|| "reads other entities".to_owned());
-            problems.extend(remote.or(fault).map(|fault| {
-                let message = format!("The formula of `{}` {fault}", definition.name);
-                Problem::new("administrators_only", message, "ask an administrator to define it")
-                    .on("formula")
-                    .forbidden()
-            }));
+            problems.extend(remote.or(fault).map(|fault| refusal(definition, &fault)));
         }
         Ok(problems)
     }
@@ -56,10 +58,16 @@ impl Rule for FormulaReach {
         vec![
             define("year 100 SUM").gives("Emma", "result", &["1915"]),
             define("price 0 SUM").refused(403, "shared more widely than `price`"),
+            define("name name 'x' REGEX").refused(403, "cannot be checked"),
             define("_owner").refused(403, "shared more widely"),
             define("_referrer.lending.borrower").refused(403, "reads other entities"),
         ]
     }
+}
+
+fn refusal(definition: &Definition, fault: &str) -> Problem {
+    let message = format!("The formula of `{}` {fault}", definition.name);
+    Problem::new("administrators_only", message, "ask an administrator to define it").on("formula").forbidden()
 }
 
 fn parsed(definition: &Definition) -> Option<Formula> {

@@ -57,6 +57,7 @@ impl Rule for ValidFormula {
             define("prise 2 MULTIPLY").warns("did you mean `price`?"),
             define("_child.chapter.pages SUM").warns("no type `chapter`"),
             define("price 0 GT price 2 MULTIPLY 0 IF").warns("takes the whole stack"),
+            define("name '(?=m)' 'x' REGEX").refused(400, "no lookaround"),
             define("price * 2").refused(400, "`*` at character 7"),
             define("price 2 MULTIPY").refused(400, "did you mean MULTIPLY?"),
             define("other 1 SUM")

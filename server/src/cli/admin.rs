@@ -111,7 +111,9 @@ impl Admin {
                 ApiKeys::for_operator(&who.find(backends).await?).revoke(key).await?
             }
             Self::Check { db, repair } => {
-                let report = |damage: &Damage| println!("{} {}", damage.entity, damage.what);
+                let report = |Damage { entity, what, is_foreign }: &Damage| {
+                    println!("{entity} {what}{}", if *is_foreign { ", and is left as it is" } else { "" });
+                };
                 let Checked { entities, damaged, has_jobs, set_aside } =
                     operator::check(&backends.store().await?, &db, repair, report).await?;
                 match (damaged, repair, has_jobs) {

@@ -5,6 +5,7 @@ mod chat;
 mod doctor;
 mod files;
 mod import;
+mod mcp;
 mod person;
 mod schemas;
 mod serve;
@@ -42,6 +43,8 @@ enum Command {
     Demo(serve::Demo),
     /// Talk to a running server, and confirm its proposals
     Chat(chat::Chat),
+    /// Connect an MCP client that only starts programs to a running server
+    Mcp(mcp::Mcp),
     #[command(flatten)]
     Admin(admin::Admin),
     /// Test MongoDB, the model and the settings, and say how to fix what is wrong
@@ -76,6 +79,7 @@ pub fn main() -> Result<ExitCode> {
             Command::Serve(serve) => serve.run(&mut backends, interrupts).await?,
             Command::Demo(demo) => return demo.run(&mut backends, interrupts).await,
             Command::Chat(chat) => interrupts.guard(chat.run(&mut backends)).await?,
+            Command::Mcp(mcp) => interrupts.guard(mcp.run()).await?,
             Command::Admin(admin) => interrupts.guard(admin.run(&mut backends)).await?,
             Command::Doctor(doctor) => interrupts.guard(doctor.run(&mut backends)).await?,
             Command::Eval(eval) => eval.run(&mut backends, interrupts).await?,

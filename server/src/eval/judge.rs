@@ -19,7 +19,7 @@ pub struct State {
 
 impl State {
     pub async fn read(database: &Database) -> Result<Self> {
-        database.drain().await?;
+        database.finish(abiline_store::Rebuilds::Own).await?;
         let reader = ServerDraft::open(database.latest(), Caller::Operator).await?;
         let all = reader.find(&Query::default().limit(i32::MAX as usize)).await?.entities;
         Ok(Self { reader, entities: all.into_iter().map(|entity| (entity.id(), entity)).collect() })

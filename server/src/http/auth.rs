@@ -3,10 +3,11 @@
 use std::net::{IpAddr, SocketAddr};
 
 use abiline_service::published::ApiCaller;
+use abiline_service::token::Use;
 use abiline_service::{Administrator, Error, Member, auth};
 use axum::extract::{ConnectInfo, FromRequestParts};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, Method, StatusCode, header};
 use ipnet::IpNet;
 
 use super::error::ApiError;
@@ -57,7 +58,9 @@ impl FromRequestParts<ServerState> for Member {
 
     async fn from_request_parts(parts: &mut Parts, state: &ServerState) -> Result<Self, ApiError> {
         let (database, Address(client)) = (database(parts).await?, Address::from_request_parts(parts, state).await?);
-        Ok(auth::member(&state.service, bearer(&parts.headers)?, &database, client).await?)
+        let reads_entities = parts.method == Method::GET && parts.uri.path().split('/').nth(3) == Some("entity");
+        let needed = if reads_entities { Use::Read } else { Use::Access };
+        Ok(auth::member(&state.service, bearer(&parts.headers)?, &database, client, needed).await?)
     }
 }
 
@@ -74,7 +77,10 @@ impl FromRequestParts<ServerState> for ApiCaller {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, state: &ServerState) -> Result<Self, ApiError> {
-        let Some(key) = parts.headers.get("x-appkey").map(|key| key.to_str().unwrap_or_default().to_owned()) else {
+        // A token has dots, and a key has none.
+        let as_bearer = bearer(&parts.headers).ok().filter(|given| !given.contains('.'));
+        let key = parts.headers.get("x-appkey").map(|key| key.to_str().unwrap_or_default()).or(as_bearer);
+        let Some(key) = key.map(str::to_owned) else {
             return Ok(Member::from_request_parts(parts, state).await?.into());
         };
         let (database, Address(client)) = (database(parts).await?, Address::from_request_parts(parts, state).await?);

@@ -59,6 +59,7 @@ const FILES: &[(&str, &str)] = &files![
     "sources.js",
     "style.css",
     "values.js",
+    "webhooks.js",
     "welcome.js",
     "words.js",
 ];

@@ -11,6 +11,7 @@ use super::state::ServerState;
 
 pub type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
 
+#[derive(Clone)]
 pub struct Route {
     pub method: Method,
     pub path: &'static str,
@@ -101,6 +102,12 @@ impl Route {
         Self { takes_file: true, ..self }
             .fails(408, "The file did not arrive in time")
             .fails(413, "The file is too large")
+    }
+
+    /// Entu's own path has no `/api`.
+    pub fn and_at_entus_path(self) -> [Self; 2] {
+        let path = self.path.trim_start_matches("/api");
+        [self.clone(), Self { path, summary: "The same at the path that Entu's web app calls", ..self }]
     }
 
     pub fn secured_by(self, security: &'static [&'static str]) -> Self {

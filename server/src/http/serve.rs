@@ -19,12 +19,13 @@ use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
-use tower_http::cors::CorsLayer;
+use tower_http::cors::{AllowHeaders, CorsLayer};
 
 use super::body::MAX_BODY_BYTES;
 use super::error::ApiError;
 use super::state::ServerState;
 use super::{console, openapi, routes};
+use crate::courier::HttpCourier;
 use crate::openid::Provider;
 use crate::settings::HttpSettings;
 
@@ -32,9 +33,10 @@ fn router(state: ServerState) -> Router {
     let cors = CorsLayer::new()
         .allow_origin(state.settings.cors_origins.clone())
         .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
-        .allow_headers(
-            ["authorization", "content-type", "idempotency-key", "x-appkey", "x-agent-key", "mcp-protocol-version"]
-                .map(HeaderName::from_static),
+        // MCP names some of its headers after a tool's parameters, so no list could have them all.
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers(
+            ["mcp-protocol-version", "mcp-session-id", "retry-after", "x-truncated"].map(HeaderName::from_static),
         )
         .max_age(Duration::from_secs(3600));
     routes::all()
@@ -69,9 +71,10 @@ pub async fn serve(
     settings: HttpSettings,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> anyhow::Result<()> {
-    let (_workers, read_timeout) = (workers::start(&service), settings.read_timeout());
+    let courier = Arc::new(HttpCourier::new(&settings.webhook_networks));
+    let (_workers, read_timeout) = (workers::start(&service, courier.clone()), settings.read_timeout());
     let (provider, openapi) = (Provider::of(&settings)?.map(Arc::new), openapi::document()?.into());
-    let state = ServerState { service: Arc::clone(&service), settings: settings.into(), provider, openapi };
+    let state = ServerState { service: Arc::clone(&service), settings: settings.into(), provider, courier, openapi };
     accept(listener, router(state), read_timeout, stop).await;
     service.finish_tasks().await;
     Ok(())

@@ -15,7 +15,7 @@ pub struct Program {
 }
 
 pub const MONGOD: Program = Program { binary: "mongod", package: "mongodb=8.0", instead: "ABILINE_MONGODB_URL" };
-pub const OLLAMA: Program = Program { binary: "ollama", package: "ollama=*=cpu*", instead: "ABILINE_LLM_URL" };
+pub const OLLAMA: Program = Program { binary: "ollama", package: "ollama", instead: "ABILINE_LLM_URL" };
 
 /// Written last, so that an installation which was cut short is done again.
 const COMPLETE: &str = ".abiline-installed";

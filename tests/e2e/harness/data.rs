@@ -138,7 +138,13 @@ impl Data {
         let stubs = ids.into_iter().map(|id| doc! {"_id": id, "queued": bson::DateTime::now()});
         copy.collection("entity").insert_many(stubs).await.unwrap();
         let store = Store::connect(&self.url).await.unwrap();
-        store.open(&"rebuilt".parse().unwrap()).await.unwrap().drain().await.unwrap();
+        store
+            .open(&"rebuilt".parse().unwrap())
+            .await
+            .unwrap()
+            .finish(abiline_store::Rebuilds::OwnAndEntus)
+            .await
+            .unwrap();
         copy.documents().await
     }
 

@@ -46,6 +46,9 @@ impl Work<'_, '_> {
                 self.progress.answers.push(answer);
                 return Ok(text);
             }
+            if text.starts_with("SELECT") && text.contains(&format!(" {}", abiline_query::CHANGES)) {
+                self.schema.add_changes();
+            }
             self.toolbox.begin(Stage::Checking);
             let (started, parsed) = (Instant::now(), Statement::parse(&text));
             (self.progress.is_second_attempt, self.progress.has_inference) = (!findings.is_empty(), false);

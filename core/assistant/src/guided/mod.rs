@@ -47,7 +47,7 @@ pub(crate) async fn warm_up(
             let reader = toolbox.workspace.reader().await?;
             let tables =
                 Tables::load(&toolbox.data(&reader), &toolbox.vocabulary(&reader).await?, model.context()).await?;
-            primer::opening(operations, &tables, today, &[], toolbox.language)
+            primer::opening(operations, &tables, today, &toolbox.admin_tools(), toolbox.language)
         }
     };
     match Dialogue::new(model, &Meter::default(), messages).ask("Hello", &json!({"enum": [NONE]}), 1).await {

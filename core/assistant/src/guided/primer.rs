@@ -6,7 +6,7 @@
 use abiline_engine::internal::{Language, OperationPlugin, Translation};
 use abiline_engine::{Kind, say};
 use abiline_llm::PromptMessage;
-use abiline_query::identifier;
+use abiline_query::{CHANGES, identifier};
 use jiff::civil::Date;
 use serde_json::json;
 
@@ -57,6 +57,12 @@ fn own_examples(tables: &Tables) -> Vec<(String, String)> {
         Tables::Named(names) => (Vec::new(), Vec::from_iter(names)),
     };
     let (Some(first), Some(last)) = (names.first(), names.last()) else { return examples };
+    if matches!(tables, Tables::All(schema) if schema.dialect.is_none()) {
+        let statement = format!(
+            "SELECT type, name, added_at, changed_at FROM {CHANGES} WHERE changed_at >= DATE('now', '-1 days')"
+        );
+        examples.push(("Which records have been edited since yesterday?".into(), statement));
+    }
     examples.extend([
         ("Which entity types are there?".into(), "SELECT name FROM sqlite_master".into()),
         (format!("Which fields are recorded for a {first}?"), format!("SELECT name FROM pragma_table_info('{first}')")),

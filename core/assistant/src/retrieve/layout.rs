@@ -68,6 +68,8 @@ impl Sample<'_> {
     fn plain_column(&self, definition: &Definition) -> Column {
         let mut values = self.rows.iter().flat_map(|row| row.values(&definition.name)).peekable();
         let kind = match definition.kind {
+            Kind::Formula if values.peek().is_some_and(|value| value.date.is_some()) => Kind::Date,
+            Kind::Formula if values.peek().is_some_and(|value| value.datetime.is_some()) => Kind::Datetime,
             Kind::Formula if values.peek().is_some() && values.all(|value| value.string.is_none()) => Kind::Number,
             Kind::Formula | Kind::Reference => Kind::String,
             kind => kind,

@@ -1,6 +1,7 @@
 //! What a model is told of a database and of a message. All of it is read as the person who asks, and none of it
 //! depends on the message's language.
 
+mod changes;
 mod data;
 mod ddl;
 mod doubt;

@@ -92,7 +92,7 @@ pub struct Definition {
     pub set: Vec<String>,
     pub sharing: Sharing,
     pub(super) ordinal: Option<f64>,
-    /// Absent when `formula` does not parse.
+    /// Absent when `formula` is not understood.
     pub(crate) parsed: Option<Arc<Formula>>,
     /// Absent for the built-in properties of types and definitions.
     pub(super) source: Option<Arc<Entity>>,

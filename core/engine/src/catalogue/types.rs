@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::definition::{Definition, Kind, Translation, translations};
@@ -32,6 +32,8 @@ pub struct EntityType {
     pub(crate) source: Arc<Entity>,
     /// A managed type has one.
     pub(crate) role_holder: Option<Arc<Entity>>,
+    /// The entities of its definitions.
+    parts: Vec<Arc<Entity>>,
     /// Places in `definitions`: each formula after those that it reads. Those on a cycle are left out.
     formula_order: Vec<usize>,
 }
@@ -42,9 +44,10 @@ impl EntityType {
         matches!(name, DATABASE | ENTITY | "menu" | "plugin" | PROPERTY | ROLE_HOLDER)
     }
 
-    fn read(entity: &Arc<Entity>, mut definitions: Vec<Definition>, role_holder: Option<Arc<Entity>>) -> Option<Self> {
-        let name = entity.name()?.to_owned();
+    fn read(entity: &Arc<Entity>, parts: Vec<Arc<Entity>>, role_holder: Option<Arc<Entity>>) -> Option<Self> {
+        let (name, mut definitions) = (entity.name()?.to_owned(), parts.iter().filter_map(Definition::read).collect());
         add_built_in(&name, &mut definitions);
+        set_aside_unknown_operators(&mut definitions);
         definitions.sort_by(|a, b| a.ordinal.unwrap_or(f64::MAX).total_cmp(&b.ordinal.unwrap_or(f64::MAX)));
         Some(Self {
             id: entity.id,
@@ -55,6 +58,7 @@ impl EntityType {
             formula_order: formula_order(&definitions),
             source: Arc::clone(entity),
             role_holder,
+            parts,
             name,
             definitions,
         })
@@ -83,6 +87,14 @@ impl EntityType {
         })
     }
 
+    /// The properties whose formula Abiline cannot evaluate, as another program may have written it.
+    pub(crate) fn foreign_formulas(&self) -> impl Iterator<Item = &str> {
+        let places = 0..self.definitions.len();
+        let foreign =
+            places.filter(|place| self.definitions[*place].formula.is_some() && !self.formula_order.contains(place));
+        foreign.map(|place| self.definitions[place].name.as_str())
+    }
+
     /// Whether the formula of `property` reads its own result, or that of a formula which does.
     pub fn is_circular(&self, property: &str) -> bool {
         self.definition(property).is_some_and(|definition| definition.parsed.is_some())
@@ -97,6 +109,21 @@ impl EntityType {
             .collect();
         parts.sort();
         parts
+    }
+}
+
+/// A word in capitals that is no property of the type is taken for an operator of a newer Entu.
+fn set_aside_unknown_operators(definitions: &mut [Definition]) {
+    for place in 0..definitions.len() {
+        let is_operator = |word: &str| {
+            word.starts_with(char::is_uppercase)
+                && !word.contains(char::is_lowercase)
+                && definitions.iter().all(|other| other.name != word)
+        };
+        let has_one = |formula: &Arc<Formula>| formula.fields().filter_map(Field::own_property).any(is_operator);
+        if definitions[place].parsed.as_ref().is_some_and(has_one) {
+            definitions[place].parsed = None;
+        }
     }
 }
 
@@ -130,8 +157,9 @@ fn add_built_in(type_name: &str, definitions: &mut Vec<Definition>) {
         PROPERTY => {
             let kinds = Kind::WORDS.iter().map(|&word| word.to_owned()).collect();
             built_in.extend([Definition { set: kinds, ..required("type") }, text("group"), list("set", Kind::String)]);
-            built_in
-                .extend(["mandatory", "multilingual", "list", "readonly", "search"].map(|n| plain(n, Kind::Boolean)));
+            built_in.extend(
+                ["mandatory", "multilingual", "list", "readonly", "search", "index"].map(|n| plain(n, Kind::Boolean)),
+            );
             built_in.extend(["formula", "default", "reference_query"].map(|name| plain(name, Kind::String)));
             built_in.extend(["ordinal", "decimals"].map(|name| plain(name, Kind::Number)));
         }
@@ -154,6 +182,7 @@ pub struct Catalogue {
     types: BTreeMap<Id, Arc<EntityType>>,
     /// The entities whose type is one of `SOURCE_TYPES`.
     sources: BTreeMap<Id, Arc<Entity>>,
+    database: Option<Arc<Entity>>,
 }
 
 impl Catalogue {
@@ -165,27 +194,40 @@ impl Catalogue {
         entity.type_name().is_some_and(|name| Self::SOURCE_TYPES.contains(&name))
     }
 
+    /// The catalogue that these entities make. A type whose entities are the very ones that it has here is not read again.
     #[doc(hidden)]
-    pub fn new(sources: BTreeMap<Id, Arc<Entity>>) -> Self {
-        let of_type = |name| sources.values().filter(move |entity| entity.type_name() == Some(name));
-        let mut definitions: BTreeMap<Id, Vec<Definition>> = BTreeMap::new();
-        for entity in of_type(PROPERTY) {
-            for parent in entity.references("_parent") {
-                definitions.entry(parent).or_default().extend(Definition::read(entity));
+    pub fn revised(&self, sources: BTreeMap<Id, Arc<Entity>>) -> Self {
+        let (mut own, mut database) = (Vec::new(), None);
+        let (mut parts, mut role_holders) = (HashMap::<Id, Vec<&Arc<Entity>>>::new(), HashMap::new());
+        for entity in sources.values() {
+            match entity.type_name() {
+                Some(ENTITY) => own.push(entity),
+                Some(PROPERTY) => {
+                    entity.references("_parent").for_each(|parent| parts.entry(parent).or_default().push(entity))
+                }
+                Some(ROLE_HOLDER) => role_holders.extend(entity.references(MANAGED_TYPE).next().map(|id| (id, entity))),
+                _ => _ = database.get_or_insert_with(|| Arc::clone(entity)),
             }
         }
-        let managed = |holder: &Arc<Entity>| Some((holder.references(MANAGED_TYPE).next()?, Arc::clone(holder)));
-        let mut role_holders: BTreeMap<Id, Arc<Entity>> = of_type(ROLE_HOLDER).filter_map(managed).collect();
         let read = |entity: &Arc<Entity>| {
-            EntityType::read(
-                entity,
-                definitions.remove(&entity.id).unwrap_or_default(),
-                role_holders.remove(&entity.id),
-            )
+            let (parts, role_holder) = (parts.remove(&entity.id).unwrap_or_default(), role_holders.remove(&entity.id));
+            let given = [entity].into_iter().chain(role_holder).chain(parts.iter().copied()).map(Arc::as_ptr);
+            let is_same = |known: &&Arc<EntityType>| {
+                given.eq([&known.source].into_iter().chain(&known.role_holder).chain(&known.parts).map(Arc::as_ptr))
+            };
+            let known = self.types.get(&entity.id).filter(is_same).cloned();
+            known.or_else(|| {
+                EntityType::read(entity, parts.into_iter().cloned().collect(), role_holder.cloned()).map(Arc::new)
+            })
         };
-        let types =
-            of_type(ENTITY).filter_map(read).map(|entity_type| (entity_type.id, Arc::new(entity_type))).collect();
-        Self { types, sources }
+        let types = own.into_iter().filter_map(read).map(|entity_type| (entity_type.id, entity_type)).collect();
+        Self { types, database, sources }
+    }
+
+    /// Its types that are not the very ones that `old` has.
+    pub(crate) fn changed_since<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = &'a EntityType> {
+        let changed = self.types.values().filter(|own| old.types.get(&own.id).is_none_or(|old| !Arc::ptr_eq(old, own)));
+        changed.map(Arc::as_ref)
     }
 
     pub(crate) fn sources(&self) -> &BTreeMap<Id, Arc<Entity>> {
@@ -208,7 +250,7 @@ impl Catalogue {
             part.formula_order = formula_order(&part.definitions);
             (part.id, Arc::new(part))
         });
-        Self { types: types.collect(), sources: BTreeMap::new() }
+        Self { types: types.collect(), ..Self::default() }
     }
 
     pub fn types(&self) -> impl Iterator<Item = &EntityType> {
@@ -236,7 +278,7 @@ impl Catalogue {
     }
 
     pub(crate) fn database(&self) -> Option<&Arc<Entity>> {
-        self.sources.values().find(|entity| entity.type_name() == Some(DATABASE))
+        self.database.as_ref()
     }
 
     pub(crate) fn is_role_holder(&self, id: Id) -> bool {

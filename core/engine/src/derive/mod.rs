@@ -1,5 +1,6 @@
 //! An entity as a pure function of its live rows, its type and the entities around it.
 
+mod foreign;
 mod rights;
 mod size;
 mod surroundings;
@@ -49,17 +50,26 @@ fn build_with(
 ) -> Built {
     let mut private = collect(rows, &NameCutter::new(rows, detail), around);
     let entity_type = values(&private, "_type").first().and_then(|value| around.catalogue().get(value.reference?));
-    let (mut complete, mut result_bytes) = (true, 0);
+    let (mut complete, mut result_bytes, stored) = (true, 0, around.entity(id));
+    let previous = |name: &str| stored.as_ref().map(|entity| foreign::without_rows(entity, name)).unwrap_or_default();
+    let mut foreign = foreign::properties(stored.as_deref(), entity_type);
+    for name in foreign.iter().filter(|_| detail == Detail::Everything) {
+        private.extend(Some(previous(name)).filter(|kept| !kept.is_empty()).map(|kept| (name.clone(), kept)));
+    }
     for (name, formula) in entity_type.into_iter().flat_map(EntityType::formulas) {
         let unread = |link: &Link| link.relation.backlink().is_some() && around.linked(id, link).is_none();
         let result = if detail != Detail::Everything || silenced.contains(name) {
             Vec::new()
+        } else if let Some(count) = formula.counted().and_then(|link| around.count(id, link)) {
+            vec![Value::from(count as f64)]
         } else if formula.fields().filter_map(Field::link).any(unread) {
             complete = false;
-            let previous = around.entity(id).map(|entity| entity.values(name).to_vec()).unwrap_or_default();
-            previous.into_iter().filter(|value| value.id.is_none()).collect()
+            previous(name)
         } else {
-            formula.evaluate(|field| read_field(id, &private, field, around))
+            formula.evaluate(|field| read_field(id, &private, field, around)).unwrap_or_else(|_| {
+                foreign.push(name.to_owned());
+                previous(name)
+            })
         };
         result_bytes += result.iter().map(|value| 32 + value.string.as_ref().map_or(0, String::len)).sum::<usize>();
         if !result.is_empty() && result_bytes <= MAX_RESULT_BYTES {
@@ -73,7 +83,9 @@ fn build_with(
     let bytes = stored_bytes(&private) + stored_bytes(&shared);
     let search = search.within(MAX_DOCUMENT_BYTES.saturating_sub(bytes));
     let (private, shared) = (Arc::new(private), Arc::new(shared));
-    Built { entity: Entity { id, private, shared, sharing, access, search, hash: OnceLock::new() }, complete, bytes }
+    let entity =
+        Entity { id, private, shared, sharing, access, search, hash: OnceLock::new(), is_mirror: false, foreign };
+    Built { entity, complete, bytes }
 }
 
 /// Groups rows by property, and gives each reference its target's name and type.

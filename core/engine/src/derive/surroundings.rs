@@ -11,5 +11,7 @@ pub(crate) trait Surroundings {
     fn entity(&self, id: Id) -> Option<Arc<Entity>>;
     /// What the children or referrers of `id` give for `link`, unless they are too many to read now.
     fn linked(&self, id: Id, link: &Link) -> Option<impl Iterator<Item = &Scalar>>;
+    /// How many they are, if they were counted in place of being read.
+    fn count(&self, id: Id, link: &Link) -> Option<usize>;
     fn is_withdrawn(&self, row: Id) -> bool;
 }

@@ -31,6 +31,7 @@ struct Cache {
     rows_by_id: HashMap<Id, Option<Row>>,
     crowded: HashMap<(Id, &'static str), bool>,
     linked: HashMap<(Id, Link), Vec<Input>>,
+    counts: HashMap<(Id, Link), usize>,
     referrers: HashMap<(Id, Option<String>), Option<Vec<Id>>>,
     highest: HashMap<(String, Vec<Id>), Option<Value>>,
     /// Made by this draft, so the snapshot has nothing about them.
@@ -129,6 +130,22 @@ impl Base {
         }
         let cache = self.cache();
         Ok(targets.iter().copied().filter(|&id| cache.crowded.get(&(id, backlink)) == Some(&true)).collect())
+    }
+
+    /// Says whether the targets have at most `limit` children or referrers in all. If so, none is crowded.
+    pub async fn learn_if_uncrowded(&self, targets: &[Id], backlink: &'static str, limit: usize) -> Result<bool> {
+        let is_uncrowded = !self.snapshot.is_crowded(targets, backlink, limit).await?;
+        self.cache().crowded.extend(targets.iter().filter(|_| is_uncrowded).map(|&id| ((id, backlink), false)));
+        Ok(is_uncrowded)
+    }
+
+    pub async fn count_linked(&self, target: Id, link: &Link) -> Result<usize> {
+        if let Some(&known) = self.cache().counts.get(&(target, link.clone())) {
+            return Ok(known);
+        }
+        let count = self.snapshot.count_linked(target, link).await?;
+        self.cache().counts.insert((target, link.clone()), count);
+        Ok(count)
     }
 
     pub fn linked(&self, target: Id, link: &Link) -> Vec<Input> {

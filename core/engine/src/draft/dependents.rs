@@ -56,7 +56,7 @@ pub(super) fn takes_away(old: Option<&Entity>, new: Option<&Entity>) -> bool {
 
 /// The types whose entities are derived differently under `new`, each with whether it now exposes less.
 pub(super) fn of_catalogue<'a>(old: &'a Catalogue, new: &'a Catalogue) -> impl Iterator<Item = (Id, bool)> {
-    new.types().filter_map(|entity_type| {
+    new.changed_since(old).filter_map(|entity_type| {
         let before = old.get(entity_type.id).map(|old| old.derivation()).unwrap_or_default();
         let after = entity_type.derivation();
         let exposure =
@@ -69,7 +69,7 @@ pub(super) fn of_catalogue<'a>(old: &'a Catalogue, new: &'a Catalogue) -> impl I
 /// rights alone reaches the covered entities as the role holder's children.
 pub(super) fn of_roles(old: &Catalogue, new: &Catalogue) -> (Vec<(Id, Scope)>, bool) {
     let (mut reached, mut covers_less) = (Vec::new(), false);
-    for EntityType { id, role_holder, .. } in new.types() {
+    for EntityType { id, role_holder, .. } in new.changed_since(old) {
         let versions = [old.get(*id).and_then(|old| old.role_holder.as_ref()), role_holder.as_ref()];
         let [rights_before, rights] = versions.map(|holder| holder.map(|holder| holder.holders()));
         let [shared_before, shared] = versions.map(|holder| {

@@ -12,10 +12,12 @@ mod dependents;
 mod edit;
 mod history;
 mod inputs;
+mod notices;
 mod ownership;
 mod people;
 mod read;
 mod refresh;
+mod requests;
 mod reshape;
 mod roles;
 mod scan;
@@ -34,6 +36,7 @@ pub use batches::Rehearsal;
 pub use create::NewEntity;
 pub use edit::Edit;
 pub use history::{History, HistoryPage, names_of_people};
+pub use notices::{Notice, Recipient, Webhook};
 pub(crate) use people::name_parts;
 pub use read::Page;
 pub use scan::Scan;
@@ -62,11 +65,12 @@ pub struct Draft {
 #[derive(Clone, Default)]
 struct State {
     journal: Vec<Entry>,
+    start: Arc<requests::Start>,
     /// Of the text in the rows that were added.
     written_bytes: usize,
     /// An estimate of the search terms that this text gives.
     written_terms: usize,
-    withdrawn: HashSet<Id>,
+    withdrawn: HashMap<Id, Stamp>,
     /// The live rows of the entities that have been edited.
     rows: HashMap<Id, Arc<Vec<Arc<Row>>>>,
     /// The entities that differ from the snapshot. `None` is a deleted one.
@@ -158,6 +162,13 @@ impl Draft {
         self.state.rows.get(&entity).cloned().unwrap_or_else(|| self.base.rows(entity))
     }
 
+    /// Whether its document was made from no rows, as a mirror's is, so that a rebuild could only destroy it. Its rows must
+    /// have been loaded.
+    #[doc(hidden)]
+    pub fn is_foreign(&self, id: Id) -> bool {
+        self.built(id).is_some_and(|entity| entity.is_mirror || self.rows(id).is_empty())
+    }
+
     /// Without those that only carry a type's roles, which a caller neither changes nor is shown.
     pub(crate) fn rows_of(&self, entity: Id, property: &str) -> Vec<Arc<Row>> {
         self.rows(entity).iter().filter(|row| row.property == property && !self.is_role_row(row)).cloned().collect()
@@ -198,7 +209,7 @@ impl Draft {
 
     fn withdraw(&mut self, row: &Arc<Row>, origin: Origin) {
         self.rows_mut(row.entity).retain(|other| other.id != row.id);
-        self.state.withdrawn.insert(row.id);
+        self.state.withdrawn.insert(row.id, self.stamp());
         self.state.journal.push(Entry { row: Arc::clone(row), added: false, origin });
     }
 

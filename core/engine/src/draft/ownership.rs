@@ -75,7 +75,8 @@ impl ServerDraft {
     /// Those of the entities that should have an owner, and have none who can sign in.
     pub async fn find_orphans(&self, entities: &[Id]) -> Result<Vec<Id>> {
         let mut orphans = self.orphans(entities.to_vec()).await?;
-        orphans.retain(|&id| self.built(id).is_some_and(|entity| needs_owner(&entity)));
+        self.base.load_rows(&orphans).await?;
+        orphans.retain(|&id| !self.is_foreign(id) && self.built(id).is_some_and(|entity| needs_owner(&entity)));
         Ok(orphans)
     }
 

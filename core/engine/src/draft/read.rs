@@ -42,6 +42,9 @@ impl Draft {
 
     pub(super) fn view_with(&self, id: Id, right: Right) -> Result<View> {
         let view = self.view(id)?;
+        if right > Right::Viewer && self.built(id).is_some_and(|entity| entity.is_mirror) {
+            return Err(Error::forbidden(format!("\"{}\" is a read-only copy from another database", view.name())));
+        }
         if view.right() < Some(right) {
             return Err(Error::forbidden(format!("You need the {right} right on \"{}\"", view.name())));
         }
@@ -102,7 +105,7 @@ impl Draft {
         self.find_as(self.caller, query).await
     }
 
-    pub(super) async fn find_as(&self, caller: Caller, query: &Query) -> Result<Page> {
+    pub(crate) async fn find_as(&self, caller: Caller, query: &Query) -> Result<Page> {
         let pending = self.state.entities.values().flatten();
         let mut views: Vec<View> = pending.filter_map(|entity| query.select(entity, caller)).collect();
         // Pending matches may sort anywhere, so the page can be cut only once both are merged.

@@ -1,15 +1,16 @@
 //! Reading for questions, which span more entities than a page holds.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
+use jiff::Timestamp;
 
 use super::{Base, Draft, ServerDraft};
 use crate::catalogue::EntityType;
 use crate::error::Result;
-use crate::model::{Caller, View};
+use crate::model::{Caller, Id, View};
 use crate::query::Query;
 use crate::snapshot::Batches;
 
@@ -78,6 +79,19 @@ impl ServerDraft {
     /// The same reader, on data that does not change between one read and the next.
     pub async fn frozen(&self) -> Result<Self> {
         Ok(Self(Draft { base: Arc::new(Base::new(self.base.snapshot.frozen().await?)), ..self.fork() }))
+    }
+
+    /// Those of the entities that the caller can see, each once.
+    pub async fn entities(&self, ids: &[Id]) -> Result<Vec<View>> {
+        let ids: BTreeSet<Id> = ids.iter().copied().collect();
+        self.load(ids.clone()).await?;
+        Ok(ids.into_iter().filter_map(|id| self.view(id).ok()).collect())
+    }
+
+    /// When a value of each was last added or removed. Like its history, that needs a right on the entity.
+    pub async fn last_edits(&self, entities: &[View]) -> Result<HashMap<Id, Timestamp>> {
+        let ids: Vec<Id> = entities.iter().filter(|entity| entity.right().is_some()).map(View::id).collect();
+        self.base.snapshot.last_edits(&ids).await
     }
 
     /// Every stored entity that one of the queries finds. Only `paths`, such as `price.number`, need be in its view.

@@ -52,13 +52,16 @@ impl ServerDraft {
         let mut commit = Commit { stamp, jobs: state.jobs.values().cloned().collect(), ..Commit::default() };
         let mut withdrawn = state.withdrawn.clone();
         for entry in state.journal.iter().filter(|entry| entry.added) {
-            commit
-                .new_rows
-                .push(Row { deleted: withdrawn.remove(&entry.row.id).then_some(stamp), ..Row::clone(&entry.row) });
+            commit.new_rows.push(Row { deleted: withdrawn.remove(&entry.row.id), ..Row::clone(&entry.row) });
         }
         commit.deleted_rows = withdrawn.into_iter().collect();
+        commit.deleted_rows.sort_by_key(|(_, stamp)| (stamp.at, stamp.by));
         for (&id, entity) in &state.entities {
-            match (self.base.entity(id), entity.clone()) {
+            let stored = self.base.entity(id);
+            if stored.as_ref().is_some_and(|old| Some(&old.access) != entity.as_ref().map(|new| &new.access)) {
+                commit.reassigned.push(id);
+            }
+            match (stored, entity.clone()) {
                 (None, Some(new)) => commit.new_entities.push(new),
                 (Some(_), Some(new)) => commit.changed_entities.push(new),
                 (Some(_), None) => commit.deleted_entities.push(id),

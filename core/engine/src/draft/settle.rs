@@ -45,7 +45,7 @@ impl Waves {
 
 impl Draft {
     pub(super) fn refuse_too_many_writes(&self) -> Result<()> {
-        if self.state.journal.len() > MAX_WRITES {
+        if self.own_journal().len() > MAX_WRITES {
             return Err(Error::invalid(format!("One request adds and removes at most {MAX_WRITES} values; split it")));
         }
         Ok(())
@@ -68,7 +68,7 @@ impl Draft {
                 self.rebuild(id, cause, thorough.contains(&id), &linked, &mut waves);
             }
             if let Some(sources) = waves.sources.take() {
-                self.replace_catalogue(Catalogue::new(sources), &mut waves);
+                self.replace_catalogue(self.state.catalogue.revised(sources), &mut waves);
             }
             wave = self.next_wave(std::mem::take(&mut waves.reached), &seeds).await?;
         }
@@ -77,6 +77,9 @@ impl Draft {
 
     fn rebuild(&mut self, id: Id, cause: Cause, store_anyway: bool, linked: &Linked, waves: &mut Waves) {
         let old = self.built(id);
+        if self.is_foreign(id) {
+            return;
+        }
         let laps = waves.laps(id, cause);
         let silenced = waves.silenced.entry(id).or_default();
         let undoer = self.undoer_of_roles(id);

@@ -35,18 +35,18 @@ impl ServerDraft {
     pub(super) fn footprint_on(&self, is_wanted: impl Fn(Id) -> bool) -> Footprint {
         let mut touched: BTreeMap<(Id, &str), bool> = BTreeMap::new();
         for entry in
-            self.state.journal.iter().filter(|entry| entry.origin != Origin::Upkeep && is_wanted(entry.row.entity))
+            self.own_journal().iter().filter(|entry| entry.origin != Origin::Upkeep && is_wanted(entry.row.entity))
         {
             *touched.entry((entry.row.entity, &entry.row.property)).or_insert(true) &= entry.origin == Origin::Cascade;
         }
         let ids = |rows: Arc<Vec<Arc<Row>>>, property| {
             rows.iter().filter(|row| row.property == property && !self.is_role_row(row)).map(|row| row.id).collect()
         };
-        let came_and_went = |entity| self.base.rows(entity).is_empty() && self.built(entity).is_none();
+        let came_and_went = |entity| self.rows_at_start(entity).is_empty() && self.built(entity).is_none();
         let touches = touched.into_iter().map(|((entity, property), cascade)| Touch {
             entity,
             property: property.to_owned(),
-            before: ids(self.base.rows(entity), property),
+            before: ids(self.rows_at_start(entity), property),
             after: ids(self.rows(entity), property),
             cascade,
         });

@@ -3,7 +3,10 @@ use std::collections::HashSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::{Field, Formula, Operator, Token};
+use jiff::Timestamp;
+
+use super::replace::{self, NotUnderstood};
+use super::{Field, Formula, Operator, Token, convert};
 use crate::model::{Value, day_of, instant_text, number_text};
 
 /// A formula that reads its own result through other entities could otherwise double it without end.
@@ -15,6 +18,9 @@ pub(crate) enum Scalar {
     String(String),
     Number(f64),
     Boolean(bool),
+    /// Only `DATE` and `DATETIME` give these two. A stored one is read as text.
+    Date(Timestamp),
+    Datetime(Timestamp),
 }
 
 // `Scalar::of` and `Formula::parse` let no NaN in.
@@ -27,6 +33,7 @@ impl Hash for Scalar {
             // Adding zero makes -0 into 0, which it equals.
             Self::Number(number) => (number + 0.0).to_bits().hash(state),
             Self::Boolean(boolean) => boolean.hash(state),
+            Self::Date(instant) | Self::Datetime(instant) => instant.hash(state),
         }
     }
 }
@@ -37,6 +44,8 @@ impl fmt::Display for Scalar {
             Self::String(text) => f.write_str(text),
             Self::Number(number) => f.write_str(&number_text(*number)),
             Self::Boolean(boolean) => boolean.fmt(f),
+            Self::Date(instant) => day_of(*instant).fmt(f),
+            Self::Datetime(instant) => f.write_str(&instant_text(*instant)),
         }
     }
 }
@@ -53,7 +62,11 @@ impl Scalar {
         })
     }
 
-    fn number(&self) -> Option<f64> {
+    pub(super) fn text(&self) -> Option<&str> {
+        if let Self::String(text) = self { Some(text) } else { None }
+    }
+
+    pub(super) fn number(&self) -> Option<f64> {
         if let Self::Number(number) = self { Some(*number) } else { None }
     }
 
@@ -75,9 +88,9 @@ type Slot = Vec<Scalar>;
 
 impl Formula {
     /// The result, which is empty when an operator has no usable input.
-    pub(crate) fn evaluate(&self, mut read: impl FnMut(&Field) -> Slot) -> Vec<Value> {
+    pub(crate) fn evaluate(&self, mut read: impl FnMut(&Field) -> Slot) -> Result<Vec<Value>, NotUnderstood> {
         if self.starved.is_some() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let mut stack: Vec<Slot> = Vec::new();
         for token in &self.tokens {
@@ -86,10 +99,12 @@ impl Formula {
                 Token::Field(field) => read(field),
                 Token::Operator(operator) => {
                     let operands = stack.split_off(operator.arity().map_or(0, |arity| stack.len() - arity));
-                    match apply(*operator, operands).filter(is_usable) {
-                        Some(slot) => slot,
-                        None => return Vec::new(),
-                    }
+                    let result = match operator {
+                        Operator::Regex => replace::apply(&operands)?,
+                        _ => apply(*operator, operands),
+                    };
+                    let Some(slot) = result.filter(is_usable) else { return Ok(Vec::new()) };
+                    slot
                 }
             };
             stack.push(slot);
@@ -98,8 +113,10 @@ impl Formula {
             Scalar::String(text) => Value::from(text),
             Scalar::Number(number) => Value::from(number + 0.0),
             Scalar::Boolean(boolean) => Value::from(boolean),
+            Scalar::Date(instant) => Value::from(day_of(instant)),
+            Scalar::Datetime(instant) => Value::from(instant),
         };
-        stack.into_iter().flatten().map(to_value).collect()
+        Ok(stack.into_iter().flatten().map(to_value).collect())
     }
 }
 
@@ -119,8 +136,9 @@ fn apply(operator: Operator, mut slots: Vec<Slot>) -> Option<Slot> {
         (fits && !parts.is_empty())
             .then(|| Scalar::String(parts.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)))
     };
-    let each =
-        |change: &dyn Fn(f64) -> f64| slots[0].iter().map(|s| Some(Scalar::Number(change(s.number()?)))).collect();
+    let converted = |convert: &dyn Fn(&Scalar) -> Option<Scalar>| slots[0].iter().map(convert).collect();
+    let each = |change: &dyn Fn(f64) -> f64| converted(&|own| own.number().map(change).map(Scalar::Number));
+    let truth = |place: usize| if let [Scalar::Boolean(truth)] = slots[place][..] { Some(truth) } else { None };
     let rest = || slots[1..].iter().flatten().collect::<HashSet<_>>();
     let single = match operator {
         Multiply | Divide | Eq | Ne if slots.iter().any(Vec::is_empty) => None,
@@ -148,15 +166,36 @@ fn apply(operator: Operator, mut slots: Vec<Slot>) -> Option<Slot> {
         Lt => any_greater(&slots[1], &slots[0], Ordering::is_gt),
         Lte => any_greater(&slots[1], &slots[0], Ordering::is_ge),
         Exists => Some(Scalar::Boolean(!slots[0].is_empty())),
+        And => Some(Scalar::Boolean(truth(0)? & truth(1)?)),
+        Or => Some(Scalar::Boolean(truth(0)? | truth(1)?)),
+        Not => Some(Scalar::Boolean(!truth(0)?)),
         Abs => return each(&f64::abs),
+        Floor => return each(&f64::floor),
+        Ceil => return each(&f64::ceil),
+        Upper => return converted(&|own| Some(Scalar::String(own.text()?.to_uppercase()))),
+        Lower => return converted(&|own| Some(Scalar::String(own.text()?.to_lowercase()))),
+        Number => return converted(&|own| convert::number(own).map(Scalar::Number)),
+        Date => return converted(&|own| convert::instant(own).map(Scalar::Date)),
+        Datetime => return converted(&|own| convert::instant(own).map(Scalar::Datetime)),
+        // `evaluate` has done it.
+        Regex => None,
+        Unique => {
+            let mut seen = HashSet::new();
+            return Some(all().filter(|own| seen.insert(*own)).cloned().collect());
+        }
+        Sort => {
+            extreme(all(), Ordering::Less)?;
+            slots[0].sort_by(|a, b| a.compare(b).unwrap_or(Ordering::Equal));
+            return slots.pop();
+        }
         Round => {
             let [Scalar::Number(decimals)] = slots[1][..] else { return None };
             let whole = decimals.fract() == 0.0 && (0.0..=100.0).contains(&decimals);
             return whole.then(|| each(&|number| round(number, decimals as usize)))?;
         }
         If | When => {
-            let [Scalar::Boolean(condition)] = slots[0][..] else { return None };
-            return slots.get_mut(if condition { 1 } else { 2 }).map(std::mem::take);
+            let chosen = if truth(0)? { 1 } else { 2 };
+            return slots.get_mut(chosen).map(std::mem::take);
         }
     };
     single.map(|scalar| vec![scalar])

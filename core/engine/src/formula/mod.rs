@@ -1,7 +1,9 @@
 //! The postfix formula language.
 
+mod convert;
 mod evaluate;
 mod parse;
+mod replace;
 
 pub(crate) use evaluate::Scalar;
 
@@ -92,6 +94,29 @@ impl Formula {
         self.starved.as_deref()
     }
 
+    /// The pattern of each `REGEX`, or none for one that is known only when the formula is evaluated.
+    fn patterns(&self) -> impl Iterator<Item = Option<&str>> {
+        let places = (0..self.tokens.len()).filter(|&place| self.tokens[place] == Token::Operator(Operator::Regex));
+        places.map(|place| match &self.tokens[..place] {
+            [.., Token::Literal(Scalar::String(pattern)), Token::Literal(_) | Token::Field(_)] => {
+                Some(pattern.as_str())
+            }
+            _ => None,
+        })
+    }
+
+    /// Such a pattern may turn out to be one that Abiline cannot run, and then the stored result stays.
+    #[doc(hidden)]
+    pub fn has_computed_pattern(&self) -> bool {
+        self.patterns().any(|pattern| pattern.is_none())
+    }
+
+    /// The children or referrers that it counts, if it does nothing else.
+    pub(crate) fn counted(&self) -> Option<&Link> {
+        let [Token::Field(field), Token::Operator(Operator::Count)] = &self.tokens[..] else { return None };
+        field.link().filter(|link| link.property == "_id" && link.relation.backlink().is_some())
+    }
+
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.tokens.iter().filter_map(|token| match token {
             Token::Field(field) => Some(field),
@@ -126,4 +151,8 @@ operators! {
     Min "MIN" None; Max "MAX" None; In "IN" None; Nin "NIN" None;
     Eq "EQ" Some(2); Ne "NE" Some(2); Gt "GT" Some(2); Gte "GTE" Some(2); Lt "LT" Some(2); Lte "LTE" Some(2);
     Round "ROUND" Some(2); When "WHEN" Some(2); Abs "ABS" Some(1); Exists "EXISTS" Some(1); If "IF" Some(3);
+    Floor "FLOOR" Some(1); Ceil "CEIL" Some(1); Upper "UPPER" Some(1); Lower "LOWER" Some(1);
+    Number "NUMBER" Some(1); Date "DATE" Some(1); Datetime "DATETIME" Some(1);
+    Unique "UNIQUE" Some(1); Sort "SORT" Some(1); Regex "REGEX" Some(3);
+    And "AND" Some(2); Or "OR" Some(2); Not "NOT" Some(1);
 }

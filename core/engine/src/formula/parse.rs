@@ -1,4 +1,4 @@
-use super::{Field, Formula, Link, Operator, Relation, Scalar, Source, Token};
+use super::{Field, Formula, Link, Operator, Relation, Scalar, Source, Token, replace};
 use crate::error::{Problem, closest, excerpt};
 
 const MAX_LENGTH: usize = 5_000;
@@ -53,7 +53,19 @@ impl Formula {
             Some(Token::Operator(_)) => {}
             Some(_) => tokens.push(Token::Operator(Operator::Concat)),
         }
-        Ok(Self { tokens, starved })
+        Self { tokens, starved }.with_usable_patterns()
+    }
+
+    fn with_usable_patterns(self) -> Result<Self, Problem> {
+        if self.patterns().count() > replace::MAX_IN_A_FORMULA {
+            let message = format!("A formula has REGEX at most {} times", replace::MAX_IN_A_FORMULA);
+            return Err(refuse(message, "split it into several"));
+        }
+        let unusable = self.patterns().flatten().find(|pattern| replace::compile(pattern).is_err()).map(excerpt);
+        match unusable.map(|pattern| format!("The pattern `{pattern}` cannot be used")) {
+            Some(message) => Err(refuse(message, "write a regular expression with no lookaround and no backreference")),
+            None => Ok(self),
+        }
     }
 }
 

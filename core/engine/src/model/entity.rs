@@ -61,6 +61,10 @@ pub struct Entity {
     pub search: Search,
     /// As stored, or else worked out when it is first asked for.
     pub hash: OnceLock<String>,
+    /// Entu's read-only copy of an entity of another database. It has no rows.
+    pub is_mirror: bool,
+    /// The properties that its last rebuild did not understand, and left as it found them. This is not stored.
+    pub foreign: Vec<String>,
 }
 
 impl Entity {

@@ -11,7 +11,7 @@ pub(crate) const NO_ACCESS: &str = "_noaccess";
 /// The type of a role holder: the entity whose rights are the roles on one managed type.
 pub(crate) const ROLE_HOLDER: &str = "abiline_roles";
 /// The field that marks a value as one that only carries a type's roles to its entity.
-pub(crate) const ROLE_MARK: &str = "abiline_role";
+pub const ROLE_MARK: &str = "abiline_role";
 /// True on a person who is locked out.
 pub(crate) const DISABLED: &str = "_disabled";
 

@@ -7,6 +7,7 @@ mod change;
 mod check;
 mod diff;
 mod isolate;
+mod listeners;
 mod proposed;
 mod rows;
 mod rules;
@@ -19,6 +20,7 @@ use serde_json::Value as Json;
 pub use change::{Action, Bulk, Change, Shown};
 pub use check::{MAX_OPERATIONS, Plan};
 pub use diff::Diff;
+pub use listeners::run_listener;
 pub use proposed::Proposed;
 pub use rows::{PlannedRow, Refusals, RowWrite, write_rows};
 
@@ -99,7 +101,7 @@ impl Plan {
     /// Applies the operations to the draft until one fails. Those with a receipt in `done` are passed over.
     /// Only a failure of the database is an `Err`.
     pub async fn run(&self, target: &mut ServerDraft, done: &[Option<Receipt>], purpose: Purpose) -> Result<Run> {
-        self.prefetch(target).await?;
+        Self::prefetch(&[self], target).await?;
         let (steps, done, mut draft) = (self.steps.clone(), done.to_vec(), target.fork());
         let work = |watch: Watch<Progress>| async move {
             let mut names = Names::default();
@@ -132,9 +134,16 @@ impl Plan {
         }
     }
 
-    async fn prefetch(&self, target: &ServerDraft) -> Result<()> {
+    /// Reads at once what several plans on one draft would each read for itself.
+    pub async fn read_ahead(plans: &[&Self], callers: Vec<Id>, target: &ServerDraft) -> Result<()> {
+        target.load(callers).await?;
+        target.gather_ahead(&Self::prefetch(plans, target).await?).await
+    }
+
+    /// Returns the entities that the plans are about.
+    async fn prefetch(plans: &[&Self], target: &ServerDraft) -> Result<Vec<Id>> {
         let (mut subjects, mut others, mut values) = (Vec::new(), Vec::new(), Vec::new());
-        for Marked { mark, pointer, text } in self.steps.iter().flat_map(|step| &step.marked) {
+        for Marked { mark, pointer, text } in plans.iter().flat_map(|plan| &plan.steps).flat_map(|step| &step.marked) {
             // An id deeper in the parameters is usually just a reference's target, whose rows are not needed.
             let is_subject = pointer.matches('/').count() == 1;
             match (mark, is_subject) {
@@ -144,7 +153,7 @@ impl Plan {
                 _ => {}
             }
         }
-        target.prefetch(subjects, others, &values).await
+        target.prefetch(subjects.clone(), others, &values).await.map(|()| subjects)
     }
 
     /// The operations that `run` applied, filled in and ready to execute.

@@ -1,7 +1,8 @@
-//! The two kinds of plugin, the types of their parameters, and the registry that collects them.
+//! The three kinds of plugin, the types of their parameters, and the registry that collects them.
 
 mod example;
 mod filter;
+mod listener;
 mod operation;
 mod params;
 mod patterns;
@@ -12,6 +13,7 @@ mod schema;
 pub use example::Example;
 pub(crate) use example::Expectation;
 pub use filter::Filter;
+pub use listener::{Event, EventKind, Listener, ListenerEntry};
 pub use operation::{Operation, OperationEntry, Risk, Scenario, Words};
 pub use params::{
     FormulaText, Name, NewPropertyName, NewTypeName, PropertyName, PropertyValue, Text, TypeName, ValueId,

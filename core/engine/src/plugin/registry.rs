@@ -7,7 +7,7 @@ use jsonschema::Validator;
 use serde_json::Value as Json;
 
 use super::schema::{schema_problems, without_temp_ids};
-use super::{OperationEntry, RuleEntry};
+use super::{ListenerEntry, OperationEntry, RuleEntry};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
 /// An operation with its schema compiled.
@@ -62,10 +62,11 @@ impl OperationPlugin {
 pub struct Registry {
     pub operations: Vec<OperationPlugin>,
     pub rules: Vec<&'static RuleEntry>,
+    pub listeners: Vec<&'static ListenerEntry>,
 }
 
 impl Registry {
-    /// Fails, every time, if a plugin is malformed or two operations share a name.
+    /// Fails, every time, if a plugin is malformed or two of a kind share a name.
     pub fn get() -> Result<&'static Self> {
         static REGISTRY: LazyLock<Result<Registry, String>> = LazyLock::new(Registry::collect);
         REGISTRY.as_ref().map_err(|cause| Error::new(ErrorKind::Fault, cause))
@@ -84,7 +85,12 @@ impl Registry {
         }
         let mut rules: Vec<_> = inventory::iter::<RuleEntry>.into_iter().collect();
         rules.sort_by_key(|rule| rule.name);
-        Ok(Self { operations, rules })
+        let mut listeners: Vec<_> = inventory::iter::<ListenerEntry>.into_iter().collect();
+        listeners.sort_by_key(|listener| listener.name);
+        if let Some(pair) = listeners.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            return Err(format!("Two listeners are named `{}`", pair[0].name));
+        }
+        Ok(Self { operations, rules, listeners })
     }
 
     pub fn operation(&self, name: &str) -> Option<&OperationPlugin> {

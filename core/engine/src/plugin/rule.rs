@@ -4,9 +4,10 @@ use async_trait::async_trait;
 
 use super::Example;
 use crate::catalogue::{Catalogue, Definition, EntityType};
-use crate::draft::{Draft, Entry, Origin};
+use crate::draft::{Draft, Entry, Origin, Page};
 use crate::error::{Problem, Result};
 use crate::model::{Caller, Id, Value, View};
+use crate::query::Query;
 
 /// A condition on the data, checked after every operation and every undo.
 ///
@@ -27,7 +28,7 @@ pub struct Revision<'a> {
     after: Option<View>,
     entries: Vec<&'a Entry>,
     entity_type: Option<&'a EntityType>,
-    catalogue: &'a Catalogue,
+    draft: &'a Draft,
     is_undo: bool,
 }
 
@@ -39,12 +40,12 @@ impl<'a> Revision<'a> {
         for entry in after.journal_since(before).filter(|entry| entry.origin != Origin::Cascade) {
             entries.entry(entry.row.entity).or_default().push(entry);
         }
-        let catalogue = after.whole_catalogue();
+        let (draft, catalogue) = (after, after.whole_catalogue());
         let revise = |(id, entries)| {
             let (old, new) = (before.built(id), after.built(id));
             let entity_type = new.as_ref().or(old.as_ref()).and_then(|entity| catalogue.type_of(entity));
             let [before, after] = [old, new].map(|entity| entity?.view(Caller::Operator));
-            Self { id, before, after, entries, entity_type, catalogue, is_undo }
+            Self { id, before, after, entries, entity_type, draft, is_undo }
         };
         entries.into_iter().map(revise).collect()
     }
@@ -74,7 +75,19 @@ impl<'a> Revision<'a> {
 
     /// Every type and definition. Quote in a problem only what is also in [`Draft::catalogue`].
     pub fn catalogue(&self) -> &Catalogue {
-        self.catalogue
+        self.draft.whole_catalogue()
+    }
+
+    /// As [`Draft::find`], with the entities and values that are hidden from the caller too. Quote none of them in a
+    /// problem, and remember that a refusal itself tells something of them.
+    pub async fn find(&self, query: &Query) -> Result<Page> {
+        self.draft.find_as(Caller::Operator, query).await
+    }
+
+    /// As [`Draft::entity`], also if it is hidden from the caller.
+    pub async fn entity(&self, id: Id) -> Result<Option<View>> {
+        self.draft.load([id]).await?;
+        Ok(self.draft.built(id).and_then(|entity| entity.view(Caller::Operator)))
     }
 
     /// The values that the caller gave, with their properties. Defaults and what an undo puts back are not among them.

@@ -33,6 +33,9 @@ pub struct Query {
     /// Any matches will do, and their count is not needed, so a common word costs no more than a rare one.
     #[doc(hidden)]
     pub sample: bool,
+    /// A database may leave out the entities that it has not rebuilt since.
+    #[doc(hidden)]
+    pub rebuilt_since: Option<Timestamp>,
     pub limit: usize,
     pub skip: usize,
 }
@@ -45,6 +48,7 @@ impl Default for Query {
             sort: Vec::new(),
             sorts_naturally: false,
             sample: false,
+            rebuilt_since: None,
             limit: 100,
             skip: 0,
         }

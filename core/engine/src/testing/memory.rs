@@ -1,10 +1,11 @@
 //! A database in two maps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 
 use crate::catalogue::Catalogue;
 use crate::draft::ServerDraft;
@@ -37,8 +38,8 @@ impl Memory {
 
     fn store(&mut self, commit: Commit) -> Vec<Job> {
         let (rows, entities) = (Arc::make_mut(&mut self.rows), Arc::make_mut(&mut self.entities));
-        for id in commit.deleted_rows {
-            rows.entry(id).and_modify(|row| row.deleted = Some(commit.stamp));
+        for (id, stamp) in commit.deleted_rows {
+            rows.entry(id).and_modify(|row| row.deleted = Some(stamp));
         }
         rows.extend(commit.new_rows.into_iter().map(|row| (row.id, row)));
         entities.retain(|id, _| !commit.deleted_entities.contains(id));
@@ -67,7 +68,9 @@ impl Snapshot for Memory {
 
     async fn catalogue(&self) -> Result<Arc<Catalogue>> {
         let sources = self.entities.values().filter(|entity| Catalogue::includes(entity));
-        Ok(Arc::new(Catalogue::new(sources.map(|entity| (entity.id, Arc::new(entity.clone()))).collect())))
+        Ok(Arc::new(
+            Catalogue::default().revised(sources.map(|entity| (entity.id, Arc::new(entity.clone()))).collect()),
+        ))
     }
 
     async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>> {
@@ -100,6 +103,14 @@ impl Snapshot for Memory {
     async fn linked(&self, targets: &[Id], link: &Link) -> Result<Vec<Entity>> {
         let linked = self.around(targets, link.relation.backlink().unwrap_or_default());
         Ok(linked.filter(|entity| link.accepts(entity.type_name())).cloned().collect())
+    }
+
+    async fn last_edits(&self, entities: &[Id]) -> Result<HashMap<Id, Timestamp>> {
+        let rows = self.rows.values().filter(|row| entities.contains(&row.entity) && row.value.role_mark().is_none());
+        let mut times: Vec<_> =
+            rows.filter_map(|row| Some((row.entity, row.deleted.unwrap_or(row.created).at?))).collect();
+        times.sort();
+        Ok(times.into_iter().collect())
     }
 
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {

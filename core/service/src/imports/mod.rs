@@ -203,5 +203,5 @@ pub async fn resume(member: &Member, id: Id) -> Result<()> {
 
 /// For the command line too: the formulas that an import has left to jobs would otherwise wait for a server.
 pub async fn finish_rebuilds(member: &Member) -> Result<()> {
-    Ok(member.database.drain().await?)
+    Ok(member.database.finish(abiline_store::Rebuilds::Own).await?)
 }

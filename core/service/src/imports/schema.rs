@@ -1,7 +1,7 @@
 //! The operations that define an import's new types and properties.
 
 use abiline_engine::internal::{MAX_OPERATIONS, Plan, Purpose, ServerDraft};
-use abiline_engine::{Kind, Result};
+use abiline_engine::{Kind, Result, Right};
 use serde_json::{Value as Json, json};
 
 use super::shapes::{ColumnMapping, SheetMapping};
@@ -24,6 +24,22 @@ fn name_formula(mapping: &SheetMapping) -> Option<String> {
     (mapping.new && mapping.column_of("name").is_none()).then(|| format!("{} ' ' CONCAT_WS", parts.join(" ")))
 }
 
+/// The property by which its rows are found. The name has an index already.
+fn key_to_index(mapping: &SheetMapping) -> Option<&str> {
+    let first = &mapping.columns[*mapping.key_columns().first()?];
+    first.property.as_deref().filter(|name| !["name", "_id"].contains(name))
+}
+
+/// For a key that is defined already, if the person may change its definition.
+async fn indexing(draft: &ServerDraft, mapping: &SheetMapping) -> Option<Json> {
+    let definition = draft.catalogue().named(&mapping.entity_type)?.definition(key_to_index(mapping)?)?;
+    let entity =
+        draft.require(definition.id()?, Right::Editor).await.ok().filter(|own| own.values("index").is_empty())?;
+    Some(
+        json!({"op": "update_entity", "params": {"_id": entity.id(), "properties": [{"type": "index", "boolean": true}]}}),
+    )
+}
+
 fn definitions(mapping: &SheetMapping) -> Vec<Json> {
     let define = |params: Json| json!({"op": "add_property_definition", "params": params});
     let own = (1..).zip(&mapping.columns).filter(|(_, column)| column.new).map(|(place, column)| {
@@ -31,6 +47,7 @@ fn definitions(mapping: &SheetMapping) -> Vec<Json> {
         let optional = [
             ("ordinal", mapping.new.then(|| json!(place))),
             ("search", (column.property.as_deref() == Some("name")).then(|| json!(true))),
+            ("index", (column.property.as_deref() == key_to_index(mapping)).then(|| json!(true))),
             ("referenceQuery", column.target.as_ref().map(|target| json!(format!("_type.string={target}")))),
         ];
         optional.into_iter().for_each(|(field, value)| value.into_iter().for_each(|value| params[field] = value));
@@ -45,8 +62,12 @@ fn definitions(mapping: &SheetMapping) -> Vec<Json> {
 pub(super) async fn define(draft: &mut ServerDraft, mappings: &[SheetMapping]) -> Result<()> {
     let wanted = || mappings.iter().filter(|mapping| !mapping.skip);
     let new_type = |own: &SheetMapping| json!({"op": "create_entity_type", "params": {"name": own.entity_type, "label": own.label}});
-    let operations: Vec<Json> =
+    let mut operations: Vec<Json> =
         wanted().filter(|own| own.new).map(new_type).chain(wanted().flat_map(definitions)).collect();
+    for mapping in wanted() {
+        let indexing = indexing(draft, mapping).await.filter(|own| !operations.contains(own));
+        operations.extend(indexing);
+    }
     for part in operations.chunks(MAX_OPERATIONS) {
         if let Some(failure) = Plan::check(&json!(part))?.run(draft, &[], Purpose::Execution).await?.failure {
             return Err(failure.error);

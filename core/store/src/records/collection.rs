@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use abiline_engine::{Error, Result};
 use bson::{Document, doc};
+use mongodb::action::Action;
 use mongodb::error::{ErrorKind, WriteFailure};
 use mongodb::options::{Acknowledgment, CollectionOptions, FindOptions, ReturnDocument, WriteConcern};
 use serde::Serialize;
@@ -25,16 +26,23 @@ pub(super) struct Collection<T> {
     record: PhantomData<T>,
 }
 
+impl Connection {
+    /// In a transaction, only its reads are a part of that.
+    pub(super) fn collection<T>(&self, name: &'static str) -> Collection<T> {
+        Collection { connection: self.clone(), name, record: PhantomData }
+    }
+}
+
 impl Database {
     pub(super) fn collection<T>(&self, name: &'static str) -> Collection<T> {
-        Collection { connection: self.connection(), name, record: PhantomData }
+        self.connection().collection(name)
     }
 }
 
 impl Store {
     /// For records that belong to the whole server.
     pub(super) fn collection<T>(&self, name: &'static str) -> Collection<T> {
-        Collection { connection: self.connection(SERVER_DATABASE), name, record: PhantomData }
+        self.connection(SERVER_DATABASE).collection(name)
     }
 }
 
@@ -113,17 +121,29 @@ impl<T: Record> Collection<T> {
 
     /// Changes the record that the filter finds, in one step, and returns it as it is then.
     pub async fn change(&self, filter: Document, update: Document) -> Result<Option<T>> {
-        self.change_one(filter, update, false).await
+        self.change_one(filter, None, update, false).await
+    }
+
+    pub async fn change_first(&self, filter: Document, order: Document, update: Document) -> Result<Option<T>> {
+        self.change_one(filter, Some(order), update, false).await
     }
 
     pub async fn change_or_add(&self, filter: Document, update: Document) -> Result<Option<T>> {
-        self.change_one(filter, update, true).await
+        self.change_one(filter, None, update, true).await
     }
 
-    async fn change_one(&self, filter: Document, update: Document, upsert: bool) -> Result<Option<T>> {
+    async fn change_one(
+        &self,
+        filter: Document,
+        order: Option<Document>,
+        update: Document,
+        upsert: bool,
+    ) -> Result<Option<T>> {
         let collection = self.handle();
         let changed = detached(async move {
-            collection.find_one_and_update(filter, update).upsert(upsert).return_document(ReturnDocument::After).await
+            let change =
+                collection.find_one_and_update(filter, update).optional(order, |change, order| change.sort(order));
+            change.upsert(upsert).return_document(ReturnDocument::After).await
         });
         changed.await?.map_err(write_error)
     }

@@ -10,6 +10,7 @@ mod calls;
 mod cards;
 mod collection;
 mod conversations;
+mod deliveries;
 mod imports;
 mod logins;
 mod questions;
@@ -18,6 +19,7 @@ mod settings;
 mod sign_ins;
 mod sources;
 mod values;
+mod webhooks;
 
 pub use agents::{Agent, Agents, Whitelist};
 pub use apis::{Api, ApiChange, Apis, Authentication, Environment, Parameter, ParameterType, Protocol, SavedApi};
@@ -26,6 +28,7 @@ pub use call_statistics::{CallStatistics, DailyTokens, FailureCount, SuccessRate
 pub use calls::{Call, CallFilter, CallKind, CallLog, Interval, ProposalEvent, Via};
 pub use cards::{CardFilter, CardStatus, Cards, Proposal, StoredCard};
 pub use conversations::{Conversations, StoredConversation};
+pub use deliveries::{Deliveries, Delivery};
 pub use imports::{BatchReport, ImportStatus, Imports, ReportLines, StoredImport};
 pub use logins::{Identity, Invitation, Login, Logins};
 pub use questions::{Question, Questions, SavedQuestion};
@@ -33,3 +36,4 @@ pub use semantics::{SavedEntry, Semantics};
 pub use settings::DatabaseSettings;
 pub use sources::{SourceAccess, Sources, StoredSource};
 pub use values::{JsonText, now, stamp};
+pub use webhooks::{StoredWebhook, Webhooks};

@@ -10,7 +10,7 @@ use axum::http::{Method, Uri, header};
 use axum::response::{IntoResponse, Response};
 use schemars::SchemaGenerator;
 
-use crate::http::auth::Address;
+use crate::http::auth::{Address, bearer};
 use crate::http::body::{MAX_BODY_BYTES, receive};
 use crate::http::error::ApiError;
 use crate::http::extract::Names;
@@ -21,8 +21,9 @@ use crate::mcp;
 pub fn routes() -> Vec<Route> {
     let routes = [
         Route::new(Method::POST, "/api/box/mcp/{code}", agent, "An agent's MCP service: JSON-RPC 2.0")
-            .secured_by(&["agentKey"]),
-        Route::new(Method::POST, "/mcp/{code}", app, "An app's MCP service: JSON-RPC 2.0").secured_by(&["appKey"]),
+            .secured_by(&["agentKey", "bearer"]),
+        Route::new(Method::POST, "/mcp/{code}", app, "An app's MCP service: JSON-RPC 2.0")
+            .secured_by(&["appKey", "bearer"]),
     ];
     routes.map(Route::body::<Arguments>).into()
 }
@@ -41,7 +42,7 @@ impl IntoResponse for JsonRpc {
     }
 }
 
-/// The key in a header. MCP has a server refuse pages of other origins, against DNS rebinding.
+/// The key in this header, or else the bearer. MCP has a server refuse pages of other origins, against DNS rebinding.
 fn key(state: &ServerState, request: &Request, name: &str) -> Result<String, ApiError> {
     let is_local = |origin: &[u8]| {
         Uri::try_from(origin).is_ok_and(|uri| matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
@@ -50,7 +51,10 @@ fn key(state: &ServerState, request: &Request, name: &str) -> Result<String, Api
         Some(origin) if !is_local(origin.as_bytes()) && !state.settings.cors_origins.contains(origin) => {
             Err(Error::forbidden("Pages of this origin may not call the server").into())
         }
-        _ => Ok(request.headers().get(name).and_then(|key| key.to_str().ok()).unwrap_or_default().to_owned()),
+        _ => {
+            let own = request.headers().get(name).and_then(|key| key.to_str().ok());
+            Ok(own.or(bearer(request.headers()).ok()).unwrap_or_default().to_owned())
+        }
     }
 }
 

@@ -24,6 +24,7 @@ mod semantics;
 mod server;
 mod sign_in;
 mod sources;
+mod webhooks;
 
 use super::route::Route;
 
@@ -52,6 +53,7 @@ pub fn all() -> impl Iterator<Item = Route> {
         agents::routes,
         apps::routes,
         published::routes,
+        webhooks::routes,
         mcp::routes,
     ];
     modules.into_iter().flat_map(|routes| routes())

@@ -16,11 +16,15 @@ use crate::http::state::WithService;
 
 pub fn routes() -> Vec<Route> {
     let reused = "An idempotency key has been used for other operations";
-    vec![
+    let [execute, entus] =
         Route::new(Method::POST, "/api/{db}/ai/execute", execute, "Apply operations in order, until one fails")
             .body::<Operations>()
             .header("Idempotency-Key", "A repeat with the same key applies nothing twice")
-            .fails(409, reused),
+            .fails(409, reused)
+            .and_at_entus_path();
+    vec![
+        execute,
+        entus,
         Route::new(Method::POST, "/api/{db}/ai/plan", plan, "Preview operations. Nothing is written")
             .body::<Operations>()
             .translated()

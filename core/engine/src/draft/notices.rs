@@ -1,0 +1,143 @@
+//! Who is to be told of a draft's changes, once they are committed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Origin, ServerDraft};
+use crate::catalogue::EntityType;
+use crate::error::Result;
+use crate::model::{Caller, Entity, Id, Row};
+use crate::plugin::{EventKind, Registry};
+
+#[derive(Debug, Clone)]
+pub struct Webhook {
+    pub id: Id,
+    pub entity_type: Id,
+    pub events: Vec<EventKind>,
+    pub url: String,
+    /// It is told only of what this person can see. There is none for a `plugin` entity that only administrators have set
+    /// up, which is told of everything, as in Entu.
+    pub maker: Option<Id>,
+}
+
+pub enum Recipient {
+    Webhook(Webhook),
+    Listener(&'static str),
+}
+
+pub struct Notice {
+    pub recipient: Recipient,
+    pub kind: EventKind,
+    pub entity: Id,
+}
+
+/// What has happened to one entity.
+struct Happening<'a> {
+    kind: EventKind,
+    /// As it is now or, if it is deleted, as it was.
+    entity: Arc<Entity>,
+    before: Option<Arc<Entity>>,
+    properties: BTreeSet<&'a str>,
+}
+
+impl Happening<'_> {
+    /// Somebody who has only a shared view is not told that a hidden value has changed.
+    fn shows_to(&self, person: Id) -> bool {
+        let Some(now) = self.entity.view(Caller::Person(person)) else { return false };
+        let before = self.before.as_ref().and_then(|before| before.view(Caller::Person(person)));
+        let is_seen = |property: &&str| [&now].into_iter().chain(&before).any(|view| !view.values(property).is_empty());
+        self.kind != EventKind::Edit || now.right().is_some() || self.properties.iter().any(is_seen)
+    }
+}
+
+impl ServerDraft {
+    /// As in Entu, an entity that is only rebuilt, or that only loses a reference to a deleted one, has no event.
+    fn happenings(&self) -> impl Iterator<Item = Happening<'_>> {
+        let mut written: BTreeMap<Id, BTreeSet<&str>> = BTreeMap::new();
+        for entry in self.own_journal().iter().filter(|entry| !matches!(entry.origin, Origin::Upkeep | Origin::Cascade))
+        {
+            written.entry(entry.row.entity).or_default().insert(&entry.row.property);
+        }
+        written.into_iter().filter_map(|(id, properties)| {
+            let (before, after) = (self.entity_at_start(id), self.built(id));
+            let kind = match (&before, &after) {
+                (None, _) => EventKind::Add,
+                (_, None) => EventKind::Delete,
+                _ => EventKind::Edit,
+            };
+            Some(Happening { kind, entity: after.or(before.clone())?, before, properties })
+        })
+    }
+
+    /// Those that the `plugin` entities of a type define.
+    async fn plugin_webhooks_of(&self, entity_type: &EntityType) -> Result<Vec<Webhook>> {
+        let plugins: BTreeSet<Id> = entity_type.source.references("plugin").collect();
+        if plugins.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.load(plugins.clone()).await?;
+        self.base.load_rows(&plugins.iter().copied().chain([entity_type.id]).collect::<Vec<_>>()).await?;
+        let mut webhooks = Vec::new();
+        for plugin in
+            plugins.into_iter().filter_map(|id| self.built(id)).filter(|own| own.type_name() == Some("plugin"))
+        {
+            let is_of = |kind: &EventKind| {
+                plugin.values("type").iter().any(|own| own.string.as_deref() == Some(kind.plugin_type()))
+            };
+            let events: Vec<EventKind> = EventKind::ALL.into_iter().filter(is_of).collect();
+            let mut rows = self.rows_of(entity_type.id, "plugin");
+            rows.retain(|row| row.value.reference == Some(plugin.id));
+            rows.splice(..0, [self.rows_of(plugin.id, "url"), self.rows_of(plugin.id, "type")].concat());
+            let is_members = |row: &&Arc<Row>| {
+                row.created.by.is_some_and(|by| !self.state.catalogue.is_administrator(Caller::Person(by)))
+            };
+            let maker = rows.iter().find(is_members).and_then(|row| row.created.by);
+            let urls = plugin.values("url").iter().filter(|_| !events.is_empty()).filter_map(|url| url.string.clone());
+            webhooks.extend(urls.map(|url| Webhook {
+                id: plugin.id,
+                entity_type: entity_type.id,
+                events: events.clone(),
+                url,
+                maker,
+            }));
+        }
+        Ok(webhooks)
+    }
+
+    /// All that `plugin` entities define, whoever may see those.
+    pub async fn plugin_webhooks(&self) -> Result<Vec<Webhook>> {
+        let mut all = Vec::new();
+        for entity_type in self.state.catalogue.types() {
+            all.extend(self.plugin_webhooks_of(entity_type).await?);
+        }
+        Ok(all)
+    }
+
+    /// For the listeners, the `plugin` entities, and the webhooks that administrators have added.
+    pub async fn notices(&self, added: &[Webhook]) -> Result<Vec<Notice>> {
+        let mut by_type: BTreeMap<Id, Vec<Happening<'_>>> = BTreeMap::new();
+        for happening in self.happenings() {
+            if let Some(type_id) = happening.entity.type_id() {
+                by_type.entry(type_id).or_default().push(happening);
+            }
+        }
+        let (listeners, mut notices) = (&Registry::get()?.listeners, Vec::new());
+        for (type_id, happenings) in by_type {
+            let Some(entity_type) = self.state.catalogue.get(type_id) else { continue };
+            let mut webhooks = self.plugin_webhooks_of(entity_type).await?;
+            webhooks.extend(added.iter().filter(|webhook| webhook.entity_type == type_id).cloned());
+            for happening in happenings {
+                let (kind, entity) = (happening.kind, happening.entity.id);
+                let told = webhooks.iter().filter(|own| {
+                    own.events.contains(&kind) && own.maker.is_none_or(|maker| happening.shows_to(maker))
+                });
+                let listening =
+                    listeners.iter().filter(|own| own.entity_type == entity_type.name && own.events.contains(&kind));
+                let recipients =
+                    told.cloned().map(Recipient::Webhook).chain(listening.map(|own| Recipient::Listener(own.name)));
+                notices.extend(recipients.map(|recipient| Notice { recipient, kind, entity }));
+            }
+        }
+        Ok(notices)
+    }
+}

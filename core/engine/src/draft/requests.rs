@@ -1,0 +1,61 @@
+//! Several requests on one draft, so that one transaction can commit them all. Each sees the changes of those before it, as
+//! if they had been committed, and has its own caller, time, limits, undo and events.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Draft, Entry, ServerDraft};
+use crate::model::{Caller, Entity, Id, Row, Value};
+
+/// The draft as the earlier requests have left it.
+#[derive(Default)]
+pub(super) struct Start {
+    /// The length of its journal.
+    written: usize,
+    rows: HashMap<Id, Arc<Vec<Arc<Row>>>>,
+    entities: BTreeMap<Id, Option<Arc<Entity>>>,
+}
+
+impl ServerDraft {
+    /// A draft for the next request, which holds this one's changes too.
+    pub fn for_next_request(&self, caller: Caller) -> Self {
+        let now = Value::from(Timestamp::now()).datetime.unwrap_or_default().max(self.now);
+        let mut next = Draft { caller, now, ..self.fork() };
+        let state = &mut next.state;
+        state.start = Arc::new(Start {
+            written: state.journal.len(),
+            rows: state.rows.clone(),
+            entities: state.entities.clone(),
+        });
+        (state.written_bytes, state.written_terms, state.hides) = (0, 0, false);
+        state.followers.clear();
+        if caller != self.caller {
+            state.readable_catalogue = Arc::default();
+        }
+        Self(next)
+    }
+
+    /// Whether this request has written so much that no other should share its transaction.
+    pub fn is_full(&self) -> bool {
+        const ROWS: usize = 2_000;
+        const BYTES: usize = 100_000;
+        self.state.journal.len() > ROWS || self.state.entities.len() > ROWS || self.state.written_bytes > BYTES
+    }
+}
+
+impl Draft {
+    /// What this request has written.
+    pub(super) fn own_journal(&self) -> &[Entry] {
+        &self.state.journal[self.state.start.written..]
+    }
+
+    pub(super) fn rows_at_start(&self, entity: Id) -> Arc<Vec<Arc<Row>>> {
+        self.state.start.rows.get(&entity).cloned().unwrap_or_else(|| self.base.rows(entity))
+    }
+
+    pub(super) fn entity_at_start(&self, id: Id) -> Option<Arc<Entity>> {
+        self.state.start.entities.get(&id).cloned().unwrap_or_else(|| self.base.entity(id))
+    }
+}

@@ -1,0 +1,139 @@
+//! The worker that takes events to webhooks and listeners, outside the write lock.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use abiline_engine::internal::{Caller, ListenerEntry, Registry, ServerDraft, run_listener};
+use abiline_engine::{Id, async_trait};
+use abiline_store::Database;
+use abiline_store::records::Delivery;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
+use tokio::task::{AbortHandle, JoinSet};
+
+use super::signature::Secret;
+use crate::error::{Error, ErrorKind, Result};
+use crate::member::Member;
+use crate::service::Service;
+use crate::token::Use;
+
+const SWEEP: Duration = Duration::from_secs(1);
+/// Longer than an attempt may take. If its server dies, another tries after this.
+const LEASE: SignedDuration = SignedDuration::from_secs(15);
+const LONGEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
+/// With those pauses, about three days.
+const MAX_ATTEMPTS: u32 = 80;
+/// How long a delivery that has ended is listed.
+pub(crate) const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+pub struct Post<'a> {
+    pub url: &'a str,
+    pub headers: [(&'static str, String); 3],
+    /// JSON.
+    pub body: String,
+}
+
+/// What speaks HTTP to a webhook, and decides which addresses it may reach. A failure is a sentence for an administrator.
+#[async_trait]
+pub trait Courier: Send + Sync {
+    /// Refuses a URL to which nothing could be sent now.
+    async fn check(&self, url: &str) -> Result<(), String>;
+    async fn send(&self, post: Post<'_>) -> Result<(), String>;
+}
+
+/// Each recipient has a task of its own while it has events, so a slow one holds up no other.
+pub(crate) async fn deliver_all(service: Arc<Service>, courier: Arc<dyn Courier>) {
+    let (mut tasks, mut busy) = (JoinSet::new(), HashMap::<_, AbortHandle>::new());
+    loop {
+        while tasks.try_join_next().is_some() {}
+        busy.retain(|_, task| !task.is_finished());
+        // The store logs a failure, and the next sweep tries again.
+        for database in service.store.databases().await.unwrap_or_default() {
+            for to in database.deliveries().recipients().await.unwrap_or_default() {
+                let (service, courier, database) = (Arc::clone(&service), Arc::clone(&courier), database.clone());
+                let key = (database.name().to_owned(), to.clone());
+                busy.entry(key).or_insert_with(|| {
+                    tasks.spawn(async move { deliver_to(&service, &*courier, &database, &to).await })
+                });
+            }
+        }
+        tokio::time::sleep(SWEEP).await;
+    }
+}
+
+/// It ends at the first failure, so a recipient that is down is tried once in a sweep, however much waits for it.
+async fn deliver_to(service: &Service, courier: &dyn Courier, database: &Database, to: &str) -> Result<()> {
+    let listener = Registry::get()?.listeners.iter().find(|listener| listener.name == to);
+    // Another server's program may have that listener.
+    if listener.is_none() && to.parse::<Id>().is_err() {
+        return Ok(());
+    }
+    let queue = database.deliveries();
+    while let Some(delivery) = queue.claim(to, Timestamp::now() + LEASE).await? {
+        let outcome = match listener {
+            Some(listener) => run(listener, database, &delivery).await,
+            None => post(service, courier, database, &delivery).await,
+        };
+        match outcome {
+            Ok(()) => queue.settle(&delivery, None, None).await?,
+            Err(Failure::Final(cause)) => queue.settle(&delivery, Some(cause.to_owned()), None).await?,
+            Err(Failure::Passing(cause)) => {
+                tracing::warn!(database = database.name(), to, cause, "an event was not delivered");
+                let pause = SignedDuration::from_secs(1 << delivery.attempts.min(20)).min(LONGEST_PAUSE);
+                let retry_at = (delivery.attempts < MAX_ATTEMPTS).then(|| Timestamp::now() + pause);
+                return Ok(queue.settle(&delivery, Some(format!("{cause:.300}")), retry_at).await?);
+            }
+        }
+    }
+    Ok(())
+}
+
+enum Failure {
+    Passing(String),
+    Final(&'static str),
+}
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Passing(error.into().to_string())
+    }
+}
+
+async fn run(listener: &'static ListenerEntry, database: &Database, delivery: &Delivery) -> Result<(), Failure> {
+    let draft = ServerDraft::open(database.latest(), delivery.user.map_or(Caller::Operator, Caller::Person)).await?;
+    Ok(run_listener(listener, delivery.id, delivery.event, delivery.entity, draft).await?)
+}
+
+async fn post(
+    service: &Service,
+    courier: &dyn Courier,
+    database: &Database,
+    delivery: &Delivery,
+) -> Result<(), Failure> {
+    let Delivery { id, to, url, maker, event, entity, user, .. } = delivery;
+    let mut current = database.webhooks().all().await?;
+    if current.iter().all(|webhook| webhook.id.to_string() != *to) {
+        current = ServerDraft::open(database.latest(), Caller::Operator).await?.plugin_webhooks().await?;
+    }
+    let webhook = current.iter().find(|webhook| webhook.id.to_string() == *to && Some(&webhook.url) == url.as_ref());
+    let url = &webhook.ok_or(Failure::Final("The webhook has been changed or removed"))?.url;
+
+    let holder = maker.or(*user).map(|person| Member::new(database.clone(), person));
+    let token = match &holder {
+        None => None,
+        Some(holder) => match holder.refuse_disabled().await {
+            Ok(()) => {
+                Some(service.signer.token_for_webhook(holder, if maker.is_some() { Use::Read } else { Use::Access })?)
+            }
+            Err(error) if error.kind() != ErrorKind::Forbidden => return Err(error.into()),
+            Err(_) if maker.is_some() => return Err(Failure::Final("Its maker is disabled or deleted")),
+            Err(_) => None,
+        },
+    };
+    let body = json!({"db": database.name(), "plugin": event.plugin_type(), "entity": {"_id": entity}, "token": token})
+        .to_string();
+    let headers =
+        Secret::of(&service.signer, database.name(), to)?.headers(&id.to_string(), Timestamp::now().as_second(), &body);
+    courier.send(Post { url, headers, body }).await.map_err(Failure::Passing)
+}

@@ -1,0 +1,9 @@
+//! Webhooks, and the queue that they share with listeners.
+
+mod deliver;
+mod manage;
+mod signature;
+
+pub use deliver::{Courier, Post};
+pub(crate) use deliver::{KEPT, deliver_all};
+pub use manage::{DeliveryPage, NewWebhook, ShownWebhook, add, deliveries, list, remove};

@@ -1,0 +1,70 @@
+//! Webhooks and their deliveries, for administrators.
+
+use abiline_service::Administrator;
+use abiline_service::webhooks::{self, DeliveryPage, NewWebhook, ShownWebhook};
+use axum::Json;
+use axum::extract::State;
+use axum::http::Method;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::deleted::Deleted;
+use crate::http::error::ApiResult;
+use crate::http::extract::{Body, Ids, Paging, Params};
+use crate::http::route::Route;
+use crate::http::state::{ServerState, WithService};
+
+pub fn routes() -> Vec<Route> {
+    let all = "/api/{db}/admin/webhooks";
+    vec![
+        Route::new(Method::GET, all, list, "The webhooks, with those that plugin entities define"),
+        Route::new(Method::POST, all, add, "Add a webhook").body::<NewWebhook>(),
+        Route::new(Method::DELETE, "/api/{db}/admin/webhooks/{id}", remove, "Remove a webhook and its deliveries"),
+        Route::new(
+            Method::GET,
+            "/api/{db}/admin/deliveries",
+            deliveries,
+            "The events of webhooks and listeners, newest first",
+        )
+        .query::<DeliveryParams>(),
+    ]
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Webhooks {
+    webhooks: Vec<ShownWebhook>,
+}
+
+async fn list(State(service): WithService, admin: Administrator) -> ApiResult<Webhooks> {
+    Ok(Json(Webhooks { webhooks: webhooks::list(&service, &admin).await? }))
+}
+
+async fn add(
+    State(state): State<ServerState>,
+    admin: Administrator,
+    Body(new): Body<NewWebhook>,
+) -> ApiResult<ShownWebhook> {
+    Ok(Json(webhooks::add(&state.service, &*state.courier, &admin, new).await?))
+}
+
+async fn remove(admin: Administrator, Ids([id]): Ids<1>) -> ApiResult<Deleted> {
+    webhooks::remove(&admin, id).await?;
+    Deleted::reply()
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct DeliveryParams {
+    /// Only those of the webhook with this id, or of the listener with this name.
+    to: Option<String>,
+    /// 100 by default, and 1,000 at most.
+    limit: Option<u32>,
+    #[serde(default)]
+    skip: u32,
+}
+
+async fn deliveries(
+    admin: Administrator,
+    Params(DeliveryParams { to, limit, skip }): Params<DeliveryParams>,
+) -> ApiResult<DeliveryPage> {
+    Ok(Json(webhooks::deliveries(&admin, to.as_deref(), skip, Paging { limit, skip }.limit()).await?))
+}
