@@ -85,7 +85,7 @@ async fn a_webhook_is_told_of_each_committed_change_that_its_maker_can_see() {
 
     owner.plan([book("Only planned")]).await;
     owner
-        .post("ai/execute", json!({"operations": [book("Not kept"), delete("library")], "atomic": true}))
+        .post("ai/execute", json!({"operations": [book("Not kept"), add("Small Tides", "pages", 1)], "atomic": true}))
         .await
         .failed(400, "");
     owner
