@@ -128,8 +128,11 @@ function closeDialogs() {
 /** @param {Me} person */
 function showPage(person) {
   closeDialogs();
+  // Elsewhere its Undo would be out of context, and could cover Send.
+  if (!["data", "entity"].includes(address().section)) toast();
   fill(main, addressedPage(person) ?? page(t("not-found"), notFound()));
   drawer.classList.remove("open");
+  main.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   main.tabIndex = -1;
   (main.querySelector("textarea[aria-label]") instanceof HTMLElement ? main.querySelector("textarea") : main)?.focus({
     preventScroll: true,
@@ -213,8 +216,8 @@ document.documentElement.lang = language;
 document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "system";
 addEventListener("hashchange", () => (me && !/^#\w+=/.test(location.hash) ? showPage(me) : start()));
 addEventListener("signedout", (event) => event instanceof CustomEvent && showSignIn(event.detail));
-// Another tab has signed in or out.
-addEventListener("storage", ({ key }) => key === "token" && location.reload());
+// Another tab has signed in or out, or has chosen another database.
+addEventListener("storage", ({ key }) => (key === "token" || key === "database") && location.reload());
 for (const event of ["changed", "focus"]) addEventListener(event, () => me && showNavigation(me));
 setInterval(() => me && !document.hidden && showNavigation(me), INBOX_POLL_MS);
 new MutationObserver(nameTab).observe(document.body, { childList: true, subtree: true });

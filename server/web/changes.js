@@ -25,9 +25,17 @@ async function execute(operations) {
     toast(t("undone"));
     dispatchEvent(new Event("edited"));
   };
-  toast(t("saved"), notAtOnce(action(t("undo"), undo)));
+  const what = operations.length === 1 && h("span", { class: "quiet" }, operations[0].description);
+  toast(t("saved"), what, notAtOnce(action(t("undo"), undo)));
   dispatchEvent(new Event("edited"));
   return executed;
+}
+
+/** At most one value goes, and one comes. @param {Change} change */
+function isOneValue({ action, before, after }) {
+  const [had, has] = [before, after].map((values) => values.map((value) => JSON.stringify(given("", value))));
+  const [gone, come] = [had.filter((text) => !has.includes(text)), has.filter((text) => !had.includes(text))];
+  return action === "update" && gone.length <= 1 && come.length <= 1;
 }
 
 /**
@@ -38,25 +46,20 @@ export async function submit(requested, type) {
   /** @type {{operations: Operation[]}} */
   const { operations } = await call("POST", "ai/plan", { operations: requested }).then(succeeded);
   const [changes, { warnings, bulk }] = [operations.flatMap(({ changes = [] }) => changes), operations[0]];
-  if (
-    changes.length <= 1 &&
-    changes[0]?.action !== "create" &&
-    changes[0]?.action !== "delete" &&
-    !warnings?.length &&
-    !bulk
-  )
-    return execute(operations);
+  if (changes.length <= 1 && changes.every(isOneValue) && !warnings?.length && !bulk) return execute(operations);
   const labels = Object.fromEntries(type?.properties.map(({ name, label }) => [name, label]) ?? []);
   const steps = operations.map((operation) =>
     h("div", { class: "region" }, h("p", {}, operation.description), operationDiff(operation, {}, labels)),
   );
-  /** @type {Executed | undefined} */
-  let executed;
-  const apply = async () => {
-    executed = await execute(operations);
+  /** @type {Promise<Executed> | undefined} */
+  let executing;
+  const apply = () => {
+    executing = execute(operations);
+    return executing;
   };
   await review(t("review-this-change"), t("apply"), apply, steps);
-  return executed;
+  // The dialog may have been closed while the change was on its way.
+  return executing?.catch(() => undefined);
 }
 
 /** A value as an operation takes it. @type {(property: string, value: Value) => Record<string, unknown>} */
@@ -106,14 +109,26 @@ export async function submitFields(operations, type, fields) {
   return executed;
 }
 
+/** What is stored now, with only the person's own changes to what the field first showed. @type {(field: PropertyField, typed: Value[]) => Value[]} */
+function merged({ definition, shown, stored }, typed) {
+  if (shown === stored) return typed;
+  const text = (/** @type {Value} */ value) => JSON.stringify(given("", value));
+  const without = (/** @type {Value[]} */ values, /** @type {Value[]} */ others) =>
+    values.filter((value) => !others.map(text).includes(text(value)));
+  const [added, removed] = [without(typed, shown), without(shown, typed)];
+  const isReplaced = (/** @type {Value} */ { language }) =>
+    !definition.list && [...added, ...removed].some((own) => own.language === language);
+  return [...without(stored, [...added, ...removed]).filter((value) => !isReplaced(value)), ...added];
+}
+
 /**
  * Saves the fields that were changed. If somebody else has changed one meanwhile, that is said beside it, what was typed
- * stays, and saving again replaces their value.
+ * stays, and saving again replaces their value. Their other languages and list items stay.
  * @type {(id: string, type: EntityType, fields: PropertyField[]) => Promise<void>}
  */
 export async function saveFields(id, type, fields) {
   const edits = readAll(fields).map((wanted, place) =>
-    edit(fields[place].definition.name, fields[place].stored, wanted),
+    edit(fields[place].definition.name, fields[place].stored, merged(fields[place], wanted)),
   );
   const changed = fields.filter((_, place) => edits[place].properties.length + edits[place].remove.length > 0);
   if (changed.length === 0) return;

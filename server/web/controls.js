@@ -94,6 +94,8 @@ export class PropertyField {
   /** `stored` is what the person has seen, and what saving replaces. @param {Definition} definition @param {Value[]} stored */
   constructor(definition, stored = []) {
     this.definition = definition;
+    /** What it began with. `stored` moves on if somebody else changes that. */
+    this.shown = stored;
     this.stored = stored;
     for (const value of stored.length ? stored : [undefined]) this.addRow(value);
     const { label, list, multilingual, mandatory, hasDefault } = definition;

@@ -27,13 +27,15 @@ export function h(tag, attributes = {}, ...children) {
   return element;
 }
 
-/** Fills an element anew, and leaves the focus and the scrolling where they were. @type {(element: Element, ...children: Child[]) => void} */
+/** Fills an element anew, and leaves the focus, the scrolling and any open editor as they were. @type {(element: Element, ...children: Child[]) => void} */
 export function keepingFocus(element, ...children) {
-  const focused = element.contains(document.activeElement) ? document.activeElement?.id : undefined;
-  const scrolled = element.querySelector(".scroll")?.scrollLeft ?? 0;
+  const focused = element.contains(document.activeElement) ? document.activeElement : null;
+  const [scrolled, editors] = [element.querySelector(".scroll")?.scrollLeft ?? 0, element.querySelectorAll(".editing")];
   fill(element, children);
+  for (const editor of editors) document.getElementById(editor.id)?.replaceWith(editor);
   element.querySelector(".scroll")?.scrollTo(scrolled, 0);
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  const successor = focused?.isConnected ? focused : document.getElementById(focused?.id ?? "");
+  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 
 /**

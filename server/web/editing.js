@@ -13,9 +13,12 @@ export const writable = ({ properties }) => properties.filter(({ writable }) => 
 
 /** Shows `content`, with a button that puts the property's field in its place. @type {(entity: Entity, type: EntityType, definition: Definition, content: Child) => HTMLElement} */
 export function editable(entity, type, definition, content) {
-  const [element, { label }] = [h("div", { class: "editable" }), definition];
+  const [element, { label }] = [
+    h("div", { class: "editable", id: `value-${entity._id}-${definition.name}` }),
+    definition,
+  ];
   const close = () => {
-    fill(element, h("div", { class: "shown", ondblclick: open }, content), button);
+    fill(element, h("div", { class: "shown" }, content), button);
     element.classList.remove("editing");
   };
   const leave = () => {
@@ -25,8 +28,12 @@ export function editable(entity, type, definition, content) {
   function open() {
     const own = new PropertyField(definition, entity[definition.name]);
     const editor = form(t("save"), () => saveFields(entity._id, type, [own]).then(leave), own.element);
-    editor.querySelector("[type=submit]")?.after(h("button", { type: "button", onclick: leave }, t("cancel")));
-    editor.addEventListener("keydown", (event) => event.key === "Escape" && leave());
+    const cancel = () => {
+      leave();
+      if (own.stored !== own.shown) dispatchEvent(new Event("edited"));
+    };
+    editor.querySelector("[type=submit]")?.after(h("button", { type: "button", onclick: cancel }, t("cancel")));
+    editor.addEventListener("keydown", (event) => event.key === "Escape" && cancel());
     fill(element, editor);
     element.classList.add("editing");
     const input = editor.querySelector("input, select, textarea");
@@ -39,6 +46,7 @@ export function editable(entity, type, definition, content) {
     { type: "button", id, class: "pencil", "aria-label": t("edit-label", { label }), onclick: open },
     "✎",
   );
+  element.addEventListener("dblclick", () => element.matches(".editing") || open());
   close();
   return element;
 }
@@ -91,7 +99,12 @@ export function changeMany(ids, type) {
     const [[wanted], { name }] = [readAll([own]), own.definition];
     /** @type {{entity: Entity}[]} */
     const current = await Promise.all(ids.map((id) => get(`entity/${id}?props=${name}`)));
-    const edits = current.map(({ entity }) => ({ _id: entity._id, ...edit(name, entity[name] ?? [], wanted) }));
+    const isReplaced = (/** @type {Value} */ { language }) =>
+      !own.definition.multilingual || wanted.length === 0 || wanted.some((value) => value.language === language);
+    const edits = current.map(({ entity }) => ({
+      _id: entity._id,
+      ...edit(name, (entity[name] ?? []).filter(isReplaced), wanted),
+    }));
     const entities = edits.filter(({ properties, remove }) => properties.length + remove.length > 0);
     if (entities.length) await submitFields([{ op: "update_each", params: { entities } }], type, [own]);
   };

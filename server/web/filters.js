@@ -36,12 +36,21 @@ function tests(definition) {
 }
 
 /** @type {(type: EntityType, add: (key: string, value: string) => unknown) => Promise<void>} */
-export function askForFilter({ properties }, add) {
+export function askForFilter(type, add) {
+  // A formula may give texts or numbers.
+  const properties = type.properties.flatMap((own) =>
+    own.type === "formula"
+      ? [
+          { ...own, type: "string" },
+          { ...own, type: "number", label: `${own.label} (123)` },
+        ]
+      : own,
+  );
   const [testHolder, valueHolder] = [h("div"), h("div")];
   let save = async () => {};
-  const choose = (/** @type {string} */ name) => {
-    const definition = properties.find((own) => own.name === name) ?? properties[0];
-    const part = partOf(definition);
+  const choose = (/** @type {string} */ place) => {
+    const definition = properties[Number(place)];
+    const [{ name }, part] = [definition, partOf(definition)];
     const control = valueControl({ ...definition, type: part });
     const needsValue = () => !["empty", "exists"].includes(test.value);
     /** @type {HTMLSelectElement} */
@@ -56,9 +65,9 @@ export function askForFilter({ properties }, add) {
       add(`${name}.${part}.${test.value}`, test.value === "regex" ? containing(`${value}`) : `${value}`);
     };
   };
-  choose(properties[0].name);
+  choose("0");
   const property = select(
-    properties.map(({ name, label }) => [name, label]),
+    properties.map(({ label }, place) => [`${place}`, label]),
     "",
     choose,
   );
@@ -80,7 +89,7 @@ export function filterChip({ properties }, key, text, remove) {
       {},
       definition?.label ?? name,
       " ",
-      (definition && tests(definition).find(([id]) => id === own)?.[1]) ?? own,
+      (definition && tests({ ...definition, type: part }).find(([id]) => id === own)?.[1]) ?? own,
       " ",
       test !== "exists" && h("b", {}, valueList([value])),
     ),

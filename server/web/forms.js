@@ -94,7 +94,7 @@ export function form(label, work, ...fields) {
     });
     button.ariaDisabled = "false";
   };
-  const own = h("form", { class: "form", onsubmit }, fields, notice, button);
+  const own = h("form", { class: "form", onsubmit }, fields, h("div", { class: "closing" }, notice, button));
   return own;
 }
 
@@ -107,6 +107,10 @@ function dialog(title, content) {
     h("h2", {}, title),
     content(() => element.close()),
   );
+  // Once something is typed, a stray Escape does not discard it.
+  element.addEventListener("input", () => element.addEventListener("cancel", (event) => event.preventDefault()), {
+    once: true,
+  });
   document.body.append(element);
   element.showModal();
   return new Promise((resolve) => element.addEventListener("close", () => resolve(element.remove())));
@@ -119,7 +123,7 @@ function dialog(title, content) {
 export const ask = (title, label, work, ...content) =>
   dialog(title, (close) => {
     const question = form(label, () => work().then(close), content);
-    question.append(h("button", { type: "button", onclick: close }, t("cancel")));
+    question.lastElementChild?.append(h("button", { type: "button", onclick: close }, t("cancel")));
     return question;
   });
 
@@ -127,7 +131,7 @@ export const ask = (title, label, work, ...content) =>
 export function review(title, label, work, ...content) {
   const closed = ask(title, label, work, content);
   const opened = document.body.lastElementChild;
-  for (const button of opened?.querySelectorAll("form > button") ?? [])
+  for (const button of opened?.querySelectorAll(".closing > button") ?? [])
     notAtOnce(/** @type {HTMLButtonElement} */ (button));
   opened?.querySelector("h2")?.setAttribute("tabindex", "-1");
   opened?.querySelector("h2")?.focus();

@@ -89,7 +89,7 @@ class Grid {
     };
     return h(
       "div",
-      { class: "actions" },
+      { class: "actions toolbar" },
       search,
       this.type.properties.length > 0 && [
         action(t("filter"), () => askForFilter(this.type, addFilter)),

@@ -73,7 +73,14 @@ export function referencePicker(among, first) {
     open(true);
   };
   input.addEventListener("click", search);
-  input.addEventListener("blur", () => open(false));
+  input.addEventListener("blur", async () => {
+    open(false);
+    // A whole name that only one entity has is as good as a choice.
+    const typed = input.value;
+    const found = chosen || !typed.trim() ? [] : await find(among, typed).catch(() => []);
+    const named = found.filter(({ name }) => name.toLowerCase() === typed.trim().toLowerCase());
+    if (named.length === 1 && found.length < CHOICES && input.value === typed) chosen ??= named[0]._id;
+  });
   // The list would otherwise close before the click arrives.
   list.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("input", () => {

@@ -64,7 +64,8 @@ export const reportView = () =>
         ),
         figure(
           t("proposals"),
-          number(proposed),
+          // A change by hand is counted only when it is confirmed.
+          number(Math.max(proposed, confirmed + rejected)),
           t("confirmed-confirmed-rejected-discarded", { confirmed, rejected, undone }),
         ),
       ),

@@ -28,7 +28,7 @@ function narrowBars({ columns, rows, chart }) {
   const lines = rows.map((row, place) => [
     h("span", {}, row[label]),
     h("span", { class: "track" }, bar(all[place] / Math.max(...all))),
-    h("span", { class: "quiet" }, number(all[place])),
+    h("span", { class: "quiet" }, row[amounts[0]] === null ? "–" : number(all[place])),
   ]);
   return h("div", { class: "rates narrow" }, lines);
 }

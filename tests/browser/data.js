@@ -18,7 +18,7 @@ async function table({ page, press, see, gone, field, go }) {
   await press("Price");
   await first("Atlas of Lost Islands");
   await press("Filter");
-  await page.getByLabel("Property").selectOption("price");
+  await page.getByLabel("Property").selectOption("Price");
   await page.getByLabel("Condition").selectOption("lt");
   await page.getByLabel("Value").fill("24,95");
   await press("Add the filter");
@@ -73,8 +73,12 @@ async function editing({ page, dialog, press, pressTwice, see, gone, field, go }
   await page.keyboard.press("Enter");
   await see("Somebody has changed this meanwhile");
   assert.deepEqual([await field("Price").inputValue(), (await price()).number], ["23", 30]);
-  await press("Save");
+  await row("Lantern Street").getByRole("button", { name: "Edit Year" }).press("Enter");
+  await page.keyboard.type("1999");
+  await row("Small Tides").getByRole("button", { name: "Save" }).click();
   await see("23.00");
+  assert.equal(await field("Year").inputValue(), "1999");
+  await press("Cancel");
 
   await go("#/data/lending");
   await press("Add");
@@ -103,7 +107,7 @@ async function editing({ page, dialog, press, pressTwice, see, gone, field, go }
   await field("Select Small Tides").uncheck();
   await press("Delete");
   await press("Apply");
-  await gone("Graphs for Gardeners");
+  await field("Select Graphs for Gardeners").waitFor({ state: "detached" });
 }
 
 async function entity({ page, press, follow, see, go }) {

@@ -1,4 +1,4 @@
-// The server is stopped during a reply, and started again.
+// The server is killed during a reply, and started again.
 
 import { browse } from "./visitor.js";
 

@@ -261,7 +261,7 @@ async fn what_cannot_be_trusted_is_not_proposed_and_the_reply_says_why() {
         (
             "Tales is from 1999",
             "UPDATE book SET year = 1999 WHERE name = 'Tales'",
-            "\"Winter Tales\", \"Summer Tales\"?",
+            "\"Summer Tales\", \"Winter Tales\"?",
         ),
         ("Invoice 1002 is of 03/04/2026", "UPDATE invoice SET issued = '2026-03-04'", "3 April 2026 or 4 March 2026?"),
         ("Small Tides costs 1,900", "UPDATE book SET price = 1900 WHERE name = 'Small Tides'", "1900 or 1.9?"),

@@ -86,8 +86,7 @@ async fn a_conversation_outlasts_the_server_s_stop() {
     let (url, token) = (app.server.url.clone(), app.owner().token);
     let restart = async {
         eventually("the second question is being answered", async || app.model.hanging() == 1).await;
-        app.server.interrupt();
-        app.server.process.wait().await.unwrap();
+        app.server.process.kill().await.unwrap();
         app.model.will([Script::Write("SELECT count(*) FROM folder")]);
         // Long enough for the browser to find the server away.
         tokio::time::sleep(std::time::Duration::from_secs(2)).await;

@@ -92,5 +92,7 @@ async fn check_finds_what_differs_from_its_rows_and_repair_mends_it() {
     assert!(!passed && ids.iter().all(|id| report.contains(&id.to_hex())), "{report}");
     Data::assert_same(&app.data.documents().await, &damaged, "a check writes nothing");
     assert!(check(&["--repair"]).await.0);
+    // A document with no rows may be another program's, so it stays.
+    assert_eq!(entities.delete_one(doc! {"_id": ids[3]}).await.unwrap().deleted_count, 1);
     Data::assert_same(&app.data.documents().await, &sound, "after the repair");
 }

@@ -25,7 +25,7 @@ async fn a_mirror_is_read_and_never_written_and_a_document_with_no_rows_stays() 
     };
     let documents = [
         doc! {"_id": mirror, "_origin_db": "elsewhere", "private": private, "access": [by]},
-        doc! {"_id": rowless, "private": {"name": [{"string": "Stray"}]}},
+        doc! {"_id": rowless, "private": {"name": [{"string": "Stray"}], "_owner": [{"reference": by}]}, "access": [by]},
     ];
     data.collection("entity").insert_many(&documents).await.unwrap();
     assert_eq!(owner.rows("SELECT name FROM book WHERE name = 'Borrowed'").await, json!([["Borrowed"]]));
@@ -38,6 +38,8 @@ async fn a_mirror_is_read_and_never_written_and_a_document_with_no_rows_stays() 
         owner.execute([change]).await.failed(403, "read-only copy");
     }
     owner.apply([create("lending", None, json!({"book": "@Borrowed", "borrower": "@Viivi Vaataja"}))]).await;
+    owner.execute([add("Stray", "author", "Ann")]).await.failed(403, "no rows");
+    owner.plan([op("change_property", json!({"type": "book", "property": "name", "list": false}))]).await;
     assert_eq!(stored(data, mirror).await.as_ref(), Some(&documents[0]));
 
     // Only Entu can work out who sees it now.

@@ -20,6 +20,8 @@ async fn a_question_is_its_saver_s_until_it_is_shared() {
     editor.put(&path, question("SELECT count(*) FROM book", true)).await.ok();
     assert_eq!(viewer.get("questions").await.ok()["questions"][0]["sql"], saved["sql"]);
     viewer.put(&path, question("SELECT 1", true)).await.refused(403, "administrators");
+    owner.apply([define_type("salary")]).await;
+    owner.post("questions", question("SELECT count(*) FROM salary", true)).await.ok();
     owner.delete(&path).await.ok();
     assert_eq!(editor.get("questions").await.ok()["questions"], json!([]));
 }

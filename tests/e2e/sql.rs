@@ -239,6 +239,9 @@ async fn a_statement_reads_as_many_entities_as_its_answer_needs() {
     let pairs =
         "SELECT count(*) FROM book a JOIN book b ON b.name = a.name JOIN book c ON c._id = b._id WHERE c.year = 1500";
     assert_eq!(owner.rows(pairs).await, json!([[4_000]]));
+    assert_eq!(owner.rows(&pairs.replace("= b._id", "IN (b._id, a._id, a._parent)")).await, json!([[4_000]]));
+    let folded = "SELECT count(*) FROM book WHERE name IN (SELECT 'small tides' COLLATE NOCASE)";
+    assert_eq!(owner.rows(folded).await, json!([[1]]));
     assert_eq!(owner.rows("SELECT book_count FROM folder WHERE name = 'Science'").await, json!([[4_003]]));
     owner.undo(&indexing).await.ok();
     eventually("the index is dropped", async || !has_index().await).await;

@@ -176,6 +176,16 @@ async fn a_plugin_entity_gets_the_writer_s_token_only_if_administrators_have_set
     editor.apply([replace("Small Tides", "name", "Low Tides")]).await;
     let as_maker = editor.holding(members.all(&app).await[0].json()["token"].as_str().unwrap());
     assert_eq!(as_maker.count("_type.string=invoice").await, 0);
+
+    let former = Receiver::start(&[]).await;
+    app.data.set_administrator("viewer", true).await;
+    add_plugin(&app.data, &former.url, "viewer").await;
+    app.owner()
+        .post(&format!("admin/people/{}/disable", person("viewer")), json!({"heir": person("owner")}))
+        .await
+        .ok();
+    editor.apply([replace("Low Tides", "price", 22)]).await;
+    assert!(former.all(&app).await.is_empty());
 }
 
 #[tokio::test]

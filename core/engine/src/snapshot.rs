@@ -44,7 +44,7 @@ pub trait Snapshot: Send + Sync {
     fn scan(&self, queries: &[Query], caller: Caller, paths: &[String], time_limit: Duration) -> Batches;
     /// The highest value that a counter of this name has given to an entity of these types, even a deleted one.
     async fn highest_count(&self, property: &str, types: &[Id]) -> Result<Option<Value>>;
-    /// The SQL of the semantic layer and of the published APIs.
+    /// The SQL of the semantic layer, the published APIs and the saved questions.
     async fn saved_statements(&self) -> Result<Vec<SavedStatement>> {
         Ok(Vec::new())
     }

@@ -4,7 +4,7 @@
 //! matches of one row after another. Those are looked up in MongoDB at first, which is cheap for a few. Meanwhile all the
 //! rows that could match are fetched too, for a time in proportion to that of the lookups. So whichever is cheaper sets the cost.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
@@ -112,15 +112,19 @@ impl Fetch {
         columns.binary_search(&column).map_or(&Value::Null, |place| &self.cells[row * columns.len() + place])
     }
 
-    fn candidates(&mut self, columns: &[usize], wanted: u64) -> Vec<usize> {
+    fn candidates(&mut self, columns: &[usize], keys: &[u64]) -> Vec<usize> {
         if !self.indexes.contains_key(columns) {
             let mut index: HashMap<u64, Vec<usize>> = HashMap::new();
-            for row in (0..self.len()).rev() {
+            for row in 0..self.len() {
                 index.entry(key(columns.iter().map(|&column| self.cell(row, column).into()))).or_default().push(row);
             }
             self.indexes.insert(columns.to_vec(), index);
         }
-        self.indexes[columns].get(&wanted).cloned().unwrap_or_default()
+        let keys: HashSet<&u64> = keys.iter().collect();
+        let mut rows: Vec<usize> =
+            keys.into_iter().filter_map(|key| self.indexes[columns].get(key)).flatten().copied().collect();
+        rows.sort_unstable_by(|a, b| b.cmp(a));
+        rows
     }
 }
 
@@ -178,14 +182,14 @@ impl Fetched {
         Ok(started.elapsed())
     }
 
-    /// The first row that may meet the conditions, and may have values with that [`key`] in the `keyed` columns.
+    /// The first row that may meet the conditions, and may have values with one of these [`key`]s in the `keyed` columns.
     pub fn search(
         &mut self,
         table: usize,
         reading: &mut Reading,
         conditions: Conditions,
         keyed: &[usize],
-        key: u64,
+        keys: &[u64],
     ) -> Result<Position> {
         let is_repeated = reading.common.is_some();
         let common = reading.common.get_or_insert_with(|| conditions.clone());
@@ -202,7 +206,7 @@ impl Fetched {
         }
         let fetch = if self.fetches[all].is_whole { all } else { self.fetch_of(table, conditions) };
         let own = &mut self.fetches[fetch];
-        let candidates = (own.is_whole && !keyed.is_empty()).then(|| own.candidates(keyed, key));
+        let candidates = (own.is_whole && !keyed.is_empty()).then(|| own.candidates(keyed, keys));
         let mut position = Position { fetch, candidates, row: None };
         self.advance(&mut position, reading).map(|()| position)
     }

@@ -28,7 +28,7 @@ impl Statement {
     pub fn run(&self, server: Server) -> Result<Table, Refusal> {
         let open = || {
             let connection = guard::limited(Connection::open_in_memory()?)?;
-            virtual_table::install(&connection, &self.layouts, server)?;
+            virtual_table::install(&connection, &self.sql, &self.layouts, server)?;
             clock::install(&connection, self.now)?;
             letter_case::install(&connection)?;
             sums::install(&connection)?;

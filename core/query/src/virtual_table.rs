@@ -17,16 +17,15 @@ use crate::tables::Layout;
 
 /// What the planner is told a table holds. Only the ratios between its choices matter.
 const ROWS: f64 = 100_000.0;
+const SHORT_LIST: usize = 50;
 
-pub(crate) fn install(connection: &Connection, layouts: &[Layout], server: Server) -> Result<()> {
+pub(crate) fn install(connection: &Connection, sql: &str, layouts: &[Layout], server: Server) -> Result<()> {
     const MODULE: Module<Table> = Module::eponymous_only_module();
-    let fetched = Arc::new(Mutex::new(Fetched::new(layouts, server)));
+    let (fetched, has_collation) =
+        (Arc::new(Mutex::new(Fetched::new(layouts, server))), sql.to_lowercase().contains("collate"));
     for (place, layout) in layouts.iter().enumerate() {
-        connection.create_module(
-            layout.name.as_str(),
-            &MODULE,
-            Some((place, Arc::new(layout.clone()), Arc::clone(&fetched))),
-        )?;
+        let own = (place, Arc::new(layout.clone()), Arc::clone(&fetched), has_collation);
+        connection.create_module(layout.name.as_str(), &MODULE, Some(own))?;
     }
     Ok(())
 }
@@ -55,6 +54,8 @@ struct Table {
     place: usize,
     layout: Arc<Layout>,
     fetched: Arc<Mutex<Fetched>>,
+    /// The statement names one. SQLite does not tell of it where it is inside the subquery of an `IN`.
+    has_collation: bool,
     plans: Mutex<Vec<Plan>>,
 }
 
@@ -67,7 +68,7 @@ unsafe impl Send for Table {}
 
 // SAFETY: `Table` is `repr(C)` and starts with the `sqlite3_vtab`.
 unsafe impl VTab for Table {
-    type Aux = (usize, Arc<Layout>, Arc<Mutex<Fetched>>);
+    type Aux = (usize, Arc<Layout>, Arc<Mutex<Fetched>>, bool);
     type Cursor<'a> = Cursor<'a>;
 
     fn connect(
@@ -78,11 +79,11 @@ unsafe impl VTab for Table {
         _: &str,
         _: &[&str],
     ) -> Result<(Cow<'static, CStr>, Self)> {
-        let (place, layout, fetched) = aux.cloned().ok_or(Error::InvalidQuery)?;
+        let (place, layout, fetched, has_collation) = aux.cloned().ok_or(Error::InvalidQuery)?;
         let declaration = CString::new(layout.declaration())?;
         Ok((
             declaration.into(),
-            Self { base: ffi::sqlite3_vtab::default(), place, layout, fetched, plans: Mutex::default() },
+            Self { base: ffi::sqlite3_vtab::default(), place, layout, fetched, has_collation, plans: Mutex::default() },
         ))
     }
 
@@ -100,7 +101,8 @@ unsafe impl VTab for Table {
             };
             let (true, Ok(column)) = (is_usable, usize::try_from(column)) else { continue };
             let is_list = info.is_in_constraint(place)? && info.set_in_constraint(place, true)?;
-            let is_binary = info.collation(place).is_ok_and(|name| name == "BINARY");
+            let is_binary =
+                info.collation(place).is_ok_and(|name| name == "BINARY") && !(is_list && self.has_collation);
             let rejects_null = operator != SQLITE_INDEX_CONSTRAINT_IS;
             constraints.push(Constraint { column, comparison, is_list, is_binary, rejects_null });
             info.constraint_usage(place).set_argv_index(constraints.len() as c_int);
@@ -182,13 +184,20 @@ unsafe impl VTabCursor for Cursor<'_> {
                 values.push(side);
             }
         }
-        self.position = locked(&self.table.fetched).search(
-            self.table.place,
-            reading,
-            conditions,
-            &keyed,
-            key(values.into_iter()),
-        )?;
+        let mut keys = vec![key(values.iter().copied())];
+        // A short list is probably the join. A long one narrows less than a single value does.
+        let most = if values.is_empty() { usize::MAX } else { SHORT_LIST };
+        for (place, constraint) in constraints.iter().enumerate().filter(|(_, own)| own.is_list) {
+            let (mut listed, mut own) = (sides.in_values(place)?, Vec::new());
+            while let Some(value) = listed.next()?.filter(|_| own.len() < most) {
+                own.push(key(values.iter().copied().chain([value.into()])));
+            }
+            if own.len() < most && (keyed.len() == values.len() || own.len() < keys.len()) {
+                keyed.splice(values.len().., [constraint.column]);
+                keys = own;
+            }
+        }
+        self.position = locked(&self.table.fetched).search(self.table.place, reading, conditions, &keyed, &keys)?;
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Saved questions. Only the statement is kept, so each viewer gets today's answer, with their own rights.
 
+use abiline_assistant::Workspace;
 use abiline_engine::Id;
 use abiline_engine::internal::Language;
 use abiline_query::Arguments;
@@ -13,11 +14,15 @@ use crate::sources;
 const MAX_OF_ONE_PERSON: u64 = 100;
 const MAX_TITLE: usize = 200;
 
-/// Without those on a source that the member may not ask, unless they are the member's own.
+/// Of other people's, only those that the member may ask: one on a hidden type, property or source would give its name away.
 pub async fn list(member: &Member) -> Result<Vec<SavedQuestion>> {
     let (mut all, offered) = (member.database.questions().seen_by(member.person).await?, sources::list(member).await?);
-    let may_ask = |name: &String| offered.iter().any(|source| source.name == *name);
-    all.retain(|saved| saved.user == member.person.to_string() || saved.question.source.as_ref().is_none_or(may_ask));
+    let hidden = member.reader().await?.hidden_names();
+    let may_ask = |Question { sql, source, .. }: &Question| match source {
+        Some(name) => offered.iter().any(|source| source.name == *name),
+        None => sql.to_lowercase().split(|c: char| !c.is_alphanumeric() && c != '_').all(|word| !hidden.contains(word)),
+    };
+    all.retain(|saved| saved.user == member.person.to_string() || may_ask(&saved.question));
     Ok(all)
 }
 

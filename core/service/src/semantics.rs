@@ -55,12 +55,15 @@ async fn refuse_second_meaning(admin: &Administrator, entry: &Entry, replaced: O
         let names = entry.names().into_iter().filter(|_| entry.entity_type().is_some());
         names.map(|name| name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()).collect()
     };
-    let (own, source) = (words(entry), entry.source().map(|name| name.trim().to_lowercase()));
-    for SavedEntry { id, entry: other, .. } in list(admin).await? {
+    let (own, source, all) = (words(entry), entry.source().map(|name| name.trim().to_lowercase()), list(admin).await?);
+    // An entry that shares a word already can still be changed.
+    let had =
+        all.iter().find(|saved| saved.id.parse().ok() == replaced).map(|saved| words(&saved.entry)).unwrap_or_default();
+    for SavedEntry { id, entry: other, .. } in all {
         let theirs = words(&other);
         let is_rival =
             other.source() == source.as_deref() && theirs.first() != own.first() && id.parse().ok() != replaced;
-        if let Some(word) = own.iter().find(|word| is_rival && theirs.contains(word)) {
+        if let Some(word) = own.iter().find(|word| is_rival && theirs.contains(word) && !had.contains(word)) {
             return Err(Error::conflict(format!("\"{word}\" already means \"{}\"", other.names()[0])));
         }
     }

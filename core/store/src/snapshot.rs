@@ -15,7 +15,7 @@ use tokio::sync::Mutex;
 
 use crate::catalogue::read_catalogue;
 use crate::codec::{id, instant, oid, oids, read_entity, read_row};
-use crate::collections::{APIS, SEMANTICS};
+use crate::collections::{APIS, QUESTIONS, SEMANTICS};
 use crate::connection::{Connection, QUERY_TIME, call, unavailable};
 use crate::filter;
 
@@ -185,13 +185,17 @@ impl Snapshot for Connection {
 
     async fn saved_statements(&self) -> Result<Vec<SavedStatement>> {
         let mut statements = Vec::new();
-        for collection in [SEMANTICS, APIS] {
+        for collection in [SEMANTICS, APIS, QUESTIONS] {
             for saved in self.find(collection, doc! {"source": null}, FindOptions::default()).await? {
                 let texts = |fields: &[&str]| {
                     fields.iter().filter_map(|field| saved.get_str(field).ok()).collect::<Vec<_>>().join(" ")
                 };
                 let kind = saved.get_str("kind").unwrap_or("API");
-                let title = format!("the {kind} \"{:.80}\"", texts(&["name", "question", "path"]));
+                let title = match collection {
+                    // Its title may be private.
+                    QUESTIONS => "a saved question".to_owned(),
+                    _ => format!("the {kind} \"{:.80}\"", texts(&["name", "question", "path"])),
+                };
                 statements.push(SavedStatement { title, sql: texts(&["type", "condition", "expression", "sql"]) });
             }
         }

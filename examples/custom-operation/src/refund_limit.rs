@@ -24,20 +24,24 @@ impl Rule for RefundLimit {
 
     fn examples(&self) -> Vec<Example> {
         let define = |name, kind| json!({"entityType": "refund", "name": name, "type": kind});
-        let refund = |amount: f64| {
-            let values =
-                json!([{"type": "invoice", "reference": "@Invoice 1001"}, {"type": "amount", "number": amount}]);
+        let refund = |name: &str, amount: f64| {
+            let values = json!([
+                {"type": "name", "string": name},
+                {"type": "invoice", "reference": "@Invoice 1001"},
+                {"type": "amount", "number": amount},
+            ]);
             json!({"type": "refund", "properties": values})
         };
         let after_one = |amount| {
-            Example::new("Refund some more", refund(amount))
+            Example::new("Refund some more", refund("Second", amount))
                 .of("create_entity")
                 .after("create_entity_type", json!({"name": "refund", "label": "Refund"}))
+                .after("add_property_definition", define("name", "string"))
                 .after("add_property_definition", define("invoice", "reference"))
                 .after("add_property_definition", define("amount", "number"))
-                .after("create_entity", refund(4.0))
+                .after("create_entity", refund("First", 4.0))
         };
-        vec![after_one(1.0), after_one(4.0).refused(400, "exceed")]
+        vec![after_one(1.0).gives("Second", "amount", &["1"]), after_one(4.0).refused(400, "exceed")]
     }
 }
 

@@ -57,7 +57,7 @@ impl Draft {
     pub async fn set_access(&mut self, Access { entity, people, settings }: Access) -> Result<()> {
         self.load_for_writing(&[entity]).await?;
         self.view_with(entity, Right::Owner)?;
-        self.refuse_system(entity)?;
+        self.refuse_unwritable(entity)?;
         self.load(people.iter().map(|(person, _)| *person).collect::<Vec<_>>()).await?;
 
         let mut next = self.fork();
@@ -81,7 +81,7 @@ impl Draft {
     pub async fn move_to(&mut self, entity: Id, parent: Option<Id>) -> Result<()> {
         self.load_for_writing(&[entity]).await?;
         self.view_with(entity, Right::Editor)?;
-        self.refuse_system(entity)?;
+        self.refuse_unwritable(entity)?;
         if let Some(parent) = parent {
             self.refuse_as_parent(parent, entity).await?;
         }

@@ -18,7 +18,7 @@ impl Draft {
     pub async fn delete(&mut self, id: Id) -> Result<()> {
         self.load_for_writing(&[id]).await?;
         let view = self.view_with(id, Right::Owner)?;
-        self.refuse_system(id)?;
+        self.refuse_unwritable(id)?;
         if view.type_name() == DATABASE || self.caller() == Some(id) {
             return Err(Error::invalid("You cannot delete the database's own entity, or yourself"));
         }

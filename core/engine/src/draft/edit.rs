@@ -107,7 +107,7 @@ impl Draft {
     /// Writes an edit's rows. The entity must have been loaded for writing, and must then be settled.
     pub(crate) async fn stage_edit(&mut self, edit: &Edit) -> Result<()> {
         self.view_with(edit.entity, Right::Editor)?;
-        self.refuse_system(edit.entity)?;
+        self.refuse_unwritable(edit.entity)?;
         let written = self.state.journal.len();
         self.take_steps(edit).await?;
         self.count_terms(edit.entity, written)

@@ -217,6 +217,16 @@ impl Draft {
         Arc::make_mut(self.state.rows.entry(entity).or_insert_with(|| self.base.rows(entity)))
     }
 
+    /// Refuses a change that no right allows. The entity must have been loaded for writing.
+    fn refuse_unwritable(&self, id: Id) -> Result<()> {
+        if self.is_foreign(id) {
+            return Err(Error::forbidden(
+                "Another program has stored this entity with no rows, so it cannot be changed",
+            ));
+        }
+        self.refuse_system(id)
+    }
+
     /// Refuses a change to a system type, to one of its definitions, or to the role holder of a type.
     fn refuse_system(&self, id: Id) -> Result<()> {
         if self.built(id).is_some_and(|entity| !entity.values(MANAGED_TYPE).is_empty()) {

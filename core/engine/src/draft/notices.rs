@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Origin, ServerDraft};
-use crate::catalogue::EntityType;
 use crate::error::Result;
 use crate::model::{Caller, Entity, Id, Row};
 use crate::plugin::{EventKind, Registry};
@@ -69,9 +68,20 @@ impl ServerDraft {
         })
     }
 
+    /// The first author of these rows who is no administrator now, or is disabled.
+    async fn untrusted_author(&self, rows: &[&Arc<Row>]) -> Result<Option<Id>> {
+        let authors: Vec<Id> = rows.iter().filter_map(|row| row.created.by).collect();
+        self.load(authors.clone()).await?;
+        let is_trusted = |id: Id| {
+            self.state.catalogue.is_administrator(Caller::Person(id))
+                && self.built(id).is_some_and(|own| !own.is_disabled())
+        };
+        Ok(authors.into_iter().find(|&id| !is_trusted(id)))
+    }
+
     /// Those that the `plugin` entities of a type define.
-    async fn plugin_webhooks_of(&self, entity_type: &EntityType) -> Result<Vec<Webhook>> {
-        let plugins: BTreeSet<Id> = entity_type.source.references("plugin").collect();
+    async fn plugin_webhooks_of(&self, entity_type: &Entity) -> Result<Vec<Webhook>> {
+        let plugins: BTreeSet<Id> = entity_type.references("plugin").collect();
         if plugins.is_empty() {
             return Ok(Vec::new());
         }
@@ -85,21 +95,21 @@ impl ServerDraft {
                 plugin.values("type").iter().any(|own| own.string.as_deref() == Some(kind.plugin_type()))
             };
             let events: Vec<EventKind> = EventKind::ALL.into_iter().filter(is_of).collect();
-            let mut rows = self.rows_of(entity_type.id, "plugin");
-            rows.retain(|row| row.value.reference == Some(plugin.id));
-            rows.splice(..0, [self.rows_of(plugin.id, "url"), self.rows_of(plugin.id, "type")].concat());
-            let is_members = |row: &&Arc<Row>| {
-                row.created.by.is_some_and(|by| !self.state.catalogue.is_administrator(Caller::Person(by)))
-            };
-            let maker = rows.iter().find(is_members).and_then(|row| row.created.by);
-            let urls = plugin.values("url").iter().filter(|_| !events.is_empty()).filter_map(|url| url.string.clone());
-            webhooks.extend(urls.map(|url| Webhook {
-                id: plugin.id,
-                entity_type: entity_type.id,
-                events: events.clone(),
-                url,
-                maker,
-            }));
+            let (urls, mut others) = (self.rows_of(plugin.id, "url"), self.rows_of(entity_type.id, "plugin"));
+            others.retain(|row| row.value.reference == Some(plugin.id));
+            others.extend(self.rows_of(plugin.id, "type"));
+            for value in plugin.values("url").iter().filter(|_| !events.is_empty()) {
+                let Some(url) = value.string.clone() else { continue };
+                let rows: Vec<_> = urls.iter().filter(|row| Some(row.id) == value.id).chain(&others).collect();
+                let maker = self.untrusted_author(&rows).await?;
+                webhooks.push(Webhook {
+                    id: plugin.id,
+                    entity_type: entity_type.id,
+                    events: events.clone(),
+                    url,
+                    maker,
+                });
+            }
         }
         Ok(webhooks)
     }
@@ -108,7 +118,7 @@ impl ServerDraft {
     pub async fn plugin_webhooks(&self) -> Result<Vec<Webhook>> {
         let mut all = Vec::new();
         for entity_type in self.state.catalogue.types() {
-            all.extend(self.plugin_webhooks_of(entity_type).await?);
+            all.extend(self.plugin_webhooks_of(&entity_type.source).await?);
         }
         Ok(all)
     }
@@ -123,16 +133,18 @@ impl ServerDraft {
         }
         let (listeners, mut notices) = (&Registry::get()?.listeners, Vec::new());
         for (type_id, happenings) in by_type {
-            let Some(entity_type) = self.state.catalogue.get(type_id) else { continue };
-            let mut webhooks = self.plugin_webhooks_of(entity_type).await?;
+            // It may have been deleted with its last entities.
+            let Some(entity_type) = self.built(type_id).or_else(|| self.entity_at_start(type_id)) else { continue };
+            let mut webhooks = self.plugin_webhooks_of(&entity_type).await?;
             webhooks.extend(added.iter().filter(|webhook| webhook.entity_type == type_id).cloned());
             for happening in happenings {
                 let (kind, entity) = (happening.kind, happening.entity.id);
                 let told = webhooks.iter().filter(|own| {
                     own.events.contains(&kind) && own.maker.is_none_or(|maker| happening.shows_to(maker))
                 });
-                let listening =
-                    listeners.iter().filter(|own| own.entity_type == entity_type.name && own.events.contains(&kind));
+                let listening = listeners
+                    .iter()
+                    .filter(|own| Some(own.entity_type) == entity_type.name() && own.events.contains(&kind));
                 let recipients =
                     told.cloned().map(Recipient::Webhook).chain(listening.map(|own| Recipient::Listener(own.name)));
                 notices.extend(recipients.map(|recipient| Notice { recipient, kind, entity }));

@@ -33,7 +33,9 @@ impl Draft {
             )));
         }
         let found = self.find_as(Caller::Operator, &query.limit(MAX_ENTITIES)).await?.entities;
-        let entities: Vec<Id> = found.iter().map(|entity| entity.id()).collect();
+        let mut entities: Vec<Id> = found.iter().map(|entity| entity.id()).collect();
+        self.base.load_rows(&entities).await?;
+        entities.retain(|&id| !self.is_foreign(id));
         self.require_editor_of_all(&entities, &format!("every entity that has a value for `{property}`")).await?;
         Ok(entities)
     }
@@ -115,7 +117,7 @@ impl Draft {
         Ok(self.find_as(Caller::Operator, &Query { sample: true, ..query.limit(1) }).await?.count > 0)
     }
 
-    /// The terms, metrics, examples and published APIs whose SQL has these names. Only an administrator learns which.
+    /// The terms, metrics, examples, published APIs and saved questions whose SQL has these names. Only an administrator learns which.
     #[doc(hidden)]
     pub async fn statements_naming(&self, named: Named<'_>) -> Result<Vec<String>> {
         let mut statements = self.base.snapshot.saved_statements().await?;
@@ -125,9 +127,9 @@ impl Draft {
             };
             has(named.entity_type) && named.property.is_none_or(has)
         });
-        let titles = statements
-            .into_iter()
-            .map(|saved| if self.is_administrator() { saved.title } else { "a term or a published API".to_owned() });
+        let titles = statements.into_iter().map(|saved| {
+            if self.is_administrator() { saved.title } else { "a term, a published API or a saved question".to_owned() }
+        });
         Ok(titles.collect::<BTreeSet<_>>().into_iter().collect())
     }
 

@@ -116,8 +116,9 @@ async fn post(
     if current.iter().all(|webhook| webhook.id.to_string() != *to) {
         current = ServerDraft::open(database.latest(), Caller::Operator).await?.plugin_webhooks().await?;
     }
-    let webhook = current.iter().find(|webhook| webhook.id.to_string() == *to && Some(&webhook.url) == url.as_ref());
-    let url = &webhook.ok_or(Failure::Final("The webhook has been changed or removed"))?.url;
+    let webhook =
+        current.iter().find(|own| (&own.id.to_string(), Some(&own.url), &own.maker) == (to, url.as_ref(), maker));
+    let url = &webhook.ok_or(Failure::Final("The webhook or its maker's rights have changed, or it is removed"))?.url;
 
     let holder = maker.or(*user).map(|person| Member::new(database.clone(), person));
     let token = match &holder {

@@ -112,7 +112,11 @@ impl Connection {
             writes.record(EXECUTIONS, &records.collect::<Vec<_>>())?;
             writes.record(DELIVERIES, &deliveries)?;
             let jobs: Arc<[Job]> = commit.jobs.into();
-            Ok(turns.into_iter().map(|turn| Ok((turn.executed?, Arc::clone(&jobs)))).collect())
+            let outcome = |turn: Turn| {
+                let jobs = if turn.has_written() { Arc::clone(&jobs) } else { Arc::default() };
+                Ok((turn.executed?, jobs))
+            };
+            Ok(turns.into_iter().map(outcome).collect())
         });
         stored.await?
     }
