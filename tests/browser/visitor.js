@@ -56,6 +56,8 @@ export async function browse(steps) {
     context.on("dialog", (dialog) => dialog.accept());
     const page = await context.newPage();
     await page.goto(address);
+    // The console takes the token only once its words have loaded, and a step may leave that address at once.
+    await page.waitForFunction(() => !location.hash.startsWith("#token="));
     return using(page);
   }
   try {

@@ -69,13 +69,16 @@ impl Turn {
 impl Connection {
     /// Returns the outcomes of as many of the requests as fit, which is one at least.
     async fn execute_all(self, requests: &[Arc<Request>], followers: Followers) -> Result<Vec<Outcome>> {
-        let (started, first) = (Instant::now(), self.draft_of(requests[0].user, followers).await?);
+        // A transaction takes one command at a time. Webhooks are not written under the lock, so they are read beside it.
+        let (started, webhooks) = (Instant::now(), Connection { session: None, ..self.clone() }.webhooks());
+        let (first, webhooks) = tokio::join!(self.draft_of(requests[0].user, followers), webhooks.all());
+        let (first, webhooks) = (first?, webhooks?);
         let remembered = self.remembered(requests.iter().flat_map(|request| request.all_keys()).collect()).await?;
         if requests.len() > 1 {
             let (plans, callers): (Vec<_>, _) = requests.iter().map(|request| (&request.plan, request.user)).unzip();
             Plan::read_ahead(&plans, callers, &first).await?;
         }
-        let (webhooks, mut turns, mut deliveries) = (self.webhooks().all().await?, Vec::<Turn>::new(), Vec::new());
+        let (mut turns, mut deliveries) = (Vec::<Turn>::new(), Vec::new());
         for request in requests {
             let earlier = turns.iter().rfind(|turn| turn.has_written()).map_or(&first, |turn| &turn.draft);
             let mut draft = earlier.for_next_request(Caller::Person(request.user));
