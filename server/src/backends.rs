@@ -84,13 +84,19 @@ impl Backends {
 }
 
 impl PendingAssistant {
-    /// Fetches the model if it is missing, and loads it.
-    pub async fn prepare(&self) -> Result<()> {
+    /// Fetches the model if it is missing.
+    pub async fn obtain(&self) -> Result<()> {
         if let Some(models) = &self.models {
             let model = models.obtain().await?;
             eprintln!("Loading {model}");
             self.assistant.use_model(model);
         }
+        Ok(())
+    }
+
+    /// Fetches the model if it is missing, and loads it.
+    pub async fn prepare(&self) -> Result<()> {
+        self.obtain().await?;
         Ok(self.assistant.warm_up(None).await?)
     }
 

@@ -36,6 +36,7 @@ async fn names_and_joins_are_mended_along_the_references() {
     let borrowers = json!([["Viivi Vaataja"], ["Eero Toimetaja"]]);
     assert_mended(&guided().await, &[
         ("SELECT COUNT(*) FROM Books", json!([[10]])),
+        ("SELECT COUNT(*) FROM book WHERE STRFTIME('%w', 'now', 'start of week') = '1'", json!([[10]])),
         ("WITH n AS (SELECT book_id AS id, COUNT(*) c FROM lending GROUP BY 1) SELECT COUNT(*) FROM book JOIN n USING (id)", json!([[3]])),
         ("SELECT COUNT(*) FROM lending l JOIN book b ON l.book_id = b.id WHERE l.name = b.note", json!([[0]])),
         ("SELECT SUM(b.price) FROM lending l JOIN book b ON l.book_id = b.id WHERE b.year = 1998", json!([[25]])),
@@ -130,7 +131,16 @@ async fn a_finding_goes_back_to_the_model_and_then_to_the_person() {
         ("Which is lent least?", &["SELECT name FROM book GROUP BY id ORDER BY COUNT(*) LIMIT 1"], "could not write"),
         ("Names and weights?", &["SELECT name, weight FROM book", all], "column weight"),
         ("Lent often?", &["SELECT name FROM book GROUP BY name HAVING COUNT(*) > 5"], "could not write"),
-        ("Due this week?", &["SELECT name FROM lending WHERE due > DATE('now', 'start of week')"], "could not write"),
+        (
+            "Due this quarter?",
+            &["SELECT name FROM lending WHERE due > DATE('now', 'start of quarter')"],
+            "could not write",
+        ),
+        (
+            "Due soon?",
+            &["SELECT name FROM lending WHERE due BETWEEN DATE('now', '+1 months') AND DATE('now')"],
+            "could not write",
+        ),
         ("What was billed?", &["SELECT total FROM invoice WHERE id = 1001"], "could not write"),
         (
             "Lent from both years?",

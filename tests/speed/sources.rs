@@ -45,11 +45,12 @@ pub async fn compare(app: App) {
         json!({"source": "wide", "messages": [{"role": "user", "content": "Is Item 2500 in stock ledger 480?"}]});
     let turn = async || {
         app.model.will([
-            Script::Choose("SELECT"),
+            Script::Choose("select"),
             Script::Sample,
             Script::Write("SELECT id FROM stock_ledger_480 WHERE name = 'Item 2500'"),
         ]);
-        assert_eq!(owner.post("ai/query", question.clone()).await.ok()["rows"][0][0], 2500);
+        let reply = owner.post("ai/query", question.clone()).await.ok();
+        assert_eq!(reply["rows"][0][0], 2500, "{reply}");
     };
     let whole = Times::of(20, turn).await.median();
     let longest = app.model.requests().iter().map(|request| request["messages"].to_string().len()).max().unwrap();

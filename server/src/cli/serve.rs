@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use abiline_service::agents::{self, Whitelist};
 use abiline_service::token::{DEFAULT_HOURS, Signer};
-use abiline_service::{Service, operator};
+use abiline_service::{Service, chat, operator};
 use abiline_store::Store;
 use anyhow::{Context, Result};
 use clap::Args;
@@ -101,8 +101,13 @@ impl Demo {
             }
             let (key, token) =
                 (agents::fixed_key(&server.service, "demo").await?, signer.token_for(&admin, DEFAULT_HOURS)?);
-            pending.prepare().await?;
-            pending.assistant.warm_up(Some((&*admin, server.service.zone(&admin, None).await?))).await?;
+            pending.obtain().await?;
+            if self.ask.is_some() {
+                // So that reading the tables does not count against the answer's time limit.
+                pending.assistant.warm_up(Some((&*admin, server.service.zone(&admin, None).await?))).await?;
+            } else {
+                chat::warm_up(Arc::clone(&server.service), (*admin).clone(), None).await?;
+            }
             Ok((server, token, key))
         });
         let (server, token, key) = ready.await?;

@@ -269,7 +269,7 @@ impl Work<'_, '_> {
     }
 
     /// Runs a query that has been checked. Its rows are no answer, so they are not kept.
-    pub(super) async fn cells(&self, select: &Select) -> Step<Vec<Vec<Json>>> {
+    pub async fn cells(&self, select: &Select) -> Step<Vec<Vec<Json>>> {
         let table = self.toolbox.read(&sql::print(select, &self.schema)).await?;
         Ok(table.map_err(refused)?.rows)
     }

@@ -18,6 +18,7 @@ impl Checker<'_> {
         select.order.iter_mut().for_each(|(key, _)| self.read_as_number(key));
         mend_grouping(select)?;
         self.find_single_row_groups(select)?;
+        mend_weeks(select);
         find_unknown_modifier(select)?;
         mend_buckets(select);
         mend_extreme(select);
@@ -210,6 +211,18 @@ impl Checker<'_> {
         select.filters[second] = key.among([Expr::Query(other.into())]);
         Ok(())
     }
+}
+
+/// SQLite has the start of a day, a month and a year, so a model expects that of a week too.
+fn mend_weeks(select: &mut Select) {
+    select.rewrite(&mut |expr| {
+        let Expr::Apply(Op::Function(name), arguments) = expr else { return };
+        let is_it = |own: &Expr| own.text().is_some_and(|text| text.eq_ignore_ascii_case("start of week"));
+        if let ("date" | "datetime" | "strftime", Some(place)) = (&**name, arguments.iter().position(is_it)) {
+            let monday = ["start of day", "-6 days", "weekday 1"];
+            arguments.splice(place..=place, monday.map(|modifier| Expr::Text(modifier.into())));
+        }
+    });
 }
 
 /// SQLite gives NULL for the start of a period that it does not know, and no row then matches.

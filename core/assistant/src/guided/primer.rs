@@ -58,10 +58,12 @@ fn own_examples(tables: &Tables) -> Vec<(String, String)> {
     };
     let (Some(first), Some(last)) = (names.first(), names.last()) else { return examples };
     if matches!(tables, Tables::All(schema) if schema.dialect.is_none()) {
+        // A model copies the form of the period too. Of two comparisons, it would copy only the first.
         let statement = format!(
-            "SELECT type, name, added_at, changed_at FROM {CHANGES} WHERE changed_at >= DATE('now', '-1 days')"
+            "SELECT type, name, added_at, changed_at FROM {CHANGES} WHERE changed_at \
+             BETWEEN DATE('now', 'start of month', '-1 months') AND DATE('now', 'start of month', '-1 days')"
         );
-        examples.push(("Which records have been edited since yesterday?".into(), statement));
+        examples.push(("Which records were edited last month?".into(), statement));
     }
     examples.extend([
         ("Which entity types are there?".into(), "SELECT name FROM sqlite_master".into()),

@@ -10,9 +10,9 @@ use abiline_engine::say;
 use abiline_query::{Entry, Example};
 
 use crate::asked::Asked;
-use crate::check::{self, Checker};
+use crate::check::{self, Checker, Finding};
 use crate::retrieve::{Schema, fold, similar_examples};
-use crate::sql::{self, Select};
+use crate::sql::{self, Expr, Op, Select};
 use crate::stop::{Step, refused};
 use crate::tools::Toolbox;
 use crate::work::Work;
@@ -36,6 +36,25 @@ pub(crate) async fn run_saved(example: &Example, toolbox: &mut Toolbox<'_>) -> S
 }
 
 impl Work<'_, '_> {
+    /// A period that ends before it begins has no rows, which would pass for an answer.
+    async fn check_periods(&self, select: &Select) -> Step<()> {
+        let is_day = |end: &Expr| matches!(end.as_call(), Some(("date", parts)) if parts.iter().all(|part| part.text().is_some()));
+        let is_reversed = |part: &Expr| match part {
+            Expr::Apply(Op::Between, sides) if sides[1..].iter().all(is_day) => {
+                Some(Expr::Apply(Op::Compare(">"), sides[1..].to_vec()).into())
+            }
+            _ => None,
+        };
+        let tests =
+            Select { outputs: select.parts().into_iter().filter_map(is_reversed).collect(), ..Select::default() };
+        if !tests.outputs.is_empty() && self.cells(&tests).await?.iter().flatten().any(|truth| *truth == 1) {
+            return Err(
+                Finding::Invalid("That period ends before it begins. Correct the dates of BETWEEN.".into()).into()
+            );
+        }
+        Ok(())
+    }
+
     pub async fn answer(&mut self, mut select: Select) -> Step<()> {
         self.resolve(&mut select).await?;
         if let Some(fields) = self.fields_instead(&select).await? {
@@ -48,6 +67,7 @@ impl Work<'_, '_> {
             check::unused(&select, schema, &self.hints, message, earlier).filter(|_| self.progress.is_one_question);
         let substitutes = Checker::mend(&mut select, schema)?;
         unused.map_or(Ok(()), Err)?;
+        self.check_periods(&select).await?;
 
         let how = explain::explain(&select, schema, language);
         present::present(&mut select, schema, message);
