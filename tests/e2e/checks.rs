@@ -61,6 +61,14 @@ async fn names_and_joins_are_mended_along_the_references() {
 }
 
 #[tokio::test]
+async fn a_number_of_the_question_may_be_in_a_table_s_name() {
+    let app = guided().await;
+    app.owner().apply([define_type("sale_2024"), define("sale_2024", "name", "string")]).await;
+    let answer = answer(&app, "How many sales had 2024?", &["SELECT COUNT(*) FROM sale_2024"]).await;
+    assert_eq!(answer["rows"], json!([[0]]), "{answer}");
+}
+
+#[tokio::test]
 async fn a_text_is_matched_to_what_is_stored() {
     assert_mended(
         &guided().await,

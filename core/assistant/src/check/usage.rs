@@ -45,8 +45,16 @@ pub(crate) fn unused(select: &Select, schema: &Schema, hints: &Hints, message: &
     let mut used: Vec<f64> = written.iter().filter_map(|word| word.parse().ok()).collect();
     used.extend(literals.clone().filter_map(|text| text.parse::<f64>().ok()));
     used.extend(parts.iter().filter_map(|part| if let Expr::Number(number) = part { Some(*number) } else { None }));
-    let columns = parts.iter().filter_map(|part| part.field()).flat_map(|field| words(&field.name));
-    used.extend(columns.filter(|word| word.starts_with(char::is_numeric)).filter_map(|word| word.parse::<f64>().ok()));
+    let fields = || parts.iter().filter_map(|part| part.field());
+    let tables = fields().filter_map(|field| field.place).map(|(table, _)| table);
+    let tables = tables.chain(select.sources.iter().filter_map(|source| source.table()));
+    let names = fields().map(|field| &field.name).chain(tables.map(|table| &schema.tables[table].name));
+    used.extend(
+        names
+            .flat_map(|name| words(name))
+            .filter(|word| word.starts_with(char::is_numeric))
+            .filter_map(|word| word.parse::<f64>().ok()),
+    );
     select.clone().for_each(&mut |each| used.extend(each.limit.map(|limit| (limit + each.offset) as f64)));
     // A span of time may have been worked out into a date, or into another unit.
     let has_date = literals.clone().any(|text| text == "now" || text.matches('-').count() == 2);
