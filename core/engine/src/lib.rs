@@ -26,10 +26,10 @@ pub use catalogue::{Catalogue, Definition, EntityType, Kind};
 pub use draft::{Access, Draft, Edit, NewEntity, Page};
 pub use error::{Error, ErrorKind, Problem, Result, closest};
 pub use formula::{Field, Formula};
-pub use model::{Id, Right, Sharing, Value, View};
+pub use model::{EventKind, Id, Right, Sharing, Value, View};
 pub use plugin::{
-    Event, EventKind, Example, Filter, FormulaText, Listener, Name, NewPropertyName, NewTypeName, Operation,
-    PropertyName, PropertyValue, Revision, Risk, Rule, Scenario, Text, TypeName, ValueId, Words,
+    Event, Example, Filter, FormulaText, Listener, Name, NewPropertyName, NewTypeName, Operation, PropertyName,
+    PropertyValue, Revision, Risk, Rule, Scenario, Text, TypeName, ValueId, Words,
 };
 pub use query::Query;
 

@@ -11,6 +11,7 @@ use tokio::sync::{Mutex, Notify};
 
 use crate::collections::{COMMIT_COUNT, GUARD};
 use crate::connection::{Connection, call};
+use crate::waiting::Waiting;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct DatabaseName(String);
@@ -49,7 +50,7 @@ pub struct Database {
     /// This server's writers, in their order of arrival.
     pub(crate) queue: Arc<Mutex<()>>,
     /// Those of them that execute, and can share a transaction.
-    pub(crate) waiting: Arc<crate::executions::Waiting>,
+    pub(crate) waiting: Arc<Waiting>,
     /// Tells this server's worker that there are jobs.
     pub(crate) wake: Arc<Notify>,
 }

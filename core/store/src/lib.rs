@@ -5,6 +5,7 @@
 
 mod backup;
 mod batch;
+mod call;
 mod catalogue;
 mod check;
 mod codec;
@@ -26,9 +27,11 @@ mod scan;
 mod scratch;
 mod set_up;
 mod snapshot;
+mod stamps;
 mod store;
 mod transaction;
 mod usage;
+mod waiting;
 mod worker;
 mod write_lock;
 
@@ -36,8 +39,9 @@ pub use backup::Backup;
 pub use check::Damage;
 pub use connection::is_refused_document;
 pub use database::{Database, DatabaseName};
-pub use executions::{ExecuteOptions, Executed, ExecutedOperation, Execution, Undone};
+pub use executions::{ExecutedOperation, Execution, Undone};
 pub use jobs::{QueuedJob, Rebuilds};
 pub use keys::{IssuedKey, KeyHolder, key_digest, random_key};
 pub use scratch::Scratch;
 pub use store::Store;
+pub use waiting::{ExecuteOptions, Executed};

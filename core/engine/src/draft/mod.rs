@@ -65,7 +65,7 @@ pub struct Draft {
 #[derive(Clone, Default)]
 struct State {
     journal: Vec<Entry>,
-    start: Arc<requests::Start>,
+    start: Arc<Start>,
     /// Of the text in the rows that were added.
     written_bytes: usize,
     /// An estimate of the search terms that this text gives.
@@ -84,6 +84,15 @@ struct State {
     jobs: BTreeMap<(Id, Scope), Job>,
     /// Whether somebody lost a right or a shared value.
     hides: bool,
+}
+
+/// The draft as the earlier requests have left it.
+#[derive(Default)]
+struct Start {
+    /// The length of its journal.
+    written: usize,
+    rows: HashMap<Id, Arc<Vec<Arc<Row>>>>,
+    entities: BTreeMap<Id, Option<Arc<Entity>>>,
 }
 
 /// A row that was added or withdrawn.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::{Origin, ServerDraft};
 use crate::error::Result;
-use crate::model::{Caller, Entity, Id, Row};
-use crate::plugin::{EventKind, Registry};
+use crate::model::{Caller, Entity, EventKind, Id, Row};
 
 #[derive(Debug, Clone)]
 pub struct Webhook {
@@ -123,15 +122,20 @@ impl ServerDraft {
         Ok(all)
     }
 
-    /// For the listeners, the `plugin` entities, and the webhooks that administrators have added.
-    pub async fn notices(&self, added: &[Webhook]) -> Result<Vec<Notice>> {
+    /// For the listeners, the `plugin` entities, and the webhooks that administrators have added. `listeners` names
+    /// those of a type and an event.
+    pub async fn notices(
+        &self,
+        added: &[Webhook],
+        listeners: impl Fn(&str, EventKind) -> Vec<&'static str>,
+    ) -> Result<Vec<Notice>> {
         let mut by_type: BTreeMap<Id, Vec<Happening<'_>>> = BTreeMap::new();
         for happening in self.happenings() {
             if let Some(type_id) = happening.entity.type_id() {
                 by_type.entry(type_id).or_default().push(happening);
             }
         }
-        let (listeners, mut notices) = (&Registry::get()?.listeners, Vec::new());
+        let mut notices = Vec::new();
         for (type_id, happenings) in by_type {
             // It may have been deleted with its last entities.
             let Some(entity_type) = self.built(type_id).or_else(|| self.entity_at_start(type_id)) else { continue };
@@ -142,11 +146,8 @@ impl ServerDraft {
                 let told = webhooks.iter().filter(|own| {
                     own.events.contains(&kind) && own.maker.is_none_or(|maker| happening.shows_to(maker))
                 });
-                let listening = listeners
-                    .iter()
-                    .filter(|own| Some(own.entity_type) == entity_type.name() && own.events.contains(&kind));
-                let recipients =
-                    told.cloned().map(Recipient::Webhook).chain(listening.map(|own| Recipient::Listener(own.name)));
+                let listening = entity_type.name().into_iter().flat_map(|name| listeners(name, kind));
+                let recipients = told.cloned().map(Recipient::Webhook).chain(listening.map(Recipient::Listener));
                 notices.extend(recipients.map(|recipient| Notice { recipient, kind, entity }));
             }
         }

@@ -1,22 +1,12 @@
 //! Several requests on one draft, so that one transaction can commit them all. Each sees the changes of those before it, as
 //! if they had been committed, and has its own caller, time, limits, undo and events.
 
-use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Draft, Entry, ServerDraft};
+use super::{Draft, Entry, ServerDraft, Start};
 use crate::model::{Caller, Entity, Id, Row, Value};
-
-/// The draft as the earlier requests have left it.
-#[derive(Default)]
-pub(super) struct Start {
-    /// The length of its journal.
-    written: usize,
-    rows: HashMap<Id, Arc<Vec<Arc<Row>>>>,
-    entities: BTreeMap<Id, Option<Arc<Entity>>>,
-}
 
 impl ServerDraft {
     /// A draft for the next request, which holds this one's changes too.

@@ -4,8 +4,9 @@ mod convert;
 mod evaluate;
 mod parse;
 mod replace;
+mod scalar;
 
-pub(crate) use evaluate::Scalar;
+pub(crate) use scalar::Scalar;
 
 /// A formula that has parsed.
 #[derive(Debug, Clone, PartialEq)]

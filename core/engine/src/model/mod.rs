@@ -1,6 +1,7 @@
 //! The data: values, rows, the entities derived from them, and a caller's view of one.
 
 mod entity;
+mod event;
 mod id;
 mod rights;
 mod search;
@@ -9,6 +10,7 @@ mod view;
 
 pub(crate) use entity::{API_KEY, is_credential, values};
 pub use entity::{Entity, Properties, Row, Stamp, is_protected};
+pub use event::EventKind;
 pub use id::Id;
 pub use rights::ROLE_MARK;
 pub use rights::{Caller, Right, Sharing};

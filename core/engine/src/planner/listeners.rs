@@ -3,8 +3,8 @@
 use super::isolate::{Watch, isolate};
 use crate::draft::ServerDraft;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::Id;
-use crate::plugin::{Event, EventKind, ListenerEntry};
+use crate::model::{EventKind, Id};
+use crate::plugin::{Event, ListenerEntry};
 
 /// `id` is that of the event.
 pub async fn run_listener(

@@ -1,11 +1,9 @@
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use crate::draft::Draft;
 use crate::error::Result;
-use crate::model::Id;
+use crate::model::{EventKind, Id};
 
 /// Work that follows a commit, such as sending a mail. It cannot stop the change, and never runs for a preview.
 ///
@@ -21,26 +19,6 @@ pub trait Listener: 'static {
     /// Runs at least once for each event, and again after it fails. `draft` has the latest data, as the person who made
     /// the change sees it.
     async fn run(event: &Event, draft: &Draft) -> Result<()>;
-}
-
-/// What has happened to an entity. One that an undo brings back is added.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum EventKind {
-    Add,
-    Edit,
-    Delete,
-}
-
-impl EventKind {
-    pub(crate) const ALL: [Self; 3] = [Self::Add, Self::Edit, Self::Delete];
-
-    /// The `type` of the `plugin` entity that is Entu's webhook for it.
-    #[doc(hidden)]
-    pub fn plugin_type(self) -> &'static str {
-        ["entity-add-webhook", "entity-edit-webhook", "entity-delete-webhook"][self as usize]
-    }
 }
 
 #[derive(Debug, Clone)]

@@ -13,7 +13,7 @@ mod schema;
 pub use example::Example;
 pub(crate) use example::Expectation;
 pub use filter::Filter;
-pub use listener::{Event, EventKind, Listener, ListenerEntry};
+pub use listener::{Event, Listener, ListenerEntry};
 pub use operation::{Operation, OperationEntry, Risk, Scenario, Words};
 pub use params::{
     FormulaText, Name, NewPropertyName, NewTypeName, PropertyName, PropertyValue, Text, TypeName, ValueId,

@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 use super::schema::{schema_problems, without_temp_ids};
 use super::{ListenerEntry, OperationEntry, RuleEntry};
 use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::model::EventKind;
 
 /// An operation with its schema compiled.
 pub struct OperationPlugin {
@@ -91,6 +92,12 @@ impl Registry {
             return Err(format!("Two listeners are named `{}`", pair[0].name));
         }
         Ok(Self { operations, rules, listeners })
+    }
+
+    pub fn listeners_to(&self, entity_type: &str, kind: EventKind) -> Vec<&'static str> {
+        let listening =
+            self.listeners.iter().filter(|own| own.entity_type == entity_type && own.events.contains(&kind));
+        listening.map(|own| own.name).collect()
     }
 
     pub fn operation(&self, name: &str) -> Option<&OperationPlugin> {

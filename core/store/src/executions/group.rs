@@ -4,45 +4,26 @@
 //! writes and the commit, which are most of a small request's time.
 
 use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use abiline_engine::Result;
 use abiline_engine::internal::{Caller, Job, Plan, Purpose, ServerDraft};
 use tokio::sync::oneshot;
 
-use super::request::{Executed, Request};
 use super::{Followers, retry_with_jobs};
 use crate::collections::{CALLS, DELIVERIES, EXECUTIONS};
 use crate::connection::{Connection, unavailable};
 use crate::database::Database;
 use crate::records::Delivery;
+use crate::waiting::{Executed, Outcome, Request, Waiter, Waiting};
 
 const MAX_REQUESTS: usize = 64;
 /// After this, no further request begins, so the first does not wait long for the commit.
 const MAX_TIME: Duration = Duration::from_millis(200);
 
-/// With the jobs that its transaction has left.
-type Outcome = Result<(Executed, Arc<[Job]>)>;
-type Waiter = (Arc<Request>, oneshot::Sender<Outcome>);
-
-/// In their order of arrival.
-#[derive(Default)]
-pub(crate) struct Waiting(Mutex<VecDeque<Waiter>>);
-
 impl Waiting {
-    fn lock(&self) -> MutexGuard<'_, VecDeque<Waiter>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Says whether it was still there.
-    fn withdraw(&self, request: &Arc<Request>) -> bool {
-        let mut waiting = self.lock();
-        let place = waiting.iter().position(|(other, _)| Arc::ptr_eq(other, request));
-        place.and_then(|place| waiting.remove(place)).is_some()
-    }
-
     /// A repeat of one of them is left for the next group, where it finds that one's record.
     fn next_group(&self) -> VecDeque<Waiter> {
         let (mut waiting, mut keys) = (self.lock(), HashSet::new());

@@ -11,12 +11,9 @@ use abiline_engine::{Error, ErrorKind, Id, Result};
 use bson::{doc, rawdoc};
 use mongodb::options::FindOptions;
 
-pub(crate) use group::Waiting;
 use record::StoredExecution;
 pub(crate) use record::StoredTouch;
 pub use record::{ExecutedOperation, Execution};
-use request::Request;
-pub use request::{ExecuteOptions, Executed};
 
 use crate::codec::oid;
 use crate::collections::{CALLS, DELIVERIES, EXECUTIONS};
@@ -24,6 +21,7 @@ use crate::connection::{Connection, is_refused_document};
 use crate::database::Database;
 use crate::jobs::Rebuilds;
 use crate::records::{Call, ProposalEvent};
+use crate::waiting::{ExecuteOptions, Executed, Request};
 
 pub struct Undone {
     pub id: Id,

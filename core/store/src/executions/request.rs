@@ -1,6 +1,6 @@
 //! One person's plan: what of it has been applied before, running the rest, and the records of that.
 
-use abiline_engine::internal::{Applied, Plan, Purpose, Receipt, Run, ServerDraft, digest};
+use abiline_engine::internal::{Applied, Purpose, Receipt, ServerDraft, digest};
 use abiline_engine::{Error, Id, Result};
 use bson::doc;
 use jiff::{SignedDuration, Timestamp};
@@ -9,30 +9,10 @@ use super::record::{ExecutedOperation, StoredExecution, summaries};
 use crate::codec::{date, id};
 use crate::connection::Connection;
 use crate::records::{Call, ProposalEvent};
+use crate::waiting::{Executed, Request};
 
 /// How long a `proposalId` or an `Idempotency-Key` is honoured.
 const KEY_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
-
-#[derive(Debug, Clone, Default)]
-pub struct ExecuteOptions {
-    pub atomic: bool,
-    pub idempotency_key: Option<String>,
-    /// The log's entry for it, as it began. A repeat that does nothing new gets none.
-    pub call: Option<Call>,
-}
-
-pub struct Executed {
-    /// The execution that applied the last of the operations, unless none was applied.
-    pub id: Option<Id>,
-    pub run: Run,
-}
-
-/// A plan as one person sent it.
-pub(super) struct Request {
-    pub user: Id,
-    pub plan: Plan,
-    pub options: ExecuteOptions,
-}
 
 impl Connection {
     /// The executions that have any of these keys.
@@ -97,7 +77,7 @@ impl Request {
     }
 
     /// `remembered` must have the executions with its keys.
-    pub async fn run(
+    pub(super) async fn run(
         &self,
         draft: &mut ServerDraft,
         remembered: &[StoredExecution],
@@ -131,7 +111,7 @@ impl Request {
     }
 
     /// Nothing if it has done nothing new.
-    pub fn record(&self, executed: &Executed, draft: &ServerDraft) -> Option<StoredExecution> {
+    pub(super) fn record(&self, executed: &Executed, draft: &ServerDraft) -> Option<StoredExecution> {
         let operation = |(index, applied): (usize, &Applied)| {
             let step = &self.plan.steps[index];
             ExecutedOperation {

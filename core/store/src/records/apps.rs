@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
-use super::values::now;
 use crate::collections::{APPS, RATES};
 use crate::connection::unavailable;
+use crate::stamps::now;
 use crate::store::Store;
 
 const MAX_LISTED: u32 = 1_000;

@@ -6,7 +6,8 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::calls::{CallLog, Interval, ProposalEvent};
+use super::calls::{CallLog, Interval};
+use crate::call::ProposalEvent;
 
 /// Of requests: the steps inside a question are left out.
 #[derive(Deserialize)]

@@ -10,9 +10,10 @@ use serde_json::Value as Json;
 
 use super::apis::ApiChange;
 use super::collection::Collection;
-use super::values::{JsonText, now, stamp};
+use super::json_text::JsonText;
 use crate::collections::CARDS;
 use crate::database::Database;
+use crate::stamps::{now, stamp};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

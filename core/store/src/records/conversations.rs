@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::cards::Cards;
 use super::collection::{Collection, Record};
-use super::values::{JsonText, now, stamp};
+use super::json_text::JsonText;
 use crate::collections::{CONVERSATIONS, MESSAGES};
 use crate::database::Database;
+use crate::stamps::{now, stamp};
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -1,16 +1,16 @@
 //! The queue of events for webhooks and listeners. An event is stored in the transaction of its change.
 
-use abiline_engine::internal::{Notice, Recipient, ServerDraft, Webhook};
+use abiline_engine::internal::{Notice, Recipient, Registry, ServerDraft, Webhook};
 use abiline_engine::{EventKind, Id, Result};
 use bson::doc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
-use super::values::{now, stamp};
 use crate::collections::DELIVERIES;
 use crate::connection::Connection;
 use crate::database::Database;
+use crate::stamps::{now, stamp};
 
 /// One event for one recipient.
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,7 +48,9 @@ impl Delivery {
             let (id, due_at) = (Id::generate(), Some(at.clone()));
             Self { id, to, url, maker, event, entity, user, at: at.clone(), attempts: 0, due_at, failure: None }
         };
-        Ok(draft.notices(added).await?.into_iter().map(delivery).collect())
+        let registry = Registry::get()?;
+        let notices = draft.notices(added, |entity_type, kind| registry.listeners_to(entity_type, kind)).await?;
+        Ok(notices.into_iter().map(delivery).collect())
     }
 }
 

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::collection::Collection;
-use super::values::{JsonText, now, stamp};
+use super::json_text::JsonText;
 use crate::collections::{IMPORT_BATCHES, IMPORT_FILES, IMPORT_REPORTS, IMPORTS};
 use crate::connection::unavailable;
 use crate::database::Database;
+use crate::stamps::{now, stamp};
 
 const CHUNK_BYTES: usize = 4 << 20;
 

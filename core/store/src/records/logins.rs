@@ -5,10 +5,10 @@ use bson::{Document, doc};
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
-use super::values::now;
 use crate::collections::LOGINS;
 use crate::connection::unavailable;
 use crate::database::Database;
+use crate::stamps::now;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -5,8 +5,8 @@ use bson::doc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::values::{now, stamp};
 use crate::collections::{ATTEMPTS, ENDED_TOKENS};
+use crate::stamps::{now, stamp};
 use crate::store::Store;
 
 #[derive(Serialize, Deserialize)]

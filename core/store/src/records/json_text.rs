@@ -1,17 +1,7 @@
-//! How a record holds an instant, and JSON that came from a user.
+//! How a record holds JSON that came from a user.
 
-use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-/// An instant as records keep it: text of one length, so that it sorts as time does.
-pub fn stamp(instant: Timestamp) -> String {
-    format!("{instant:.3}")
-}
-
-pub fn now() -> String {
-    stamp(Timestamp::now())
-}
 
 /// A value that is stored as its JSON text, since a user's keys need not be ones that MongoDB takes.
 #[derive(Clone)]
