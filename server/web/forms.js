@@ -10,10 +10,15 @@ const DOUBLE_CLICK_MS = 700;
 /** Thrown by a form's work that has said beside the fields what is wrong, or that the person has cancelled. */
 export const ALREADY_TOLD = Symbol();
 
+/** When each guarded button opens again. @type {WeakMap<HTMLButtonElement, number>} */
+const openings = new WeakMap();
+
 /** For a button that has just appeared or changed under the pointer, which a second click must not hit. @param {HTMLButtonElement} button */
 export function notAtOnce(button) {
   button.disabled = true;
-  setTimeout(() => button.removeAttribute("disabled"), DOUBLE_CLICK_MS);
+  clearTimeout(openings.get(button));
+  const opening = setTimeout(() => button.removeAttribute("disabled"), DOUBLE_CLICK_MS);
+  openings.set(button, opening);
   return button;
 }
 

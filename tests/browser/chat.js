@@ -47,6 +47,19 @@ async function cards(desk, visit) {
   await see("Try again");
 }
 
+/** Send turns into Stop and back within a quick reply. The guard of the last turn is the one that counts. */
+async function guard({ page }) {
+  const isGuarded = await page.evaluate(async () => {
+    const [{ notAtOnce }, button] = [await import("./console/forms.js"), document.createElement("button")];
+    for (const _ of [1, 2]) {
+      notAtOnce(button);
+      await new Promise((done) => setTimeout(done, 400));
+    }
+    return button.disabled;
+  });
+  assert.ok(isGuarded);
+}
+
 async function answers({ page, ask, press, follow, see, field }, visit) {
   await follow("New chat");
   await ask("What do the books cost together?");
@@ -111,5 +124,5 @@ async function signingIn({ page, press, follow, see, gone, field }) {
 
 await browse(async (visit) => {
   const desk = await visit(`${url}/#token=${token}`);
-  for (const part of [cards, answers, inbox, signingIn]) await part(desk, visit);
+  for (const part of [cards, guard, answers, inbox, signingIn]) await part(desk, visit);
 });

@@ -15,11 +15,13 @@ export function using(page) {
     press: (name) => button(name).click(),
     async pressTwice(name) {
       await button(name).click({ trial: true });
-      const { x, y, width, height } = await button(name).boundingBox();
-      for (const _ of [1, 2]) {
-        await page.mouse.click(x + width / 2, y + height / 2);
-        await page.waitForTimeout(HUMAN_PAUSE_MS);
-      }
+      // The page keeps the time: from outside, a busy machine would stretch the pause into two single clicks.
+      await button(name).evaluate(async (first, pause) => {
+        const { x, y, width, height } = first.getBoundingClientRect();
+        first.click();
+        await new Promise((done) => setTimeout(done, pause));
+        document.elementFromPoint(x + width / 2, y + height / 2).click();
+      }, HUMAN_PAUSE_MS);
     },
     follow: (name) => page.getByRole("link", { name, exact: true }).first().click(),
     see: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
