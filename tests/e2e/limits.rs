@@ -23,6 +23,22 @@ async fn a_body_of_very_many_items_is_refused_before_it_is_parsed() {
 }
 
 #[tokio::test]
+async fn a_client_that_sends_all_before_it_reads_learns_that_its_body_is_too_large() {
+    let app = App::start().await;
+    let (token, body) = (app.owner().token, " ".repeat(17 << 20));
+    let request = format!(
+        "POST /api/library/ai/chat HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nConnection: close\r\n\
+         Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}",
+        body.len()
+    );
+    let mut connection = TcpStream::connect(app.server.url.trim_start_matches("http://")).await.unwrap();
+    connection.write_all(request.as_bytes()).await.unwrap();
+    let mut reply = String::new();
+    connection.read_to_string(&mut reply).await.unwrap();
+    assert!(reply.contains("body_too_large"), "{reply}");
+}
+
+#[tokio::test]
 async fn a_request_writes_a_limited_amount_of_text_and_repetition_is_cheap() {
     let app = App::start().await;
     let owner = app.owner();

@@ -67,7 +67,7 @@ pub struct Referrers<'a> {
 }
 
 /// Dropping it ends the reading.
-pub type Batches = tokio::sync::mpsc::Receiver<Result<Vec<Entity>>>;
+pub type Batches = futures_util::stream::BoxStream<'static, Result<Vec<Entity>>>;
 
 pub struct Found {
     pub entities: Vec<Entity>,

@@ -4,20 +4,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use abiline_engine::Query;
-use abiline_engine::internal::{Batches, Caller};
+use abiline_engine::internal::{Batches, Caller, Entity};
 use bson::{Document, doc};
+use futures_util::stream::{StreamExt, TryStreamExt, poll_fn};
+use mongodb::raw_batch_cursor::RawBatch;
 use tokio::sync::Mutex;
 
 use crate::codec::read_entity;
 use crate::connection::{Connection, DriverResult, storage_error};
 use crate::filter;
 
-/// A statement that needs one row still gets this many.
-const BATCH: usize = 1_000;
-const BATCH_BYTES: usize = 8 << 20;
+/// A statement that needs one row still gets this many. MongoDB ends a batch at 16 MiB.
+const BATCH: u32 = 1_000;
 
 impl Connection {
-    /// It reads one batch ahead of its receiver. Between batches, the session is free for other reads.
+    /// MongoDB finds the next batch while the receiver decodes the last one. Between batches, the session is free for other reads.
     pub(crate) fn start_scan(
         &self,
         queries: &[Query],
@@ -33,7 +34,7 @@ impl Connection {
         // MongoDB takes 0 for no limit.
         let limit =
             queries.iter().map(|query| query.sample.then_some(query.limit as i64)).sum::<Option<i64>>().unwrap_or(0);
-        let (entities, (sender, batches)) =
+        let (entities, (sender, mut batches)) =
             (self.database.collection::<Document>("entity"), tokio::sync::mpsc::channel(1));
         // The caller's own clock runs out first, and says so in better words.
         let (max_time, session) = (time_limit + Duration::from_secs(1), self.session.clone());
@@ -43,30 +44,24 @@ impl Connection {
                     Some(session) => session,
                     None => Arc::new(Mutex::new(entities.client().start_session().await?)),
                 };
-                let find = entities
-                    .find(filter)
-                    .projection(projection)
-                    .limit(limit)
-                    .batch_size(BATCH as u32)
-                    .max_time(max_time);
-                let (mut cursor, mut has_more) = (find.session(&mut *session.lock().await).await?, true);
-                while has_more && let Ok(room) = sender.reserve().await {
-                    let (session, mut batch, mut bytes) = (&mut *session.lock().await, Vec::new(), 0);
-                    while has_more && batch.len() < BATCH && bytes < BATCH_BYTES && !sender.is_closed() {
-                        has_more = cursor.advance(session).await?;
-                        if has_more {
-                            batch.extend(read_entity(cursor.current()));
-                            bytes += cursor.current().as_bytes().len();
-                        }
-                    }
-                    room.send(Ok(batch));
+                let find =
+                    entities.find(filter).projection(projection).limit(limit).batch_size(BATCH).max_time(max_time);
+                let mut cursor = find.session(&mut *session.lock().await).batch().await?;
+                while !sender.is_closed() {
+                    let Some(batch) = cursor.stream(&mut *session.lock().await).try_next().await? else { break };
+                    let _ = sender.send(Ok(batch)).await;
                 }
                 DriverResult::Ok(())
             };
             if let Err(error) = read.await {
-                let _ = sender.send(Err(storage_error(error))).await;
+                let _ = sender.send(Err(error)).await;
             }
         });
-        batches
+        let batches = poll_fn(move |context| batches.poll_recv(context));
+        batches.map(|batch| batch.and_then(|batch| decode(&batch)).map_err(storage_error)).boxed()
     }
+}
+
+fn decode(batch: &RawBatch) -> DriverResult<Vec<Entity>> {
+    Ok(batch.doc_slices()?.into_iter().flatten().filter_map(|document| read_entity(document.as_document()?)).collect())
 }

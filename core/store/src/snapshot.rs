@@ -9,6 +9,7 @@ use abiline_engine::internal::{
 };
 use abiline_engine::{Catalogue, Id, Query, Result, Value, View, async_trait};
 use bson::{Document, RawDocumentBuf, doc};
+use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use mongodb::options::{FindOptions, Hint};
 use tokio::sync::Mutex;
@@ -48,7 +49,7 @@ impl Connection {
         let fields = query.sort.iter().filter_map(|key| key.field.as_ref());
         let paths: Vec<String> = fields.map(|(property, part)| format!("{property}.{}", part.name())).collect();
         let (mut batches, mut views) = (self.scan(std::slice::from_ref(query), caller, &paths, QUERY_TIME), Vec::new());
-        while let Some(batch) = batches.recv().await.transpose()? {
+        while let Some(batch) = batches.try_next().await? {
             views.extend(batch.iter().filter_map(|entity| entity.view(caller)));
         }
         let count = views.len();

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use abiline_engine::internal::refuse_inexact;
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::Request;
 use axum::http::StatusCode;
 use futures_util::StreamExt;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::error::ApiError;
 
@@ -18,9 +18,21 @@ pub const MAX_OPEN_BODY_BYTES: usize = 16 << 10;
 const MAX_ITEMS: usize = 500_000;
 /// A slow upload earns more time at this rate, and one that only trickles does not.
 const BYTES_PER_SECOND: u64 = 16 << 10;
+/// For how long the rest of a refused body is thrown away.
+const DISCARD_TIME: Duration = Duration::from_secs(5);
 
 fn too_large(message: impl Into<String>) -> ApiError {
     ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", message)
+}
+
+/// The refusal goes out at once. Many clients read it only after they have sent everything, and would lose it if the
+/// connection closed under them.
+fn refuse_size(rest: BodyDataStream, max_bytes: usize) -> ApiError {
+    tokio::spawn(timeout(DISCARD_TIME, rest.all(async |chunk| chunk.is_ok())));
+    match max_bytes >> 20 {
+        0 => too_large(format!("The body is over {} KiB", max_bytes >> 10)),
+        mebibytes => too_large(format!("The body is over {mebibytes} MiB")),
+    }
 }
 
 /// The same request, with its body in memory and safe to parse.
@@ -32,14 +44,10 @@ pub async fn receive(request: Request, max_bytes: usize, patience: Duration) -> 
 }
 
 pub async fn receive_bytes(body: Body, max_bytes: usize, patience: Duration) -> Result<Vec<u8>, ApiError> {
-    let over_size = || match max_bytes >> 20 {
-        0 => too_large(format!("The body is over {} KiB", max_bytes >> 10)),
-        mebibytes => too_large(format!("The body is over {mebibytes} MiB")),
-    };
     let too_slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", "The body did not arrive in time");
     let broken = |_| ApiError::new(StatusCode::BAD_REQUEST, "malformed_json", "The body broke off");
     if body.size_hint().lower() > max_bytes as u64 {
-        return Err(over_size());
+        return Err(refuse_size(body.into_data_stream(), max_bytes));
     }
     let (started, mut chunks, mut bytes) = (Instant::now(), body.into_data_stream(), Vec::new());
     loop {
@@ -48,7 +56,7 @@ pub async fn receive_bytes(body: Body, max_bytes: usize, patience: Duration) -> 
         let Some(chunk) = timeout_at(deadline, chunks.next()).await.map_err(too_slow)? else { break };
         bytes.extend_from_slice(&chunk.map_err(broken)?);
         if bytes.len() > max_bytes {
-            return Err(over_size());
+            return Err(refuse_size(chunks, max_bytes));
         }
     }
     Ok(bytes)

@@ -37,13 +37,22 @@ impl Column {
     /// Adds these cells to the values that it knows.
     fn learn_cells<'c>(&mut self, cells: impl Iterator<Item = &'c Json>) {
         let mut known: HashSet<String> = self.values.iter().map(|value| value.text.clone()).collect();
-        for cell in cells.filter(|cell| !cell.is_null()) {
-            let items = cell.as_str().filter(|_| self.is_list).and_then(|list| serde_json::from_str(list).ok());
-            for text in items.unwrap_or_else(|| vec![abiline_query::Table::text(cell)]) {
-                self.seen += 1;
-                if text.len() <= MAX_VALUE_BYTES && known.insert(text.clone()) {
-                    self.values.push(Stored { folded: fold(&text), text, translations: Vec::new() });
-                }
+        let mut learn = |text: &str| {
+            self.seen += 1;
+            if text.len() <= MAX_VALUE_BYTES && !known.contains(text) {
+                known.insert(text.to_owned());
+                self.values.push(Stored { folded: fold(text), text: text.to_owned(), translations: Vec::new() });
+            }
+        };
+        for cell in cells {
+            match cell {
+                Json::Null => {}
+                Json::String(list) if self.is_list => match serde_json::from_str::<Vec<String>>(list) {
+                    Ok(items) => items.iter().for_each(|item| learn(item)),
+                    Err(_) => learn(list),
+                },
+                Json::String(text) => learn(text),
+                other => learn(&abiline_query::Table::text(other)),
             }
         }
     }

@@ -20,6 +20,9 @@ fn compile(source: &str) -> Regex {
 
 /// Without letter case, accents and the spaces around it.
 pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.trim().to_ascii_lowercase();
+    }
     text.trim().nfd().filter(|&c| !is_combining_mark(c)).collect::<String>().to_lowercase().replace('’', "'")
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::TryStreamExt;
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
 
@@ -21,7 +22,7 @@ pub struct Scan {
 
 impl Scan {
     pub async fn next(&mut self) -> Result<Option<Vec<View>>> {
-        let batch = self.batches.recv().await.transpose()?;
+        let batch = self.batches.try_next().await?;
         Ok(batch.map(|entities| entities.iter().filter_map(|entity| entity.view(self.caller)).collect()))
     }
 }

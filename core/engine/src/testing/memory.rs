@@ -122,9 +122,7 @@ impl Snapshot for Memory {
 
     fn scan(&self, queries: &[Query], caller: Caller, _: &[String], _: Duration) -> Batches {
         let is_found = |entity: &&Entity| queries.iter().any(|query| query.select(entity, caller).is_some());
-        let (sender, batches) = tokio::sync::mpsc::channel(1);
-        sender.try_send(Ok(self.entities.values().filter(is_found).cloned().collect())).expect("there is room for one");
-        batches
+        Box::pin(futures_util::stream::iter([Ok(self.entities.values().filter(is_found).cloned().collect())]))
     }
 
     async fn highest_count(&self, property: &str, types: &[Id]) -> Result<Option<Value>> {

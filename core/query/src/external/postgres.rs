@@ -33,20 +33,20 @@ const MAX_ROW_BYTES: usize = ResultLimit::FOR_A_FILE.bytes;
 
 const COLUMNS: &str = r"
     WITH t AS MATERIALIZED (
-        SELECT c.oid, n.nspname, c.relname, pg_table_is_visible(c.oid) AS is_visible, k.conkey
+        SELECT c.oid, n.nspname, c.relname, pg_table_is_visible(c.oid) AS is_visible, k.conkey,
+            has_table_privilege(c.oid, 'SELECT') AS is_granted,
+            (SELECT description FROM pg_description WHERE (objoid, classoid, objsubid) = (c.oid, 'pg_class'::regclass, 0))
         FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
         LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
         WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition AND c.relname NOT LIKE 'pg\_%'
             AND n.nspname NOT LIKE 'pg\_%' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE'))
-    SELECT t.nspname, t.relname, t.is_visible,
-        (SELECT description FROM pg_description WHERE (objoid, classoid, objsubid) = (t.oid, 'pg_class'::regclass, 0)),
-        a.attname,
-        format_type((SELECT coalesce(nullif(typbasetype, 0), oid) FROM pg_type WHERE oid = a.atttypid), NULL),
+    SELECT t.nspname, t.relname, t.is_visible, t.description, a.attname,
+        format_type(coalesce(nullif(y.typbasetype, 0), y.oid), NULL),
         (SELECT description FROM pg_description WHERE (objoid, classoid, objsubid) = (t.oid, 'pg_class'::regclass, a.attnum)),
         a.attnum = ANY (t.conkey),
-        (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = a.atttypid)
-    FROM t JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped
-    WHERE has_column_privilege(t.oid, a.attnum, 'SELECT') ORDER BY t.nspname, t.relname, a.attnum";
+        CASE y.typtype WHEN 'e' THEN (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = y.oid) END
+    FROM t JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped JOIN pg_type y ON y.oid = a.atttypid
+    WHERE t.is_granted OR has_column_privilege(t.oid, a.attnum, 'SELECT') ORDER BY t.nspname, t.relname, a.attnum";
 
 const FOREIGN_KEYS: &str = "
     SELECT own.names[1], own.names[2], own.names[3], target.names[1], target.names[2], target.names[3]
