@@ -45,6 +45,8 @@ class Chat {
   /** Empty for the entities. */
   source = "";
   timer = 0;
+  /** Until the server has taken the message, it has nothing to stop. @type {Promise<unknown>} */
+  sending = Promise.resolve();
 
   /** @param {string | undefined} id */
   constructor(id) {
@@ -167,7 +169,8 @@ class Chat {
     location.hash = "#/chat";
   }
 
-  stop() {
+  async stop() {
+    await this.sending.catch(() => {});
     if (this.id) call("POST", `ai/sessions/${this.id}/stop`).catch((error) => this.log.append(problem(error)));
   }
 
@@ -175,6 +178,16 @@ class Chat {
     const content = this.input.value.trim();
     this.keep("");
     this.ask(content);
+  }
+
+  /** @param {string} content */
+  async post(content) {
+    if (!this.id) {
+      this.id = (await call("POST", "ai/sessions"))._id;
+      if (this.element.isConnected) history.replaceState(null, "", `#/chat/${this.id}`);
+    }
+    const body = { content, timeZone, source: this.source || undefined };
+    return request("POST", `ai/sessions/${this.id}/messages`, body, "text/event-stream");
   }
 
   /** @param {string} content */
@@ -186,12 +199,9 @@ class Chat {
     this.input.focus();
     this.show(earlier, asked, waiting.element);
     try {
-      if (!this.id) {
-        this.id = (await call("POST", "ai/sessions"))._id;
-        if (this.element.isConnected) history.replaceState(null, "", `#/chat/${this.id}`);
-      }
-      const body = { content, timeZone, source: this.source || undefined };
-      const response = await request("POST", `ai/sessions/${this.id}/messages`, body, "text/event-stream");
+      const sending = this.post(content);
+      this.sending = sending;
+      const response = await sending;
       dispatchEvent(new Event("changed"));
       for await (const { name, data } of events(response)) {
         if (name === "progress") waiting.advance(data.text);

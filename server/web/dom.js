@@ -32,7 +32,10 @@ export function keepingFocus(element, ...children) {
   const focused = element.contains(document.activeElement) ? document.activeElement : null;
   const [scrolled, editors] = [element.querySelector(".scroll")?.scrollLeft ?? 0, element.querySelectorAll(".editing")];
   fill(element, children);
-  for (const editor of editors) document.getElementById(editor.id)?.replaceWith(editor);
+  for (const editor of editors) {
+    editor.classList.add("outdated");
+    document.getElementById(editor.id)?.replaceWith(editor);
+  }
   element.querySelector(".scroll")?.scrollTo(scrolled, 0);
   const successor = focused?.isConnected ? focused : document.getElementById(focused?.id ?? "");
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });

@@ -30,7 +30,7 @@ export function editable(entity, type, definition, content) {
     const editor = form(t("save"), () => saveFields(entity._id, type, [own]).then(leave), own.element);
     const cancel = () => {
       leave();
-      if (own.stored !== own.shown) dispatchEvent(new Event("edited"));
+      if (own.stored !== own.shown || element.matches(".outdated")) dispatchEvent(new Event("edited"));
     };
     editor.querySelector("[type=submit]")?.after(h("button", { type: "button", onclick: cancel }, t("cancel")));
     editor.addEventListener("keydown", (event) => event.key === "Escape" && cancel());

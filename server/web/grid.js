@@ -187,7 +187,9 @@ class Grid {
     };
     const boxes = entities.map((entity) => box(t("select-name", { name: nameOf(entity, type) }), [entity._id]));
     const heading = (/** @type {Definition} */ own) => {
-      const onclick = () => this.set({ sort: `${own === key && !descends ? "-" : ""}${own.name}` });
+      // By the order that was last asked for, whose rows may not have come yet.
+      const ascends = () => (this.params.get("sort") ?? title?.name) === own.name;
+      const onclick = () => this.set({ sort: `${ascends() ? "-" : ""}${own.name}` });
       return h("button", { type: "button", class: "sort", id: `sort-${own.name}`, onclick }, own.label);
     };
     /** @type {(entity: Entity, own: Definition | undefined, content: Child) => Child} */

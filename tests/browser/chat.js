@@ -41,10 +41,15 @@ async function cards(desk, visit) {
   await press("Apply");
   await see("Change applied");
   await press("Stop");
-  const [again] = await Promise.all([page.waitForRequest("**/messages"), press("Try again")]);
-  assert.equal(again.postDataJSON().content, "Think hard");
+  // This time Stop is pressed while the message is still on its way.
+  const held = Promise.withResolvers();
+  await page.route("**/messages", held.resolve, { times: 1 });
+  await press("Try again");
+  const again = await held.promise;
+  assert.equal(again.request().postDataJSON().content, "Think hard");
   await press("Stop");
-  await see("Try again");
+  await again.continue();
+  await page.getByRole("button", { name: "Send", exact: true }).waitFor();
 }
 
 /** Send turns into Stop and back within a quick reply. The guard of the last turn is the one that counts. */

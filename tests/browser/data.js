@@ -13,9 +13,14 @@ async function table({ page, press, see, gone, field, go }) {
   await go("#/data/book");
   await see("1,200.00");
   assert.match(await page.title(), /^Books/);
+  // The second click comes before the rows of the first.
+  await page.route("**/entity?*", () => {}, { times: 1 });
   await press("Price");
+  await press("Price");
+  await first("Atlas of Lost Islands");
+  await page.goBack();
   await first("A Keeper’s Diary");
-  await press("Price");
+  await page.goForward();
   await first("Atlas of Lost Islands");
   await press("Filter");
   await page.getByLabel("Property").selectOption("Price");
@@ -61,7 +66,11 @@ async function editing({ page, dialog, press, pressTwice, see, gone, field, go }
   await typePrice("21,5");
   await page.keyboard.press("Enter");
   await see("21.50");
+  // An open editor outlasts the change under it, and then gives way to the new value.
+  await typePrice("1");
   await press("Undo");
+  await page.locator(".outdated").waitFor();
+  await press("Cancel");
   await gone("21.50");
   assert.equal((await price()).number, 20);
 

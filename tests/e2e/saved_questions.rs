@@ -24,6 +24,10 @@ async fn a_question_is_its_saver_s_until_it_is_shared() {
     owner.post("questions", question("SELECT count(*) FROM salary", true)).await.ok();
     owner.delete(&path).await.ok();
     assert_eq!(editor.get("questions").await.ok()["questions"], json!([]));
+
+    owner.apply([define_type("order")]).await;
+    let sorted = owner.post("questions", question("SELECT name FROM book ORDER BY name", true)).await.ok();
+    assert_eq!(editor.get("questions").await.ok()["questions"], json!([sorted]));
 }
 
 #[tokio::test]

@@ -228,9 +228,11 @@ async fn a_statement_reads_as_many_entities_as_its_answer_needs() {
         app.data.database.run_command(doc! {"profile": 2}).await.unwrap();
         assert_eq!(owner.rows(sql).await.as_array().unwrap().len(), rows, "{sql}");
         app.data.database.run_command(doc! {"profile": 0}).await.unwrap();
-        let is_scan =
-            ["command", "originatingCommand"].map(|command| doc! {format!("{command}.projection.access"): true});
-        let scans = app.data.find("system.profile", doc! {"$or": is_scan.to_vec()}).await;
+        let mut scans = app.data.find("system.profile", doc! {"command.projection.access": true}).await;
+        // The last statement's scan may still have been reading ahead.
+        let further = app.data.find("system.profile", doc! {"originatingCommand.projection.access": true}).await;
+        let cursors: Vec<Json> = scans.iter().map(|scan| scan["cursorid"].clone()).collect();
+        scans.extend(further.into_iter().filter(|batch| cursors.contains(&batch["command"]["getMore"])));
         let examined: u64 = scans.iter().map(|scan| scan["docsExamined"].as_u64().unwrap_or(0)).sum();
         assert!(!scans.is_empty() && examined <= most, "{sql}: {examined}");
         app.data.collection("system.profile").drop().await.unwrap();

@@ -5,6 +5,7 @@ use abiline_engine::Id;
 use abiline_engine::internal::Language;
 use abiline_query::Arguments;
 pub use abiline_store::records::{Question, SavedQuestion};
+use jiff::tz::TimeZone;
 
 use crate::error::{Error, Result};
 use crate::member::Member;
@@ -15,15 +16,23 @@ const MAX_OF_ONE_PERSON: u64 = 100;
 const MAX_TITLE: usize = 200;
 
 /// Of other people's, only those that the member may ask: one on a hidden type, property or source would give its name away.
-pub async fn list(member: &Member) -> Result<Vec<SavedQuestion>> {
-    let (mut all, offered) = (member.database.questions().seen_by(member.person).await?, sources::list(member).await?);
-    let hidden = member.reader().await?.hidden_names();
-    let may_ask = |Question { sql, source, .. }: &Question| match source {
-        Some(name) => offered.iter().any(|source| source.name == *name),
-        None => sql.to_lowercase().split(|c: char| !c.is_alphanumeric() && c != '_').all(|word| !hidden.contains(word)),
-    };
-    all.retain(|saved| saved.user == member.person.to_string() || may_ask(&saved.question));
-    Ok(all)
+pub async fn list(service: &Service, member: &Member) -> Result<Vec<SavedQuestion>> {
+    let (all, offered) = (member.database.questions().seen_by(member.person).await?, sources::list(member).await?);
+    let (reader, settings) = (member.reader().await?, service.sql(TimeZone::UTC, Language::default()));
+    let (hidden, mut listed) = (reader.hidden_names(), Vec::new());
+    for saved in all {
+        let Question { sql, source, .. } = &saved.question;
+        let is_suspect =
+            sql.to_lowercase().split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| hidden.contains(word));
+        let may_ask = match source {
+            _ if saved.user == member.person.to_string() => true,
+            Some(name) => offered.iter().any(|source| source.name == *name),
+            // The word may as well be SQL's own, or the name of another type's property.
+            None => !is_suspect || settings.rehearse(&reader, sql, &Arguments::new()).await.is_ok(),
+        };
+        listed.extend(may_ask.then_some(saved));
+    }
+    Ok(listed)
 }
 
 /// Tries a question, and adds it or puts it in the place of another.

@@ -47,9 +47,9 @@ impl Connection {
                 let find =
                     entities.find(filter).projection(projection).limit(limit).batch_size(BATCH).max_time(max_time);
                 let mut cursor = find.session(&mut *session.lock().await).batch().await?;
-                while !sender.is_closed() {
+                while let Ok(room) = sender.reserve().await {
                     let Some(batch) = cursor.stream(&mut *session.lock().await).try_next().await? else { break };
-                    let _ = sender.send(Ok(batch)).await;
+                    room.send(Ok(batch));
                 }
                 DriverResult::Ok(())
             };
@@ -57,8 +57,12 @@ impl Connection {
                 let _ = sender.send(Err(error)).await;
             }
         });
-        let batches = poll_fn(move |context| batches.poll_recv(context));
-        batches.map(|batch| batch.and_then(|batch| decode(&batch)).map_err(storage_error)).boxed()
+        let decoded = poll_fn(move |context| batches.poll_recv(context)).then(async |batch: DriverResult<RawBatch>| {
+            // The task above has just been woken on this thread, and would otherwise ask only after the decoding.
+            tokio::task::yield_now().await;
+            batch.and_then(|batch| decode(&batch)).map_err(storage_error)
+        });
+        decoded.boxed()
     }
 }
 

@@ -27,6 +27,11 @@ impl ServerDraft {
         Self(next)
     }
 
+    /// Whether this request has taken something from somebody's view. Only such a one leaves urgent jobs.
+    pub fn hides(&self) -> bool {
+        self.state.hides
+    }
+
     /// Whether this request has written so much that no other should share its transaction.
     pub fn is_full(&self) -> bool {
         const ROWS: usize = 2_000;

@@ -95,10 +95,12 @@ impl Connection {
             let records = ran().filter_map(|(turn, executed)| turn.request.record(executed, &turn.draft));
             writes.record(EXECUTIONS, &records.collect::<Vec<_>>())?;
             writes.record(DELIVERIES, &deliveries)?;
-            let jobs: Arc<[Job]> = commit.jobs.into();
+            // A request waits for the urgent jobs that it is given, and so must not be given another's.
+            let calm: Arc<[Job]> = commit.jobs.iter().filter(|job| !job.urgent).cloned().collect();
+            let all: Arc<[Job]> = commit.jobs.into();
             let outcome = |turn: Turn| {
-                let jobs = if turn.has_written() { Arc::clone(&jobs) } else { Arc::default() };
-                Ok((turn.executed?, jobs))
+                let jobs = if turn.has_written() && turn.draft.hides() { &all } else { &calm };
+                Ok((turn.executed?, Arc::clone(jobs)))
             };
             Ok(turns.into_iter().map(outcome).collect())
         });

@@ -29,8 +29,8 @@ struct SavedQuestions {
     questions: Vec<SavedQuestion>,
 }
 
-async fn list(member: Member) -> ApiResult<SavedQuestions> {
-    Ok(Json(SavedQuestions { questions: saved_questions::list(&member).await? }))
+async fn list(State(service): WithService, member: Member) -> ApiResult<SavedQuestions> {
+    Ok(Json(SavedQuestions { questions: saved_questions::list(&service, &member).await? }))
 }
 
 async fn add(State(service): WithService, member: Member, Body(question): Body<Question>) -> ApiResult<SavedQuestion> {
