@@ -218,6 +218,18 @@ async fn among_many_types_and_rows_the_model_picks_tables_and_code_finds_the_val
 }
 
 #[tokio::test]
+async fn a_new_name_is_compared_with_the_stored_ones_by_index() {
+    let app = guided().await;
+    app.data.shelve(2_100, "Fiction").await;
+    app.data.database.run_command(bson::doc! {"profile": 2}).await.unwrap();
+    app.model.will([Script::Change("INSERT INTO book (name) VALUES ('Walden')")]);
+    assert!(app.owner().ask("Add the book Walden").await.ok()["proposal"].is_object());
+    let mut reads = app.data.find("system.profile", bson::doc! {"command.aggregate": "entity"}).await;
+    reads.retain(|read| read["command"].to_string().contains("(?i)"));
+    assert!(!reads.is_empty() && reads.iter().all(|read| read["docsExamined"].as_u64() < Some(100)), "{reads:?}");
+}
+
+#[tokio::test]
 async fn the_model_is_shown_only_what_the_asker_may_read() {
     let app = guided().await;
     app.model.will([Write("SELECT price FROM book WHERE name = 'Atlas of Lost Islands'")]);

@@ -53,8 +53,11 @@ pub async fn compare(app: App) {
         assert_eq!(reply["rows"][0][0], 2500, "{reply}");
     };
     let whole = Times::of(20, turn).await.median();
+    let plain = async || drop(owner.post("ai/query", json!({"source": "wide", "sql": "SELECT 1"})).await.ok());
+    let opening = Times::of(20, plain).await.median();
     let longest = app.model.requests().iter().map(|request| request["messages"].to_string().len()).max().unwrap();
     println!(
-        "source, a whole question among {TABLES} tables, with an instant model: {whole:.0} ms, longest prompt {longest} bytes"
+        "source, a whole question among {TABLES} tables, with an instant model: {whole:.0} ms, \
+         against {opening:.0} ms for SELECT 1, longest prompt {longest} bytes"
     );
 }

@@ -129,7 +129,12 @@ impl Schema {
             if table.is_whole || column.values.iter().any(|value| value.folded == folded) {
                 break;
             }
-            let query = Query::of_type(&table.name).filter(&format!("{}.string.{test}", column.property), &operand);
+            // No index serves a pattern. What it finds in a searchable property, the search index finds too.
+            let definition = reader.entity_type(&table.name).ok().and_then(|own| own.definition(&column.property));
+            let is_narrowed = test == "regex" && definition.is_some_and(|definition| definition.search);
+            let all = Query::of_type(&table.name);
+            let candidates = if is_narrowed { all.clone().search(text).unwrap_or(all) } else { all };
+            let query = candidates.filter(&format!("{}.string.{test}", column.property), &operand);
             self.learn(reader, [query]).await?;
         }
         Ok(())
