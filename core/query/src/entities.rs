@@ -1,7 +1,7 @@
 //! The entities as a source: a statement gets the rows that it needs, as the caller sees them, and runs in a sandbox.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use abiline_engine::internal::{Scan, ServerDraft, is_protected};
 use abiline_engine::{Catalogue, Definition, EntityType, Query, Result, View, async_trait};
@@ -28,6 +28,12 @@ pub fn data_types(catalogue: &Catalogue) -> Vec<&EntityType> {
     types.sort_by_key(|each| each.name.to_lowercase());
     types.dedup_by_key(|each| each.name.to_lowercase());
     types
+}
+
+/// Whether a word of the statement is one of these lower-case names. It may as well be SQL's own word, or the name of
+/// another type's property, so only trying the statement tells.
+pub fn may_name(sql: &str, names: &HashSet<String>) -> bool {
+    sql.to_lowercase().split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| names.contains(word))
 }
 
 fn table_info(entity_type: &EntityType) -> TableInfo {

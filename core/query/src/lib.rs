@@ -26,7 +26,7 @@ mod virtual_table;
 
 pub use chart::{Chart, ChartKind};
 pub use dialect::Dialect;
-pub use entities::data_types;
+pub use entities::{data_types, may_name};
 pub use external::{Address, ExternalSource, Grant, qualify};
 pub use file::{ForeignKey, SqliteFile};
 pub use refusal::SOURCE_UNAVAILABLE;

@@ -3,7 +3,7 @@
 use abiline_assistant::Workspace;
 use abiline_engine::Id;
 use abiline_engine::internal::Language;
-use abiline_query::Arguments;
+use abiline_query::{Arguments, may_name};
 pub use abiline_store::records::{Question, SavedQuestion};
 use jiff::tz::TimeZone;
 
@@ -22,13 +22,10 @@ pub async fn list(service: &Service, member: &Member) -> Result<Vec<SavedQuestio
     let (hidden, mut listed) = (reader.hidden_names(), Vec::new());
     for saved in all {
         let Question { sql, source, .. } = &saved.question;
-        let is_suspect =
-            sql.to_lowercase().split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| hidden.contains(word));
         let may_ask = match source {
             _ if saved.user == member.person.to_string() => true,
             Some(name) => offered.iter().any(|source| source.name == *name),
-            // The word may as well be SQL's own, or the name of another type's property.
-            None => !is_suspect || settings.rehearse(&reader, sql, &Arguments::new()).await.is_ok(),
+            None => !may_name(sql, &hidden) || settings.rehearse(&reader, sql, &Arguments::new()).await.is_ok(),
         };
         listed.extend(may_ask.then_some(saved));
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use abiline_engine::internal::{Language, OperationPlugin, Proposed, ServerDraft};
 use abiline_engine::{Error, Scenario};
-use abiline_query::{Entry, Sql, Table};
+use abiline_query::{Entry, Sql, Table, may_name};
 use serde_json::{Value as Json, json};
 
 use super::read;
@@ -108,8 +108,7 @@ impl<'a> Toolbox<'a> {
         }
         let (hidden, mut entries) = (reader.hidden_names(), Vec::new());
         for entry in self.workspace.vocabulary().await? {
-            let sql = entry.sql().to_lowercase();
-            let is_suspect = sql.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| hidden.contains(word));
+            let is_suspect = may_name(entry.sql(), &hidden);
             if entry.entity_type().is_none_or(|name| reader.entity_type(name).is_ok())
                 && (!is_suspect || outcome(entry.check(reader, &self.sql).await)?.is_ok())
             {
