@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use bson::doc;
+use bson::oid::ObjectId;
+use bson::{Bson, doc};
 
 use crate::harness::*;
 
@@ -31,6 +32,40 @@ async fn each_reader_gets_the_figures_of_the_entities_that_rest_gives_them() {
         (app.owner().rows(&hidden).await, app.client("viewer").rows(&hidden).await),
         (json!([["Atlas of Lost Islands"]]), json!([]))
     );
+}
+
+#[tokio::test]
+async fn a_whole_type_gives_each_reader_their_part_however_much_of_it_is_hidden() {
+    let (app, mut random) = (App::start().await, fastrand::Rng::with_seed(3));
+    let (entities, people) =
+        (app.data.collection("entity"), ROLES.map(|role| person(role).parse::<ObjectId>().unwrap()));
+    let books = app.data.find("entity", doc! {"private._type.string": "book"}).await;
+    entities.delete_many(doc! {"private._type.string": "book"}).await.unwrap();
+    let (mut stored, mut expected) = (Vec::new(), ROLES.map(|_| BTreeMap::new()));
+    for year in 0..5_000 {
+        // Each role has a right on another share of them: most, the oldest, the newest, or hardly any.
+        let holds = [random.u8(..10) > 0, year < 1_200, year > 3_500, year % 1_000 == 999];
+        let (is_shared, shows_type, denied) = (random.u8(..100) == 0, random.bool(), random.usize(..8));
+        let of_type = Bson::try_from(books[0]["private"]["_type"].clone()).unwrap();
+        let mut book = doc! {"private": {"_type": &of_type, "year": [{"number": year}], "_noaccess": [{"reference": people.get(denied)}]}};
+        let mut access: Vec<Bson> = (0..4).filter(|&role| holds[role]).map(|role| people[role].into()).collect();
+        if is_shared {
+            access.push("domain".into());
+            book.insert("domain", doc! {if shows_type { "_type" } else { "other" }: of_type});
+        }
+        let id = ObjectId::new();
+        book.extend(doc! {"_id": id, "access": access});
+        for role in (0..4).filter(|&role| role != denied && (holds[role] || is_shared && shows_type)) {
+            expected[role].insert(id.to_hex(), holds[role].then_some(year));
+        }
+        stored.push(book);
+    }
+    entities.insert_many(stored).await.unwrap();
+    for (role, expected) in ROLES.into_iter().zip(expected) {
+        let found = app.client(role).rows("SELECT count(*), sum(year), min(_id), max(_id) FROM book").await;
+        let (sum, mut ids) = (expected.values().flatten().sum::<i32>(), expected.keys());
+        assert_eq!(found, json!([[expected.len(), sum, ids.next(), ids.last()]]), "{role}");
+    }
 }
 
 #[tokio::test]

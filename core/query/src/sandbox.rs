@@ -117,11 +117,10 @@ impl Sandbox {
         Ok(Self { process, socket: BufReader::new(tokio::net::UnixStream::from_std(own)?), taken: Instant::now() })
     }
 
-    /// Its statement must have ended.
+    /// Its statement must have ended. If it has worked for long, a new one gets ready in its place.
     pub fn give_back(self) {
-        if self.taken.elapsed() < REUSE_WITHIN {
-            IDLE.lock().unwrap_or_else(PoisonError::into_inner).push(self);
-        }
+        let next = if self.taken.elapsed() < REUSE_WITHIN { Some(self) } else { Self::start().ok() };
+        IDLE.lock().unwrap_or_else(PoisonError::into_inner).extend(next);
     }
 
     pub async fn ask(&mut self, request: Request) -> Result<Reply> {

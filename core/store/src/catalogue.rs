@@ -1,16 +1,19 @@
-//! Decoding a database's types.
+//! Reading a database's types.
 //!
 //! Every request reads them anew, so none can act on stale types or rights. Only the decoding is spared, of each
 //! document that is byte for byte as it was at the last read.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use abiline_engine::internal::Entity;
-use abiline_engine::{Catalogue, Id};
-use bson::RawDocumentBuf;
+use abiline_engine::{Catalogue, Result};
+use bson::oid::ObjectId;
+use bson::{RawDocument, RawDocumentBuf, doc};
+use mongodb::options::FindOptions;
 
-use crate::codec::{id, read_entity};
+use crate::codec::read_entity;
+use crate::connection::{Connection, documents};
 
 const KEPT_DATABASES: usize = 8;
 
@@ -20,31 +23,50 @@ type Source = Arc<(RawDocumentBuf, Arc<Entity>)>;
 #[derive(Default)]
 struct LastRead {
     database: String,
-    sources: BTreeMap<Id, Source>,
+    sources: HashMap<ObjectId, Source>,
     catalogue: Arc<Catalogue>,
 }
 
 /// Newest first.
 static RECENT: Mutex<VecDeque<Arc<LastRead>>> = Mutex::new(VecDeque::new());
 
-pub(crate) fn read_catalogue(database: &str, documents: Vec<RawDocumentBuf>) -> Arc<Catalogue> {
-    let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-    let last = recent().iter().find(|read| read.database == database).cloned().unwrap_or_default();
-    let known = |document: &RawDocumentBuf| {
-        last.sources.get(&id(document.get_object_id("_id").ok()?)).filter(|source| source.0 == *document).cloned()
-    };
-    if documents.len() == last.sources.len() && documents.iter().all(|document| known(document).is_some()) {
-        return Arc::clone(&last.catalogue);
+impl Connection {
+    pub(crate) async fn read_catalogue(&self) -> Result<Arc<Catalogue>> {
+        let filter = doc! {"private._type.string": {"$in": Catalogue::SOURCE_TYPES.as_slice()}};
+        let options = FindOptions::builder().projection(doc! {"search": false}).build();
+        let batches = self.find_batches("entity", filter, options).await?;
+        let (recent, database) = (|| RECENT.lock().unwrap_or_else(PoisonError::into_inner), self.database.name());
+        let last = recent().iter().find(|read| read.database == database).cloned().unwrap_or_default();
+        let Some(read) = last.revised(database, &documents(&batches)?) else {
+            return Ok(Arc::clone(&last.catalogue));
+        };
+        let (catalogue, mut recent) = (Arc::clone(&read.catalogue), recent());
+        recent.retain(|read| read.database != database);
+        recent.push_front(Arc::new(read));
+        recent.truncate(KEPT_DATABASES);
+        Ok(catalogue)
     }
-    let decode = |document: RawDocumentBuf| read_entity(&document).map(|entity| Arc::new((document, Arc::new(entity))));
-    let sources = documents.into_iter().filter_map(|document| known(&document).or_else(|| decode(document)));
-    let sources: BTreeMap<Id, Source> = sources.map(|source| (source.1.id, source)).collect();
-    let catalogue =
-        Arc::new(last.catalogue.revised(sources.iter().map(|(&id, source)| (id, Arc::clone(&source.1))).collect()));
+}
 
-    let mut recent = recent();
-    recent.retain(|read| read.database != database);
-    recent.push_front(Arc::new(LastRead { database: database.to_owned(), sources, catalogue: Arc::clone(&catalogue) }));
-    recent.truncate(KEPT_DATABASES);
-    catalogue
+impl LastRead {
+    /// Nothing if the documents are the same.
+    fn revised(&self, database: &str, documents: &[&RawDocument]) -> Option<Self> {
+        let (mut sources, mut revisions) = (HashMap::with_capacity(self.sources.len()), Vec::new());
+        for &document in documents {
+            let Ok(id) = document.get_object_id("_id") else { continue };
+            // Outside a transaction, one that changes meanwhile can come twice.
+            let last = sources.get(&id).or(self.sources.get(&id));
+            let source =
+                last.filter(|last: &&Source| last.0.as_bytes() == document.as_bytes()).cloned().or_else(|| {
+                    let entity = Arc::new(read_entity(document)?);
+                    revisions.push([last.map(|last| Arc::clone(&last.1)), Some(Arc::clone(&entity))]);
+                    Some(Arc::new((document.to_owned(), entity)))
+                });
+            sources.extend(source.map(|source| (id, source)));
+        }
+        let gone = self.sources.iter().filter(|(id, _)| !sources.contains_key(*id));
+        revisions.extend(gone.map(|(_, last)| [Some(Arc::clone(&last.1)), None]));
+        let catalogue = (!revisions.is_empty()).then(|| Arc::new(self.catalogue.revised(&revisions)))?;
+        Some(Self { database: database.to_owned(), sources, catalogue })
+    }
 }

@@ -97,38 +97,58 @@ pub(crate) fn read_row(document: &RawDocument) -> Option<Row> {
     })
 }
 
-fn read_properties(field: Option<RawBsonRef<'_>>) -> Arc<Properties> {
+fn read_properties(view: Option<&RawDocument>) -> Arc<Properties> {
+    let Some(view) = view else { return Arc::default() };
     let read_value = |item: RawBsonRef<'_>| {
         let mut value = Value::default();
         fields(item.as_document()?).for_each(|(key, field)| read_field(&mut value, key, field));
         Some(value)
     };
-    let properties = field.and_then(RawBsonRef::as_document).into_iter().flat_map(fields);
     let read_values = |values| {
         // A `Vec` starts with room for four, and most properties have one value.
         let mut read = Vec::with_capacity(1);
         read.extend(items(values).filter_map(read_value));
         read
     };
-    Arc::new(properties.map(|(name, values)| (name.to_owned(), read_values(values))).collect())
+    // Collecting would sort them in a `Vec` first.
+    let mut properties = Properties::new();
+    properties.extend(fields(view).map(|(name, values)| (name.to_owned(), read_values(values))));
+    Arc::new(properties)
 }
 
 /// Reads all but the search terms.
 pub(crate) fn read_entity(document: &RawDocument) -> Option<Entity> {
-    let get = |key: &str| document.get(key).ok().flatten();
-    let access = || get("access").into_iter().flat_map(items);
-    let sharing = access().find_map(|entry| Sharing::from_word(entry.as_str()?));
+    let (mut own_id, mut private, mut domain, mut public, mut sharing) = (None, None, None, None, None);
+    let (mut access, mut hash, mut is_mirror) = (Vec::new(), "", false);
+    for (key, field) in fields(document) {
+        match key {
+            "_id" => own_id = field.as_object_id().map(id),
+            "private" => private = field.as_document(),
+            "domain" => domain = field.as_document(),
+            "public" => public = field.as_document(),
+            "access" => items(field).for_each(|entry| {
+                access.extend(entry.as_object_id().map(id));
+                sharing = sharing.or_else(|| Sharing::from_word(entry.as_str()?));
+            }),
+            "hash" => hash = field.as_str().unwrap_or_default(),
+            MIRROR_MARK => is_mirror = true,
+            _ => {}
+        }
+    }
+    let shared = match sharing {
+        Some(Sharing::Domain) => domain,
+        Some(Sharing::Public) => public,
+        _ => None,
+    };
     Some(Entity {
-        id: id(get("_id")?.as_object_id()?),
-        private: read_properties(get("private")),
-        shared: read_properties(
-            sharing.filter(|&sharing| sharing > Sharing::Private).and_then(|sharing| get(sharing.word())),
-        ),
+        id: own_id?,
+        private: read_properties(private),
+        shared: read_properties(shared),
         sharing,
-        access: access().filter_map(RawBsonRef::as_object_id).map(id).collect(),
+        access,
         search: Search::default(),
-        hash: get("hash").and_then(RawBsonRef::as_str).unwrap_or_default().to_owned().into(),
-        is_mirror: get(MIRROR_MARK).is_some(),
+        hash: hash.to_owned().into(),
+        is_mirror,
         foreign: Vec::new(),
     })
 }

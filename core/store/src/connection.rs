@@ -7,11 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use abiline_engine::{Error, ErrorKind, Result};
-use bson::{Document, RawDocumentBuf};
+use bson::{Document, RawBsonRef, RawDocument, RawDocumentBuf};
 use futures_util::TryStreamExt;
 use mongodb::ClientSession;
 use mongodb::error::TRANSIENT_TRANSACTION_ERROR;
 use mongodb::options::{AggregateOptions, FindOptions};
+use mongodb::raw_batch_cursor::RawBatch;
 use tokio::sync::Mutex;
 
 /// Marks Abiline's sessions, so that it ends no other program's transaction.
@@ -71,17 +72,9 @@ pub(crate) struct Connection {
     pub session: Option<Arc<Mutex<ClientSession>>>,
 }
 
-/// Runs a driver action that yields a cursor, and reads all of it.
-macro_rules! read_all {
-    ($connection:expr, $action:expr) => {
-        match &$connection.session {
-            Some(session) => {
-                let session = &mut *session.lock().await;
-                $action.session(&mut *session).await?.stream(session).try_collect().await
-            }
-            None => $action.await?.try_collect().await,
-        }
-    };
+pub(crate) fn documents(batches: &[RawBatch]) -> Result<Vec<&RawDocument>> {
+    let arrays = batches.iter().map(RawBatch::doc_slices).collect::<DriverResult<Vec<_>>>().map_err(unavailable)?;
+    Ok(arrays.into_iter().flatten().flatten().filter_map(RawBsonRef::as_document).collect())
 }
 
 impl Connection {
@@ -89,12 +82,27 @@ impl Connection {
         &self,
         collection: &'static str,
         filter: Document,
-        mut options: FindOptions,
+        options: FindOptions,
     ) -> Result<Vec<RawDocumentBuf>> {
+        let batches = self.find_batches(collection, filter, options).await?;
+        Ok(documents(&batches)?.into_iter().map(RawDocument::to_owned).collect())
+    }
+
+    /// MongoDB's replies as they came, for a reader that would not keep a copy of each document.
+    pub async fn find_batches(
+        &self,
+        collection: &'static str,
+        filter: Document,
+        mut options: FindOptions,
+    ) -> Result<Vec<RawBatch>> {
         (options.batch_size, options.max_time) = (Some(BATCH_SIZE), Some(READ_TIME));
         let this = self.clone();
         call(async move {
-            read_all!(this, this.database.collection::<RawDocumentBuf>(collection).find(filter).with_options(options))
+            let collection = this.database.collection::<RawDocumentBuf>(collection);
+            let find = collection.find(filter).with_options(options);
+            let Some(session) = &this.session else { return find.batch().await?.try_collect().await };
+            let session = &mut *session.lock().await;
+            find.session(&mut *session).batch().await?.stream(session).try_collect().await
         })
         .await
     }
@@ -111,7 +119,10 @@ impl Connection {
         let options = AggregateOptions::builder().batch_size(BATCH_SIZE).max_time(QUERY_TIME).build();
         let outcome: DriverResult<_> = detached(async move {
             let collection = this.database.collection::<Document>(collection);
-            read_all!(this, collection.aggregate(pipeline).with_options(options).with_type::<RawDocumentBuf>())
+            let aggregate = collection.aggregate(pipeline).with_options(options).with_type::<RawDocumentBuf>();
+            let Some(session) = &this.session else { return aggregate.await?.try_collect().await };
+            let session = &mut *session.lock().await;
+            aggregate.session(&mut *session).await?.stream(session).try_collect().await
         })
         .await?;
         // Any error ends a transaction, so inside one it cannot count as the failure of just one operation.

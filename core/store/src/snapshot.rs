@@ -14,7 +14,6 @@ use jiff::Timestamp;
 use mongodb::options::{FindOptions, Hint};
 use tokio::sync::Mutex;
 
-use crate::catalogue::read_catalogue;
 use crate::codec::{id, instant, oid, oids, read_entity, read_row};
 use crate::collections::{APIS, QUESTIONS, SEMANTICS};
 use crate::connection::{Connection, QUERY_TIME, call, unavailable};
@@ -80,9 +79,7 @@ impl Snapshot for Connection {
     }
 
     async fn catalogue(&self) -> Result<Arc<Catalogue>> {
-        let filter = doc! {"private._type.string": {"$in": Catalogue::SOURCE_TYPES.as_slice()}};
-        let options = FindOptions::builder().projection(without_search()).build();
-        Ok(read_catalogue(self.database.name(), self.find("entity", filter, options).await?))
+        self.read_catalogue().await
     }
 
     async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>> {

@@ -2,9 +2,10 @@
 
 mod definition;
 mod mentions;
+mod sources;
 mod types;
 
 pub use definition::{Definition, Kind, Translation};
 pub use mentions::Named;
+pub(crate) use sources::{DATABASE, ENTITY, MANAGED_TYPE, PROPERTY, Revision, SHARED_BY};
 pub use types::{Catalogue, EntityType};
-pub(crate) use types::{DATABASE, ENTITY, MANAGED_TYPE, PROPERTY, SHARED_BY};

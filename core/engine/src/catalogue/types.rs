@@ -1,18 +1,10 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::definition::{Definition, Kind, Translation, translations};
+use super::sources::{DATABASE, ENTITY, PROPERTY, Revision, Sources};
 use crate::formula::{Field, Formula, Link};
 use crate::model::{Caller, Entity, Id, ROLE_HOLDER, Right, Sharing, View};
-
-/// The names of the types of types, of definitions and of the database's own entity.
-pub(crate) const ENTITY: &str = "entity";
-pub(crate) const PROPERTY: &str = "property";
-pub(crate) const DATABASE: &str = "database";
-/// A role holder's properties: the type that it is for, and each occasion on which somebody put their own entities under
-/// it. With the underscore, neither a plugin nor a client of Entu can write them.
-pub(crate) const MANAGED_TYPE: &str = "_managed_type";
-pub(crate) const SHARED_BY: &str = "_shared_by";
 
 /// A type of entity, with its properties.
 #[derive(Debug, Clone)]
@@ -32,8 +24,8 @@ pub struct EntityType {
     pub(crate) source: Arc<Entity>,
     /// A managed type has one.
     pub(crate) role_holder: Option<Arc<Entity>>,
-    /// The entities of its definitions.
-    parts: Vec<Arc<Entity>>,
+    /// Whoever can read these can read it and all its definitions. Most have the same readers, so there are few.
+    gates: Vec<Arc<Entity>>,
     /// Places in `definitions`: each formula after those that it reads. Those on a cycle are left out.
     formula_order: Vec<usize>,
 }
@@ -44,21 +36,26 @@ impl EntityType {
         matches!(name, DATABASE | ENTITY | "menu" | "plugin" | PROPERTY | ROLE_HOLDER)
     }
 
-    fn read(entity: &Arc<Entity>, parts: Vec<Arc<Entity>>, role_holder: Option<Arc<Entity>>) -> Option<Self> {
-        let (name, mut definitions) = (entity.name()?.to_owned(), parts.iter().filter_map(Definition::read).collect());
+    fn read(id: Id, sources: &Sources) -> Option<Self> {
+        let entity = sources.under(id, ENTITY).next()?;
+        let name = entity.name()?.to_owned();
+        let mut definitions: Vec<_> = sources.under(id, PROPERTY).filter_map(Definition::read).collect();
+        let own = definitions.iter().filter_map(|definition| definition.source.as_ref());
+        let mut gates: Vec<_> = [entity].into_iter().chain(own).cloned().collect();
+        gates.dedup_by(|a, b| a.has_readers_of(b));
         add_built_in(&name, &mut definitions);
         set_aside_unknown_operators(&mut definitions);
         definitions.sort_by(|a, b| a.ordinal.unwrap_or(f64::MAX).total_cmp(&b.ordinal.unwrap_or(f64::MAX)));
         Some(Self {
-            id: entity.id,
+            id,
             labels: translations(entity, "label"),
             plurals: translations(entity, "label_plural"),
             sharing: Sharing::of(&entity.private).unwrap_or_default(),
             system: Self::is_reserved(&name) || !entity.values("system").is_empty(),
             formula_order: formula_order(&definitions),
             source: Arc::clone(entity),
-            role_holder,
-            parts,
+            role_holder: sources.under(id, ROLE_HOLDER).last().cloned(),
+            gates,
             name,
             definitions,
         })
@@ -180,8 +177,7 @@ fn add_built_in(type_name: &str, definitions: &mut Vec<Definition>) {
 #[derive(Debug, Clone, Default)]
 pub struct Catalogue {
     types: BTreeMap<Id, Arc<EntityType>>,
-    /// The entities whose type is one of `SOURCE_TYPES`.
-    sources: BTreeMap<Id, Arc<Entity>>,
+    sources: Sources,
     database: Option<Arc<Entity>>,
 }
 
@@ -194,34 +190,19 @@ impl Catalogue {
         entity.type_name().is_some_and(|name| Self::SOURCE_TYPES.contains(&name))
     }
 
-    /// The catalogue that these entities make. A type whose entities are the very ones that it has here is not read again.
+    /// The catalogue after these changes. Only the types that they touch are read again.
     #[doc(hidden)]
-    pub fn revised(&self, sources: BTreeMap<Id, Arc<Entity>>) -> Self {
-        let (mut own, mut database) = (Vec::new(), None);
-        let (mut parts, mut role_holders) = (HashMap::<Id, Vec<&Arc<Entity>>>::new(), HashMap::new());
-        for entity in sources.values() {
-            match entity.type_name() {
-                Some(ENTITY) => own.push(entity),
-                Some(PROPERTY) => {
-                    entity.references("_parent").for_each(|parent| parts.entry(parent).or_default().push(entity))
-                }
-                Some(ROLE_HOLDER) => role_holders.extend(entity.references(MANAGED_TYPE).next().map(|id| (id, entity))),
-                _ => _ = database.get_or_insert_with(|| Arc::clone(entity)),
-            }
+    pub fn revised(&self, revisions: &[Revision]) -> Self {
+        let Self { mut types, mut sources, mut database } = self.clone();
+        for id in sources.revise(revisions) {
+            types.remove(&id);
+            types.extend(EntityType::read(id, &sources).map(|entity_type| (id, Arc::new(entity_type))));
         }
-        let read = |entity: &Arc<Entity>| {
-            let (parts, role_holder) = (parts.remove(&entity.id).unwrap_or_default(), role_holders.remove(&entity.id));
-            let given = [entity].into_iter().chain(role_holder).chain(parts.iter().copied()).map(Arc::as_ptr);
-            let is_same = |known: &&Arc<EntityType>| {
-                given.eq([&known.source].into_iter().chain(&known.role_holder).chain(&known.parts).map(Arc::as_ptr))
-            };
-            let known = self.types.get(&entity.id).filter(is_same).cloned();
-            known.or_else(|| {
-                EntityType::read(entity, parts.into_iter().cloned().collect(), role_holder.cloned()).map(Arc::new)
-            })
-        };
-        let types = own.into_iter().filter_map(read).map(|entity_type| (entity_type.id, entity_type)).collect();
-        Self { types, database, sources }
+        let is_database = |entity: &&Arc<Entity>| entity.type_name() == Some(DATABASE);
+        if revisions.iter().flatten().flatten().any(|entity| is_database(&entity)) {
+            database = sources.all().find(is_database).cloned();
+        }
+        Self { types, sources, database }
     }
 
     /// Its types that are not the very ones that `old` has.
@@ -230,16 +211,18 @@ impl Catalogue {
         changed.map(Arc::as_ref)
     }
 
-    pub(crate) fn sources(&self) -> &BTreeMap<Id, Arc<Entity>> {
-        &self.sources
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Arc<Entity>> {
+        self.sources.all()
     }
 
     /// The part that `caller` can read, and the outlines of the `evident` definitions of those types.
     pub(crate) fn seen_by(&self, caller: Caller, evident: &[(Id, Option<Id>)]) -> Self {
-        let readable = self.types.values().filter(|entity_type| entity_type.source.is_readable_by(caller));
-        let types = readable.map(|whole| {
-            if whole.definitions.iter().all(|definition| definition.is_readable_by(caller)) {
-                return (whole.id, Arc::clone(whole));
+        let types = self.types.values().filter_map(|whole| {
+            if whole.gates.iter().all(|entity| entity.is_readable_by(caller)) {
+                return Some((whole.id, Arc::clone(whole)));
+            }
+            if !whole.source.is_readable_by(caller) {
+                return None;
             }
             let seen = |definition: Definition| match definition.is_readable_by(caller) {
                 true => Some(definition),
@@ -248,7 +231,7 @@ impl Catalogue {
             let mut part = EntityType::clone(whole);
             part.definitions = part.definitions.drain(..).filter_map(seen).collect();
             part.formula_order = formula_order(&part.definitions);
-            (part.id, Arc::new(part))
+            Some((part.id, Arc::new(part)))
         });
         Self { types: types.collect(), ..Self::default() }
     }
@@ -282,7 +265,7 @@ impl Catalogue {
     }
 
     pub(crate) fn is_role_holder(&self, id: Id) -> bool {
-        self.sources.get(&id).is_some_and(|entity| entity.type_name() == Some(ROLE_HOLDER))
+        self.sources.under(id, ROLE_HOLDER).any(|entity| entity.id == id)
     }
 
     pub(crate) fn is_administrator(&self, caller: Caller) -> bool {

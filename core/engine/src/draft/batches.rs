@@ -32,7 +32,7 @@ impl ServerDraft {
     /// A copy for trying one batch, which cannot be committed. What it reads is forgotten with it.
     pub fn trial(&self) -> Self {
         let base = Base::new(Arc::clone(&self.base.snapshot));
-        base.remember(self.state.catalogue.sources().values().cloned());
+        base.remember(self.state.catalogue.sources().cloned());
         Self(Draft { base: Arc::new(base), ..self.fork() })
     }
 

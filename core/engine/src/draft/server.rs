@@ -33,7 +33,7 @@ impl ServerDraft {
     pub async fn open(snapshot: Arc<dyn Snapshot>, caller: Caller) -> Result<Self> {
         let base = Arc::new(Base::new(snapshot));
         let catalogue = base.snapshot.catalogue().await?;
-        base.remember(catalogue.sources().values().cloned());
+        base.remember(catalogue.sources().cloned());
         let now = Value::from(Timestamp::now()).datetime.unwrap_or_default();
         Ok(Self(Draft { base, caller, now, state: State { catalogue, ..State::default() } }))
     }

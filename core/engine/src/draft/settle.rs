@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::inputs::{Around, Linked};
 use super::{Draft, dependents};
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, Revision};
 use crate::derive::{Built, build};
 use crate::error::{Error, Result};
 use crate::model::{Entity, Id};
@@ -29,8 +29,8 @@ struct Waves {
     /// The formulas that were found on a cycle, and so give no result.
     silenced: HashMap<Id, BTreeSet<String>>,
     reached: BTreeMap<(Id, Scope), Cause>,
-    /// The catalogue's entities, if this wave changed any.
-    sources: Option<BTreeMap<Id, Arc<Entity>>>,
+    /// What this wave has changed of the catalogue's entities.
+    revisions: Vec<Revision>,
 }
 
 impl Waves {
@@ -67,8 +67,9 @@ impl Draft {
             for (id, cause) in wave {
                 self.rebuild(id, cause, thorough.contains(&id), &linked, &mut waves);
             }
-            if let Some(sources) = waves.sources.take() {
-                self.replace_catalogue(self.state.catalogue.revised(sources), &mut waves);
+            if !waves.revisions.is_empty() {
+                let revised = self.state.catalogue.revised(&std::mem::take(&mut waves.revisions));
+                self.replace_catalogue(revised, &mut waves);
             }
             wave = self.next_wave(std::mem::take(&mut waves.reached), &seeds).await?;
         }
@@ -108,9 +109,7 @@ impl Draft {
             return;
         }
         if old.iter().chain(&new).any(|entity| Catalogue::includes(entity)) {
-            let sources = waves.sources.get_or_insert_with(|| self.state.catalogue.sources().clone());
-            sources.remove(&id);
-            sources.extend(new.clone().filter(|entity| Catalogue::includes(entity)).map(|entity| (id, entity)));
+            waves.revisions.push([old.clone(), new.clone()]);
         }
         let (old, new) = (old.as_deref(), new.as_deref());
         self.state.hides |= dependents::takes_away(old, new);

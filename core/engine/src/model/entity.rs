@@ -138,6 +138,22 @@ impl Entity {
     }
 
     pub(crate) fn is_readable_by(&self, caller: Caller) -> bool {
-        self.right_of(caller).is_some() || (self.sharing > Some(Sharing::Private) && !self.denies(caller))
+        let is_let_in = |person| self.sharing > Some(Sharing::Private) || self.access.contains(&person);
+        caller.person().is_none_or(|person| is_let_in(person) && !self.denies(caller))
+    }
+
+    /// For an entity of that type, whether `caller` can read it and is shown its type.
+    pub fn is_seen_as(&self, type_name: &str, caller: Caller) -> bool {
+        let has_right = caller.person().is_none_or(|person| self.access.contains(&person));
+        let is_shown = || values(&self.shared, "_type").iter().any(|own| own.string.as_deref() == Some(type_name));
+        self.is_readable_by(caller) && (has_right || is_shown())
+    }
+
+    /// Whether it is plain that the same people can read both.
+    pub(crate) fn has_readers_of(&self, other: &Self) -> bool {
+        let is_shared = |entity: &Self| entity.sharing > Some(Sharing::Private);
+        is_shared(self) == is_shared(other)
+            && (is_shared(self) || self.access == other.access)
+            && self.references(NO_ACCESS).eq(other.references(NO_ACCESS))
     }
 }

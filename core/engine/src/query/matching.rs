@@ -41,6 +41,19 @@ impl Condition {
 }
 
 impl Query {
+    /// The type, if it finds all of one type and nothing else.
+    #[doc(hidden)]
+    pub fn whole_type(&self) -> Option<&str> {
+        let [Condition { property, others, part: Part::String, test: Test::OneOf(choices), negated: false }] =
+            &self.conditions[..]
+        else {
+            return None;
+        };
+        let [Operand::String(name)] = &choices[..] else { return None };
+        let is_narrowed = !self.words.is_empty() || self.sample || self.rebuilt_since.is_some();
+        (property == "_type" && others.is_empty() && !is_narrowed).then_some(name)
+    }
+
     /// The caller's view of `entity`, if it passes the filters and has the search words.
     pub(crate) fn select(&self, entity: &Entity, caller: Caller) -> Option<View> {
         let view = entity.view(caller)?;

@@ -68,9 +68,8 @@ impl Snapshot for Memory {
 
     async fn catalogue(&self) -> Result<Arc<Catalogue>> {
         let sources = self.entities.values().filter(|entity| Catalogue::includes(entity));
-        Ok(Arc::new(
-            Catalogue::default().revised(sources.map(|entity| (entity.id, Arc::new(entity.clone()))).collect()),
-        ))
+        let added: Vec<_> = sources.map(|entity| [None, Some(Arc::new(entity.clone()))]).collect();
+        Ok(Arc::new(Catalogue::default().revised(&added)))
     }
 
     async fn entities(&self, ids: &[Id]) -> Result<Vec<Entity>> {
