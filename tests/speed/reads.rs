@@ -6,7 +6,7 @@ use futures_util::TryStreamExt;
 
 use crate::harness::*;
 use crate::writes::books;
-use crate::{Times, memory};
+use crate::{Times, memory, timed};
 
 const BATCH: usize = 10_000;
 
@@ -42,25 +42,18 @@ async fn group_by(app: &mut App, size: usize) {
     let owner = app.owner();
     owner.rows("SELECT 1").await;
     let idle = memory(app, "VmHWM");
-    let own =
-        Times::of(10, async || drop(owner.rows("SELECT year, count(*), sum(price) FROM book GROUP BY year").await))
-            .await
-            .median();
     let group = doc! {"_id": {"$first": "$private.year.number"}, "count": {"$sum": 1}, "total": {"$sum": {"$first": "$private.price.number"}}};
     let pipeline = [doc! {"$match": {"private._type.string": "book"}}, doc! {"$group": group}];
-    let aggregate = async || {
-        drop(
-            app.data
-                .collection("entity")
-                .aggregate(pipeline.clone())
-                .await
-                .unwrap()
-                .try_collect::<Vec<_>>()
-                .await
-                .unwrap(),
-        )
-    };
-    let bare = Times::of(10, aggregate).await.median();
+    let (entities, mut times) = (app.data.collection("entity"), [const { Vec::new() }; 2]);
+    let ask = async || drop(owner.rows("SELECT year, count(*), sum(price) FROM book GROUP BY year").await);
+    let aggregate =
+        async || drop(entities.aggregate(pipeline.clone()).await.unwrap().try_collect::<Vec<_>>().await.unwrap());
+    // In turn, so that a slow spell of the machine meets both.
+    for _ in 0..20 {
+        times[0].push(timed(ask()).await);
+        times[1].push(timed(aggregate()).await);
+    }
+    let [own, bare] = times.map(|times| Times::new(times).median());
     let grown = memory(app, "VmHWM") - idle;
     println!(
         "group-by over {size}: {own:.0} ms, MongoDB's own {bare:.0} ms, {:.2} times; memory grew by {grown:.0} MB",

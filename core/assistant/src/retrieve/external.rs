@@ -37,6 +37,7 @@ impl Column {
     /// Adds these cells to the values that it knows.
     fn learn_cells<'c>(&mut self, cells: impl Iterator<Item = &'c Json>) {
         let mut known: HashSet<String> = self.values.iter().map(|value| value.text.clone()).collect();
+        known.reserve(cells.size_hint().0);
         let mut learn = |text: &str| {
             self.seen += 1;
             if text.len() <= MAX_VALUE_BYTES && !known.contains(text) {
