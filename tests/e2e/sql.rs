@@ -61,6 +61,12 @@ async fn a_whole_type_gives_each_reader_their_part_however_much_of_it_is_hidden(
         stored.push(book);
     }
     entities.insert_many(stored).await.unwrap();
+    app.owner().rows("SELECT 1").await;
+    app.data.database.run_command(doc! {"profile": 2}).await.unwrap();
+    app.client("outsider").rows("SELECT count(*) FROM book").await;
+    app.data.database.run_command(doc! {"profile": 0}).await.unwrap();
+    let scans = app.data.find("system.profile", doc! {"command.projection.access": true}).await;
+    assert!(scans.len() == 2 && scans.iter().all(|scan| scan["nreturned"].as_u64() <= Some(100)), "{scans:?}");
     for (role, expected) in ROLES.into_iter().zip(expected) {
         let found = app.client(role).rows("SELECT count(*), sum(year), min(_id), max(_id) FROM book").await;
         let (sum, mut ids) = (expected.values().flatten().sum::<i32>(), expected.keys());
@@ -255,7 +261,7 @@ async fn a_statement_reads_as_many_entities_as_its_answer_needs() {
     eventually("the index is made", has_index).await;
     app.data.drained().await;
     for (sql, rows, most) in [
-        ("SELECT name FROM book LIMIT 1", 1, 2_100),
+        ("SELECT name FROM book LIMIT 1", 1, 100),
         ("SELECT year FROM book WHERE name IN ('Vol 1', 'Vol 2', NULL)", 2, 10),
         ("SELECT name FROM book WHERE note = '978-7'", 1, 10),
         ("SELECT l.due, b.name FROM book b JOIN lending l ON b._id = l.book", 4, 3_100),

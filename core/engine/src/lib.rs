@@ -38,7 +38,7 @@ pub use query::Query;
 pub mod internal {
     pub use inventory;
 
-    pub use crate::catalogue::{Named, Translation};
+    pub use crate::catalogue::{Named, Replacement, Translation};
     pub use crate::dates::{DateError, parse_date, parse_datetime};
     pub use crate::digest::digest;
     pub use crate::draft::{

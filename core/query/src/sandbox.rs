@@ -25,7 +25,7 @@ const FLAG: &str = "--sql-sandbox";
 /// A process that has worked for longer may hold on to much memory, and starting another costs little beside that.
 const REUSE_WITHIN: Duration = Duration::from_millis(200);
 
-/// Processes that have ended their last statement.
+/// Processes that wait for a statement.
 static IDLE: Mutex<Vec<Sandbox>> = Mutex::new(Vec::new());
 
 #[derive(Serialize, Deserialize)]

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use abiline_engine::internal::Entity;
+use abiline_engine::internal::{Entity, Replacement};
 use abiline_engine::{Catalogue, Result};
 use bson::oid::ObjectId;
 use bson::{RawDocument, RawDocumentBuf, doc};
@@ -51,22 +51,24 @@ impl Connection {
 impl LastRead {
     /// Nothing if the documents are the same.
     fn revised(&self, database: &str, documents: &[&RawDocument]) -> Option<Self> {
-        let (mut sources, mut revisions) = (HashMap::with_capacity(self.sources.len()), Vec::new());
+        let (mut sources, mut changes) = (HashMap::<_, Source>::with_capacity(self.sources.len()), Vec::new());
+        let entity_of = |source: &Source| Arc::clone(&source.1);
         for &document in documents {
             let Ok(id) = document.get_object_id("_id") else { continue };
             // Outside a transaction, one that changes meanwhile can come twice.
-            let last = sources.get(&id).or(self.sources.get(&id));
-            let source =
-                last.filter(|last: &&Source| last.0.as_bytes() == document.as_bytes()).cloned().or_else(|| {
-                    let entity = Arc::new(read_entity(document)?);
-                    revisions.push([last.map(|last| Arc::clone(&last.1)), Some(Arc::clone(&entity))]);
-                    Some(Arc::new((document.to_owned(), entity)))
-                });
-            sources.extend(source.map(|source| (id, source)));
+            let source = match sources.get(&id).or(self.sources.get(&id)) {
+                Some(known) if known.0.as_bytes() == document.as_bytes() => Source::clone(known),
+                known => {
+                    let Some(entity) = read_entity(document).map(Arc::new) else { continue };
+                    changes.push(Replacement { old: known.map(entity_of), new: Some(Arc::clone(&entity)) });
+                    Arc::new((document.to_owned(), entity))
+                }
+            };
+            sources.insert(id, source);
         }
         let gone = self.sources.iter().filter(|(id, _)| !sources.contains_key(*id));
-        revisions.extend(gone.map(|(_, last)| [Some(Arc::clone(&last.1)), None]));
-        let catalogue = (!revisions.is_empty()).then(|| Arc::new(self.catalogue.revised(&revisions)))?;
+        changes.extend(gone.map(|(_, source)| Replacement { old: Some(entity_of(source)), new: None }));
+        let catalogue = (!changes.is_empty()).then(|| Arc::new(self.catalogue.revised(&changes)))?;
         Some(Self { database: database.to_owned(), sources, catalogue })
     }
 }

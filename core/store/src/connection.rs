@@ -84,8 +84,11 @@ impl Connection {
         filter: Document,
         options: FindOptions,
     ) -> Result<Vec<RawDocumentBuf>> {
-        let batches = self.find_batches(collection, filter, options).await?;
-        Ok(documents(&batches)?.into_iter().map(RawDocument::to_owned).collect())
+        let mut found = Vec::new();
+        for batch in self.find_batches(collection, filter, options).await? {
+            found.extend(documents(&[batch])?.into_iter().map(RawDocument::to_owned));
+        }
+        Ok(found)
     }
 
     /// MongoDB's replies as they came, for a reader that would not keep a copy of each document.

@@ -77,6 +77,7 @@ fn all_of(parts: Vec<Document>) -> Document {
     }
 }
 
+/// `Query::select` has the same rule in memory, and `Entity::is_seen_as` has it for a whole type.
 pub(crate) fn matching(query: &Query, caller: Caller, except: &[Id]) -> Document {
     let mut parts = match caller.person().map(oid) {
         None => in_view("private", query, |_| true),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use abiline_engine::internal::{Batches, Caller, Entity};
 use abiline_engine::{Query, Result};
+use bson::oid::ObjectId;
 use bson::{Document, doc};
 use futures_util::stream::{StreamExt, TryStreamExt, poll_fn, try_unfold};
 use mongodb::options::{FindOptions, Hint};
@@ -15,8 +16,10 @@ use crate::codec::{oid, read_entity};
 use crate::connection::{Connection, DriverResult, documents, storage_error};
 use crate::filter;
 
-/// A statement that needs one row still gets this many. MongoDB ends a batch at 16 MiB.
+/// MongoDB also ends a batch at 16 MiB.
 const BATCH: u32 = 1_000;
+/// How many of a whole type are read first, to see whether more are wanted and how many are hidden.
+const PROBE: usize = 100;
 
 /// The paths in each view, and what decides who sees which view.
 fn projection(paths: &[String]) -> Document {
@@ -34,6 +37,66 @@ fn projection(paths: &[String]) -> Document {
     projection
 }
 
+/// A scan of a whole type. Testing rights would add a quarter to MongoDB's time, so they are tested here. Once most of
+/// what has come is hidden, MongoDB tests the rest, and can use its index on rights.
+struct Sweep {
+    connection: Connection,
+    type_name: String,
+    caller: Caller,
+    /// With the caller's rights.
+    filter: Document,
+    options: FindOptions,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Probe,
+    Unfiltered,
+    Filtered,
+}
+
+struct Progress {
+    stage: Stage,
+    batches: Batches,
+    seen: usize,
+    hidden: usize,
+    last: Option<ObjectId>,
+}
+
+impl Sweep {
+    /// `ids` is a test of the id.
+    fn begin(&self, stage: Stage, ids: Document) -> Progress {
+        let (mut filter, mut options) = (self.filter.clone(), self.options.clone());
+        if stage != Stage::Filtered {
+            filter = doc! {"private._type.string": &self.type_name};
+            options.sort = Some(doc! {"_id": 1});
+            options.hint = Some(Hint::Keys(doc! {"private._type.string": 1, "_id": 1}));
+            options.limit = (stage == Stage::Probe).then_some(PROBE as i64);
+        }
+        filter.insert("_id", ids);
+        Progress { stage, batches: self.connection.batches(filter, options), seen: 0, hidden: 0, last: None }
+    }
+
+    async fn next(&self, progress: &mut Progress) -> Result<Option<Vec<Entity>>> {
+        let Progress { stage, seen, hidden, last, .. } = *progress;
+        let is_mostly_hidden = hidden > seen + PROBE / 2;
+        match stage {
+            Stage::Probe | Stage::Unfiltered if is_mostly_hidden => {
+                *progress = self.begin(Stage::Filtered, doc! {"$gt": last});
+            }
+            Stage::Probe if seen + hidden == PROBE => *progress = self.begin(Stage::Unfiltered, doc! {"$gt": last}),
+            _ => {}
+        }
+        let Some(mut batch) = progress.batches.try_next().await? else { return Ok(None) };
+        let count = batch.len();
+        progress.last = batch.last().map(|entity| oid(entity.id)).or(progress.last);
+        batch.retain(|entity| entity.is_seen_as(&self.type_name, self.caller));
+        progress.seen += batch.len();
+        progress.hidden += count - batch.len();
+        Ok(Some(batch))
+    }
+}
+
 impl Connection {
     pub(crate) fn start_scan(
         &self,
@@ -47,36 +110,14 @@ impl Connection {
         // The caller's own clock runs out first, and says so in better words.
         let options = FindOptions::builder().max_time(time_limit + Duration::from_secs(1));
         let options = options.projection(projection(paths)).limit(limit).batch_size(BATCH).build();
-        match queries {
-            [only] if let Some(type_name) = only.whole_type() => self.sweep(type_name, caller, filter, options),
-            _ => self.batches(filter, options),
-        }
-    }
-
-    /// A whole type. Testing rights would add a quarter to MongoDB's time, so they are tested here. Once most of what
-    /// has come is hidden, MongoDB gets `filter` for the rest, and can use its index on rights.
-    fn sweep(&self, type_name: &str, caller: Caller, filter: Document, options: FindOptions) -> Batches {
-        let mut in_order = options.clone();
-        in_order.sort = Some(doc! {"_id": 1});
-        in_order.hint = Some(Hint::Keys(doc! {"private._type.string": 1, "_id": 1}));
-        let all = self.batches(doc! {"private._type.string": type_name}, in_order);
-        let fixed = Arc::new((self.clone(), type_name.to_owned(), filter, options));
-        // `slack` is how many more may be hidden, and `None` once MongoDB filters.
-        let next = move |(mut batches, slack): (Batches, Option<usize>)| {
-            let fixed = Arc::clone(&fixed);
-            async move {
-                let (this, type_name, filter, options) = &*fixed;
-                let Some(mut batch) = batches.try_next().await? else { return Ok(None) };
-                let (count, last) = (batch.len(), batch.last().map(|entity| oid(entity.id)));
-                batch.retain(|entity| entity.is_seen_as(type_name, caller));
-                let left = slack.and_then(|slack| (slack + batch.len()).checked_sub(count - batch.len()));
-                if slack.is_some() && left.is_none() {
-                    batches = this.batches(doc! {"$and": [filter, {"_id": {"$gt": last}}]}, options.clone());
-                }
-                Ok(Some((batch, (batches, left))))
-            }
+        let whole_type = queries.first().filter(|_| queries.len() == 1).and_then(Query::whole_type);
+        let Some(type_name) = whole_type.map(str::to_owned) else { return self.batches(filter, options) };
+        let sweep = Sweep { connection: self.clone(), type_name, caller, filter, options };
+        let start = (sweep.begin(Stage::Probe, doc! {"$type": "objectId"}), sweep);
+        let next = async |(mut progress, sweep): (Progress, Sweep)| {
+            Ok(sweep.next(&mut progress).await?.map(|batch| (batch, (progress, sweep))))
         };
-        try_unfold((all, Some(BATCH as usize / 2)), next).boxed()
+        try_unfold(start, next).boxed()
     }
 
     /// MongoDB finds the next batch while the receiver decodes the last one. Between batches, the session is free for other reads.

@@ -7,5 +7,6 @@ mod types;
 
 pub use definition::{Definition, Kind, Translation};
 pub use mentions::Named;
-pub(crate) use sources::{DATABASE, ENTITY, MANAGED_TYPE, PROPERTY, Revision, SHARED_BY};
+pub use sources::Replacement;
+pub(crate) use sources::{DATABASE, ENTITY, MANAGED_TYPE, PROPERTY, SHARED_BY};
 pub use types::{Catalogue, EntityType};

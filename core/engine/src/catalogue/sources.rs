@@ -15,37 +15,40 @@ pub(crate) const MANAGED_TYPE: &str = "_managed_type";
 pub(crate) const SHARED_BY: &str = "_shared_by";
 
 /// An entity before and after a change. `None` is one that does not exist.
-pub type Revision = [Option<Arc<Entity>>; 2];
+pub struct Replacement {
+    pub old: Option<Arc<Entity>>,
+    pub new: Option<Arc<Entity>>,
+}
 
 /// A definition is filed under each of its parents, a role holder under its type and itself, and any other under itself.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Sources(BTreeMap<Id, Arc<BTreeMap<Id, Arc<Entity>>>>);
 
-fn places(entity: &Entity) -> Vec<Id> {
-    match entity.type_name() {
+fn places(entity: &Arc<Entity>) -> impl Iterator<Item = (Id, &Arc<Entity>)> {
+    let ids = match entity.type_name() {
         Some(PROPERTY) => entity.references("_parent").collect(),
         Some(ROLE_HOLDER) => entity.references(MANAGED_TYPE).take(1).chain([entity.id]).collect(),
         Some(ENTITY | DATABASE) => vec![entity.id],
         _ => Vec::new(),
-    }
+    };
+    ids.into_iter().map(move |id| (id, entity))
 }
 
 impl Sources {
     /// Returns the places where something has changed.
-    pub fn revise(&mut self, revisions: &[Revision]) -> BTreeSet<Id> {
+    pub fn revise(&mut self, replacements: &[Replacement]) -> BTreeSet<Id> {
         let mut touched = BTreeSet::new();
-        for [old, new] in revisions {
-            for (entity, stays) in old.iter().map(|old| (old, false)).chain(new.iter().map(|new| (new, true))) {
-                for place in places(entity) {
-                    let filed = Arc::make_mut(self.0.entry(place).or_default());
-                    _ = if stays { filed.insert(entity.id, Arc::clone(entity)) } else { filed.remove(&entity.id) };
-                    if filed.is_empty() {
-                        self.0.remove(&place);
-                    }
-                    touched.insert(place);
-                }
+        for Replacement { old, new } in replacements {
+            for (place, old) in old.iter().flat_map(places) {
+                Arc::make_mut(self.0.entry(place).or_default()).remove(&old.id);
+                touched.insert(place);
+            }
+            for (place, new) in new.iter().flat_map(places) {
+                Arc::make_mut(self.0.entry(place).or_default()).insert(new.id, Arc::clone(new));
+                touched.insert(place);
             }
         }
+        self.0.retain(|_, filed| !filed.is_empty());
         touched
     }
 
@@ -97,10 +100,11 @@ mod tests {
                 let id = any_id(&mut rng);
                 let (old, new) = (entities.remove(&id), (rng.u8(..5) > 0).then(|| any_entity(id, &mut rng)));
                 entities.extend(new.clone().map(|new| (id, new)));
-                [old, new]
+                Replacement { old, new }
             };
             catalogue = catalogue.revised(&[0, 1].map(&mut revise));
-            let all: Vec<Revision> = entities.values().map(|entity| [None, Some(Arc::clone(entity))]).collect();
+            let all: Vec<Replacement> =
+                entities.values().map(|entity| Replacement { old: None, new: Some(Arc::clone(entity)) }).collect();
             assert_eq!(format!("{catalogue:?}"), format!("{:?}", Catalogue::default().revised(&all)));
 
             let caller = Caller::Person(any_id(&mut rng));

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::definition::{Definition, Kind, Translation, translations};
-use super::sources::{DATABASE, ENTITY, PROPERTY, Revision, Sources};
+use super::sources::{DATABASE, ENTITY, PROPERTY, Replacement, Sources};
 use crate::formula::{Field, Formula, Link};
 use crate::model::{Caller, Entity, Id, ROLE_HOLDER, Right, Sharing, View};
 
@@ -24,7 +24,7 @@ pub struct EntityType {
     pub(crate) source: Arc<Entity>,
     /// A managed type has one.
     pub(crate) role_holder: Option<Arc<Entity>>,
-    /// Whoever can read these can read it and all its definitions. Most have the same readers, so there are few.
+    /// Whoever can read these can read it and all its definitions. A run with the same readers needs only one.
     gates: Vec<Arc<Entity>>,
     /// Places in `definitions`: each formula after those that it reads. Those on a cycle are left out.
     formula_order: Vec<usize>,
@@ -192,14 +192,14 @@ impl Catalogue {
 
     /// The catalogue after these changes. Only the types that they touch are read again.
     #[doc(hidden)]
-    pub fn revised(&self, revisions: &[Revision]) -> Self {
+    pub fn revised(&self, replacements: &[Replacement]) -> Self {
         let Self { mut types, mut sources, mut database } = self.clone();
-        for id in sources.revise(revisions) {
+        for id in sources.revise(replacements) {
             types.remove(&id);
             types.extend(EntityType::read(id, &sources).map(|entity_type| (id, Arc::new(entity_type))));
         }
         let is_database = |entity: &&Arc<Entity>| entity.type_name() == Some(DATABASE);
-        if revisions.iter().flatten().flatten().any(|entity| is_database(&entity)) {
+        if replacements.iter().any(|Replacement { old, new }| old.iter().chain(new).any(|own| is_database(&own))) {
             database = sources.all().find(is_database).cloned();
         }
         Self { types, sources, database }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::inputs::{Around, Linked};
 use super::{Draft, dependents};
-use crate::catalogue::{Catalogue, Revision};
+use crate::catalogue::{Catalogue, Replacement};
 use crate::derive::{Built, build};
 use crate::error::{Error, Result};
 use crate::model::{Entity, Id};
@@ -30,7 +30,7 @@ struct Waves {
     silenced: HashMap<Id, BTreeSet<String>>,
     reached: BTreeMap<(Id, Scope), Cause>,
     /// What this wave has changed of the catalogue's entities.
-    revisions: Vec<Revision>,
+    replacements: Vec<Replacement>,
 }
 
 impl Waves {
@@ -67,8 +67,8 @@ impl Draft {
             for (id, cause) in wave {
                 self.rebuild(id, cause, thorough.contains(&id), &linked, &mut waves);
             }
-            if !waves.revisions.is_empty() {
-                let revised = self.state.catalogue.revised(&std::mem::take(&mut waves.revisions));
+            if !waves.replacements.is_empty() {
+                let revised = self.state.catalogue.revised(&std::mem::take(&mut waves.replacements));
                 self.replace_catalogue(revised, &mut waves);
             }
             wave = self.next_wave(std::mem::take(&mut waves.reached), &seeds).await?;
@@ -109,7 +109,7 @@ impl Draft {
             return;
         }
         if old.iter().chain(&new).any(|entity| Catalogue::includes(entity)) {
-            waves.revisions.push([old.clone(), new.clone()]);
+            waves.replacements.push(Replacement { old: old.clone(), new: new.clone() });
         }
         let (old, new) = (old.as_deref(), new.as_deref());
         self.state.hides |= dependents::takes_away(old, new);

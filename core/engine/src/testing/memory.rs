@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use jiff::Timestamp;
 
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, Replacement};
 use crate::draft::ServerDraft;
 use crate::error::Result;
 use crate::formula::Link;
@@ -68,7 +68,8 @@ impl Snapshot for Memory {
 
     async fn catalogue(&self) -> Result<Arc<Catalogue>> {
         let sources = self.entities.values().filter(|entity| Catalogue::includes(entity));
-        let added: Vec<_> = sources.map(|entity| [None, Some(Arc::new(entity.clone()))]).collect();
+        let added: Vec<_> =
+            sources.map(|entity| Replacement { old: None, new: Some(Arc::new(entity.clone())) }).collect();
         Ok(Arc::new(Catalogue::default().revised(&added)))
     }
 
