@@ -66,7 +66,7 @@ pub struct Referrers<'a> {
     pub limit: usize,
 }
 
-/// A batch may be empty before the end. Dropping it ends the reading.
+/// A batch may be empty before the end. Dropping the stream ends the reading.
 pub type Batches = futures_util::stream::BoxStream<'static, Result<Vec<Entity>>>;
 
 pub struct Found {

@@ -68,7 +68,10 @@ impl LastRead {
         }
         let gone = self.sources.iter().filter(|(id, _)| !sources.contains_key(*id));
         changes.extend(gone.map(|(_, source)| Replacement { old: Some(entity_of(source)), new: None }));
-        let catalogue = (!changes.is_empty()).then(|| Arc::new(self.catalogue.revised(&changes)))?;
+        if changes.is_empty() {
+            return None;
+        }
+        let catalogue = Arc::new(self.catalogue.revised(&changes));
         Some(Self { database: database.to_owned(), sources, catalogue })
     }
 }

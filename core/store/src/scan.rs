@@ -48,17 +48,22 @@ struct Sweep {
     options: FindOptions,
 }
 
+/// The first two go in the order of ids, so that the next can resume after the last one.
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
+    /// The first few, whoever may see them.
     Probe,
+    /// The rest, whoever may see them.
     Unfiltered,
+    /// The rest that the caller may see.
     Filtered,
 }
 
+/// Within one stage.
 struct Progress {
     stage: Stage,
     batches: Batches,
-    seen: usize,
+    visible: usize,
     hidden: usize,
     last: Option<ObjectId>,
 }
@@ -74,24 +79,25 @@ impl Sweep {
             options.limit = (stage == Stage::Probe).then_some(PROBE as i64);
         }
         filter.insert("_id", ids);
-        Progress { stage, batches: self.connection.batches(filter, options), seen: 0, hidden: 0, last: None }
+        Progress { stage, batches: self.connection.batches(filter, options), visible: 0, hidden: 0, last: None }
     }
 
     async fn next(&self, progress: &mut Progress) -> Result<Option<Vec<Entity>>> {
-        let Progress { stage, seen, hidden, last, .. } = *progress;
-        let is_mostly_hidden = hidden > seen + PROBE / 2;
+        let Progress { stage, visible, hidden, last, .. } = *progress;
+        // The margin keeps a few hidden ones at the start from deciding.
+        let is_mostly_hidden = hidden > visible + PROBE / 2;
         match stage {
             Stage::Probe | Stage::Unfiltered if is_mostly_hidden => {
                 *progress = self.begin(Stage::Filtered, doc! {"$gt": last});
             }
-            Stage::Probe if seen + hidden == PROBE => *progress = self.begin(Stage::Unfiltered, doc! {"$gt": last}),
+            Stage::Probe if visible + hidden == PROBE => *progress = self.begin(Stage::Unfiltered, doc! {"$gt": last}),
             _ => {}
         }
         let Some(mut batch) = progress.batches.try_next().await? else { return Ok(None) };
         let count = batch.len();
         progress.last = batch.last().map(|entity| oid(entity.id)).or(progress.last);
         batch.retain(|entity| entity.is_seen_as(&self.type_name, self.caller));
-        progress.seen += batch.len();
+        progress.visible += batch.len();
         progress.hidden += count - batch.len();
         Ok(Some(batch))
     }
@@ -113,6 +119,7 @@ impl Connection {
         let whole_type = queries.first().filter(|_| queries.len() == 1).and_then(Query::whole_type);
         let Some(type_name) = whole_type.map(str::to_owned) else { return self.batches(filter, options) };
         let sweep = Sweep { connection: self.clone(), type_name, caller, filter, options };
+        // An id of another type is not decoded, and would make a full probe look like the end.
         let start = (sweep.begin(Stage::Probe, doc! {"$type": "objectId"}), sweep);
         let next = async |(mut progress, sweep): (Progress, Sweep)| {
             Ok(sweep.next(&mut progress).await?.map(|batch| (batch, (progress, sweep))))

@@ -24,7 +24,7 @@ pub struct EntityType {
     pub(crate) source: Arc<Entity>,
     /// A managed type has one.
     pub(crate) role_holder: Option<Arc<Entity>>,
-    /// Whoever can read these can read it and all its definitions. A run with the same readers needs only one.
+    /// Whoever can read these can read it and all its definitions. Of neighbours with the same readers, one is kept.
     gates: Vec<Arc<Entity>>,
     /// Places in `definitions`: each formula after those that it reads. Those on a cycle are left out.
     formula_order: Vec<usize>,
@@ -190,7 +190,7 @@ impl Catalogue {
         entity.type_name().is_some_and(|name| Self::SOURCE_TYPES.contains(&name))
     }
 
-    /// The catalogue after these changes. Only the types that they touch are read again.
+    /// The catalogue after these changes. Only the types that they touch are rebuilt.
     #[doc(hidden)]
     pub fn revised(&self, replacements: &[Replacement]) -> Self {
         let Self { mut types, mut sources, mut database } = self.clone();
