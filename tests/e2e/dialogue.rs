@@ -111,3 +111,28 @@ async fn a_question_that_names_a_table_is_not_about_the_entity_that_was_just_cha
         assert!(answer["message"].as_str().unwrap().starts_with(count), "{answer}");
     }
 }
+
+#[tokio::test]
+async fn an_answer_that_was_just_given_is_not_repeated_beside_a_change() {
+    let app = guided().await;
+    let question = "What is the average price of the books?";
+    app.model.will([Script::Write("SELECT AVG(price) FROM book")]);
+    let first = app.owner().talk(&[question]).await.ok();
+    for (message, statements, has_answer) in [
+        (
+            "Small Tides costs 6",
+            "UPDATE book SET price = 6 WHERE name = 'Small Tides'; SELECT AVG(price) FROM book",
+            false,
+        ),
+        (
+            "Small Tides costs 6, and count the books",
+            "UPDATE book SET price = 6 WHERE name = 'Small Tides'; SELECT COUNT(*) FROM book",
+            true,
+        ),
+    ] {
+        app.model.will([Change(statements)]);
+        let reply = app.owner().talk(&[question, first["message"].as_str().unwrap(), message]).await.ok();
+        assert_eq!(operations(&reply).len(), 1, "{reply}");
+        assert_eq!(reply["message"].as_str().unwrap().contains("How I got it"), has_answer, "{reply}");
+    }
+}

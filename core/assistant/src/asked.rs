@@ -3,7 +3,7 @@
 use crate::conversation::{Conversation, Role};
 use crate::retrieve::{Doubt, inert, normalise, numerals, spelling_in, words};
 
-const EARLIER_MESSAGES: usize = 2;
+pub(crate) const EARLIER_MESSAGES: usize = 2;
 
 pub(crate) struct Asked {
     pub message: String,

@@ -70,6 +70,12 @@ impl Conversation {
         open.filter(|message| message.role == Role::User).count()
     }
 
+    /// What the assistant has written, newest first.
+    pub(crate) fn replies(&self) -> impl Iterator<Item = &str> {
+        let own = self.messages.iter().rev().filter(|message| message.role == Role::Assistant);
+        own.map(|message| message.content.as_str())
+    }
+
     /// Whether there is something to act on: the newest message is the person's own.
     pub(crate) fn asks_something(&self) -> bool {
         self.messages.last().is_some_and(|message| message.role == Role::User && !message.is_outcome_note())

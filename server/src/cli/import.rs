@@ -134,7 +134,7 @@ async fn settled(member: &Member, id: Id) -> Result<Import> {
 }
 
 async fn is_agreed(question: String) -> Result<bool> {
-    ensure!(std::io::stdin().is_terminal(), "nothing is imported; add --yes to apply it");
+    ensure!(std::io::stdin().is_terminal(), "nothing is imported, with no terminal to ask at; add --yes to apply it");
     eprint!("{question} [y/N] ");
     let answer = tokio::task::spawn_blocking(|| std::io::stdin().lines().next()).await?.transpose()?;
     Ok(answer.is_some_and(|answer| ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())))

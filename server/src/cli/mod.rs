@@ -58,7 +58,8 @@ enum Command {
 pub fn main() -> Result<ExitCode> {
     let cli = Cli::parse();
     let usual_log = match &cli.command {
-        Command::Serve(_) | Command::Demo(serve::Demo { ask: None, .. }) => "info",
+        // `rmcp` would write three lines for each call.
+        Command::Serve(_) | Command::Demo(serve::Demo { ask: None, .. }) => "info,rmcp=warn",
         // It reports the model's failures itself.
         Command::Doctor(_) => "warn,abiline_llm=error",
         _ => "warn",

@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::classify::{Request, classify};
 use super::grammar::Opening;
+use crate::asked::EARLIER_MESSAGES;
 use crate::check;
 use crate::dialogue::NONE;
 use crate::retrieve::{Hints, Place, Table, numerals, resemblance, words};
@@ -57,6 +58,9 @@ impl Work<'_, '_> {
         for place in 0..statements.len() {
             statements[place] = self.see_through(prompt, &statements, place, is_question && place == 0).await?;
         }
+        if !is_question {
+            self.drop_repeated_answers();
+        }
         self.insert_the_rest(prompt, &mut statements).await?;
 
         if !is_question && self.progress.answers.is_empty() {
@@ -69,6 +73,17 @@ impl Work<'_, '_> {
             self.progress.remarks.extend((!things.is_empty()).then_some(remark));
         }
         Ok(())
+    }
+
+    /// Beside a change, a model may answer an earlier question again, which would read as the change's result.
+    fn drop_repeated_answers(&mut self) {
+        let is_repeat =
+            |answer: &String| self.conversation.replies().take(EARLIER_MESSAGES).any(|reply| reply == answer);
+        // The rows are those of the last answer.
+        if self.progress.answers.last().is_some_and(is_repeat) {
+            self.toolbox.result = None;
+        }
+        self.progress.answers.retain(|answer| !is_repeat(answer));
     }
 
     /// Given "in May or June", a model sets the one and then the other. Neither is proposed, and the reply asks which.
