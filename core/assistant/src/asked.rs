@@ -1,6 +1,6 @@
 //! The newest message, with as much of the conversation as a follow-up needs.
 
-use crate::conversation::{Conversation, Role};
+use crate::conversation::Conversation;
 use crate::retrieve::{Doubt, inert, normalise, numerals, spelling_in, words};
 
 pub(crate) const EARLIER_MESSAGES: usize = 2;
@@ -33,7 +33,7 @@ impl Asked {
         let clean: Vec<String> = typed.iter().map(|text| normalise(text).0).collect();
         let shown = clean.iter().skip(1).take(if has_grown { 1 } else { EARLIER_MESSAGES });
         let mut lines: Vec<String> = shown.rev().map(|text| format!("Earlier: {text:.300}\n")).collect();
-        let reply = conversation.messages.iter().rev().find(|message| message.role == Role::Assistant);
+        let reply = conversation.replies().next();
         // Its first paragraph has what "it" may mean, or the question that is being answered.
         let first = reply.and_then(|reply| reply.content.split("\n\n").next());
         let newest = first.map(|text| if has_grown { text.rsplit('\n').next().unwrap_or(text) } else { text });

@@ -71,9 +71,8 @@ impl Conversation {
     }
 
     /// What the assistant has written, newest first.
-    pub(crate) fn replies(&self) -> impl Iterator<Item = &str> {
-        let own = self.messages.iter().rev().filter(|message| message.role == Role::Assistant);
-        own.map(|message| message.content.as_str())
+    pub(crate) fn replies(&self) -> impl Iterator<Item = &Message> {
+        self.messages.iter().rev().filter(|message| message.role == Role::Assistant)
     }
 
     /// Whether there is something to act on: the newest message is the person's own.

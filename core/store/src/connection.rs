@@ -84,9 +84,20 @@ impl Connection {
         filter: Document,
         options: FindOptions,
     ) -> Result<Vec<RawDocumentBuf>> {
+        self.find_as(collection, filter, options, |document| Some(document.to_owned())).await
+    }
+
+    /// What `read` makes of each document, without those that it cannot read.
+    pub async fn find_as<T>(
+        &self,
+        collection: &'static str,
+        filter: Document,
+        options: FindOptions,
+        read: fn(&RawDocument) -> Option<T>,
+    ) -> Result<Vec<T>> {
         let mut found = Vec::new();
         for batch in self.find_batches(collection, filter, options).await? {
-            found.extend(documents(&[batch])?.into_iter().map(RawDocument::to_owned));
+            found.extend(documents(&[batch])?.into_iter().filter_map(read));
         }
         Ok(found)
     }

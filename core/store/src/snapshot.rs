@@ -16,7 +16,7 @@ use tokio::sync::Mutex;
 
 use crate::codec::{id, instant, oid, oids, read_entity, read_row};
 use crate::collections::{APIS, QUESTIONS, SEMANTICS};
-use crate::connection::{Connection, QUERY_TIME, call, documents, unavailable};
+use crate::connection::{Connection, QUERY_TIME, call, unavailable};
 use crate::filter;
 
 fn live(mut filter: Document) -> Document {
@@ -39,10 +39,7 @@ fn linked_to(targets: &[Id], link: &Link) -> (String, Document) {
 impl Connection {
     pub(crate) async fn entities_where(&self, filter: Document, mut options: FindOptions) -> Result<Vec<Entity>> {
         options.projection.get_or_insert_with(without_search);
-        Ok(documents(&self.find_batches("entity", filter, options).await?)?
-            .into_iter()
-            .filter_map(read_entity)
-            .collect())
+        self.find_as("entity", filter, options, read_entity).await
     }
 
     /// The sort values are fetched and sorted here. MongoDB's collations would apply to the filters too, which could
@@ -62,10 +59,7 @@ impl Connection {
     }
 
     async fn rows_where(&self, filter: Document, options: FindOptions) -> Result<Vec<Row>> {
-        Ok(documents(&self.find_batches("property", filter, options).await?)?
-            .into_iter()
-            .filter_map(read_row)
-            .collect())
+        self.find_as("property", filter, options, read_row).await
     }
 }
 

@@ -78,7 +78,7 @@ impl Work<'_, '_> {
     /// Beside a change, a model may answer an earlier question again, which would read as the change's result.
     fn drop_repeated_answers(&mut self) {
         let is_repeat =
-            |answer: &String| self.conversation.replies().take(EARLIER_MESSAGES).any(|reply| reply == answer);
+            |answer: &String| self.conversation.replies().take(EARLIER_MESSAGES).any(|reply| reply.content == *answer);
         // The rows are those of the last answer.
         if self.progress.answers.last().is_some_and(is_repeat) {
             self.toolbox.result = None;
