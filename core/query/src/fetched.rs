@@ -69,6 +69,8 @@ pub(crate) struct Position {
 
 pub(crate) struct Fetched {
     server: Server,
+    /// Tests bring their own clock, since time decides what is fetched.
+    now: fn() -> Instant,
     /// For each table, whether each column is used.
     used: Vec<Vec<bool>>,
     /// Likewise, whether it holds numbers.
@@ -135,7 +137,7 @@ impl Fetched {
         };
         let (used, numeric) = (each(|column| column.name == "_id"), each(|column| column.holds_numbers()));
         let (numbers, rowids, counted) = Default::default();
-        Self { server, used, numeric, fetches: Vec::new(), numbers, rowids, counted, bytes: 0 }
+        Self { server, now: Instant::now, used, numeric, fetches: Vec::new(), numbers, rowids, counted, bytes: 0 }
     }
 
     /// `mask` has a bit for each of the first 63 columns, and one for all the others.
@@ -161,7 +163,7 @@ impl Fetched {
 
     /// Returns how long that took.
     fn fetch_more(&mut self, number: usize) -> Result<Duration> {
-        let (fetch, started) = (&mut self.fetches[number], Instant::now());
+        let (fetch, started) = (&mut self.fetches[number], (self.now)());
         let batch = (self.server)(&fetch.wanted).map_err(|error| Error::ModuleError(error.to_string()))?;
         fetch.is_whole = batch.is_none();
         for (cell, &column) in batch.into_iter().flatten().flatten().zip(fetch.wanted.columns.iter().cycle()) {
@@ -178,8 +180,9 @@ impl Fetched {
         if self.bytes >> 20 > MAX_MEMORY_MIB {
             return Err(Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_NOMEM), None));
         }
-        fetch.spent += started.elapsed();
-        Ok(started.elapsed())
+        let spent = (self.now)() - started;
+        fetch.spent += spent;
+        Ok(spent)
     }
 
     /// The first row that may meet the conditions, and may have values with one of these [`key`]s in the `keyed` columns.
@@ -242,5 +245,66 @@ impl Fetched {
 impl Position {
     pub fn is_at_end(&self) -> bool {
         self.row.is_none()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::conditions::{Comparison, Condition};
+
+    thread_local!(static CLOCK: Cell<Instant> = Cell::new(Instant::now()));
+
+    /// Finds books by id, one after another as a join does, and gives the lookups and the rows that this took.
+    /// The server needs `lookup_ms` for one book, and 10 ms for a batch of 100.
+    fn join(matches: usize, books: usize, lookup_ms: u64) -> (usize, usize) {
+        let (mut answered, mut unsent) = (HashSet::new(), 0..books);
+        let server = move |wanted: &Wanted| {
+            let (ms, rows): (_, Vec<_>) = match wanted.conditions.first() {
+                Some(by_id) if answered.insert(wanted.number) => (lookup_ms, vec![vec![json!(by_id.operands[0])]]),
+                Some(_) => (0, Vec::new()),
+                None => (10, unsent.by_ref().take(100).map(|book| vec![json!(format!("b{book}"))]).collect()),
+            };
+            CLOCK.set(CLOCK.get() + Duration::from_millis(ms));
+            Ok((!rows.is_empty()).then_some(rows))
+        };
+        let id_column =
+            json!({"name": "_id", "kind": abiline_engine::Kind::Reference, "is_list": false, "affinity": "TEXT"});
+        let layout = serde_json::from_value(json!({"name": "book", "columns": [id_column]})).unwrap();
+        let mut fetched = Fetched { now: || CLOCK.get(), ..Fetched::new(&[layout], Box::new(server)) };
+        let mut reading = Reading::default();
+        for id in (0..matches).map(|book| format!("b{book}")) {
+            let by_id = Condition { column: 0, comparison: Comparison::OneOf, operands: vec![id.clone()] };
+            let keys = [key([ValueRef::from(id.as_str())].into_iter())];
+            let mut position = fetched.search(0, &mut reading, [by_id].into(), &[0], &keys).unwrap();
+            assert_eq!(fetched.cell(&position, 0), &Value::Text(id));
+            fetched.advance(&mut position, &mut reading).unwrap();
+            assert!(position.is_at_end());
+        }
+        let lookups = fetched.fetches.iter().filter(|fetch| !fetch.wanted.conditions.is_empty()).count();
+        (lookups, fetched.fetches.iter().map(Fetch::len).sum())
+    }
+
+    #[test]
+    fn a_join_of_few_rows_fetches_only_their_matches() {
+        assert_eq!(join(5, 200_000, 1), (5, 5));
+    }
+
+    #[test]
+    fn slow_lookups_fetch_no_more_of_a_large_table_than_of_a_small_one() {
+        // The last lookup starts 60 ms past the head start, which pays for 18 batches.
+        assert_eq!(join(5, 20_000, 20), (5, 1_805));
+        assert_eq!(join(5, 200_000, 20), (5, 1_805));
+    }
+
+    #[test]
+    fn a_join_of_many_rows_fetches_the_table_once_and_stops_looking_up() {
+        let (lookups, rows) = join(4_000, 4_000, 1);
+        assert!(lookups < 200, "{lookups}");
+        assert_eq!(rows, 4_000 + lookups);
     }
 }
