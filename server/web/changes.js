@@ -81,15 +81,9 @@ export function edit(property, stored, wanted) {
 }
 
 /** The values of each field. What cannot be read is said beside it. @param {PropertyField[]} fields */
-export function readAll(fields) {
-  const all = fields.map((field) => {
-    field.refuse();
-    try {
-      return field.read();
-    } catch (why) {
-      return field.refuse(String(why));
-    }
-  });
+export async function readAll(fields) {
+  for (const field of fields) field.refuse();
+  const all = await Promise.all(fields.map((field) => field.read().catch((why) => field.refuse(String(why)))));
   if (all.includes(undefined)) throw ALREADY_TOLD;
   return /** @type {Value[][]} */ (all);
 }
@@ -127,7 +121,7 @@ function merged({ definition, shown, stored }, typed) {
  * @type {(id: string, type: EntityType, fields: PropertyField[]) => Promise<void>}
  */
 export async function saveFields(id, type, fields) {
-  const edits = readAll(fields).map((wanted, place) =>
+  const edits = (await readAll(fields)).map((wanted, place) =>
     edit(fields[place].definition.name, fields[place].stored, merged(fields[place], wanted)),
   );
   const changed = fields.filter((_, place) => edits[place].properties.length + edits[place].remove.length > 0);

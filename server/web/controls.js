@@ -39,7 +39,7 @@ export function valueControl({ type, set, referenceQuery }, value) {
   /** @type {(input: Control["input"], parse: (text: string) => Value) => Control} */
   const control = (input, parse) => {
     const first = input.value;
-    const read = () => {
+    const read = async () => {
       if (input.validity.badInput) throw t("that-date-is-not");
       // A control may show less than is stored, such as no milliseconds.
       if (value && input.value === first) return value;
@@ -88,7 +88,7 @@ export function valueControl({ type, set, referenceQuery }, value) {
 export class PropertyField {
   rows = h("div", { class: "values" });
   refusal = h("p", { class: "refusal", role: "alert" });
-  /** @type {Set<() => Value | undefined>} */
+  /** @type {Set<Control["read"]>} */
   readers = new Set();
 
   /** `stored` is what the person has seen, and what saving replaces. @param {Definition} definition @param {Value[]} stored */
@@ -123,8 +123,8 @@ export class PropertyField {
           own,
         )
       : undefined;
-    const reader = () => {
-      const given = read();
+    const reader = async () => {
+      const given = await read();
       return given && { ...given, language: codes ? codes.value || undefined : value?.language };
     };
     const remove = () => {
@@ -147,8 +147,9 @@ export class PropertyField {
   }
 
   /** Throws what is wrong with one of them. */
-  read() {
-    return [...this.readers].flatMap((reader) => reader() ?? []);
+  async read() {
+    const values = await Promise.all([...this.readers].map((reader) => reader()));
+    return values.flatMap((value) => value ?? []);
   }
 
   /** With nothing, it takes the last refusal away. @param {Child[]} why */

@@ -68,7 +68,7 @@ export function addEntity(type, under) {
   const place = { name: "_parent", label: t("under"), type: "reference", set: [], mandatory: false, list: false };
   const parent = new PropertyField(/** @type {Definition} */ (/** @type {unknown} */ (place)), under && [under]);
   const save = async () => {
-    const [[above], ...values] = readAll([parent, ...fields]);
+    const [[above], ...values] = await readAll([parent, ...fields]);
     const properties = values.flatMap((own, place) => own.map((value) => given(fields[place].definition.name, value)));
     await submitFields(
       [{ op: "create_entity", params: { type: type.name, parent: above?.reference, properties } }],
@@ -96,7 +96,7 @@ export function changeMany(ids, type) {
     fill(holder, own.element);
   };
   const save = async () => {
-    const [[wanted], { name }] = [readAll([own]), own.definition];
+    const [[wanted], { name }] = [await readAll([own]), own.definition];
     /** @type {{entity: Entity}[]} */
     const current = await Promise.all(ids.map((id) => get(`entity/${id}?props=${name}`)));
     const isReplaced = (/** @type {Value} */ { language }) =>

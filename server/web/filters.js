@@ -60,7 +60,7 @@ export function askForFilter(type, add) {
     valueHolder.hidden = false;
     save = async () => {
       if (!needsValue()) return void add(`${name}.${part}.exists`, `${test.value === "exists"}`);
-      const [value] = Object.values(control.read() ?? {});
+      const [value] = Object.values((await control.read()) ?? {});
       if (value === undefined) throw t("this-needs-a-value");
       add(`${name}.${part}.${test.value}`, test.value === "regex" ? containing(`${value}`) : `${value}`);
     };

@@ -73,14 +73,7 @@ export function referencePicker(among, first) {
     open(true);
   };
   input.addEventListener("click", search);
-  input.addEventListener("blur", async () => {
-    open(false);
-    // A whole name that only one entity has is as good as a choice.
-    const typed = input.value;
-    const found = chosen || !typed.trim() ? [] : await find(among, typed).catch(() => []);
-    const named = found.filter(({ name }) => name.toLowerCase() === typed.trim().toLowerCase());
-    if (named.length === 1 && found.length < CHOICES && input.value === typed) chosen ??= named[0]._id;
-  });
+  input.addEventListener("blur", () => open(false));
   // The list would otherwise close before the click arrives.
   list.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("input", () => {
@@ -101,9 +94,15 @@ export function referencePicker(among, first) {
     event.preventDefault();
     event.stopPropagation();
   });
-  const read = () => {
-    if (!chosen && input.value.trim()) throw t("choose-one-from-the");
-    return chosen ? { reference: chosen } : undefined;
+  const read = async () => {
+    if (chosen) return { reference: chosen };
+    const typed = input.value.trim();
+    if (!typed) return undefined;
+    // A whole name that only one entity has is as good as a choice.
+    const found = await find(among, typed).catch(() => []);
+    const named = found.filter(({ name }) => name.toLowerCase() === typed.toLowerCase());
+    if (named.length !== 1 || found.length === CHOICES) throw t("choose-one-from-the");
+    return { reference: named[0]._id };
   };
   return { element: h("span", { class: "combobox" }, input, list), input, read };
 }

@@ -212,7 +212,7 @@ interface Edit {
 interface Control {
   element: HTMLElement;
   input: HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
-  read: () => Value | undefined;
+  read: () => Promise<Value | undefined>;
 }
 interface Mention {
   _id: string;

@@ -91,10 +91,12 @@ async function editing({ page, dialog, press, pressTwice, see, gone, field, go }
 
   await go("#/data/lending");
   await press("Add");
-  await field("Book").fill("tides");
-  await page.getByRole("option", { name: "Small Tides" }).click();
+  // A whole name needs no choosing, however soon Save comes.
+  await field("Book").fill("lantern street");
   await press("Save");
   await dialog.locator(".field", { hasText: "Borrower" }).getByText("This needs a value.").waitFor();
+  await field("Book").fill("tides");
+  await page.getByRole("option", { name: "Small Tides" }).click();
   await field("Borrower").fill("viivi");
   await page.getByRole("option", { name: "Viivi" }).waitFor();
   await page.keyboard.press("Enter");
