@@ -114,25 +114,29 @@ async fn a_question_that_names_a_table_is_not_about_the_entity_that_was_just_cha
 
 #[tokio::test]
 async fn an_answer_that_was_just_given_is_not_repeated_beside_a_change() {
+    const AVERAGE: &str = "SELECT AVG(price) FROM book";
+    const AGAIN: &str = "UPDATE book SET price = 6 WHERE name = 'Small Tides'; SELECT AVG(price) FROM book";
+    const ANOTHER: &str = "UPDATE book SET price = 6 WHERE name = 'Small Tides'; SELECT COUNT(*) FROM book";
     let app = guided().await;
     let question = "What is the average price of the books?";
-    app.model.will([Script::Write("SELECT AVG(price) FROM book")]);
+    app.model.will([Script::Write(AVERAGE)]);
     let first = app.owner().talk(&[question]).await.ok();
-    for (message, statements, has_answer) in [
-        (
-            "Small Tides costs 6",
-            "UPDATE book SET price = 6 WHERE name = 'Small Tides'; SELECT AVG(price) FROM book",
-            false,
-        ),
-        (
-            "Small Tides costs 6, and count the books",
-            "UPDATE book SET price = 6 WHERE name = 'Small Tides'; SELECT COUNT(*) FROM book",
-            true,
-        ),
+    let alone = first["message"].as_str().unwrap();
+    let among_others = format!("{alone}\n\nI did nothing with this part of your message: 7.");
+    for (earlier, message, statements, has_answer) in [
+        (alone, "Small Tides costs 6", AGAIN, false),
+        (&among_others, "Small Tides costs 6", AGAIN, false),
+        (alone, "Small Tides costs 6, and tell me the average again", AGAIN, false),
+        (alone, "Small Tides costs 6, and count the books", ANOTHER, true),
     ] {
         app.model.will([Change(statements)]);
-        let reply = app.owner().talk(&[question, first["message"].as_str().unwrap(), message]).await.ok();
+        let reply = app.owner().talk(&[question, earlier, message]).await.ok();
+        let text = reply["message"].as_str().unwrap();
         assert_eq!(operations(&reply).len(), 1, "{reply}");
-        assert_eq!(reply["message"].as_str().unwrap().contains("How I got it"), has_answer, "{reply}");
+        assert_eq!(text.contains("How I got it"), has_answer, "{reply}");
+        assert_eq!(text.contains("My earlier answer still holds"), !has_answer, "{reply}");
     }
+    // With nothing proposed, the answer is all that there is to say.
+    app.model.will([Change(AVERAGE)]);
+    assert_eq!(app.owner().talk(&[question, alone, "Once more"]).await.ok()["message"], alone);
 }

@@ -42,6 +42,7 @@ left-alone = { $property } bleibt unverändert, weil ich in deiner Nachricht kei
 not-computed = { $property } bleibt unverändert, wo ein Wert für die Berechnung fehlt.
 unchecked = Das hängt nicht von { $property } ab.
 unused = Mit diesem Teil deiner Nachricht habe ich nichts gemacht: { $things }.
+answer-holds = Meine frühere Antwort gilt weiterhin. Diese Änderung ist darin nicht enthalten.
 substituted = Ich habe "{ $typed }" nicht gefunden und dafür "{ $stored }" genommen.
 
 ## Questions to the person

@@ -42,6 +42,7 @@ left-alone = I left { $property } as it is, since I found no value for it in you
 not-computed = I left { $property } as it is wherever a value to compute it from is empty.
 unchecked = This does not depend on { $property }.
 unused = I did nothing with this part of your message: { $things }.
+answer-holds = My earlier answer still holds. It does not include this change.
 substituted = I found no "{ $typed }", and took "{ $stored }" for it.
 
 ## Questions to the person

@@ -42,6 +42,7 @@ left-alone = Dejé { $property } como está, porque no encontré su valor en tu 
 not-computed = Dejé { $property } como está donde falta un valor para calcularlo.
 unchecked = Esto no depende de { $property }.
 unused = No hice nada con esta parte de tu mensaje: { $things }.
+answer-holds = Mi respuesta anterior sigue siendo válida. No incluye este cambio.
 substituted = No encontré "{ $typed }" y tomé "{ $stored }" en su lugar.
 
 ## Questions to the person

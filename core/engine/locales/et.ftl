@@ -42,6 +42,7 @@ left-alone = Jätsin parameetri { $property } muutmata, sest ei leidnud sõnumis
 not-computed = Jätsin parameetri { $property } muutmata seal, kus arvutamiseks vajalik väärtus puudub.
 unchecked = See ei sõltu parameetrist { $property }.
 unused = Selle osaga sinu sõnumist ma midagi ei teinud: { $things }.
+answer-holds = Minu varasem vastus kehtib endiselt. See muudatus selles ei kajastu.
 substituted = Väärtust "{ $typed }" ei ole, nii et kasutasin: "{ $stored }".
 
 ## Questions to the person

@@ -42,6 +42,7 @@ left-alone = J’ai laissé { $property } tel quel, faute de valeur dans votre m
 not-computed = J’ai laissé { $property } tel quel là où il manque une valeur pour le calculer.
 unchecked = Cela ne dépend pas de { $property }.
 unused = Je n’ai rien fait de cette partie de votre message : { $things }.
+answer-holds = Ma réponse précédente reste valable. Elle ne tient pas compte de cette modification.
 substituted = Je n’ai pas trouvé "{ $typed }" et j’ai pris "{ $stored }" à la place.
 
 ## Questions to the person

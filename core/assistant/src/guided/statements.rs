@@ -58,7 +58,7 @@ impl Work<'_, '_> {
         for place in 0..statements.len() {
             statements[place] = self.see_through(prompt, &statements, place, is_question && place == 0).await?;
         }
-        if !is_question {
+        if !is_question && !self.toolbox.proposal().is_empty() {
             self.drop_repeated_answers();
         }
         self.insert_the_rest(prompt, &mut statements).await?;
@@ -76,10 +76,17 @@ impl Work<'_, '_> {
     }
 
     /// Beside a change, a model may answer an earlier question again, which would read as the change's result.
+    /// The person may have asked again too, so a remark points to the earlier answer.
     fn drop_repeated_answers(&mut self) {
-        let is_repeat =
-            |answer: &String| self.conversation.replies().take(EARLIER_MESSAGES).any(|reply| reply.content == *answer);
-        // The rows are those of the last answer.
+        let paragraphs = |text: &str| format!("\n\n{text}\n\n");
+        let is_repeat = |answer: &String| {
+            let mut recent = self.conversation.replies().take(EARLIER_MESSAGES);
+            recent.any(|reply| paragraphs(&reply.content).contains(&paragraphs(answer)))
+        };
+        if self.progress.answers.iter().any(is_repeat) {
+            self.progress.remarks.push(say!(self.language(), "answer-holds"));
+        }
+        // Only the last answer's rows are kept.
         if self.progress.answers.last().is_some_and(is_repeat) {
             self.toolbox.result = None;
         }
