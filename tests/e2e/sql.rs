@@ -264,7 +264,7 @@ async fn a_statement_reads_as_many_entities_as_its_answer_needs() {
         ("SELECT name FROM book LIMIT 1", 1, 100),
         ("SELECT year FROM book WHERE name IN ('Vol 1', 'Vol 2', NULL)", 2, 10),
         ("SELECT name FROM book WHERE note = '978-7'", 1, 10),
-        // One lookup only. What further ones fetch depends on their time, so `fetched.rs` tests that with its own clock.
+        // One lookup only. Further ones depend on time, so `core/query/src/fetched.rs` tests them with its own clock.
         ("SELECT l.due, b.name FROM book b JOIN lending l ON b._id = l.book LIMIT 1", 1, 10),
     ] {
         app.data.database.run_command(doc! {"profile": 2}).await.unwrap();

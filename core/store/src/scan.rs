@@ -48,7 +48,7 @@ struct Sweep {
     options: FindOptions,
 }
 
-/// The first two go in the order of ids, so that the next can resume after the last one.
+/// `Probe` and `Unfiltered` read in the order of ids, so that the following stage can resume after the last id.
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
     /// The first few, whoever may see them.
@@ -119,7 +119,7 @@ impl Connection {
         let whole_type = queries.first().filter(|_| queries.len() == 1).and_then(Query::whole_type);
         let Some(type_name) = whole_type.map(str::to_owned) else { return self.batches(filter, options) };
         let sweep = Sweep { connection: self.clone(), type_name, caller, filter, options };
-        // An id of another type is not decoded, and would make a full probe look like the end.
+        // An `_id` that is no ObjectId is not decoded, and would make a full probe look like the end.
         let start = (sweep.begin(Stage::Probe, doc! {"$type": "objectId"}), sweep);
         let next = async |(mut progress, sweep): (Progress, Sweep)| {
             Ok(sweep.next(&mut progress).await?.map(|batch| (batch, (progress, sweep))))

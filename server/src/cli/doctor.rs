@@ -88,7 +88,7 @@ impl Doctor {
                 Arc::new(Assistant::new(self.model.for_assistant(url, name))?)
             }
         };
-        eprintln!("Trying {}, which can take a few minutes on a CPU", assistant.model_name());
+        eprintln!("Trying {}, which can take a few minutes if it runs on a CPU", assistant.model_name());
         examine(&assistant).await
     }
 }

@@ -24,7 +24,7 @@ pub struct EntityType {
     pub(crate) source: Arc<Entity>,
     /// A managed type has one.
     pub(crate) role_holder: Option<Arc<Entity>>,
-    /// Whoever can read these can read it and all its definitions. Of neighbours with the same readers, one is kept.
+    /// Whoever can read these can read it and all its definitions. Adjacent ones differ in their readers.
     gates: Vec<Arc<Entity>>,
     /// Places in `definitions`: each formula after those that it reads. Those on a cycle are left out.
     formula_order: Vec<usize>,

@@ -10,8 +10,8 @@ use url::Url;
 
 use crate::dialect::Dialect;
 
-const FORMS: &str = "Give the source as postgres://USER:PASSWORD@HOST/DATABASE, mysql://… or sqlite:PATH. In a \
-                     password, write # as %23, / as %2F and ? as %3F";
+const FORMS: &str = "Give the source as postgres://USER:PASSWORD@HOST/DATABASE, mysql://… or, on the command \
+                     line, sqlite:PATH. In a password, write # as %23, / as %2F and ? as %3F";
 
 pub enum Address {
     File(PathBuf),
