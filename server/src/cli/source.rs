@@ -6,7 +6,7 @@ use abiline_query::{ResultLimit, Sql};
 use abiline_service::operator;
 use abiline_service::sources::{ManagedSource, NewSource, SourceChoices, Sources};
 use abiline_store::{DatabaseName, Store};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use jiff::tz::TimeZone;
 
@@ -34,6 +34,9 @@ pub enum SourceCommand {
         /// As for add
         #[arg(long)]
         url: Option<String>,
+        /// Hidden columns that can be read again
+        #[arg(long, value_delimiter = ',', value_name = "COLUMNS")]
+        unhide: Vec<String>,
         #[command(flatten)]
         access: Access,
     },
@@ -48,8 +51,8 @@ pub struct Access {
     /// The tables that can be asked [default: all that the account can read now]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     tables: Option<Vec<String>>,
-    /// Columns that nobody can read, each as table.column
-    #[arg(long, value_delimiter = ',', value_name = "COLUMNS", num_args = 0..=1)]
+    /// Columns that nobody can read, each as table.column. Those already hidden stay so
+    #[arg(long, value_delimiter = ',', value_name = "COLUMNS")]
     hide: Option<Vec<String>>,
     /// Who may ask it besides the administrators: ids, names or e-mail addresses
     #[arg(long, value_delimiter = ',', value_name = "PEOPLE", num_args = 0..=1)]
@@ -68,6 +71,19 @@ impl Access {
         let (url, people) = (url.as_deref().map(source_url).transpose()?, self.people.map(|_| people));
         Ok(SourceChoices { url, tables: self.tables, hidden_columns: self.hide, people, everyone: self.everyone })
     }
+}
+
+/// The hidden columns of the source, without those to unhide.
+async fn still_hidden(sources: &Sources<'_>, name: &str, unhide: &[String]) -> Result<Vec<String>> {
+    let is_same = |stored: &str, typed: &str| stored.to_lowercase() == typed.trim().to_lowercase();
+    let source = sources.list().await?.into_iter().find(|source| is_same(&source.name, name));
+    let mut hidden = source.with_context(|| format!("There is no source `{name}`"))?.access.hidden_columns;
+    for column in unhide {
+        let exact = hidden.iter().position(|stored| stored == column);
+        let place = exact.or_else(|| hidden.iter().position(|stored| is_same(stored, column)));
+        hidden.remove(place.with_context(|| format!("`{column}` is not a hidden column"))?);
+    }
+    Ok(hidden)
 }
 
 fn who(source: &ManagedSource) -> String {
@@ -93,7 +109,10 @@ impl SourceCommand {
             Self::Add { db, name, url, access } => {
                 sources.add(NewSource { name, choices: access.choices(Some(url), &store, &db).await? }).await?
             }
-            Self::Change { db, name, url, access } => {
+            Self::Change { db, name, url, unhide, mut access } => {
+                if access.hide.is_some() || !unhide.is_empty() {
+                    access.hide.get_or_insert_default().extend(still_hidden(&sources, &name, &unhide).await?);
+                }
                 sources.change(&name, access.choices(url, &store, &db).await?).await?
             }
             Self::Remove { name, .. } => return Ok(sources.remove(&name).await?),
@@ -107,9 +126,10 @@ impl SourceCommand {
             }
         };
         eprintln!(
-            "The source {} is saved. Tables: {}. Who may ask it: {}.",
+            "The source {} is saved. Tables: {}. Hidden columns: {}. Who may ask it: {}.",
             saved.name,
             saved.access.tables.len(),
+            saved.access.hidden_columns.len(),
             who(&saved)
         );
         saved.warnings.iter().for_each(|warning| eprintln!("Warning: {warning}."));

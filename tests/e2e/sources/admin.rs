@@ -1,8 +1,21 @@
 //! Who may add a source and who may ask it, and that its URL stays secret.
 
-use super::{SHOP, run};
+use super::{SHOP, run, shop};
 use crate::harness::Script::Call;
 use crate::harness::*;
+
+#[tokio::test]
+async fn the_operator_hides_one_more_column_without_showing_another() {
+    let (app, server) = shop(Engine::Postgres, &[]).await;
+    let change = async |flags: &[&str]| app.run(&[&["source", "change", "library", "Shop"], flags].concat()).await;
+    let hidden = async || app.owner().get("admin/sources").await.ok()["sources"][0]["hiddenColumns"].take();
+    assert!(change(&["--hide", "customer.city"]).await.0);
+    assert_eq!(hidden().await, json!(["customer.city", "customer.pin"]));
+    assert!(change(&["--unhide", "customer.pni"]).await.1.contains("is not a hidden column"));
+    server.execute("ALTER TABLE customer RENAME COLUMN pin TO code").await;
+    assert!(change(&["--unhide", "customer.PIN", "--hide", "customer.code"]).await.0);
+    assert_eq!(hidden().await, json!(["customer.city", "customer.code"]));
+}
 
 #[tokio::test]
 async fn administrators_add_only_allowed_hosts_and_choose_who_may_ask() {
