@@ -73,8 +73,9 @@ export function referencePicker(among, first) {
     open(true);
   };
   input.addEventListener("click", search);
-  input.addEventListener("blur", () => open(false));
-  // The list would otherwise close before the click arrives.
+  // Closing the list moves what is below it, so that waits until the click that took the focus has landed.
+  input.addEventListener("blur", () => addEventListener("click", () => open(false), { once: true, capture: true }));
+  // The input keeps the focus.
   list.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("input", () => {
     chosen = undefined;
@@ -84,6 +85,7 @@ export function referencePicker(among, first) {
   });
   input.addEventListener("keydown", (event) => {
     const current = list.querySelector('[aria-selected="true"]');
+    if (event.key === "Tab") return open(false);
     if (event.key === "ArrowDown" && list.hidden) search();
     else if (list.hidden) return;
     else if (event.key === "ArrowDown") highlight(current?.nextElementSibling ?? list.querySelector("[role=option]"));

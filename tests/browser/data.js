@@ -121,6 +121,26 @@ async function editing({ page, dialog, press, pressTwice, see, gone, field, go }
   await field("Select Graphs for Gardeners").waitFor({ state: "detached" });
 }
 
+async function references({ page, press, field, go }) {
+  const row = page.getByRole("row").filter({ hasText: "South wall" });
+  const edit = () => row.getByRole("button", { name: /Edit keeper/i }).press("Enter");
+  await go("#/data/shelf");
+  await edit();
+  await field(/^keeper$/i).fill("Village Psalter");
+  await page
+    .getByRole("option", { name: /^Village Psalter/ })
+    .first()
+    .waitFor();
+  // The button stays under the pointer while it is held.
+  await row.getByRole("button", { name: "Save" }).click({ delay: 100 });
+  await row.getByRole("link", { name: "Village Psalter" }).waitFor();
+  await edit();
+  await field(/^keeper$/i).fill("");
+  await press("Save");
+  await row.getByRole("button", { name: "Save" }).waitFor({ state: "detached" });
+  assert.equal((await api("entity?_type.string=shelf&keeper.reference.exists=true")).count, 0);
+}
+
 async function entity({ page, press, follow, see, go }) {
   await follow("Small Tides");
   await see("Small Tides / Viivi Vaataja");
@@ -135,7 +155,7 @@ async function entity({ page, press, follow, see, go }) {
 
 await browse(async (visit) => {
   const owner = await visit(`${url}/#token=${token}`);
-  for (const part of [table, editing, entity]) await part(owner);
+  for (const part of [table, editing, entity, references]) await part(owner);
 
   const outsider = await visit(`${url}/#token=${outsiders}`);
   await outsider.go("#/data/invoice");

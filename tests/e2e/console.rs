@@ -53,7 +53,9 @@ async fn tables_are_sorted_filtered_and_edited_by_hand() {
     let owner = app.owner();
     let label = json!([{"string": "The code that is painted on the shelf's end", "language": "en"}]);
     let code = and(and(define("shelf", "code", "string"), "search", true), "label", label);
-    owner.apply([define_type("shelf"), define("shelf", "title", "string"), code]).await;
+    owner
+        .apply([define_type("shelf"), define("shelf", "title", "string"), define("shelf", "keeper", "reference"), code])
+        .await;
     let shelves = [("North wall", "N-1"), ("South wall", "S-2")];
     owner.apply(shelves.map(|(title, code)| create("shelf", None, json!({"title": title, "code": code})))).await;
     owner.apply(vec![create("folder", Some("Finance"), json!({"name": "Year"})); 12]).await;

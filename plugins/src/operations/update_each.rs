@@ -34,7 +34,9 @@ impl Update {
     async fn removals(&self, draft: &Draft) -> Result<Vec<(String, Id)>> {
         let entity = draft.entity(self.entity).await?;
         let holder = |&ValueId(id): &ValueId| {
-            let found = entity.properties().find(|(_, values)| values.iter().any(|value| value.id == Some(id)));
+            // `_reference` repeats each reference, under the same id.
+            let mut own = entity.properties().filter(|(property, _)| *property != "_reference");
+            let found = own.find(|(_, values)| values.iter().any(|value| value.id == Some(id)));
             let missing = || Error::invalid(format!("{id} is not a value of \"{}\"", entity.name()));
             found.map(|(property, _)| (property.to_owned(), id)).ok_or_else(missing)
         };
