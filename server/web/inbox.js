@@ -14,7 +14,8 @@ export function inboxPage() {
   const [list, shown] = [h("div", { class: "region" }, nothing), new Set()];
   /** A new card goes after those that wait, so that it does not take the place of one that is being read. @param {Card[]} cards */
   const add = (cards) => {
-    for (const card of cards.filter(({ _id }) => !shown.has(_id))) {
+    for (const card of cards) {
+      if (shown.has(card._id)) continue;
       shown.add(card._id);
       nothing.remove();
       const lastWaiting = [...list.querySelectorAll('[data-status="pending"]')].at(-1);

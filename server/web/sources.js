@@ -1,9 +1,9 @@
 // Outside databases: adding one, and choosing its tables, its hidden columns and who may ask it.
 
-import { call, get } from "./api.js";
+import { ApiError, call, get } from "./api.js";
 import { h } from "./dom.js";
 import { action, ask, checkbox, codeInput, destructive, field, isTicked, select } from "./forms.js";
-import { badge, empty, loading, table } from "./parts.js";
+import { badge, empty, loading, problem, table } from "./parts.js";
 import { t } from "./words.js";
 
 const KINDS = /** @type {Record<string, string>} */ ({ postgresql: "PostgreSQL", mysql: "MySQL", sqlite: "SQLite" });
@@ -21,18 +21,24 @@ export function sourceSelect(sources, chosen = "", onchange) {
 /** The keys of those that are ticked, or of those that are not. @type {(boxes: Map<string, HTMLElement>, wanted?: boolean) => string[]} */
 const ticked = (boxes, wanted = true) => [...boxes].filter(([, box]) => isTicked(box) === wanted).map(([key]) => key);
 
-const urlField = () =>
+/** @param {string} [kind] */
+const urlField = (kind) =>
   h("input", {
     required: true,
     type: "password",
     autocomplete: "off",
-    placeholder: "postgres://user:password@host/database",
+    placeholder: `${kind === "mysql" ? kind : "postgres"}://user:password@host/database`,
   });
 
-/** @param {string} name */
-async function choose(name) {
-  /** @type {[ManagedSource & {available: SourceTable[]}, {people: Person[]}]} */
-  const [source, { people }] = await Promise.all([get(`admin/sources/${name}`), get("admin/people?limit=1000")]);
+/** Whether the choices were saved. While the source cannot be read, only its people can be chosen. @param {ManagedSource} listed */
+async function choose(listed) {
+  const { name } = listed;
+  const details = get(`admin/sources/${name}`).catch((failure) => {
+    if (!(failure instanceof ApiError)) throw failure;
+    return { ...listed, failure };
+  });
+  /** @type {[ManagedSource & {available?: SourceTable[], failure?: ApiError}, {people: Person[]}]} */
+  const [source, { people }] = await Promise.all([details, get("admin/people?limit=1000")]);
   const [tables, columns] = [new Map(), new Map()];
   const tableRow = (/** @type {SourceTable} */ { name, columns: own }) => {
     tables.set(name, checkbox(name, source.tables.includes(name)));
@@ -47,35 +53,36 @@ async function choose(name) {
       tables.get(name),
       [
         lost.length > 0 && h("p", { class: "warning" }, warning),
-        h("details", {}, summary, h("div", { class: "choices" }, boxes)),
+        h("details", { open: lost.length > 0 }, summary, h("div", { class: "choices" }, boxes)),
       ],
     ];
   };
   const members = people.filter(({ administrator }) => !administrator);
   const chosen = new Map(members.map(({ _id, name }) => [_id, checkbox(name, source.people.includes(_id))]));
   const everyone = checkbox(t("every-member"), source.everyone);
-  const save = () =>
-    call("PUT", `admin/sources/${name}`, {
-      tables: ticked(tables),
-      hiddenColumns: ticked(columns, false),
-      people: ticked(chosen),
-      everyone: isTicked(everyone),
-    });
+  let isSaved = false;
+  const save = async () => {
+    const readable = source.available && { tables: ticked(tables), hiddenColumns: ticked(columns, false) };
+    await call("PUT", `admin/sources/${name}`, { ...readable, people: ticked(chosen), everyone: isTicked(everyone) });
+    isSaved = true;
+  };
   await ask(
     name,
     t("save"),
     save,
-    table([t("table"), ""], source.available.map(tableRow)),
+    source.available ? table([t("table"), ""], source.available.map(tableRow)) : problem(source.failure),
     h("h3", {}, t("who-may-ask-it")),
     h("div", { class: "choices" }, everyone, [...chosen.values()]),
   );
+  return isSaved;
 }
 
 async function add() {
   const [name, url] = [codeInput(), urlField()];
-  let added = "";
+  /** @type {ManagedSource | undefined} */
+  let added;
   const save = async () => {
-    added = (await call("POST", "admin/sources", { name: name.value, url: url.value })).name;
+    added = await call("POST", "admin/sources", { name: name.value, url: url.value });
   };
   const note = t("use-an-account-that");
   await ask(
@@ -86,12 +93,13 @@ async function add() {
     field("URL", url),
     h("p", { class: "quiet" }, note),
   );
-  if (added) await choose(added);
+  // Connecting has stored it, with all its tables.
+  if (added && !(await choose(added))) await call("DELETE", `admin/sources/${added.name}`);
 }
 
-/** @param {string} name */
-function changeUrl(name) {
-  const url = urlField();
+/** @param {ManagedSource} source */
+function changeUrl({ name, kind }) {
+  const url = urlField(kind);
   return ask(name, t("connect"), () => call("PUT", `admin/sources/${name}`, { url: url.value }), field("URL", url));
 }
 
@@ -99,17 +107,24 @@ export const sourcesView = () =>
   loading(async (reload) => {
     /** @type {{sources: ManagedSource[]}} */
     const { sources } = await get("admin/sources");
-    const row = (/** @type {ManagedSource} */ { name, kind, tables, people, everyone, warnings }) => [
-      [name, " ", badge(KINDS[kind]), warnings.length > 0 && badge(t("its-account-can-write"), "bad")],
-      tables.length,
-      everyone ? t("every-member") : [t("administrators"), people.length > 0 && ` + ${people.length}`],
+    const row = (/** @type {ManagedSource} */ source) => [
+      [
+        source.name,
+        " ",
+        badge(KINDS[source.kind]),
+        source.warnings.length > 0 && badge(t("its-account-can-write"), "bad"),
+      ],
+      source.tables.length,
+      source.everyone
+        ? t("every-member")
+        : [t("administrators"), source.people.length > 0 && ` + ${source.people.length}`],
       h(
         "div",
         { class: "actions" },
-        action(t("tables-and-people"), () => choose(name).then(reload)),
-        action(t("change-the-url"), () => changeUrl(name).then(reload)),
+        action(t("tables-and-people"), () => choose(source).then(reload)),
+        action(t("change-the-url"), () => changeUrl(source).then(reload)),
         destructive(t("remove"), t("remove-this-source-its"), () =>
-          call("DELETE", `admin/sources/${name}`).then(reload),
+          call("DELETE", `admin/sources/${source.name}`).then(reload),
         ),
       ),
     ];

@@ -54,6 +54,13 @@ function outcome({ status, failure, dueAt }) {
   return [state, h("div", { class: "quiet" }, failure)];
 }
 
+/** A deleted entity has no page and no name. @param {Delivery} delivery */
+const happening = ({ event, entity }) => [
+  events()[event],
+  " ",
+  entity && (event === "delete" ? h("code", {}, entity) : entityLink(entity)),
+];
+
 /** @param {Webhook[]} webhooks @param {() => Promise<void>} reload */
 const deliveries = (webhooks, reload) =>
   paged(PAGE, async (skip) => {
@@ -62,7 +69,7 @@ const deliveries = (webhooks, reload) =>
     const rows = deliveries.map((delivery) => [
       when(delivery.at),
       webhooks.find(({ _id }) => _id === delivery.to)?.url ?? h("code", {}, delivery.to),
-      [events()[delivery.event], " ", delivery.entity && delivery.event !== "delete" && entityLink(delivery.entity)],
+      happening(delivery),
       outcome(delivery),
       delivery.attempts,
     ]);

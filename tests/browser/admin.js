@@ -70,14 +70,24 @@ async function log({ page, ask, press, follow, see, gone, field, go }) {
 
 async function sources({ page, ask, press, follow, see, field, go }) {
   await go("#/admin/sources");
-  await press("Add a source");
-  await field("Name").fill("shop");
-  await field("URL").fill(sourceUrl);
-  await press("Connect");
-  await field("Every member").check();
-  await press("Save");
+  // The name is free again after Cancel.
+  for (const ending of ["Cancel", "Save"]) {
+    await press("Add a source");
+    await field("Name").fill("shop");
+    await field("URL").fill(sourceUrl);
+    await press("Connect");
+    await field("Every member").check();
+    await press(ending);
+  }
   await page.getByRole("cell", { name: "Every member" }).waitFor();
   assert.equal((await api("admin/sources")).sources[0].everyone, true);
+  // Access can be taken away while the source is down.
+  const json = { statusCode: 503, code: "source_unavailable", statusMessage: "The source cannot be reached" };
+  await page.route("**/admin/sources/shop", (route) => route.fulfill({ status: 503, json }), { times: 1 });
+  await press("Tables and people");
+  await field("Every member").uncheck();
+  await press("Save");
+  await page.getByRole("cell", { name: "Administrators" }).waitFor();
   await follow("New chat");
   await field("Source").selectOption("shop");
   await ask("How many parcels are there?");

@@ -78,6 +78,9 @@ async function answers({ page, ask, press, follow, see, field }, visit) {
   await press("Pin");
   await field("Show it to every member, each with their own rights").check();
   await press("Save");
+  await see("Pinned to");
+  const [notice, composer] = await Promise.all([".toast", ".composer"].map((part) => page.locator(part).boundingBox()));
+  assert.ok(notice.y + notice.height <= composer.y);
   await follow("Saved questions");
   await see("2001.59");
   const viewer = await visit(`${url}/#token=${viewers}`);
@@ -86,7 +89,7 @@ async function answers({ page, ask, press, follow, see, field }, visit) {
   assert.equal(await viewer.page.getByRole("button", { name: "Remove" }).count(), 0);
 }
 
-async function inbox({ follow, see }) {
+async function inbox({ page, follow, see }) {
   await follow("Inbox");
   await see("Nothing is waiting");
   const params = { name: "delete_entity", arguments: { _id: (await book())._id } };
@@ -100,6 +103,9 @@ async function inbox({ follow, see }) {
     body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
   });
   await see("Agent helper");
+  await page.reload();
+  await see("Agent helper");
+  assert.equal(await page.getByText("Agent helper").count(), 1);
 }
 
 async function signingIn({ page, press, follow, see, gone, field }) {
