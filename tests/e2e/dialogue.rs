@@ -136,6 +136,11 @@ async fn an_answer_that_was_just_given_is_not_repeated_beside_a_change() {
         assert_eq!(text.contains("How I got it"), has_answer, "{reply}");
         assert_eq!(text.contains("My earlier answer still holds"), !has_answer, "{reply}");
     }
+    // A last sentence is put to the model by itself.
+    app.model.will([Script::ByMessage(vec![("Small Tides", Change(AGAIN)), ("", Script::Write(AVERAGE))])]);
+    let reply = app.owner().talk(&[question, alone, "Small Tides costs 6. What is the average price?"]).await.ok();
+    let text = reply["message"].as_str().unwrap();
+    assert!(text.contains("still holds") && !text.contains("How I got it"), "{reply}");
     // With nothing proposed, the answer is all that there is to say.
     app.model.will([Change(AVERAGE)]);
     assert_eq!(app.owner().talk(&[question, alone, "Once more"]).await.ok()["message"], alone);

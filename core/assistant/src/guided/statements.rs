@@ -9,6 +9,7 @@ use super::grammar::Opening;
 use crate::asked::EARLIER_MESSAGES;
 use crate::check;
 use crate::dialogue::NONE;
+use crate::question::LISTED;
 use crate::retrieve::{Hints, Place, Table, numerals, resemblance, words};
 use crate::sql::{self, Expr, Field, Op, Select, Statement};
 use crate::stop::{Step, Stop};
@@ -58,13 +59,13 @@ impl Work<'_, '_> {
         for place in 0..statements.len() {
             statements[place] = self.see_through(prompt, &statements, place, is_question && place == 0).await?;
         }
-        if !is_question && !self.toolbox.proposal().is_empty() {
-            self.drop_repeated_answers();
-        }
         self.insert_the_rest(prompt, &mut statements).await?;
 
-        if !is_question && self.progress.answers.is_empty() {
-            statements.extend(self.answer_last_sentence().await?);
+        if !is_question {
+            if self.progress.answers.iter().all(|answer| self.is_repeat(answer)) {
+                statements.extend(self.answer_last_sentence().await?);
+            }
+            self.drop_repeated_answers();
         }
         self.update_the_rest(prompt, &mut statements).await?;
         if !self.progress.is_one_question && !self.toolbox.proposal().is_empty() {
@@ -76,21 +77,25 @@ impl Work<'_, '_> {
     }
 
     /// Beside a change, a model may answer an earlier question again, which would read as the change's result.
-    /// The person may have asked again too, so a remark points to the earlier answer.
-    fn drop_repeated_answers(&mut self) {
+    fn is_repeat(&self, answer: &str) -> bool {
         let paragraphs = |text: &str| format!("\n\n{text}\n\n");
-        let is_repeat = |answer: &String| {
-            let mut recent = self.conversation.replies().take(EARLIER_MESSAGES);
-            recent.any(|reply| paragraphs(&reply.content).contains(&paragraphs(answer)))
-        };
-        if self.progress.answers.iter().any(is_repeat) {
-            self.progress.remarks.push(say!(self.language(), "answer-holds"));
-        }
+        let mut recent = self.conversation.replies().take(EARLIER_MESSAGES);
+        // The text of a long list lacks rows, which may have changed.
+        let is_whole = self.toolbox.result.as_ref().is_none_or(|table| table.rows.len() <= LISTED);
+        is_whole
+            && !self.toolbox.proposal().is_empty()
+            && recent.any(|reply| paragraphs(&reply.content).contains(&paragraphs(answer)))
+    }
+
+    /// The person may have asked again, so a remark points to the earlier answer.
+    fn drop_repeated_answers(&mut self) {
+        let answers = std::mem::take(&mut self.progress.answers);
         // Only the last answer's rows are kept.
-        if self.progress.answers.last().is_some_and(is_repeat) {
-            self.toolbox.result = None;
-        }
-        self.progress.answers.retain(|answer| !is_repeat(answer));
+        let are_rows_repeated = answers.last().is_some_and(|last| self.is_repeat(last));
+        let (repeats, fresh): (Vec<_>, Vec<_>) = answers.into_iter().partition(|answer| self.is_repeat(answer));
+        self.progress.answers = fresh;
+        self.progress.remarks.extend((!repeats.is_empty()).then(|| say!(self.language(), "answer-holds")));
+        self.toolbox.result.take_if(|_| are_rows_repeated);
     }
 
     /// Given "in May or June", a model sets the one and then the other. Neither is proposed, and the reply asks which.

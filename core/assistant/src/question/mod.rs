@@ -18,6 +18,7 @@ use crate::tools::Toolbox;
 use crate::work::Work;
 
 pub(crate) use explain::explain_rows;
+pub(crate) use rows::LISTED;
 pub(crate) use structure::describe;
 
 /// How many rows beyond the first are looked at for a tie.

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::retrieve::{Schema, capitalised};
 
-const LISTED: usize = 24;
+pub(crate) const LISTED: usize = 24;
 
 fn cell(cell: &Json, language: Language) -> String {
     match cell {
