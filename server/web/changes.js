@@ -3,6 +3,7 @@
 import { ApiError, call, get } from "./api.js";
 import { operationDiff } from "./diff.js";
 import { h } from "./dom.js";
+import { explain } from "./errors.js";
 import { ALREADY_TOLD, action, notAtOnce, review } from "./forms.js";
 import { toast } from "./parts.js";
 import { valueList } from "./values.js";
@@ -83,7 +84,8 @@ export function edit(property, stored, wanted) {
 /** The values of each field. What cannot be read is said beside it. @param {PropertyField[]} fields */
 export async function readAll(fields) {
   for (const field of fields) field.refuse();
-  const all = await Promise.all(fields.map((field) => field.read().catch((why) => field.refuse(String(why)))));
+  const inWords = (/** @type {unknown} */ why) => (why instanceof ApiError ? explain(why.failure) : String(why));
+  const all = await Promise.all(fields.map((field) => field.read().catch((why) => field.refuse(inWords(why)))));
   if (all.includes(undefined)) throw ALREADY_TOLD;
   return /** @type {Value[][]} */ (all);
 }

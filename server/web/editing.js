@@ -96,17 +96,19 @@ export function changeMany(ids, type) {
     fill(holder, own.element);
   };
   const save = async () => {
-    const [[wanted], { name }] = [await readAll([own]), own.definition];
+    // Another property may be chosen while this waits.
+    const edited = own;
+    const [[wanted], { name, multilingual }] = [await readAll([edited]), edited.definition];
     /** @type {{entity: Entity}[]} */
     const current = await Promise.all(ids.map((id) => get(`entity/${id}?props=${name}`)));
     const isReplaced = (/** @type {Value} */ { language }) =>
-      !own.definition.multilingual || wanted.length === 0 || wanted.some((value) => value.language === language);
+      !multilingual || wanted.length === 0 || wanted.some((value) => value.language === language);
     const edits = current.map(({ entity }) => ({
       _id: entity._id,
       ...edit(name, (entity[name] ?? []).filter(isReplaced), wanted),
     }));
     const entities = edits.filter(({ properties, remove }) => properties.length + remove.length > 0);
-    if (entities.length) await submitFields([{ op: "update_each", params: { entities } }], type, [own]);
+    if (entities.length) await submitFields([{ op: "update_each", params: { entities } }], type, [edited]);
   };
   choose(choices[0].name);
   const [property, count] = [

@@ -101,7 +101,7 @@ export function referencePicker(among, first) {
     const typed = input.value.trim();
     if (!typed) return undefined;
     // A whole name that only one entity has is as good as a choice.
-    const found = await find(among, typed).catch(() => []);
+    const found = await find(among, typed);
     const named = found.filter(({ name }) => name.toLowerCase() === typed.toLowerCase());
     if (named.length !== 1 || found.length === CHOICES) throw t("choose-one-from-the");
     return { reference: named[0]._id };

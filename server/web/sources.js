@@ -1,6 +1,6 @@
 // Outside databases: adding one, and choosing its tables, its hidden columns and who may ask it.
 
-import { ApiError, call, get } from "./api.js";
+import { call, get } from "./api.js";
 import { h } from "./dom.js";
 import { action, ask, checkbox, codeInput, destructive, field, isTicked, select } from "./forms.js";
 import { badge, empty, loading, problem, table } from "./parts.js";
@@ -30,15 +30,23 @@ const urlField = (kind) =>
     placeholder: `${kind === "mysql" ? kind : "postgres"}://user:password@host/database`,
   });
 
-/** Whether the choices were saved. While the source cannot be read, only its people can be chosen. @param {ManagedSource} listed */
-async function choose(listed) {
-  const { name } = listed;
-  const details = get(`admin/sources/${name}`).catch((failure) => {
-    if (!(failure instanceof ApiError)) throw failure;
-    return { ...listed, failure };
+/** @typedef {ManagedSource & {available?: SourceTable[], failure?: unknown}} Details */
+
+/** A source that cannot be read comes as it is stored, so that its people can still be chosen. @type {(name: string) => Promise<Details>} */
+const details = (name) =>
+  get(`admin/sources/${name}`).catch(async (failure) => {
+    /** @type {{sources: ManagedSource[]}} */
+    const { sources } = await get("admin/sources");
+    const stored = sources.find((source) => source.name === name);
+    if (!stored) throw failure;
+    return { ...stored, failure };
   });
-  /** @type {[ManagedSource & {available?: SourceTable[], failure?: ApiError}, {people: Person[]}]} */
-  const [source, { people }] = await Promise.all([details, get("admin/people?limit=1000")]);
+
+/** Whether the choices were saved. @param {Details} source */
+async function choose(source) {
+  const { name } = source;
+  /** @type {{people: Person[]}} */
+  const { people } = await get("admin/people?limit=1000");
   const [tables, columns] = [new Map(), new Map()];
   const tableRow = (/** @type {SourceTable} */ { name, columns: own }) => {
     tables.set(name, checkbox(name, source.tables.includes(name)));
@@ -60,11 +68,16 @@ async function choose(listed) {
   const members = people.filter(({ administrator }) => !administrator);
   const chosen = new Map(members.map(({ _id, name }) => [_id, checkbox(name, source.people.includes(_id))]));
   const everyone = checkbox(t("every-member"), source.everyone);
-  let isSaved = false;
-  const save = async () => {
+  /** @type {Promise<ManagedSource> | undefined} */
+  let saving;
+  const save = () => {
     const readable = source.available && { tables: ticked(tables), hiddenColumns: ticked(columns, false) };
-    await call("PUT", `admin/sources/${name}`, { ...readable, people: ticked(chosen), everyone: isTicked(everyone) });
-    isSaved = true;
+    saving = call("PUT", `admin/sources/${name}`, {
+      ...readable,
+      people: ticked(chosen),
+      everyone: isTicked(everyone),
+    });
+    return saving;
   };
   await ask(
     name,
@@ -74,15 +87,17 @@ async function choose(listed) {
     h("h3", {}, t("who-may-ask-it")),
     h("div", { class: "choices" }, everyone, [...chosen.values()]),
   );
-  return isSaved;
+  // The dialog may have been closed while they were on their way.
+  return Boolean(await saving?.catch(() => undefined));
 }
 
 async function add() {
   const [name, url] = [codeInput(), urlField()];
-  /** @type {ManagedSource | undefined} */
-  let added;
-  const save = async () => {
-    added = await call("POST", "admin/sources", { name: name.value, url: url.value });
+  /** @type {Promise<ManagedSource> | undefined} */
+  let adding;
+  const save = () => {
+    adding = call("POST", "admin/sources", { name: name.value, url: url.value });
+    return adding;
   };
   const note = t("use-an-account-that");
   await ask(
@@ -93,8 +108,11 @@ async function add() {
     field("URL", url),
     h("p", { class: "quiet" }, note),
   );
+  const added = await adding?.catch(() => undefined);
+  if (!added) return;
   // Connecting has stored it, with all its tables.
-  if (added && !(await choose(added))) await call("DELETE", `admin/sources/${added.name}`);
+  const path = `admin/sources/${added.name}`;
+  if (!(await get(path).then(choose))) await call("DELETE", path);
 }
 
 /** @param {ManagedSource} source */
@@ -121,7 +139,7 @@ export const sourcesView = () =>
       h(
         "div",
         { class: "actions" },
-        action(t("tables-and-people"), () => choose(source).then(reload)),
+        action(t("tables-and-people"), () => details(source.name).then(choose).then(reload)),
         action(t("change-the-url"), () => changeUrl(source).then(reload)),
         destructive(t("remove"), t("remove-this-source-its"), () =>
           call("DELETE", `admin/sources/${source.name}`).then(reload),

@@ -34,7 +34,7 @@ pub enum SourceCommand {
         /// As for add
         #[arg(long)]
         url: Option<String>,
-        /// Hidden columns that can be read again
+        /// Hidden columns to show again, and the old names of those that were renamed or dropped
         #[arg(long, value_delimiter = ',', value_name = "COLUMNS")]
         unhide: Vec<String>,
         #[command(flatten)]
