@@ -76,8 +76,7 @@ impl Access {
 /// The hidden columns of the source, without those to unhide.
 async fn still_hidden(sources: &Sources<'_>, name: &str, unhide: &[String]) -> Result<Vec<String>> {
     let is_same = |stored: &str, typed: &str| stored.to_lowercase() == typed.trim().to_lowercase();
-    let source = sources.list().await?.into_iter().find(|source| is_same(&source.name, name));
-    let mut hidden = source.with_context(|| format!("There is no source `{name}`"))?.access.hidden_columns;
+    let mut hidden = sources.get(name).await?.access.hidden_columns;
     for column in unhide {
         let exact = hidden.iter().position(|stored| stored == column);
         let place = exact.or_else(|| hidden.iter().position(|stored| is_same(stored, column)));

@@ -108,6 +108,11 @@ impl<'a> Sources<'a> {
         Ok(self.database.sources().all().await?.into_iter().map(Into::into).collect())
     }
 
+    /// Unlike `details`, it does not connect.
+    pub async fn get(&self, name: &str) -> Result<ManagedSource> {
+        Ok(self.stored(name).await?.into())
+    }
+
     pub async fn details(&self, name: &str) -> Result<SourceDetails> {
         let stored = self.stored(name).await?;
         let available = self.connect(&stored).await?.tables().iter().map(Into::into).collect();
