@@ -27,19 +27,19 @@ async function editAgent(agent, reload) {
   });
   const named = (/** @type {string[]} */ ...values) =>
     tools.filter((_, place) => values.includes(controls[place].value)).map(({ name }) => name);
-  /** @type {{code: string, key?: string} | undefined} */
-  let saved;
+  /** @returns {Promise<{code: string, key?: string}>} */
   const save = async () => {
     const body = { code: code.value, tools: named("yes", "grant"), writeGrants: named("grant") };
-    saved = await call(agent ? "PUT" : "POST", `admin/agents${agent ? `/${agent.code}` : ""}`, body);
+    const reply = await call(agent ? "PUT" : "POST", `admin/agents${agent ? `/${agent.code}` : ""}`, body);
     await reload();
+    return reply;
   };
   const rows = tools.map(({ name, description }, place) => [
     [h("code", {}, name), h("div", { class: "quiet" }, plain(description.split(/\n|(?<=\.) /)[0]))],
     controls[place],
   ]);
   const note = t("it-acts-with-your");
-  await ask(
+  const saved = await ask(
     agent?.code ?? t("new-agent"),
     t("save"),
     save,

@@ -29,8 +29,7 @@ async function editCredential(app, old, all, reload) {
   const apis = all.filter(({ authentication }) => authentication === "app_key");
   const boxes = apis.map(({ _id, path }) => checkbox(path, old?.apis.includes(_id) ?? false));
   const granted = () => apis.filter((_, place) => isTicked(boxes[place]));
-  /** @type {string | undefined} */
-  let key;
+  /** @returns {Promise<string | undefined>} */
   const save = async () => {
     const body = {
       label: label.value.trim(),
@@ -38,10 +37,15 @@ async function editCredential(app, old, all, reload) {
       rateLimit: Number(rate.value),
       ipAllowlist: networks.value.split(/[\s,;]+/).filter(Boolean),
     };
-    ({ key } = await call(old ? "PUT" : "POST", `admin/apps/${app.code}/credentials${old ? `/${old._id}` : ""}`, body));
+    const { key } = await call(
+      old ? "PUT" : "POST",
+      `admin/apps/${app.code}/credentials${old ? `/${old._id}` : ""}`,
+      body,
+    );
     await reload();
+    return key;
   };
-  await ask(
+  const key = await ask(
     old?.label ?? t("new-credential"),
     t("save"),
     save,

@@ -3,7 +3,7 @@
 import { ApiError, call, get } from "./api.js";
 import { operationDiff } from "./diff.js";
 import { h } from "./dom.js";
-import { explain } from "./errors.js";
+import { failureText } from "./errors.js";
 import { ALREADY_TOLD, action, notAtOnce, review } from "./forms.js";
 import { toast } from "./parts.js";
 import { valueList } from "./values.js";
@@ -52,15 +52,7 @@ export async function submit(requested, type) {
   const steps = operations.map((operation) =>
     h("div", { class: "region" }, h("p", {}, operation.description), operationDiff(operation, {}, labels)),
   );
-  /** @type {Promise<Executed> | undefined} */
-  let executing;
-  const apply = () => {
-    executing = execute(operations);
-    return executing;
-  };
-  await review(t("review-this-change"), t("apply"), apply, steps);
-  // The dialog may have been closed while the change was on its way.
-  return executing?.catch(() => undefined);
+  return review(t("review-this-change"), t("apply"), () => execute(operations), steps);
 }
 
 /** A value as an operation takes it. @type {(property: string, value: Value) => Record<string, unknown>} */
@@ -84,8 +76,7 @@ export function edit(property, stored, wanted) {
 /** The values of each field. What cannot be read is said beside it. @param {PropertyField[]} fields */
 export async function readAll(fields) {
   for (const field of fields) field.refuse();
-  const inWords = (/** @type {unknown} */ why) => (why instanceof ApiError ? explain(why.failure) : String(why));
-  const all = await Promise.all(fields.map((field) => field.read().catch((why) => field.refuse(inWords(why)))));
+  const all = await Promise.all(fields.map((field) => field.read().catch((why) => field.refuse(failureText(why)))));
   if (all.includes(undefined)) throw ALREADY_TOLD;
   return /** @type {Value[][]} */ (all);
 }

@@ -68,12 +68,8 @@ async function addChild({ _id }, name, all) {
     all.map((type) => [type.name, type.label]),
     "",
   );
-  /** @type {EntityType | undefined} */
-  let chosen;
-  const choose = async () => {
-    chosen = all.find((type) => type.name === control.value);
-  };
-  await ask(t("add-under-it"), t("go-on"), choose, field(t("type"), control));
+  const choose = async () => all.find((type) => type.name === control.value);
+  const chosen = await ask(t("add-under-it"), t("go-on"), choose, field(t("type"), control));
   if (chosen) await addEntity(chosen, { reference: _id, string: name });
 }
 

@@ -1,5 +1,6 @@
 // Failures in a person's words. The server's own are for programs, and have ids, code marks and a database's jargon.
 
+import { ApiError } from "./api.js";
 import { plain, t } from "./words.js";
 
 /** @param {string} message */
@@ -45,6 +46,9 @@ export function explain({ code, statusMessage, problems }) {
   };
   return whole[code] || `${plain(statusMessage).replace(/(?<![.?])$/, ".")} ${advice[code] ?? ""}`.trim();
 }
+
+/** The same for anything that was thrown. @param {unknown} error */
+export const failureText = (error) => (error instanceof ApiError ? explain(error.failure) : String(error));
 
 /** The class of a failure in the call log. @param {string | undefined} reason */
 export function reasonText(reason = "") {

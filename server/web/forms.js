@@ -122,15 +122,25 @@ function dialog(title, content) {
 }
 
 /**
- * Asks before doing `work`. Resolves once the dialog has closed, either way.
- * @type {(title: string, label: string, work: () => Promise<unknown>, ...content: Child[]) => Promise<void>}
+ * Asks before doing `work`. Once the dialog has closed, it gives the work's result, or nothing if the work was not done.
+ * @template T
+ * @param {string} title @param {string} label @param {() => Promise<T>} work @param {Child[]} content
  */
-export const ask = (title, label, work, ...content) =>
-  dialog(title, (close) => {
-    const question = form(label, () => work().then(close), content);
+export async function ask(title, label, work, ...content) {
+  /** @type {Promise<T> | undefined} */
+  let working;
+  await dialog(title, (close) => {
+    const start = () => {
+      working = work();
+      return working.then(close);
+    };
+    const question = form(label, start, content);
     question.lastElementChild?.append(h("button", { type: "button", onclick: close }, t("cancel")));
     return question;
   });
+  // Closing the dialog does not stop a request that is on its way.
+  return working?.catch(() => undefined);
+}
 
 /** The same for something that has to be read first. It opens where Save was just clicked. @type {typeof ask} */
 export function review(title, label, work, ...content) {

@@ -1,15 +1,13 @@
 // The parts that pages are made of.
 
-import { ApiError } from "./api.js";
 import { fill, h, keepingFocus, whileShown } from "./dom.js";
-import { explain } from "./errors.js";
+import { failureText } from "./errors.js";
 import { t } from "./words.js";
 
 /** @type {(error: unknown, retry?: () => unknown) => HTMLElement} */
 export function problem(error, retry) {
-  const text = error instanceof ApiError ? explain(error.failure) : String(error);
   const again = retry && h("button", { type: "button", onclick: retry }, t("try-again"));
-  return h("p", { class: "problem", role: "alert" }, h("span", {}, text), again);
+  return h("p", { class: "problem", role: "alert" }, h("span", {}, failureText(error)), again);
 }
 
 /** @type {(...children: Child[]) => HTMLElement} */

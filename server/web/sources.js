@@ -42,7 +42,7 @@ const details = (name) =>
     return { ...stored, failure };
   });
 
-/** Whether the choices were saved. @param {Details} source */
+/** Gives nothing unless the choices were saved. @param {Details} source */
 async function choose(source) {
   const { name } = source;
   /** @type {{people: Person[]}} */
@@ -68,18 +68,15 @@ async function choose(source) {
   const members = people.filter(({ administrator }) => !administrator);
   const chosen = new Map(members.map(({ _id, name }) => [_id, checkbox(name, source.people.includes(_id))]));
   const everyone = checkbox(t("every-member"), source.everyone);
-  /** @type {Promise<ManagedSource> | undefined} */
-  let saving;
   const save = () => {
     const readable = source.available && { tables: ticked(tables), hiddenColumns: ticked(columns, false) };
-    saving = call("PUT", `admin/sources/${name}`, {
+    return call("PUT", `admin/sources/${name}`, {
       ...readable,
       people: ticked(chosen),
       everyone: isTicked(everyone),
     });
-    return saving;
   };
-  await ask(
+  return ask(
     name,
     t("save"),
     save,
@@ -87,20 +84,14 @@ async function choose(source) {
     h("h3", {}, t("who-may-ask-it")),
     h("div", { class: "choices" }, everyone, [...chosen.values()]),
   );
-  // The dialog may have been closed while they were on their way.
-  return Boolean(await saving?.catch(() => undefined));
 }
 
 async function add() {
   const [name, url] = [codeInput(), urlField()];
-  /** @type {Promise<ManagedSource> | undefined} */
-  let adding;
-  const save = () => {
-    adding = call("POST", "admin/sources", { name: name.value, url: url.value });
-    return adding;
-  };
+  /** @returns {Promise<ManagedSource>} */
+  const save = () => call("POST", "admin/sources", { name: name.value, url: url.value });
   const note = t("use-an-account-that");
-  await ask(
+  const added = await ask(
     t("add-a-source"),
     t("connect"),
     save,
@@ -108,7 +99,6 @@ async function add() {
     field("URL", url),
     h("p", { class: "quiet" }, note),
   );
-  const added = await adding?.catch(() => undefined);
   if (!added) return;
   // Connecting has stored it, with all its tables.
   const path = `admin/sources/${added.name}`;

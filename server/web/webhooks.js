@@ -22,12 +22,12 @@ async function add(reload) {
   );
   const url = h("input", { type: "url", required: true, maxlength: 2000, placeholder: "https://example.org/hook" });
   const boxes = Object.entries(events()).map(([event, label]) => ({ event, box: checkbox(label, true) }));
-  /** @type {Webhook | undefined} */
-  let added;
+  /** @returns {Promise<Webhook>} */
   const save = async () => {
     const chosen = boxes.filter(({ box }) => isTicked(box)).map(({ event }) => event);
-    added = await call("POST", "admin/webhooks", { type: type.value, events: chosen, url: url.value });
+    const webhook = await call("POST", "admin/webhooks", { type: type.value, events: chosen, url: url.value });
     await reload();
+    return webhook;
   };
   const note = t("it-is-told-only");
   const choices = h(
@@ -35,7 +35,7 @@ async function add(reload) {
     { class: "choices" },
     boxes.map(({ box }) => box),
   );
-  await ask(
+  const added = await ask(
     t("new-webhook"),
     t("save"),
     save,

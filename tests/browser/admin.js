@@ -94,6 +94,23 @@ async function sources({ page, ask, press, follow, see, field, go }) {
   await see("Count: 3");
 }
 
+async function closingDuringSave({ page, press, field, go }) {
+  await go("#/admin/sources");
+  await press("Add a source");
+  await field("Name").fill("late");
+  await field("URL").fill(sourceUrl);
+  await press("Connect");
+  await field("Every member").check();
+  const held = Promise.withResolvers();
+  await page.route("**/admin/sources/late", held.resolve, { times: 1 });
+  await press("Save");
+  const saving = await held.promise;
+  await press("Cancel");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await saving.continue();
+  await page.getByRole("row", { name: /late.*Every member/ }).waitFor();
+}
+
 async function webhooks({ page, press, see, gone, field, go }) {
   const receiver = createServer((_, response) => response.end());
   await once(receiver.listen(0, "127.0.0.1").unref(), "listening");
@@ -117,5 +134,5 @@ async function webhooks({ page, press, see, gone, field, go }) {
 
 await browse(async (visit) => {
   const administrator = await visit(`${url}/#token=${token}`);
-  for (const part of [access, log, sources, webhooks]) await part(administrator);
+  for (const part of [access, log, sources, closingDuringSave, webhooks]) await part(administrator);
 });
