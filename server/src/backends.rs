@@ -58,7 +58,7 @@ impl Backends {
         match &settings.llm_url {
             Some(url) => Ok(url.clone()),
             None if let Some(url) = local::running_ollama(&folder).await => Ok(url),
-            None => local::ollama(&folder, &mut self.processes).await,
+            None => local::ollama(&folder, settings.mode(), &mut self.processes).await,
         }
     }
 

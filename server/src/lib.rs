@@ -7,6 +7,7 @@ mod cli;
 mod courier;
 mod eval;
 mod http;
+mod importing;
 mod interrupts;
 mod local;
 mod mcp;

@@ -7,6 +7,7 @@ use abiline_assistant::Mode;
 use abiline_llm::Provider;
 use abiline_query::Address;
 use abiline_service::apps::parse_network;
+use abiline_sql::Rules;
 use anyhow::{Context, Result};
 use axum::http::HeaderValue;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
@@ -71,7 +72,7 @@ pub struct ModelSettings {
     /// The model's context [default: 8192 for guided, and for native 16384 with ollama and 65536 with openai]
     #[arg(long, env = "ABILINE_LLM_CONTEXT", value_name = "TOKENS", value_parser = value_parser!(u32).range(2048..))]
     llm_context: Option<u32>,
-    /// For a whole turn, its wait in the queue included
+    /// For a whole turn, with its wait in the queue, but without a local model's first reading of a prompt
     #[arg(long, env = "ABILINE_LLM_TIMEOUT", default_value_t = 300, value_name = "SECONDS")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     llm_timeout: u32,
@@ -91,6 +92,9 @@ pub struct ModelSettings {
     /// Only an evaluation has one.
     #[arg(skip)]
     pub recordings: Option<PathBuf>,
+    /// Only an evaluation switches any off.
+    #[arg(skip)]
+    pub rules: Rules,
 }
 
 impl ModelSettings {
@@ -102,9 +106,18 @@ impl ModelSettings {
         Duration::from_secs(self.sql_timeout.into())
     }
 
+    pub fn mode(&self) -> Mode {
+        self.llm_mode.unwrap_or(if self.llm == Provider::Ollama { Mode::Guided } else { Mode::Native })
+    }
+
+    /// For a stand-in that has OpenAI's API, and is driven as a small model is.
+    pub fn use_stand_in(&mut self, url: String, name: &str) {
+        (self.llm, self.llm_mode, self.llm_key) = (Provider::OpenAi, Some(Mode::Guided), None);
+        (self.llm_url, self.model, self.llm_extra) = (Some(url), Some(name.to_owned()), None);
+    }
+
     pub fn for_assistant(&self, url: String, model: String) -> abiline_assistant::Settings {
-        let is_ollama = self.llm == Provider::Ollama;
-        let mode = self.llm_mode.unwrap_or(if is_ollama { Mode::Guided } else { Mode::Native });
+        let (is_ollama, mode) = (self.llm == Provider::Ollama, self.mode());
         let context = match mode {
             Mode::Guided => 8_192,
             Mode::Native if is_ollama => 16_384,
@@ -113,6 +126,7 @@ impl ModelSettings {
         abiline_assistant::Settings {
             model: abiline_llm::Settings {
                 provider: self.llm,
+                threads: threads_for(&url),
                 url,
                 model,
                 key: self.key().map(str::to_owned),
@@ -126,6 +140,7 @@ impl ModelSettings {
             concurrency: self.llm_concurrency.map_or(if is_ollama { 1 } else { 8 }, usize::from),
             also_offer: self.offer.clone(),
             label_languages: self.languages.clone(),
+            rules: self.rules.clone(),
         }
     }
 }
@@ -215,6 +230,15 @@ impl HttpSettings {
             source_hosts: self.source_hosts.clone(),
         }
     }
+}
+
+/// From 0.30 on, Ollama starts a thread for each of the host's cores even in a container that may use only a few. One
+/// on loopback has this process's limit.
+fn threads_for(url: &str) -> Option<usize> {
+    let (url, allowed) = (reqwest::Url::parse(url).ok()?, std::thread::available_parallelism().ok()?.get());
+    let present =
+        std::fs::read_to_string("/proc/cpuinfo").ok()?.lines().filter(|line| line.starts_with("processor")).count();
+    (["127.0.0.1", "localhost", "[::1]"].contains(&url.host_str()?) && 2 * allowed <= present).then_some(allowed)
 }
 
 fn either<T: Copy + Send + Sync + 'static>(choices: [(&'static str, T); 2]) -> impl TypedValueParser<Value = T> {

@@ -1,5 +1,6 @@
 // A conversation, and the box to write in.
 
+import { loadVerdicts } from "./answer.js";
 import { ApiError, account, call, events, get, request, timeZone } from "./api.js";
 import { fill, h } from "./dom.js";
 import { destructive, notAtOnce } from "./forms.js";
@@ -107,8 +108,8 @@ class Chat {
     this.log.scrollTop = this.log.scrollHeight;
   }
 
-  /** @param {Conversation} conversation */
-  showStored({ title, messages, cards, busy }) {
+  /** @type {(conversation: Conversation, verdicts: Feedback[]) => void} */
+  showStored({ title, messages, cards, busy }, verdicts) {
     const questionBefore = (/** @type {number} */ place) => messages.slice(0, place).findLast(isQuestion)?.content;
     const last = messages.findLast((said) => said.role === "assistant" || isQuestion(said));
     const retry = () => this.ask(questionBefore(messages.length) ?? "");
@@ -116,6 +117,7 @@ class Chat {
       const card = cards.find(({ _id }) => _id === said.card);
       return message(said, {
         card,
+        verdicts,
         question: questionBefore(place),
         retry: said === last && !busy ? retry : undefined,
       });
@@ -144,7 +146,8 @@ class Chat {
       const conversation = await get(`ai/sessions/${this.id}`);
       if (!this.picker.firstChild)
         this.source = conversation.messages.findLast(isQuestion)?.source ?? conversation.source ?? "";
-      if (!conversation.busy || !this.isBusy) this.showStored(conversation);
+      const hasAnswers = conversation.messages.some((said) => said.result);
+      if (!conversation.busy || !this.isBusy) this.showStored(conversation, hasAnswers ? await loadVerdicts() : []);
       this.setBusy(conversation.busy);
       if (conversation.busy) again(POLL_MS);
     } catch (error) {
@@ -203,9 +206,13 @@ class Chat {
       this.sending = sending;
       const response = await sending;
       dispatchEvent(new Event("changed"));
+      /** A result may come before the words that go with it. @type {Said} */
+      const reply = { role: "assistant", content: "", source: this.source || undefined };
       for await (const { name, data } of events(response)) {
         if (name === "progress") waiting.advance(data.text);
-        if (name === "text") this.show(earlier, asked, message({ role: "assistant", ...data }));
+        if (name !== "text" && name !== "result") continue;
+        Object.assign(reply, name === "text" ? data : { result: data });
+        this.show(earlier, asked, message(reply), !reply.content && waiting.element);
       }
     } catch (error) {
       // A refused message is given back. A stream that broke off has a turn that goes on, and is read from the store.

@@ -80,7 +80,11 @@ const entries = (filters) =>
         call.dataSource && badge(call.dataSource),
         call.input && h("details", { class: "excerpt" }, h("summary", {}, call.input), h("pre", {}, call.input)),
       ],
-      call.success ? badge("OK", "good") : [h("span", { class: "refusal" }, reasonText(call.reason)), teaching(call)],
+      call.success
+        ? call.confidence === "low"
+          ? badge(t("not-sure"))
+          : badge("OK", "good")
+        : [h("span", { class: "refusal" }, reasonText(call.reason)), teaching(call)],
       duration(call.latencyMs),
       call.tokens || "",
     ]);
@@ -136,6 +140,10 @@ export const logView = () =>
       choice(t("outcome"), "success", [
         ["true", t("succeeded")],
         ["false", t("failed")],
+      ]),
+      choice(t("confidence"), "confidence", [
+        ["high", t("sure")],
+        ["low", t("not-sure")],
       ]),
       reason && choice(t("reason"), "reason", [[reason, reasonText(reason)]]),
       scenario && choice(t("scenario"), "scenario", [[scenario, scenarioText(scenario)]]),

@@ -1,12 +1,11 @@
 // One message of a conversation.
 
+import { doubt, readings } from "./answer.js";
 import { ApiError } from "./api.js";
 import { cardView } from "./card.js";
 import { h } from "./dom.js";
 import { markdown } from "./markdown.js";
 import { badge, problem } from "./parts.js";
-import { result } from "./result.js";
-import { pinButton } from "./saved.js";
 import { duration, t } from "./words.js";
 
 /** @param {Trace[]} steps */
@@ -15,6 +14,7 @@ function trace(steps) {
     model: t("model"),
     tool: t("tool"),
     sql: "SQL",
+    check: t("check"),
   });
   const line = (/** @type {Trace} */ { kind, name, latencyMs, success, summary, input }) =>
     h(
@@ -33,24 +33,21 @@ function trace(steps) {
   );
 }
 
-/** The lines that the server's own list of an answer's rows has at most. */
-const LISTED_ROWS = 25;
-
-/** `question` is what a reply answers. @type {(said: Said, context?: {card?: Card, question?: string, retry?: () => unknown}) => Child} */
-export function message(said, { card, question = "", retry } = {}) {
-  const { role, content, entities, source, result: answer, trace: steps = [], error } = said;
+/** `question` is what a reply answers. @type {(said: Said, context?: {card?: Card, question?: string, verdicts?: Feedback[], retry?: () => unknown}) => Child} */
+export function message(said, { card, question = "", verdicts = [], retry } = {}) {
+  const { role, content, lead, entities, source, result: answer, trace: steps = [], error } = said;
   // The server's note of a decision is for the model. The card itself shows it.
   if (role === "user") return !said.card && h("article", { class: "mine" }, !!source && badge(source), content);
   // What the table or the card shows is left to it: a list, and the closing word that nothing is applied yet.
-  const rowList = new RegExp(`(?<=:)(\\n- .*){${Math.min(answer?.rows.length ?? 0, LISTED_ROWS)}}$`);
-  let text = content.replace(rowList, "");
+  let text = lead ?? content;
   if (card) text = content.replace(/^.*:(\n- .*)+/, "").replace(/\n\n.*$/, "");
   return h(
     "article",
     { class: "reply" },
+    doubt(answer),
     markdown(text, entities),
     error && problem(new ApiError(error), retry),
-    answer && result(answer, { names: entities, source }, pinButton({ title: question, sql: answer.sql, source })),
+    answer && readings(answer, { question, names: entities, source, verdicts }),
     // The text may be a model's own, and claim anything. A reply has its steps once it is stored, and its card too.
     card ? cardView(card) : !error && steps.length > 0 && h("div", {}, badge(t("no-changes"))),
     steps.length > 0 && trace(steps),

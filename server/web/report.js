@@ -35,7 +35,7 @@ export const reportView = () =>
   loading(async () => {
     /** @type {CallReport} */
     const report = await get("admin/report");
-    const { scenarios, failures, latencyMs, tokens, proposals } = report;
+    const { scenarios, failures, latencyMs, tokens, proposals, answers } = report;
     if (scenarios.length === 0) return empty(t("there-were-no-calls"));
     const rates = scenarios.map(({ scenario, successRate, succeeded, total }) => [
       h("a", { href: href("admin/log", { scenario: scenario ?? "", from: report.from }) }, scenarioText(scenario)),
@@ -62,6 +62,7 @@ export const reportView = () =>
           latencyMs ? duration(latencyMs.p50) : "–",
           latencyMs ? `p95 ${duration(latencyMs.p95)}` : "",
         ),
+        figure(t("answers"), number(answers.high + answers.low), t("answers-in-doubt", answers)),
         figure(
           t("proposals"),
           // A change by hand is counted only when it is confirmed.

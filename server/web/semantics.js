@@ -71,10 +71,30 @@ function editor(all, sources, entry, done) {
   );
 }
 
+/** The answers that people have marked. A right one can be shared. @type {(all: Feedback[], entries: SemanticEntry[], reload: () => Promise<void>) => Child} */
+function verdicts(all, entries, reload) {
+  const row = (/** @type {Feedback} */ { _id, question, sql, source, verdict }) => {
+    const isShared = entries.some((entry) => entry.question === question && entry.sql === sql);
+    const share = action(t("share-with-everybody"), () => call("POST", `admin/feedback/${_id}/share`).then(reload));
+    return [
+      verdict === "right" ? badge(t("right-answer"), "good") : badge(t("wrong")),
+      [question, " ", source && badge(source)],
+      h("code", {}, sql),
+      verdict === "right" && (isShared ? badge(t("shared")) : h("div", { class: "actions" }, share)),
+    ];
+  };
+  return all.length > 0 && [h("h2", {}, t("marked-answers")), table(["", t("question"), "SQL", ""], all.map(row))];
+}
+
 export const semanticsView = () =>
   loading(async (reload) => {
-    /** @type {[{entries: SemanticEntry[]}, EntityType[], OfferedSource[]]} */
-    const [{ entries }, all, sources] = await Promise.all([get("admin/semantics"), types(), offeredSources()]);
+    /** @type {[{entries: SemanticEntry[]}, EntityType[], OfferedSource[], {feedback: Feedback[]}]} */
+    const [{ entries }, all, sources, { feedback }] = await Promise.all([
+      get("admin/semantics"),
+      types(),
+      offeredSources(),
+      get("admin/feedback"),
+    ]);
     const done = () => {
       remember(new URLSearchParams(), true);
       return reload();
@@ -103,5 +123,9 @@ export const semanticsView = () =>
     };
     const none = t("teach-the-assistant-your");
     const headings = [t("kind"), t("name"), t("type"), "SQL", ""];
-    return [form, entries.length ? table(headings, entries.map(row)) : empty(none)];
+    return [
+      form,
+      entries.length ? table(headings, entries.map(row)) : empty(none),
+      verdicts(feedback, entries, reload),
+    ];
   });

@@ -102,6 +102,18 @@ interface Answer {
   rows: Cell[][];
   truncated: boolean;
   chart?: { kind: string; columns: string[]; svg?: string };
+  confidence?: string;
+  how?: string;
+  alternative?: Answer;
+}
+interface Feedback {
+  _id: string;
+  user: string;
+  at: string;
+  question: string;
+  sql: string;
+  source?: string;
+  verdict: string;
 }
 interface Trace {
   kind: string;
@@ -114,6 +126,7 @@ interface Trace {
 interface Said {
   role: string;
   content: string;
+  lead?: string;
   source?: string;
   entities?: Names;
   result?: Answer;
@@ -136,6 +149,7 @@ interface Call {
   via: string;
   source?: string;
   dataSource?: string;
+  confidence?: string;
   scenario?: string;
   name?: string;
   input?: string;
@@ -152,6 +166,7 @@ interface CallReport {
   latencyMs: { p50: number; p95: number } | null;
   tokens: { days: { date: string; tokens: number }[]; thisMonth: number; limit: number | null };
   proposals: { proposed: number; confirmed: number; rejected: number; undone: number };
+  answers: { high: number; low: number; right: number; wrong: number };
 }
 interface SemanticEntry {
   _id: string;

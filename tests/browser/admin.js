@@ -91,7 +91,7 @@ async function sources({ page, ask, press, follow, see, field, go }) {
   await follow("New chat");
   await field("Source").selectOption("shop");
   await ask("How many parcels are there?");
-  await see("Count: 3");
+  await see("Tables: parcel");
 }
 
 async function closingDuringSave({ page, press, field, go }) {

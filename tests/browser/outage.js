@@ -16,5 +16,5 @@ await browse(async (visit) => {
   await see("The server cannot be reached");
   await gone("The server cannot be reached");
   await press("Try again");
-  await see("Count: 6");
+  await see("Tables: folder");
 });

@@ -442,7 +442,7 @@ async fn types_properties_and_formulas_come_from_their_statements() {
 }
 
 #[tokio::test]
-async fn every_step_of_every_turn_has_the_same_opening() {
+async fn every_step_of_every_turn_has_one_of_two_openings() {
     let (app, mut openings) = (guided().await, std::collections::BTreeSet::new());
     for (text, script) in [
         ("Add a weight field to books", Change("ALTER TABLE book ADD weight REAL")),
@@ -454,5 +454,5 @@ async fn every_step_of_every_turn_has_the_same_opening() {
             openings.insert(json!(request["messages"].as_array().unwrap().split_last().unwrap().1).to_string());
         }
     }
-    assert_eq!(openings.len(), 1);
+    assert_eq!(openings.len(), 2);
 }

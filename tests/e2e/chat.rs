@@ -91,9 +91,21 @@ async fn the_stream_names_each_stage_and_ends_with_the_reply_or_the_error() {
     let names: Vec<&str> = events.iter().map(|(name, data)| data["stage"].as_str().unwrap_or(name)).collect();
     assert_eq!(
         names,
-        ["waiting", "understanding", "retrieving", "writing", "checking", "correcting", "checking", "reply"]
+        [
+            "waiting",
+            "understanding",
+            "retrieving",
+            "writing",
+            "checking",
+            "correcting",
+            "checking",
+            "comparing",
+            "checking",
+            "wording",
+            "reply"
+        ]
     );
-    assert!(events[7].1["message"].as_str().unwrap().contains("10"));
+    assert!(events.last().unwrap().1["message"].as_str().unwrap().contains("10"));
     app.model.will([Script::Raw(400, String::new())]);
     assert_eq!(ask().await.pop().unwrap().1["statusCode"], 502);
 }

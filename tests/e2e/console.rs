@@ -81,6 +81,16 @@ async fn a_conversation_stays_true_to_double_clicks_two_devices_and_two_tabs() {
 }
 
 #[tokio::test]
+async fn one_of_two_readings_is_chosen_and_then_shared() {
+    let app = App::with(&[("LLM", "ollama")]).await;
+    app.model.will([
+        Script::Unsure("SELECT count(*) FROM book"),
+        Script::Write("SELECT count(*) FROM book WHERE status = 'lent'"),
+    ]);
+    node("browser/answers.js", &[&app.server.url, &app.owner().token]).await;
+}
+
+#[tokio::test]
 async fn a_conversation_outlasts_the_server_s_stop() {
     let mut app = App::with(&[("LLM", "ollama"), ("LISTEN", &free_address().to_string())]).await;
     app.model

@@ -105,7 +105,10 @@ async fn a_question_that_names_a_table_is_not_about_the_entity_that_was_just_cha
     let app = guided().await;
     let (one, all) = ("SELECT COUNT(*) FROM book WHERE name = 'Small Tides'", "SELECT COUNT(*) FROM book");
     let reply = "I propose this:\n- Update \"Small Tides\": price 6\n\nNothing is applied until you confirm.";
-    for (question, count) in [("How many books are there?", "Count: 10"), ("How many of it are there?", "Count: 1\n")] {
+    for (question, count) in [
+        ("How many books are there?", "I can read that in two ways, and they give different answers.\n\nCount: 10"),
+        ("How many of it are there?", "Count: 1\n"),
+    ] {
         app.model.will([Script::ByMessage(vec![("Small Tides", Script::Write(one)), ("", Script::Write(all))])]);
         let answer = app.owner().talk(&["Small Tides costs 6", reply, question]).await.ok();
         assert!(answer["message"].as_str().unwrap().starts_with(count), "{answer}");

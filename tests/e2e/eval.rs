@@ -60,7 +60,7 @@ async fn a_sqlite_suite_is_sampled_replayed_and_asked_bare_and_leaves_no_databas
     client.database("abiline_eval_of_a_killed_run").create_collection("entity").await.unwrap();
 
     app.model.will([ByMessage(vec![
-        ("most", Write("SELECT artist_id FROM album GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1")),
+        ("most", Write("SELECT a.name, COUNT(*) FROM album JOIN artist a USING (artist_id) GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1")),
         ("mentor", Write("SELECT name, mentor_id FROM artist WHERE mentor_id = 2")),
         ("many", Write("SELECT COUNT(*) FROM artist")),
         ("", Write("SELECT length FROM album")),
@@ -74,7 +74,14 @@ async fn a_sqlite_suite_is_sampled_replayed_and_asked_bare_and_leaves_no_databas
     assert_eq!(counts(&eval(&app, suite.path(), &kept).await), [2, 1, 1]);
     assert!(app.model.requests().is_empty());
 
-    app.model.will([Script::say(r#"{"sql": "SELECT count(*) FROM Album"}"#)]);
+    assert_eq!(counts(&eval(&app, suite.path(), &["--perfect"]).await), [4, 0, 0]);
+    for (flags, right) in [(&[][..], 1), (&["--without", "unknown_table"], 0)] {
+        app.model.will([Write("SELECT count(*) FROM albums")]);
+        let report = eval(&app, suite.path(), flags).await;
+        assert_eq!((counts(&report)[0], &report["total"]["sureAndWrong"]), (right, &json!(2 * right)));
+    }
+
+    app.model.will([Write("SELECT count(*) FROM Album")]);
     assert_eq!(counts(&eval(&app, suite.path(), &["--bare"]).await), [1, 3, 0]);
     let sample = async || {
         let report = eval(&app, suite.path(), &["--bare", "--sample", "2", "--seed", "7"]).await;

@@ -2,6 +2,7 @@
 
 mod harness;
 
+mod answers;
 mod auth;
 mod calls;
 mod changes;
@@ -12,6 +13,7 @@ mod concurrency;
 mod console;
 mod derived;
 mod dialogue;
+mod differential;
 mod entu;
 mod eval;
 mod execute;

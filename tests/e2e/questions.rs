@@ -22,8 +22,8 @@ async fn a_follow_up_is_asked_with_what_came_before_and_the_reply_says_how_it_wa
     app.model.will([Write("SELECT price FROM book WHERE name = 'Small Tides'")]);
     let answer =
         question(&app.owner(), &["Set the price of Small Tides to 14,50", "Done.", "What is its price now?"]).await;
-    assert_eq!(answer["message"], "Price: 20\n\nHow I got it: from book, where title is \"Small Tides\".");
-    assert!(app.model.requests()[1].to_string().contains(
+    assert_eq!(answer["message"], "Price: 20\n\nHow I got it:\n- Tables: book\n- Filters: title = \"Small Tides\"");
+    assert!(app.model.requests()[0].to_string().contains(
         "Earlier: Set the price of Small Tides to 14.50\\nReply: Done.\\nNow: What is its price now?\\n('Small Tides' is a value of book.name.)"
     ));
     assert_eq!(answer["chart"]["kind"], "figure");
@@ -32,14 +32,15 @@ async fn a_follow_up_is_asked_with_what_came_before_and_the_reply_says_how_it_wa
 #[tokio::test]
 async fn a_question_about_the_schema_is_answered_from_the_definitions() {
     let app = App::with(&[("LLM", "ollama")]).await;
-    app.model.thinks(&["the list of fields"]);
-    for (sql, told) in [
-        ("SELECT name FROM invoice", "The properties of invoice:"),
-        ("SELECT name FROM pragma_table_info(books)", "status (string, available / lent / lost)"),
-        ("SELECT * FROM information_schema.columns WHERE table_name = 'invoice'", "The properties of invoice:"),
-        ("SELECT name FROM sqlite_master WHERE type='table'", "folder, invoice, invoice row"),
+    for (script, told) in [
+        (Script::Describe("invoice"), "The properties of invoice:"),
+        (Script::Describe("all tables"), "folder, invoice, invoice row"),
+        (Write("PRAGMA table_info(invoice)"), "The properties of invoice:"),
+        (Write("SELECT name FROM pragma_table_info(books)"), "status (string, available / lent / lost)"),
+        (Write("SELECT * FROM information_schema.columns WHERE table_name = 'invoice'"), "The properties of invoice:"),
+        (Write("SELECT name FROM sqlite_master WHERE type='table'"), "folder, invoice, invoice row"),
     ] {
-        app.model.will([Script::Write(sql)]);
+        app.model.will([script]);
         let answer = question(&app.owner(), &["What do we keep?"]).await;
         assert!(answer["message"].as_str().unwrap().contains(told), "{answer}");
     }
@@ -75,10 +76,7 @@ async fn entries_are_checked_when_saved_and_run_with_the_askers_rights() {
         .post("admin/semantics", json!({"kind": "term", "name": "classic", "type": "book", "condition": "year < 2000"}))
         .await
         .ok();
-    app.model.will([
-        Write("SELECT COUNT(*) FROM book WHERE dear = 1"),
-        Write("SELECT COUNT(*) FROM book WHERE dear OR classic"),
-    ]);
+    app.model.will([Write("SELECT COUNT(*) FROM book WHERE dear OR classic")]);
     assert_eq!(question(&owner, &["How many books are pricey or classic?"]).await["rows"], json!([[6]]));
     app.model.will([Script::ByMessage(vec![
         ("stock", Write("SELECT SUM(stock_value) FROM book")),

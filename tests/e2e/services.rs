@@ -3,6 +3,8 @@
 use crate::harness::Script::{Imitate, Raw};
 use crate::harness::*;
 
+const CHANGE: &str = "UPDATE book SET price = 22 WHERE name = 'Small Tides'";
+
 fn stream(deltas: &[Json]) -> Script {
     let events = deltas.iter().map(|delta| format!("data: {}\n\n", json!({"choices": [{"delta": delta}]})));
     Raw(200, format!("{}data: [DONE]\n\n", events.collect::<String>()))
@@ -153,15 +155,16 @@ async fn guided_mode_wraps_its_schemas_for_a_service_that_wants_a_strict_object(
             return refusal(Some("response_format"), "Invalid schema");
         }
         let asks_kind = format["schema"]["properties"]["answer"]["enum"].is_array();
-        Script::Say(json!({"answer": if asks_kind { "SELECT" } else { "SELECT COUNT(*) FROM book" }}).to_string())
+        Script::Say(json!({"answer": if asks_kind { "UPDATE" } else { CHANGE }}).to_string())
     })]);
-    assert_eq!((reply_to(&app, "How many books?").await.as_str(), app.model.requests().len()), ("Count: 10", 3));
+    let reply = reply_to(&app, "Small Tides costs 22 now").await;
+    assert_eq!((reply.starts_with("I propose"), app.model.requests().len()), (true, 3), "{reply}");
 }
 
 #[tokio::test]
 async fn a_thinking_model_in_ollama_is_left_to_think_where_it_must() {
     fn answer(request: &Json) -> Script {
-        let content = json!(if request["format"]["enum"].is_array() { "SELECT" } else { "SELECT COUNT(*) FROM book" });
+        let content = json!(if request["format"]["enum"].is_array() { "UPDATE" } else { CHANGE });
         Raw(200, json!({"message": {"thinking": "Hm.\nSo.", "content": content.to_string()}, "done": true}).to_string())
     }
     let drops_format: fn(&Json) -> Script =
@@ -173,12 +176,43 @@ async fn a_thinking_model_in_ollama_is_left_to_think_where_it_must() {
     for service in [drops_format, thinks_anyway] {
         let app = App::with(&[("LLM", "ollama"), ("MODEL", "thinking"), ("LLM_KEY", "sesame")]).await;
         app.model.will([Imitate(service)]);
-        assert_eq!((reply_to(&app, "How many books?").await.as_str(), app.model.requests().len()), ("Count: 10", 3));
+        let reply = reply_to(&app, "Small Tides costs 22 now").await;
+        assert_eq!((reply.starts_with("I propose"), app.model.requests().len()), (true, 3), "{reply}");
         eventually("the listing has the key", async || {
             app.model.listing_key().is_some_and(|key| key == "Bearer sesame")
         })
         .await;
     }
+}
+
+#[tokio::test]
+async fn an_empty_reply_does_not_turn_thinking_on() {
+    let app = App::with(&[("LLM", "ollama"), ("MODEL", "thinking")]).await;
+    app.model.will([Script::say("")]);
+    app.owner().ask("Small Tides costs 22 now").await;
+    app.model.will([Script::Write("SELECT COUNT(*) FROM book")]);
+    assert_eq!(reply_to(&app, "How many books?").await, "Count: 10");
+    assert!(
+        app.model
+            .requests()
+            .iter()
+            .all(|request| request["think"] == false && request["options"]["num_predict"].as_u64() < Some(1_000))
+    );
+}
+
+#[tokio::test]
+async fn with_no_probabilities_an_answer_is_sure_once_two_statements_agree() {
+    let app = App::with(&[("LLM_MODE", "guided")]).await;
+    app.model.will([Imitate(|request| match &request["logprobs"] {
+        Json::Null => Script::say("SELECT COUNT(*) FROM book"),
+        _ => refusal(Some("logprobs"), "Not supported with this model"),
+    })]);
+    let answer =
+        app.owner().post("ai/query", json!({"messages": [{"role": "user", "content": "How many books?"}]})).await.ok();
+    assert_eq!(
+        (&answer["rows"], &answer["confidence"], app.model.requests().len()),
+        (&json!([[10]]), &json!("high"), 3)
+    );
 }
 
 #[tokio::test]

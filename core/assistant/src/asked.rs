@@ -1,7 +1,9 @@
 //! The newest message, with as much of the conversation as a follow-up needs.
 
+use abiline_sql::{numerals, words};
+
 use crate::conversation::Conversation;
-use crate::retrieve::{Doubt, inert, normalise, numerals, spelling_in, words};
+use crate::retrieve::{Doubt, inert, normalise, spelling_in};
 
 pub(crate) const EARLIER_MESSAGES: usize = 2;
 

@@ -1,26 +1,31 @@
 //! One turn of a conversation, bounded in waiting and in time.
 
-use std::time::Duration;
+use std::pin::pin;
+use std::time::{Duration, Instant};
 
 use abiline_engine::internal::{Language, OperationPlugin, Proposed, Registry};
 use abiline_engine::say;
-use abiline_llm::{Constraint, Model, PromptMessage, Provider, Request};
-use abiline_query::{Dialect, ResultLimit, Sql, Table};
+use abiline_llm::{Model, Provider};
+use abiline_query::{ResultLimit, Sql, Table};
+use abiline_sql::Rules;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use serde_json::{Value as Json, json};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use crate::conversation::{Conversation, Role, Routing};
+use crate::answer::Answer;
+use crate::asked::Asked;
+use crate::conversation::{Conversation, Routing};
 use crate::error::{Failure, Result};
 use crate::examine::{self, Speed};
 use crate::meter::{Meter, Stage};
 use crate::tools::{Toolbox, Workspace};
-use crate::{guided, native};
+use crate::{guided, native, question};
 
 /// How many turns may wait for the model. A loaded Ollama would queue them without limit.
 const MAX_WAITING: usize = 16;
+/// How many messages of an opening are read ahead at once. A turn that arrives waits for no more than these.
+const PIECE: usize = 4;
 
 /// How the next call is got from the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +40,7 @@ pub enum Mode {
 pub struct Settings {
     pub model: abiline_llm::Settings,
     pub mode: Mode,
-    /// For a whole turn, its wait in the queue included.
+    /// For a whole turn, with its wait in the queue, but without a local model's first reading of a prompt.
     pub deadline: Duration,
     /// For one SQL statement.
     pub sql_time_limit: Duration,
@@ -45,6 +50,8 @@ pub struct Settings {
     pub also_offer: Vec<String>,
     /// The languages that new labels are given in, besides the person's own.
     pub label_languages: Vec<String>,
+    /// The checks of a statement. Only an evaluation switches any off.
+    pub rules: Rules,
 }
 
 #[derive(Default)]
@@ -53,7 +60,9 @@ pub struct Reply {
     /// Empty when nothing is proposed.
     pub operations: Vec<Proposed>,
     /// Of the last statement, if the turn ran any.
-    pub result: Option<Table>,
+    pub result: Option<Answer>,
+    /// The message without the rows and the way that they were got, if it has those.
+    pub lead: Option<String>,
     /// Nothing that could be trusted came of the request, and the message says why.
     pub is_unanswered: bool,
 }
@@ -113,32 +122,49 @@ impl Assistant {
         Sql { zone, language, time_limit: self.settings.sql_time_limit, result_limit: ResultLimit::USUAL }
     }
 
-    /// Has a local model loaded, with the opening that every turn shares already read. Given a workspace and its time
-    /// zone, that includes its tables.
-    pub async fn warm_up(&self, place: Option<(&dyn Workspace, TimeZone)>) -> Result<()> {
-        if (self.settings.model.provider, self.settings.mode) != (Provider::Ollama, Mode::Guided) {
+    fn reads_ahead(&self) -> bool {
+        (self.settings.model.provider, self.settings.mode) == (Provider::Ollama, Mode::Guided)
+    }
+
+    fn is_idle(&self) -> bool {
+        self.admitted.available_permits() == self.settings.concurrency + MAX_WAITING
+    }
+
+    /// Has a local model loaded. Given a workspace, it also reads what a question about that begins with.
+    pub async fn warm_up(&self, workspace: Option<&dyn Workspace>) -> Result<()> {
+        if !self.reads_ahead() {
             return Ok(());
         }
         let (_turn, meter) = (self.running.acquire().await, Meter::default());
-        let operations = match &place {
-            Some((workspace, _)) => self.operations_for(*workspace).await?,
-            None => self.operations.clone(),
-        };
-        let place = place.map(|(workspace, zone)| {
-            let today = zone.to_datetime(Timestamp::now()).date();
-            (Toolbox::new(workspace, &operations, self.sql(zone, Language::default()), &meter), today)
-        });
-        let place = place.as_ref().map(|(toolbox, today)| (toolbox, *today));
-        self.in_time(guided::warm_up(&self.model, place, &operations)).await
+        guided::load(&self.model).await?;
+        let Some(workspace) = workspace else { return Ok(()) };
+        let sql = self.sql(TimeZone::UTC, Language::default());
+        guided::warm_up(&self.model, &Toolbox::new(workspace, &[], &self.settings.rules, sql, &meter)).await
     }
 
-    /// Warms up for somebody who is about to ask, unless the model has other work.
+    /// Warms up for somebody who is about to ask: for a question, and then for a change, until the model has other work.
     pub async fn anticipate(&self, workspace: &dyn Workspace, zone: TimeZone) -> Result<()> {
-        let is_idle = self.admitted.available_permits() == self.settings.concurrency + MAX_WAITING;
-        match self.anticipating.try_acquire() {
-            Ok(_only) if is_idle => self.warm_up(Some((workspace, zone))).await,
-            _ => Ok(()),
+        let (Ok(_only), true) = (self.anticipating.try_acquire(), self.reads_ahead() && self.is_idle()) else {
+            return Ok(());
+        };
+        self.warm_up(Some(workspace)).await?;
+        let (operations, meter) = (self.operations_for(workspace).await?, Meter::default());
+        let today = zone.to_datetime(Timestamp::now()).date();
+        let toolbox =
+            Toolbox::new(workspace, &operations, &self.settings.rules, self.sql(zone, Language::default()), &meter);
+        let opening = guided::opening_of_changes(&self.model, &toolbox, today).await?;
+        if self.model.has_read(&opening) {
+            return Ok(());
         }
+        // It is a system message and then pairs, so each piece ends with an answer.
+        for end in (1 + PIECE..opening.len()).step_by(PIECE).chain([opening.len()]) {
+            if !self.is_idle() {
+                return Ok(());
+            }
+            let _turn = self.running.acquire().await;
+            self.model.read_ahead(&opening[..end]).await?;
+        }
+        self.warm_up(Some(workspace)).await
     }
 
     pub fn mode(&self) -> Mode {
@@ -158,33 +184,31 @@ impl Assistant {
     }
 
     async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        timeout(self.settings.deadline, work).await.map_err(|_| Failure::TimedOut)?
+        let (started, read_before, mut work) = (Instant::now(), self.model.reading_time(), pin!(work));
+        let allowed = || self.settings.deadline + self.model.reading_time().saturating_sub(read_before);
+        while let Some(left) = allowed().checked_sub(started.elapsed()) {
+            if let Ok(outcome) = timeout(left.max(Duration::from_millis(10)), &mut work).await {
+                return outcome;
+            }
+        }
+        Err(Failure::TimedOut)
     }
 
-    /// What the model writes when it is only given tables and a question. This is the baseline of an evaluation.
-    pub async fn write_sql_unaided(
+    /// What the model gets with the plain prompt, one retry and no checks. This is the baseline of an evaluation.
+    pub async fn answer_plainly(
         &self,
-        dialect: Dialect,
-        tables: &str,
+        workspace: &dyn Workspace,
         conversation: &Conversation,
         meter: &Meter,
-    ) -> Result<String> {
-        let task = format!("Write one {dialect} query that answers the question. Reply in JSON: {{\"sql\": \"...\"}}");
-        let said = conversation.messages.iter().map(|message| match message.role {
-            Role::User => PromptMessage::User(message.content.clone()),
-            Role::Assistant => PromptMessage::Assistant(message.content.clone(), Vec::new()),
-        });
-        let messages: Vec<PromptMessage> =
-            [PromptMessage::System(format!("{task}\n\n{tables}"))].into_iter().chain(said).collect();
-        let schema = json!({"type": "object", "properties": {"sql": {"type": "string"}}, "required": ["sql"]});
-        let request = Request { messages: &messages, constraint: Constraint::Schema(&schema), max_tokens: 320 };
-        let answer: Json = self
-            .in_time(meter.complete(&self.model, &request))
-            .await?
-            .text
-            .parse()
-            .map_err(|_| Failure::malformed())?;
-        Ok(answer["sql"].as_str().unwrap_or_default().to_owned())
+    ) -> Result<Table> {
+        let sql = self.sql(conversation.zone.clone(), conversation.language());
+        let toolbox = Toolbox::new(workspace, &[], &self.settings.rules, sql, meter);
+        Ok(self.in_time(question::answer_plainly(&self.model, &toolbox, &Asked::of(conversation))).await??)
+    }
+
+    /// How long a local model has spent on reading prompts ahead.
+    pub fn reading_time(&self) -> Duration {
+        self.model.reading_time()
     }
 
     /// Dropping the future cancels the model's work. `meter` keeps what was used until then.
@@ -192,7 +216,7 @@ impl Assistant {
         let _place = self.admitted.try_acquire().map_err(|_| Failure::Busy)?;
         let sql = self.sql(conversation.zone.clone(), conversation.language());
         let operations = self.operations_for(workspace).await?;
-        let mut toolbox = Toolbox::new(workspace, &operations, sql, meter);
+        let mut toolbox = Toolbox::new(workspace, &operations, &self.settings.rules, sql, meter);
         if let Routing::Only(scenario) = conversation.routing {
             toolbox.narrow_to(Some(scenario));
         }
@@ -224,5 +248,11 @@ fn conclude(text: String, mut toolbox: Toolbox<'_>) -> Reply {
         paragraphs.push(say!(toolbox.language, "not-applied"));
     }
     let message = paragraphs.join("\n\n").trim_start().to_owned();
-    Reply { message, operations, result: toolbox.result.take(), is_unanswered: toolbox.is_unanswered }
+    Reply {
+        message,
+        operations,
+        result: toolbox.result.take(),
+        lead: toolbox.lead.take(),
+        is_unanswered: toolbox.is_unanswered,
+    }
 }

@@ -3,12 +3,11 @@
 //! Every prompt is the same opening and then one question. A local model keeps the opening from its last prompt, so it
 //! reads only a few dozen new tokens for each answer.
 
-use abiline_llm::{Constraint, Model, PromptMessage, Request};
+use abiline_llm::{Constraint, Model, PromptMessage, Request, without_wrapping};
 use serde_json::{Value as Json, json};
 
 use crate::error::Failure;
 use crate::meter::Meter;
-use crate::reasoning::without_reasoning;
 use crate::stop::{Step, Stop};
 
 const MAX_STEPS: usize = 60;
@@ -75,7 +74,7 @@ impl<'a> Dialogue<'a> {
         let request = Request { messages: &all, constraint: Constraint::Schema(schema), max_tokens };
         let completion = self.meter.complete(self.model, &request).await?;
 
-        match serde_json::from_str(&without_reasoning(&completion.text)) {
+        match serde_json::from_str(&without_wrapping(&completion.text)) {
             // A pattern only steers. What a service lets through is parsed and checked like anything else.
             Ok(answer @ Json::String(_)) if schema["pattern"].is_string() => Ok(answer),
             Ok(answer) if jsonschema::is_valid(schema, &answer) => Ok(answer),

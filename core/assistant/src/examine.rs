@@ -3,12 +3,11 @@
 use std::time::Instant;
 
 use abiline_engine::Id;
-use abiline_llm::{Constraint, Model, PromptMessage, Request};
+use abiline_llm::{Constraint, Model, PromptMessage, Request, without_wrapping};
 use serde_json::{Value as Json, json};
 
 use crate::error::{Failure, Result};
 use crate::native::{fill_in_ids, text_and_calls};
-use crate::reasoning::without_reasoning;
 use crate::tools::Tool;
 
 const MAX_TOKENS: usize = 200;
@@ -29,7 +28,7 @@ pub(crate) async fn constrained_answer(model: &Model) -> Result<()> {
     let (messages, schema) =
         ([PromptMessage::User("Name a colour.".into())], json!({"enum": ["colour: ochre", "colour: teal"]}));
     let request = Request { messages: &messages, constraint: Constraint::Schema(&schema), max_tokens: MAX_TOKENS };
-    let text = without_reasoning(&model.complete(&request).await?.text);
+    let text = without_wrapping(&model.complete(&request).await?.text);
     match text.parse::<Json>() {
         Ok(answer) if jsonschema::is_valid(&schema, &answer) => Ok(()),
         _ => Err(shortfall("The answer breaks its schema", &text)),

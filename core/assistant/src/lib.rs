@@ -3,6 +3,7 @@
 //! This crate knows no HTTP server, no database driver and no particular operation. It reads and previews
 //! through a [`Workspace`], and what a model says is untrusted input.
 
+mod answer;
 mod asked;
 mod assistant;
 mod change;
@@ -16,18 +17,20 @@ mod language;
 mod meter;
 mod native;
 mod outcome;
+mod picking;
 mod question;
-mod reasoning;
 mod retrieve;
 mod sql;
 mod stop;
 mod tools;
 mod work;
 
+pub use answer::Answer;
 pub use assistant::{Assistant, Mode, Reply, Settings};
 pub use conversation::{Conversation, Message, Role, Routing};
 pub use error::Failure;
 pub use examine::Speed;
 pub use meter::{Meter, Progress, Reading, Trace, TraceKind};
 pub use native::decode_nested;
-pub use tools::{AdminTool, RUN_QUERY, Tool, Workspace, read, read_tools};
+pub use question::SENTENCE;
+pub use tools::{AdminTool, RUN_QUERY, Rating, Tool, Workspace, read, read_tools};

@@ -1,7 +1,7 @@
 //! What a turn has done and used so far. It is kept outside the turn, so that a failure or a cancellation loses none of it.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use abiline_engine::internal::Language;
 use abiline_engine::{Error, Scenario, say};
@@ -9,6 +9,7 @@ use abiline_llm::{Completion, Model, Request, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::answer::Answer;
 use crate::error::Failure;
 
 /// The tool whose calls are traced as statements.
@@ -22,6 +23,8 @@ pub enum TraceKind {
     Model,
     Tool,
     Sql,
+    /// A rule has found a fault in a statement, or has repaired it.
+    Check,
 }
 
 /// What a turn is busy with.
@@ -35,6 +38,9 @@ pub enum Stage {
     Writing,
     Checking,
     Correcting,
+    /// A second statement with the first.
+    Comparing,
+    Wording,
     Thinking,
     Reading,
     Previewing,
@@ -52,7 +58,7 @@ pub struct Progress {
 #[serde(rename_all = "camelCase")]
 pub struct Trace {
     pub kind: TraceKind,
-    /// The model's or the tool's.
+    /// The model's, the tool's or the rule's.
     pub name: String,
     pub latency_ms: u32,
     pub success: bool,
@@ -96,6 +102,8 @@ pub struct Reading {
     /// The kind of work that the turn was routed to, or turned out to be.
     pub scenario: Option<Scenario>,
     pub traces: Vec<Trace>,
+    /// When a result was handed over ahead of its words, with the time of the stored replies until then.
+    pub delivered: Option<(Instant, Duration)>,
 }
 
 type Listener<T> = Option<Box<dyn Fn(T) + Send + Sync>>;
@@ -105,6 +113,7 @@ pub struct Meter {
     reading: Mutex<Reading>,
     on_progress: Listener<Progress>,
     on_trace: Listener<Trace>,
+    on_result: Listener<Answer>,
 }
 
 impl Meter {
@@ -116,6 +125,17 @@ impl Meter {
     /// Has it tell of each step as it ends.
     pub fn on_trace(self, listener: impl Fn(Trace) + Send + Sync + 'static) -> Self {
         Self { on_trace: Some(Box::new(listener)), ..self }
+    }
+
+    /// Has it tell of a result that is ready before the reply is.
+    pub fn on_result(self, listener: impl Fn(Answer) + Send + Sync + 'static) -> Self {
+        Self { on_result: Some(Box::new(listener)), ..self }
+    }
+
+    pub(crate) fn deliver(&self, answer: &Answer) {
+        self.on_result.iter().for_each(|listener| listener(answer.clone()));
+        let mut reading = self.lock();
+        reading.delivered = Some((Instant::now(), reading.usage.replayed));
     }
 
     pub(crate) fn begin(&self, stage: Stage, language: Language) {

@@ -1,12 +1,14 @@
 //! What the statements of one guided turn are checked with, and what they have come to so far.
 
 use abiline_engine::internal::{Language, ServerDraft};
+use abiline_query::Entry;
+use abiline_sql::Schema;
 
 use crate::asked::Asked;
 use crate::check::{self, Checker};
 use crate::conversation::Conversation;
 use crate::dialogue::Dialogue;
-use crate::retrieve::{Data, Hints, Schema, inert};
+use crate::retrieve::{Data, Hints, inert};
 use crate::sql::Select;
 use crate::stop::Step;
 use crate::tools::Toolbox;
@@ -17,6 +19,7 @@ pub(crate) struct Work<'a, 'w> {
     pub reader: &'a ServerDraft,
     /// What questions are about. Changes are about the reader's entities.
     pub data: &'a Data<'a>,
+    pub vocabulary: &'a [Entry],
     pub conversation: &'a Conversation,
     pub asked: &'a Asked,
     /// The languages that new labels are given in, besides the person's own.
@@ -28,8 +31,6 @@ pub(crate) struct Work<'a, 'w> {
 
 #[derive(Clone, Default)]
 pub(crate) struct Progress {
-    /// The message is a question and nothing else.
-    pub is_one_question: bool,
     /// The statement in hand corrects one that failed, so the model may be guessing.
     pub is_second_attempt: bool,
     /// The statement in hand sets a tick or a status of which the message has neither the name nor the value.

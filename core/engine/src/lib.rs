@@ -4,6 +4,7 @@
 //! database driver and no language model.
 
 mod catalogue;
+mod confidence;
 mod dates;
 mod derive;
 mod digest;
@@ -39,6 +40,7 @@ pub mod internal {
     pub use inventory;
 
     pub use crate::catalogue::{Named, Replacement, Translation};
+    pub use crate::confidence::Confidence;
     pub use crate::dates::{DateError, parse_date, parse_datetime};
     pub use crate::digest::digest;
     pub use crate::draft::{

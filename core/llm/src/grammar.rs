@@ -6,6 +6,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use crate::message::Completion;
+use crate::wrapping::without_wrapping;
 
 const MAX_BOUND: u64 = 200;
 
@@ -58,9 +59,10 @@ pub(crate) fn without_large_bounds(declaration: &Json) -> Json {
 
 /// False if a reply shows that the service has not applied the schema.
 pub(crate) fn may_have_held(schema: &Json, completion: &Completion) -> bool {
-    match completion.text.parse::<Json>() {
+    let text = without_wrapping(&completion.text);
+    match text.parse::<Json>() {
         Ok(answer) => schema["enum"].as_array().is_none_or(|choices| choices.contains(&answer)),
-        Err(_) => completion.is_cut && completion.text.trim_start().chars().take(1).all(|first| "\"{[".contains(first)),
+        Err(_) => completion.is_cut && text.chars().take(1).all(|first| "\"{[".contains(first)),
     }
 }
 

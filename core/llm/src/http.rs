@@ -70,6 +70,12 @@ pub(crate) async fn post(client: &Client, url: &str, key: Option<&str>, body: &J
     attempt.retry(pauses).adjust(pause).await.unwrap_or_else(Ok)
 }
 
+/// Nothing if it fails in any way, for what can be done without.
+pub(crate) async fn get(client: &Client, url: &str, key: Option<&str>) -> Option<Json> {
+    let request = key.into_iter().fold(client.get(url), |request, key| request.bearer_auth(key));
+    request.timeout(Duration::from_secs(5)).send().await.ok()?.json().await.ok()
+}
+
 /// The body is decoded only once it is complete, so that no character is split between chunks.
 async fn post_once(client: &Client, url: &str, key: Option<&str>, body: &Json) -> Result<Response> {
     let (request, started) = (client.post(url).json(body), Instant::now());

@@ -7,12 +7,15 @@ mod message;
 mod model;
 mod ollama;
 mod openai;
+mod opening;
 mod quirks;
 mod recording;
 mod strict;
 mod usage;
+mod wrapping;
 
 pub use error::Error;
 pub use message::{Completion, Constraint, Echo, PromptMessage, Request, ToolCall, estimate_tokens};
 pub use model::{Model, Provider, Settings};
 pub use usage::{Tokens, Usage};
+pub use wrapping::{without_reasoning, without_wrapping};

@@ -36,6 +36,8 @@ pub struct Echo {
 pub enum Constraint<'a> {
     Tools(&'a [Json]),
     Schema(&'a Json),
+    /// Any text up to one of these, with the probability of each token if the service gives that.
+    Scored(&'a [&'a str]),
     /// Any text.
     Free,
 }
@@ -53,6 +55,8 @@ pub struct Completion {
     /// It stopped at the token limit.
     pub is_cut: bool,
     pub tokens: Tokens,
+    /// The natural logarithm of each token's probability. Empty unless it was asked for, and the service gives it.
+    pub log_probabilities: Vec<f64>,
     /// How long the model once took, if this came from a recording.
     pub replayed: Duration,
     /// How long it took until the reply began.
@@ -61,6 +65,16 @@ pub struct Completion {
 }
 
 impl Completion {
+    /// Both services list the tokens in this shape.
+    pub(crate) fn add_probabilities(&mut self, tokens: &Json) {
+        let listed = tokens.as_array().into_iter().flatten();
+        self.log_probabilities.extend(listed.filter_map(|token| token["logprob"].as_f64()));
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        self.text.trim().is_empty() && self.calls.is_empty()
+    }
+
     /// Has these fields of the message sent back with its calls.
     pub(crate) fn echo(&mut self, fields: Map<String, Json>) {
         if let Some(first) = self.calls.first_mut() {

@@ -9,6 +9,7 @@ use serde_json::{Map, Value as Json, json};
 use crate::error::{Error, Result};
 use crate::http::{self, Response};
 use crate::message::{Completion, Constraint, PromptMessage, Request};
+use crate::opening::Openings;
 use crate::quirks::Quirks;
 use crate::recording::Recording;
 use crate::usage::Tokens;
@@ -16,6 +17,9 @@ use crate::{grammar, ollama, openai, strict};
 
 /// Added to the limit of a model that reasons, as far as the context has room.
 const REASONING_TOKENS: usize = 8_000;
+/// For loading a model, and for each token that it then reads. A busy machine is within both.
+const LOADING_TIME: Duration = Duration::from_secs(300);
+const TOKEN_TIME: Duration = Duration::from_millis(200);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Provider {
@@ -31,6 +35,8 @@ pub struct Settings {
     pub key: Option<String>,
     /// The model's context, in tokens.
     pub context: usize,
+    /// How many threads Ollama is to use, where it would take too many.
+    pub threads: Option<usize>,
     /// Merged into every request's body. A null removes a field.
     pub extra_fields: Map<String, Json>,
     /// A folder that keeps each reply, and gives it again for the same request.
@@ -41,6 +47,7 @@ pub struct Model {
     client: reqwest::Client,
     settings: Settings,
     current: Mutex<(String, Quirks)>,
+    openings: Openings,
 }
 
 impl Model {
@@ -51,6 +58,7 @@ impl Model {
         Ok(Self {
             client: client.map_err(|error| Error::service("No HTTP client could be made", error))?,
             current: Mutex::new((settings.model.clone(), Quirks::default())),
+            openings: Openings::default(),
             settings,
         })
     }
@@ -73,6 +81,68 @@ impl Model {
 
     pub fn fits(&self, request: &Request<'_>) -> bool {
         request.prompt_tokens() + request.max_tokens <= self.settings.context
+    }
+
+    /// Whether the model runs on this side, and so reads slowly and keeps what it has read.
+    fn is_local(&self) -> bool {
+        self.settings.provider == Provider::Ollama
+    }
+
+    /// Whether the last opening that a local model read began with this message.
+    pub fn is_at(&self, first: &PromptMessage) -> bool {
+        self.openings.last_began_with(first)
+    }
+
+    pub fn has_read(&self, opening: &[PromptMessage]) -> bool {
+        !self.is_local() || self.openings.is_recent(opening)
+    }
+
+    /// How long all the reading ahead has taken so far. It is no part of any turn's time.
+    pub fn reading_time(&self) -> Duration {
+        self.openings.time_spent()
+    }
+
+    /// Has a local model read the messages that the next requests begin with, unless it has just done so.
+    pub async fn read_ahead(&self, opening: &[PromptMessage]) -> Result<()> {
+        if self.is_local() {
+            if !self.openings.is_last(opening) {
+                self.read(opening).await?;
+            }
+            self.openings.note(opening);
+        }
+        Ok(())
+    }
+
+    async fn read(&self, opening: &[PromptMessage]) -> Result<()> {
+        let messages = [opening, &[PromptMessage::User("?".into())]].concat();
+        let request = Request { messages: &messages, constraint: Constraint::Free, max_tokens: 1 };
+        if !self.fits(&request) {
+            return Err(Error::TooLong);
+        }
+        let (_stopwatch, limit) =
+            (self.openings.stopwatch(), LOADING_TIME + TOKEN_TIME * request.prompt_tokens() as u32);
+        let body = ollama::body(&self.name(), self.context(), &request, Quirks::default());
+        let read = tokio::time::timeout(limit, self.post("api/chat", &self.with_extra_fields(body))).await;
+        let response =
+            read.map_err(|_| Error::service("The model did not answer in time", "it did not read its prompt"))??;
+        if response.status.is_success() { ollama::read(&response.body).map(drop) } else { Err(response.into_error()) }
+    }
+
+    /// Loads a local model that is not loaded, with a slot for each of two kinds of opening if it has two.
+    ///
+    /// Before 0.30, Ollama gives a request the free slot whose prompt begins most like it, so one kind would always
+    /// take the other's. Two that arrive together get one each, and keep to it from then on.
+    pub async fn load(&self, starts: [PromptMessage; 2]) -> Result<()> {
+        if !self.is_local() {
+            return Ok(());
+        }
+        let running = http::get(&self.client, &self.url("api/ps"), self.settings.key.as_deref()).await;
+        if running.is_some_and(|running| ollama::lacks(&running, &self.name())) {
+            self.openings.forget();
+            let [one, other] = starts.map(|start| [start]);
+            tokio::try_join!(self.read(&one), self.read(&other))?;
+        }
+        Ok(())
     }
 
     /// A request that shows a new quirk of the service is sent again. A quirk is kept once it has led to a reply.
@@ -104,11 +174,19 @@ impl Model {
                     Tokens { prompt: request.prompt_tokens() as u32, completion: written as u32, cached: 0 };
             }
             spent = spent.plus(completion.tokens);
+            if self.is_local()
+                && completion.is_blank()
+                && !completion.has_reasoned
+                && !ollama::stops(request, quirks).is_empty()
+            {
+                quirks.stops_too_soon = true;
+                continue;
+            }
             if !quirks.reasons && self.must_reason(request, &completion).await {
                 quirks.reasons = true;
                 continue;
             }
-            if quirks != known {
+            if quirks != known && !completion.is_blank() {
                 self.current().1 = quirks;
             }
             return Ok(Completion { tokens: spent, ..completion });
@@ -117,7 +195,7 @@ impl Model {
 
     /// Whether reasoning has used up the tokens of the answer, or was turned off and took the schema with it.
     async fn must_reason(&self, request: &Request<'_>, completion: &Completion) -> bool {
-        let is_blank = completion.text.trim().is_empty() && completion.calls.is_empty();
+        let is_blank = completion.is_blank();
         if completion.has_reasoned {
             return is_blank || completion.is_cut;
         }
@@ -125,7 +203,9 @@ impl Model {
             // Not every service tells of its reasoning.
             (Provider::OpenAi, _) => is_blank && completion.is_cut,
             // Before 0.31.2, Ollama applies a thinking model's schema only after its thinking.
-            (Provider::Ollama, Constraint::Schema(schema)) if !grammar::may_have_held(schema, completion) => {
+            (Provider::Ollama, Constraint::Schema(schema))
+                if !is_blank && !grammar::may_have_held(schema, completion) =>
+            {
                 let shown = self.post("api/show", &json!({"model": self.name()})).await;
                 shown.is_ok_and(|shown| ollama::can_think(&shown.body))
             }
@@ -137,10 +217,16 @@ impl Model {
         let room = self.context().saturating_sub(request.prompt_tokens());
         let max_tokens = room.min(request.max_tokens + if quirks.reasons { REASONING_TOKENS } else { 0 });
         let request = Request { max_tokens, ..*request };
-        let mut body = match self.settings.provider {
+        self.with_extra_fields(match self.settings.provider {
             Provider::Ollama => ollama::body(&self.name(), self.context(), &request, quirks),
             Provider::OpenAi => openai::body(&self.name(), &request, quirks),
-        };
+        })
+    }
+
+    fn with_extra_fields(&self, mut body: Json) -> Json {
+        if let Some(threads) = self.settings.threads.filter(|_| self.is_local()) {
+            body["options"]["num_thread"] = threads.into();
+        }
         merge(&mut body, &self.settings.extra_fields);
         body
     }
@@ -165,8 +251,11 @@ impl Model {
     }
 
     async fn post(&self, path: &str, body: &Json) -> Result<Response> {
-        let url = format!("{}/{path}", self.settings.url.trim_end_matches('/'));
-        http::post(&self.client, &url, self.settings.key.as_deref(), body).await
+        http::post(&self.client, &self.url(path), self.settings.key.as_deref(), body).await
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("{}/{path}", self.settings.url.trim_end_matches('/'))
     }
 }
 

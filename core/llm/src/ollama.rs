@@ -29,16 +29,25 @@ pub(crate) fn body(model: &str, context: usize, request: &Request<'_>, quirks: Q
     match request.constraint {
         Constraint::Free => {}
         Constraint::Tools(tools) => body["tools"] = tools.into(),
-        Constraint::Schema(schema) => {
-            body["format"] = grammar::restrict(schema);
-            // The grammar allows blank lines after a value, and a model that had more to say writes 20 tokens of them.
-            // But a line end would stop the thinking too.
-            if !quirks.reasons && (schema["type"] == "string" || schema["enum"].is_array()) {
-                body["options"]["stop"] = json!(["\n"]);
-            }
-        }
+        Constraint::Schema(schema) => body["format"] = grammar::restrict(schema),
+        Constraint::Scored(_) => body["logprobs"] = true.into(),
+    }
+    if let stops @ [_, ..] = stops(request, quirks) {
+        body["options"]["stop"] = json!(stops);
     }
     body
+}
+
+/// The texts at which the reply ends.
+pub(crate) fn stops<'r>(request: &Request<'r>, quirks: Quirks) -> &'r [&'r str] {
+    match request.constraint {
+        // They would end the thinking too.
+        _ if quirks.reasons || quirks.stops_too_soon => &[],
+        // The grammar allows blank lines after a value, and a model that had more to say writes 20 tokens of them.
+        Constraint::Schema(schema) if schema["type"] == "string" || schema["enum"].is_array() => &["\n"],
+        Constraint::Scored(stops) => stops,
+        _ => &[],
+    }
 }
 
 #[derive(Deserialize, Default)]
@@ -50,6 +59,7 @@ struct Chunk {
     prompt_eval_count: u32,
     eval_count: u32,
     error: Option<Json>,
+    logprobs: Json,
 }
 
 #[derive(Deserialize, Default)]
@@ -68,6 +78,7 @@ pub(crate) fn read(body: &str) -> Result<Completion> {
             return Err(Error::reported(&error.to_string()));
         }
         completion.text += &chunk.message.content;
+        completion.add_probabilities(&chunk.logprobs);
         thinking += &chunk.message.thinking;
         completion.calls.extend(chunk.message.tool_calls.iter().map(|call| ToolCall {
             id: call["id"].as_str().unwrap_or_default().to_owned(),
@@ -85,6 +96,16 @@ pub(crate) fn read(body: &str) -> Result<Completion> {
         }
     }
     Err(Error::unreadable("the stream ended before it was done"))
+}
+
+/// Reads a reply of `/api/ps`.
+pub(crate) fn lacks(running: &Json, model: &str) -> bool {
+    let is_it = |own: &Json| {
+        [model, &format!("{model}:latest")]
+            .iter()
+            .any(|name| own["name"].as_str().is_some_and(|own| own.eq_ignore_ascii_case(name)))
+    };
+    running["models"].as_array().is_some_and(|all| !all.iter().any(is_it))
 }
 
 /// Reads a reply of `/api/show`.

@@ -28,6 +28,14 @@ pub(crate) fn body(model: &str, request: &Request<'_>, quirks: Quirks) -> Json {
     }
     match request.constraint {
         Constraint::Free => {}
+        Constraint::Scored(stops) => {
+            if !quirks.refuses_probabilities {
+                body["logprobs"] = true.into();
+            }
+            if !quirks.refuses_stop && !quirks.reasons && !stops.is_empty() {
+                body["stop"] = json!(stops);
+            }
+        }
         Constraint::Tools(tools) => body["tools"] = tools.iter().map(grammar::without_large_bounds).collect(),
         Constraint::Schema(schema) => {
             let format = match grammar::restrict(schema) {
@@ -83,6 +91,7 @@ pub(crate) async fn read(body: &str) -> Result<Completion> {
         let choice = &event["choices"][0];
         let part = choice.get("delta").unwrap_or(&choice["message"]);
         add_content(&mut completion, part);
+        completion.add_probabilities(&choice["logprobs"]["content"]);
         ECHOED.into_iter().for_each(|field| append(&mut echoed, field, &part[field]));
         part["tool_calls"].as_array().into_iter().flatten().for_each(|fragment| calls.add(fragment, is_plain));
         completion.is_cut |= choice["finish_reason"] == "length";

@@ -12,6 +12,10 @@ pub(crate) struct Quirks {
     pub renames_limit: bool,
     pub refuses_temperature: bool,
     pub refuses_stream_options: bool,
+    pub refuses_probabilities: bool,
+    pub refuses_stop: bool,
+    /// A reply may begin with what would end it, such as a blank line.
+    pub stops_too_soon: bool,
     /// It takes only a [strict](crate::strict) schema.
     pub is_strict: bool,
     /// The model reasons before it answers, and that counts against the limit of tokens.
@@ -34,6 +38,8 @@ impl Quirks {
             // Mistral calls a temperature of 0 "greedy sampling".
             (blamed.contains("temperature") || blamed.contains("greedy sampling"), &mut self.refuses_temperature),
             (blamed.contains("stream_options"), &mut self.refuses_stream_options),
+            (blamed.to_lowercase().contains("logprobs"), &mut self.refuses_probabilities),
+            (blamed.contains("stop"), &mut self.refuses_stop),
             (has_schema, &mut self.is_strict),
         ];
         *remedies.into_iter().find(|(may_help, is_tried)| *may_help && !**is_tried)?.1 = true;

@@ -50,7 +50,7 @@ impl Dialect {
         }
     }
 
-    pub(crate) fn quote(self) -> char {
+    pub fn quote(self) -> char {
         if self == Self::MySql { '`' } else { '"' }
     }
 
@@ -69,7 +69,7 @@ impl Dialect {
         format!("CAST({expression} AS {})", if self == Self::MySql { "CHAR" } else { "TEXT" })
     }
 
-    pub(crate) fn grammar(self) -> &'static dyn sqlparser::dialect::Dialect {
+    pub fn grammar(self) -> &'static dyn sqlparser::dialect::Dialect {
         match self {
             Self::Sqlite => &SQLiteDialect {},
             Self::Postgres => &PostgreSqlDialect {},

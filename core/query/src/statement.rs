@@ -12,7 +12,7 @@ use crate::refusal::Refusal;
 use crate::result::{ResultLimit, Table, exact_cell, plain_cell};
 use crate::source::Arguments;
 use crate::tables::Layout;
-use crate::{clock, letter_case, sums, virtual_table};
+use crate::{clock, letter_case, maths, sums, virtual_table};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Statement {
@@ -31,6 +31,7 @@ impl Statement {
             virtual_table::install(&connection, &self.sql, &self.layouts, server)?;
             clock::install(&connection, self.now)?;
             letter_case::install(&connection)?;
+            maths::install(&connection)?;
             sums::install(&connection)?;
             connection.pragma_update(None, "query_only", true).map(|()| connection)
         };
@@ -67,6 +68,7 @@ impl FileStatement {
             let connection =
                 guard::limited(Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)?;
             connection.execute_batch("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF")?;
+            maths::install(&connection)?;
             Table::read(connection.prepare(&self.sql)?, self.limit, exact_cell)
         };
         read().map_err(|error| match error.sqlite_error_code() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use abiline_assistant::{Conversation, Message, Meter, Progress, Reply, Routing};
 use abiline_engine::Scenario;
-use abiline_engine::internal::Proposed;
+use abiline_engine::internal::{Confidence, Proposed};
 use abiline_store::records::Via;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -39,6 +39,12 @@ pub struct ChatReply {
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     proposal: Option<ChatProposal>,
+    /// Only the answer to a question has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confidence: Option<Confidence>,
+    /// The statement that gave that answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sql: Option<String>,
     usage: Usage,
 }
 
@@ -74,8 +80,15 @@ impl ChatRequest {
 }
 
 impl From<(Reply, Usage)> for ChatReply {
-    fn from((Reply { message, operations, .. }, usage): (Reply, Usage)) -> Self {
-        Self { message, proposal: (!operations.is_empty()).then_some(ChatProposal { operations }), usage }
+    fn from((Reply { message, operations, result, .. }, usage): (Reply, Usage)) -> Self {
+        let (confidence, sql) = result.map(|answer| (answer.confidence, answer.table.sql)).unzip();
+        Self {
+            message,
+            proposal: (!operations.is_empty()).then_some(ChatProposal { operations }),
+            confidence,
+            sql,
+            usage,
+        }
     }
 }
 

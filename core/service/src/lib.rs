@@ -19,6 +19,7 @@ pub mod entities;
 mod error;
 pub mod executions;
 pub mod export;
+pub mod feedback;
 pub mod imports;
 pub mod jobs;
 pub mod keys;

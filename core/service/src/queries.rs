@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use abiline_assistant::Meter;
 use abiline_engine::Scenario;
-use abiline_engine::internal::Language;
+use abiline_engine::internal::{Confidence, Language};
 use abiline_query::{Chart, ResultLimit, Sql, Table};
 use abiline_store::records::{Call, CallKind, Via};
 use schemars::JsonSchema;
@@ -24,11 +24,37 @@ pub struct Answer {
     pub table: Table,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub chart: Option<Chart>,
+    /// Only the answer to a question has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<Confidence>,
+    /// The statement's tables, filters and groups, if they can be put shortly.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub how: Option<String>,
+    /// Another reading of the question, which has given other rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alternative: Option<Box<Answer>>,
+}
+
+impl From<Table> for Answer {
+    fn from(table: Table) -> Self {
+        Self { table, chart: None, confidence: None, how: None, alternative: None }
+    }
 }
 
 impl Answer {
     pub fn charted(table: Table) -> Self {
-        Self { chart: Some(Chart::of(&table)), table }
+        Self { chart: Some(Chart::of(&table)), ..table.into() }
+    }
+
+    /// With no more than `rows` of each reading.
+    pub(crate) fn of(answer: abiline_assistant::Answer, rows: usize) -> Self {
+        let alternative = answer.alternative.map(|other| Self::of(*other, rows).into());
+        Self {
+            confidence: Some(answer.confidence),
+            how: answer.how,
+            alternative,
+            ..Self::charted(answer.table.cut(rows))
+        }
     }
 }
 
@@ -61,5 +87,6 @@ pub struct Answered {
 pub async fn ask(service: &Arc<Service>, member: Member, request: ChatRequest) -> Result<Answered> {
     let question = ChatRequest { scenario: Some(Scenario::DataQuery), ..request };
     let (reply, usage) = chat::take_turn(service, member, question, Via::Query, Meter::default()).await?;
-    Ok(Answered { answer: Answer::charted(reply.result.unwrap_or_default()), message: reply.message, usage })
+    let answer = reply.result.map_or_else(|| Answer::charted(Table::default()), |own| Answer::of(own, usize::MAX));
+    Ok(Answered { answer, message: reply.message, usage })
 }

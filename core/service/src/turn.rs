@@ -62,15 +62,22 @@ impl Bookkeeping<'_> {
         let is_proposal =
             outcome.as_ref().is_ok_and(|reply| !reply.operations.is_empty() || self.workspace.has_proposal());
         // A reply that only explains its last refusal has not done what was asked.
-        let refused = entries.last().and_then(|step| step.reason.clone()).filter(|_| !is_proposal);
+        let is_worded = outcome.as_ref().is_ok_and(|reply| reply.lead.is_some());
+        let refused = entries.last().and_then(|step| step.reason.clone()).filter(|_| !is_proposal && !is_worded);
+        let confidence = outcome.as_ref().ok().and_then(|reply| Some(reply.result.as_ref()?.confidence));
         let is_unanswered = outcome.as_ref().is_ok_and(|reply| reply.is_unanswered);
         let refused = is_unanswered.then(|| "unanswered".to_owned()).or(refused);
         let count = |reply: &Reply| {
-            reply.result.as_ref().filter(|_| !is_proposal).map_or(reply.operations.len(), |table| table.rows.len())
+            reply
+                .result
+                .as_ref()
+                .filter(|_| !is_proposal)
+                .map_or(reply.operations.len(), |answer| answer.table.rows.len())
         };
         let outcome = outcome.and_then(|reply| refused.map_or(Ok(count(reply)), Err));
         entries.push(Call {
             tokens: Usage::from(&reading).total,
+            confidence,
             proposal: is_proposal.then_some(ProposalEvent::Proposed),
             ..base.end(outcome)
         });

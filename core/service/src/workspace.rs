@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use abiline_assistant::{AdminTool, Workspace};
+use abiline_assistant::{AdminTool, Rating, Workspace};
 use abiline_engine::internal::{Language, Plan, Run, ServerDraft};
 use abiline_engine::{Error, Result, async_trait};
 use abiline_query::{Entry, ExternalSource, Source};
@@ -16,7 +16,7 @@ use serde_json::Value as Json;
 use crate::admin_tools::{self, AdminTools, LastQuery};
 use crate::member::Member;
 use crate::service::Service;
-use crate::sources;
+use crate::{feedback, sources};
 
 pub struct MemberWorkspace {
     pub(crate) member: Member,
@@ -76,6 +76,10 @@ impl Workspace for MemberWorkspace {
         let mut entries = self.member.entries_of(Some(source.name())).await?;
         entries.retain(|entry| !source.is_hidden_in(entry.entity_type().unwrap_or_default(), entry.sql()));
         Ok(entries)
+    }
+
+    async fn ratings(&self) -> Result<Vec<Rating>> {
+        feedback::ratings(&self.member, self.source.as_ref().map(ExternalSource::name)).await
     }
 
     fn source(&self) -> Option<&dyn Source> {

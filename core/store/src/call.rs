@@ -1,5 +1,6 @@
 //! An entry of the call log.
 
+use abiline_engine::internal::Confidence;
 use abiline_engine::{Id, Scenario};
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -81,6 +82,9 @@ pub struct Call {
     pub reason: Option<String>,
     /// How many rows, entities or operations came of it.
     pub count: u32,
+    /// That of a question's answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<Confidence>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposal: Option<ProposalEvent>,
     #[serde(skip_serializing_if = "Option::is_none")]

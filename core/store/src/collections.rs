@@ -6,6 +6,7 @@ pub(crate) const CARDS: &str = "abiline_cards";
 pub(crate) const CONVERSATIONS: &str = "abiline_sessions";
 pub(crate) const DELIVERIES: &str = "abiline_deliveries";
 pub(crate) const EXECUTIONS: &str = "abiline_executions";
+pub(crate) const FEEDBACK: &str = "abiline_feedback";
 pub(crate) const IMPORTS: &str = "abiline_imports";
 pub(crate) const IMPORT_BATCHES: &str = "abiline_import_batches";
 pub(crate) const IMPORT_FILES: &str = "abiline_import_files";

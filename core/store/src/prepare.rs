@@ -7,8 +7,8 @@ use mongodb::IndexModel;
 
 use crate::codec::MIRROR_MARK;
 use crate::collections::{
-    APIS, CALLS, CARDS, COMMIT_COUNT, CONVERSATIONS, DELIVERIES, EXECUTIONS, GUARD, IMPORT_BATCHES, IMPORT_FILES,
-    IMPORT_REPORTS, IMPORTS, JOBS, LOGINS, MESSAGES, SEMANTICS,
+    APIS, CALLS, CARDS, COMMIT_COUNT, CONVERSATIONS, DELIVERIES, EXECUTIONS, FEEDBACK, GUARD, IMPORT_BATCHES,
+    IMPORT_FILES, IMPORT_REPORTS, IMPORTS, JOBS, LOGINS, MESSAGES, SEMANTICS,
 };
 use crate::connection::{call, error_code};
 use crate::database::Database;
@@ -47,6 +47,7 @@ fn indexes() -> Vec<(&'static str, Vec<Document>)> {
         ("property", property),
         ("stats", vec![doc! {"key": {"date": 1, "function": 1}, "unique": true}]),
         (EXECUTIONS, vec![on(doc! {"user": 1, "at": -1}), on(doc! {"keys": 1})]),
+        (FEEDBACK, vec![on(doc! {"user": 1, "at": -1})]),
         (JOBS, vec![on(doc! {"urgent": -1, "at": 1})]),
         (SEMANTICS, vec![doc! {"key": {"key": 1}, "unique": true}]),
         (APIS, vec![doc! {"key": {"path": 1}, "unique": true}, doc! {"key": {"tool": 1}, "unique": true}]),

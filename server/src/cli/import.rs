@@ -2,20 +2,17 @@
 
 use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use abiline_engine::Id;
 use abiline_service::Member;
 use abiline_service::imports::{self, ColumnMapping, Import, RowProblem, Status, Upload};
 use abiline_sheets::MAX_FILE_BYTES;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use indicatif::ProgressBar;
 
 use super::who::{Who, Zone};
 use crate::backends::Backends;
-
-const SHOWN: u32 = 10;
+use crate::importing::settled;
 
 #[derive(Args)]
 pub struct ImportCommand {
@@ -115,22 +112,6 @@ fn print(import: &Import) {
         "{} new, {} changed, {} unchanged, {} refused",
         counts.new, counts.changed, counts.unchanged, counts.refused
     ));
-}
-
-/// Waits until nothing is under way, and fails if the import has.
-async fn settled(member: &Member, id: Id) -> Result<Import> {
-    let bar = ProgressBar::new(0);
-    loop {
-        let import = imports::show(member, id, 0, SHOWN).await?;
-        bar.set_length(import.progress.total as u64);
-        bar.set_position(import.progress.done as u64);
-        if !import.status.is_busy() {
-            bar.finish_and_clear();
-            return import.failure.clone().map_or(Ok(import), |failure| bail!("{failure} (import {id})"));
-        }
-        imports::resume(member, id).await?;
-        tokio::time::sleep(Duration::from_millis(200)).await;
-    }
 }
 
 async fn is_agreed(question: String) -> Result<bool> {

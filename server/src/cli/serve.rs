@@ -102,10 +102,7 @@ impl Demo {
             let (key, token) =
                 (agents::fixed_key(&server.service, "demo").await?, signer.token_for(&admin, DEFAULT_HOURS)?);
             pending.obtain().await?;
-            if self.ask.is_some() {
-                // So that reading the tables does not count against the answer's time limit.
-                pending.assistant.warm_up(Some((&*admin, server.service.zone(&admin, None).await?))).await?;
-            } else {
+            if self.ask.is_none() {
                 chat::warm_up(Arc::clone(&server.service), (*admin).clone(), None).await?;
             }
             Ok((server, token, key))

@@ -1,18 +1,21 @@
 //! `abiline eval`: requests on scratch databases, judged by the rows or the data that result.
 
 mod judge;
+mod perfect;
 mod report;
-mod rows;
 mod sqlite;
 mod suite;
 mod trial;
 
 use std::path::PathBuf;
 
-use abiline_query::{Address, ExternalSource, ResultLimit, Sql};
+use abiline_engine::internal::Confidence;
+use abiline_query::{Address, ExternalSource, ResultLimit, Sql, SqliteFile};
 use abiline_service::{MemberWorkspace, semantics};
+use abiline_sql::Rules;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use clap::builder::PossibleValuesParser;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
@@ -20,6 +23,7 @@ use crate::backends::Backends;
 use crate::interrupts::Interrupts;
 use crate::settings::{ModelSettings, source_url};
 use judge::State;
+use perfect::PerfectModel;
 use report::{Outcome, Report};
 use suite::{Case, Suite};
 use trial::Trial;
@@ -41,9 +45,15 @@ pub struct Eval {
     /// Keep the model's replies in this folder, and use them again for the same requests
     #[arg(long, value_name = "FOLDER")]
     replies: Option<PathBuf>,
-    /// Ask the model for SQL with nothing but the tables, as the baseline. Only cases with `sql` or `rows` are run
+    /// The baseline: the plain prompt, one retry and no checks. Only cases with `sql` or `rows` are run
     #[arg(long)]
     bare: bool,
+    /// Answer each case with its own `sql` in place of the model, which shows the right statements that are spoilt
+    #[arg(long, conflicts_with = "replies")]
+    perfect: bool,
+    /// Switch these rules off. Without `sentence` a result is not put in words, which saves time
+    #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = PossibleValuesParser::new(Rules::names().chain([abiline_assistant::SENTENCE])))]
+    without: Vec<String>,
     /// Ask this PostgreSQL, MySQL or SQLite database as a source. Each suite is then a file of cases, or a folder with one
     #[arg(long, value_name = "URL", requires = "suites")]
     source: Option<String>,
@@ -66,7 +76,8 @@ impl Eval {
         let is_wanted =
             |case: &Case| self.tag.is_empty() || self.tag.iter().any(|tag| tag.trim().eq_ignore_ascii_case(&case.tag));
         suites.iter_mut().for_each(|suite| suite.cases.retain(is_wanted));
-        let can_run = |case: &Case| !self.bare || case.expect.sql.is_some() || case.expect.rows.is_some();
+        let can_run =
+            |case: &Case| !case.expect.sql.is_empty() || !self.perfect && (!self.bare || case.expect.rows.is_some());
         suites.iter_mut().for_each(|suite| suite.cases.retain(can_run));
         self.sample.into_iter().for_each(|count| take_sample(&mut suites, count, self.seed));
         suites.retain(|suite| !suite.cases.is_empty());
@@ -78,6 +89,13 @@ impl Eval {
         }
         self.source = self.source.as_deref().map(source_url).transpose()?;
         self.model.recordings = self.replies.take();
+        self.model.rules = Rules::without(self.without);
+        let mut perfect = None;
+        if self.perfect {
+            let (model, url) = PerfectModel::start().await?;
+            self.model.use_stand_in(url, "the cases' own statements");
+            perfect = Some(model);
+        }
         let (store, pending) = interrupts.guard(backends.store_and_assistant(&self.model)).await?;
         interrupts.guard(pending.prepare()).await?;
         let sql = Sql {
@@ -90,20 +108,24 @@ impl Eval {
         for suite in &suites {
             let mut scratch = store.scratch().await?;
             let ran = interrupts.guard(async {
-                let member = suite.fill(&mut scratch).await?;
+                // The baseline asks a suite's SQLite file where it is.
+                let own_file = suite.file().filter(|_| self.bare).map(|file| Address::File(file.path().to_owned()));
+                let address = self.source.as_deref().map(Address::parse).transpose()?.or(own_file);
+                let file = match &address {
+                    Some(Address::File(path)) => Some(SqliteFile::new(path.clone())),
+                    _ => suite.file().cloned(),
+                };
+                let member = suite.fill(&mut scratch, address.is_none()).await?;
                 for entry in suite.vocabulary() {
                     semantics::save_with(&sql, &member.require_administrator().await?, entry.clone(), None).await?;
                 }
                 let before = State::read(&scratch.database).await?;
                 let (assistant, is_bare) = (&*pending.assistant, self.bare);
-                let source = match &self.source {
-                    Some(url) => Some(ExternalSource::open(Address::parse(url)?, "eval", "eval", None, &sql).await?),
+                let source = match address {
+                    Some(address) => Some(ExternalSource::open(address, "eval", "eval", None, &sql).await?),
                     None => None,
                 };
                 let workspace = &MemberWorkspace::new(member.clone(), source);
-                if !is_bare {
-                    assistant.warm_up(Some((workspace, TimeZone::UTC))).await?;
-                }
                 let trial = Trial {
                     assistant,
                     sql: &sql,
@@ -112,9 +134,11 @@ impl Eval {
                     workspace,
                     scratch: &scratch,
                     before: &before,
+                    file,
                     is_bare,
                 };
                 for case in &suite.cases {
+                    perfect.iter().for_each(|model| model.will_write(&case.expect.sql[0]));
                     outcomes.push(trial.run(case).await?);
                     show_progress(&outcomes, total);
                 }
@@ -143,8 +167,11 @@ fn take_sample(suites: &mut [Suite], count: usize, seed: u64) {
 }
 
 fn show_progress(outcomes: &[Outcome], total: usize) {
-    let Some(Outcome { request, reply, verdict, miss, seconds, sql, refused, .. }) = outcomes.last() else { return };
-    eprintln!("{}/{total} {verdict:9} {seconds:5.1} s  {request:?}", outcomes.len());
+    let Some(Outcome { request, reply, verdict, confidence, miss, seconds, sql, refused, .. }) = outcomes.last() else {
+        return;
+    };
+    let doubt = if *confidence == Some(Confidence::Low) { "unsure" } else { "" };
+    eprintln!("{}/{total} {verdict:9} {doubt:6} {seconds:5.1} s  {request:?}", outcomes.len());
     if let Some(miss) = miss {
         let reply = format!("{reply:?}");
         refused.iter().chain(sql).chain([miss, &reply]).for_each(|line| eprintln!("    {line:.600}"));

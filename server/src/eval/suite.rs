@@ -72,8 +72,16 @@ pub struct Expectation {
     pub answer: Vec<Pattern>,
     pub without: Vec<Pattern>,
     pub rows: Option<Vec<Vec<Json>>>,
-    /// A statement that gives the right rows.
-    pub sql: Option<String>,
+    /// A statement that gives the right rows, or several if more than one answer is right.
+    #[serde(deserialize_with = "one_or_more")]
+    pub sql: Vec<String>,
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    match Json::deserialize(deserializer)? {
+        Json::String(one) => Ok(vec![one]),
+        more => serde_json::from_value(more).map_err(serde::de::Error::custom),
+    }
 }
 
 pub type Values = BTreeMap<String, Vec<Json>>;
@@ -185,7 +193,7 @@ impl Suite {
     }
 
     /// Fills the database, and returns the administrator who makes the requests.
-    pub async fn fill(&self, scratch: &mut Scratch) -> Result<Member> {
+    pub async fn fill(&self, scratch: &mut Scratch, imports_file: bool) -> Result<Member> {
         let database = scratch.database.clone();
         let seeds = match &self.data {
             Data::Seeded(seeds) => &seeds[..],
@@ -200,8 +208,8 @@ impl Suite {
         for (line, seed) in (1..).zip(seeds) {
             seed.plant(&member, &mut named).await.with_context(|| format!("in entry {line} of data.jsonl"))?;
         }
-        if let Some(file) = self.file() {
-            sqlite::load(file, &member).await?;
+        if let Some(file) = self.file().filter(|_| imports_file) {
+            sqlite::load(file, &member).await.with_context(|| format!("cannot import {}", file.path().display()))?;
         }
         scratch.save().await?;
         Ok(member)

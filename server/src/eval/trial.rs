@@ -1,10 +1,11 @@
 //! One case: asked, executed and judged.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use abiline_assistant::{Assistant, Conversation, Meter, Reply, Routing, TraceKind, Workspace};
-use abiline_engine::{EntityType, Scenario};
-use abiline_query::{Sql, Table, describe};
+use abiline_assistant::{Answer, Assistant, Conversation, Meter, Reply, Routing, TraceKind, Workspace};
+use abiline_engine::Scenario;
+use abiline_engine::internal::Confidence;
+use abiline_query::{Sql, SqliteFile, Table};
 use abiline_service::Member;
 use abiline_service::executions::execute_unlogged;
 use abiline_store::Scratch;
@@ -14,7 +15,6 @@ use serde_json::json;
 
 use super::judge::State;
 use super::report::{Outcome, Verdict};
-use super::rows;
 use super::suite::{Case, Suite};
 
 pub struct Trial<'a> {
@@ -25,58 +25,53 @@ pub struct Trial<'a> {
     pub workspace: &'a dyn Workspace,
     pub scratch: &'a Scratch,
     pub before: &'a State,
-    /// The model gets the tables and the question, and no help.
+    /// The SQLite file that is asked, as a source or as entities.
+    pub file: Option<SqliteFile>,
+    /// The model gets the plain prompt, and no help.
     pub is_bare: bool,
 }
 
 impl Trial<'_> {
-    /// On the source or the suite's SQLite file if there is one, and otherwise on the tables of `/ai/query`.
+    /// On the SQLite file or the source if there is one, and otherwise on the tables of `/ai/query`.
     async fn query(&self, sql: &str) -> Result<Table> {
-        match self.suite.file() {
-            _ if let Some(source) = self.workspace.source() => Ok(self.sql.run(source, sql).await?.approximated()),
-            Some(file) => Ok(file.query(sql)?),
-            None => Ok(self.sql.run(&self.member.reader().await?, sql).await?),
+        match (&self.file, self.workspace.source()) {
+            (Some(file), _) => Ok(file.query(sql)?),
+            (_, Some(source)) => Ok(self.sql.run(source, sql).await?),
+            _ => Ok(self.sql.run(&self.member.reader().await?, sql).await?),
         }
     }
 
     async fn ask_bare(&self, conversation: &Conversation, meter: &Meter) -> Result<Reply> {
-        let tables = match self.suite.file() {
-            _ if let Some(source) = self.workspace.source() => {
-                source.tables().iter().map(|table| table.describe(source.dialect()) + "\n").collect()
-            }
-            Some(file) => file.definitions()?,
-            None => {
-                let reader = self.member.reader().await?;
-                let types = reader.catalogue().types().filter(|each| !EntityType::is_reserved(&each.name));
-                types.map(|each| describe(each).replacen('(', "(_id, _parent, ", 1) + "\n").collect()
-            }
-        };
-        let dialect = self.workspace.source().map(|source| source.dialect()).unwrap_or_default();
-        let sql = self.assistant.write_sql_unaided(dialect, &tables, conversation, meter).await?;
-        let result = self.query(&sql).await.with_context(|| sql.clone())?;
-        Ok(Reply { message: json!(result.rows).to_string(), result: Some(result), ..Reply::default() })
+        let table = self.assistant.answer_plainly(self.workspace, conversation, meter).await?;
+        let message = json!(table.rows).to_string();
+        Ok(Reply { message, result: Some(Answer::new(table, Confidence::High)), ..Reply::default() })
     }
 
     pub async fn run(&self, case: &Case) -> Result<Outcome> {
         let Self { assistant, suite, member, scratch, before, is_bare, .. } = *self;
-        let right = match &case.expect.sql {
-            Some(sql) => Some(self.query(sql).await.with_context(|| format!("a case's statement fails: {sql}"))?),
-            None => None,
-        };
+        let mut right = Vec::new();
+        for sql in &case.expect.sql {
+            right.push(self.query(sql).await.with_context(|| format!("a case's statement fails: {sql}"))?);
+        }
         let conversation = Conversation {
             messages: case.messages.clone(),
             zone: TimeZone::UTC,
             routing: Routing::Everything,
             waiting: Vec::new(),
         };
-        let (meter, started) = (Meter::default(), Instant::now());
+        let (meter, started, read_before) = (Meter::default(), Instant::now(), assistant.reading_time());
         let answered = match is_bare {
             true => self.ask_bare(&conversation, &meter).await,
             false => assistant.reply(self.workspace, &conversation, &meter).await.map_err(Into::into),
         };
-        let (took, reading) = (started.elapsed(), meter.read());
+        let (ended, reading) = (Instant::now(), meter.read());
+        let cold = assistant.reading_time() - read_before;
+        let seconds =
+            |(at, replayed): (Instant, Duration)| ((at - started).saturating_sub(cold) + replayed).as_secs_f64();
+        let whole = (ended, reading.usage.replayed);
         let mut miss = answered.as_ref().err().map(|error| format!("{error:#}"));
-        let Reply { message: reply, operations, result, is_unanswered } = answered.unwrap_or_default();
+        let Reply { message: reply, operations, result, is_unanswered, .. } = answered.unwrap_or_default();
+        let (confidence, result) = result.map(|answer| (answer.confidence, answer.table)).unzip();
         let (proposed, mut failed, mut after) = (!operations.is_empty(), false, None);
         let is_told = miss.is_none() && !is_unanswered && reading.scenario == Some(Scenario::DataQuery);
         if proposed {
@@ -89,8 +84,9 @@ impl Trial<'_> {
             .or_else(|| (proposed && !case.expect.changes_something()).then(|| "nothing was to be proposed".into()))
             .or_else(|| case.expect.check(&reply, before, after.as_ref().unwrap_or(before)).err())
             .or_else(|| case.expect.check_rows(result.as_ref()).err())
-            .or_else(|| rows::check(result.as_ref(), right.as_ref()?).err());
+            .or_else(|| check_against(result.as_ref(), &right).err());
         let refused = reading.traces.iter().filter(|trace| trace.kind == TraceKind::Sql && !trace.success);
+        let rules = reading.traces.iter().filter(|trace| trace.kind == TraceKind::Check);
         Ok(Outcome {
             suite: suite.name.clone(),
             tag: case.tag.clone(),
@@ -100,17 +96,32 @@ impl Trial<'_> {
                 Some(_) if proposed || is_told || result.is_some() => Verdict::Wrong,
                 Some(_) => Verdict::Unanswered,
             },
+            confidence,
             miss,
             reply,
             sql: result.map(|table| table.sql),
             refused: refused
                 .map(|trace| format!("{} -- {}", trace.input.as_deref().unwrap_or_default(), trace.summary))
                 .collect(),
+            findings: rules.map(|trace| format!("{}: {}", trace.name, trace.summary)).collect(),
             proposed,
             failed,
             tokens: reading.usage.prompt + reading.usage.completion,
             largest_prompt: reading.usage.largest_prompt,
-            seconds: (took + reading.usage.replayed).as_secs_f64(),
+            seconds: seconds(whole),
+            seconds_to_result: seconds(reading.delivered.unwrap_or(whole)),
         })
+    }
+}
+
+/// Some of the result's columns must hold the rows of one of the right tables, in any order.
+fn check_against(result: Option<&Table>, right: &[Table]) -> Result<(), String> {
+    let Some(wanted) = right.first() else { return Ok(()) };
+    let result = result.ok_or("no statement was run")?;
+    let first =
+        |table: &Table| format!("{} rows, first {:.120}", table.rows.len(), json!(table.rows.first()).to_string());
+    match right.iter().any(|table| result.holds(table)) {
+        true => Ok(()),
+        false => Err(format!("the result has {}, and the right one {}", first(result), first(wanted))),
     }
 }

@@ -17,6 +17,7 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = &files![
     "address.js",
     "agents.js",
+    "answer.js",
     "api.js",
     "apis.js",
     "app.js",

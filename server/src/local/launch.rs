@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use abiline_assistant::Mode;
 use anyhow::{Result, bail};
 use tokio::net::TcpStream;
 
@@ -58,8 +59,14 @@ pub async fn running_ollama(folder: &Path) -> Option<String> {
     None
 }
 
+/// Whether the machine has Apple's, NVIDIA's or AMD's.
+fn has_gpu() -> bool {
+    cfg!(all(target_os = "macos", target_arch = "aarch64"))
+        || ["/dev/nvidiactl", "/dev/kfd"].iter().any(|device| Path::new(device).exists())
+}
+
 /// Starts an Ollama that keeps its models in `folder`, unless `OLLAMA_MODELS` says where.
-pub async fn ollama(folder: &Path, processes: &mut Vec<Process>) -> Result<String> {
+pub async fn ollama(folder: &Path, mode: Mode, processes: &mut Vec<Process>) -> Result<String> {
     let mut command = Command::new(OLLAMA.obtain(folder).await?);
     let port = choose_port(folder, "ollama")?;
     let models = std::env::var_os("OLLAMA_MODELS").unwrap_or_else(|| folder.join("models").into());
@@ -68,6 +75,14 @@ pub async fn ollama(folder: &Path, processes: &mut Vec<Process>) -> Result<Strin
         .env("OLLAMA_HOST", format!("127.0.0.1:{port}"))
         .env("OLLAMA_MODELS", models)
         .env("OLLAMA_NO_CLOUD", "1");
+    // Flash attention more than halves the speed of reading on a CPU. Guided mode has two openings, and needs a slot for each.
+    for (name, value, is_wanted) in
+        [("OLLAMA_FLASH_ATTENTION", "0", !has_gpu()), ("OLLAMA_NUM_PARALLEL", "2", mode == Mode::Guided)]
+    {
+        if is_wanted && std::env::var_os(name).is_none() {
+            command.env(name, value);
+        }
+    }
     processes.push(launch(&mut command, folder, "ollama", port).await?);
     Ok(format!("http://127.0.0.1:{port}"))
 }

@@ -19,8 +19,14 @@ pub enum Script {
     Choose(&'static str),
     /// The message is a question, and this is its statement.
     Write(&'static str),
+    /// The same, with a low probability.
+    Unsure(&'static str),
     /// The message asks for a change, and these are its statements.
     Change(&'static str),
+    /// The message is about the columns of this table.
+    Describe(&'static str),
+    /// The message is a question, and of many tables it needs this one.
+    Pick(&'static str),
     /// The first step whose text is in the newest message.
     ByMessage(Vec<(&'static str, Script)>),
     /// Any answer that the schema allows.
@@ -48,6 +54,8 @@ struct State {
     opinions: Mutex<Vec<&'static str>>,
     asides: Mutex<Vec<Json>>,
     hanging: AtomicUsize,
+    sentence: Mutex<Option<String>>,
+    reading_time: Mutex<std::time::Duration>,
     listing_key: Mutex<Option<String>>,
 }
 
@@ -68,9 +76,12 @@ impl Model {
             *own.listing_key.lock().unwrap() = headers.get("authorization").map(|key| key.to_str().unwrap().to_owned());
             axum::Json(json!({"models": listed}))
         };
-        let router = axum::Router::new().route("/api/tags", axum::routing::get(list)).fallback(
-            async move |uri: Uri, headers: HeaderMap, body: String| answer(&shared, &uri, &headers, &body).await,
-        );
+        let router = axum::Router::new()
+            .route("/api/tags", axum::routing::get(list.clone()))
+            .route("/api/ps", axum::routing::get(list))
+            .fallback(async move |uri: Uri, headers: HeaderMap, body: String| {
+                answer(&shared, &uri, &headers, &body).await
+            });
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(async move { axum::serve(listener, router).await });
@@ -86,6 +97,16 @@ impl Model {
     /// What it answers when asked for a yes or no, or to pick one thing. Such asides are no part of the script.
     pub fn thinks(&self, opinions: &[&'static str]) {
         *self.state.opinions.lock().unwrap() = opinions.to_vec();
+    }
+
+    /// How it puts a result in words. By default it writes what no check lets through.
+    pub fn says(&self, sentence: &str) {
+        *self.state.sentence.lock().unwrap() = Some(sentence.to_owned());
+    }
+
+    /// How long it takes to read a prompt ahead.
+    pub fn reads_for(&self, time: std::time::Duration) {
+        *self.state.reading_time.lock().unwrap() = time;
     }
 
     pub fn listing_key(&self) -> Option<String> {
@@ -131,6 +152,24 @@ fn sample(schema: &Json) -> Json {
     }
 }
 
+fn step_for(steps: Vec<(&'static str, Script)>, newest: &str) -> Script {
+    let newest = newest.rsplit("Now: ").next().unwrap();
+    steps.into_iter().find(|(text, _)| newest.contains(text)).unwrap().1
+}
+
+/// The kind of message that leads to this step.
+fn kind_of(step: Script, newest: &str) -> &'static str {
+    match step {
+        Script::ByMessage(steps) => kind_of(step_for(steps, newest), newest),
+        Script::Slowly(step) => kind_of(*step, newest),
+        Script::Describe(_) => "TABLES",
+        Script::Imitate(_) if newest.contains("?\n") => "SELECT",
+        Script::Write(sql) if sql.contains("; ") => "UPDATE",
+        Script::Write(_) | Script::Unsure(_) | Script::Pick(_) | Script::Hang | Script::Raw(..) => "SELECT",
+        _ => "UPDATE",
+    }
+}
+
 async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Response {
     let mut request: Json = body.parse().unwrap();
     if uri.path() == "/api/show" {
@@ -153,16 +192,31 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         state.asides.lock().unwrap().push(request.clone());
         return completion(is_ollama, json!({"content": opinion.to_string()}), 1);
     }
+    if newest.contains("in one short sentence") {
+        let sentence = state.sentence.lock().unwrap().clone();
+        return completion(is_ollama, json!({"content": sentence.unwrap_or_else(|| "SELECT".into())}), 1);
+    }
+    if newest.ends_with("Kind of message?") {
+        let next = state.script.lock().unwrap().front().cloned();
+        state.asides.lock().unwrap().push(request.clone());
+        return completion(
+            is_ollama,
+            json!({"content": json!(next.map_or("SELECT", |step| kind_of(step, newest))).to_string()}),
+            1,
+        );
+    }
     let asks_kind = schema["enum"][0] == "SELECT";
     let mut step = if request["options"]["num_predict"] == 1 {
-        // The server is loading the model.
+        // The server has a prompt read ahead.
+        let time = *state.reading_time.lock().unwrap();
+        tokio::time::sleep(time).await;
         Script::Sample
     } else {
         state.requests.lock().unwrap().push(request.clone());
         let mut script = state.script.lock().unwrap();
         let is_kept = match script.front() {
             Some(Script::Choose(text)) => asks_kind && !schema.to_string().to_lowercase().contains(text),
-            step => asks_kind && matches!(step, Some(Script::Write(_) | Script::Change(_))),
+            step => asks_kind && matches!(step, Some(Script::Write(_) | Script::Unsure(_) | Script::Change(_))),
         };
         let next = if script.len() > 1 && !is_kept { script.pop_front() } else { script.front().cloned() };
         next.unwrap_or(Script::Raw(500, "there is no script".into()))
@@ -175,13 +229,20 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         step = *inner;
     }
     if let Script::ByMessage(steps) = step {
-        let newest = request["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
-        let newest = newest.rsplit("Now: ").next().unwrap();
-        step = steps.into_iter().find(|(text, _)| newest.contains(text)).unwrap().1;
+        step = step_for(steps, newest);
+    }
+    if let (Script::Write(sql) | Script::Unsure(sql) | Script::Change(sql), true) = (&step, request["logprobs"] == true)
+    {
+        let tokens = json!([{"logprob": if let Script::Unsure(_) = step { -9 } else { 0 }}]);
+        return scored_completion(is_ollama, json!({"content": sql}), 10, tokens);
     }
     let message = match step {
         Script::Say(text) => json!({"content": text}),
-        Script::Write(sql) => json!({"content": json!(if asks_kind { "SELECT" } else { sql }).to_string()}),
+        Script::Pick(table) => json!({"content": json!([table]).to_string()}),
+        Script::Describe(table) => json!({"content": json!(table).to_string()}),
+        Script::Write(sql) | Script::Unsure(sql) => {
+            json!({"content": json!(if asks_kind { "SELECT" } else { sql }).to_string()})
+        }
         Script::Change(sql) => json!({"content": json!(if asks_kind { "UPDATE" } else { sql }).to_string()}),
         Script::Call(name, arguments) => {
             let arguments = if is_ollama { arguments } else { arguments.to_string().into() };
@@ -215,11 +276,15 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
 }
 
 fn completion(is_ollama: bool, message: Json, written: u32) -> Response {
+    scored_completion(is_ollama, message, written, Json::Null)
+}
+
+fn scored_completion(is_ollama: bool, message: Json, written: u32, tokens: Json) -> Response {
     let (read, cached) = (written * 10, json!({"cached_tokens": written * 4}));
     let usage = json!({"prompt_tokens": read, "completion_tokens": written, "prompt_tokens_details": cached});
     axum::Json(match is_ollama {
-        true => json!({"message": message, "done": true, "prompt_eval_count": read, "eval_count": written}),
-        false => json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}),
+        true => json!({"message": message, "logprobs": tokens, "done": true, "prompt_eval_count": read, "eval_count": written}),
+        false => json!({"choices": [{"message": message, "logprobs": {"content": tokens}, "finish_reason": "stop"}], "usage": usage}),
     })
     .into_response()
 }

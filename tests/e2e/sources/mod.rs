@@ -5,10 +5,11 @@ mod asking;
 mod connection;
 mod guard;
 
-use asking::{terms_and_published_apis_run_there, the_models_sqlite_is_translated};
+use asking::{terms_and_published_apis_run_there, the_models_own_dialect_runs_with_its_names_mapped};
 use connection::{a_change_or_an_outage_is_told, a_slow_statement_is_stopped, tls_is_held_to_its_mode};
 use guard::only_granted_columns_are_read;
 
+use crate::differential;
 use crate::harness::Script::Write;
 use crate::harness::*;
 
@@ -60,9 +61,13 @@ async fn shop(engine: Engine, settings: &[(&str, &str)]) -> (App, SqlServer) {
 async fn check_all(engine: Engine, refused: &[&str]) -> (App, SqlServer) {
     let (app, server) = shop(engine, &[("LLM", "ollama"), ("SQL_TIMEOUT", "3")]).await;
     only_granted_columns_are_read(&app, &server, refused).await;
-    the_models_sqlite_is_translated(&app).await;
-    terms_and_published_apis_run_there(&app).await;
+    the_models_own_dialect_runs_with_its_names_mapped(&app, engine).await;
+    terms_and_published_apis_run_there(&app, engine).await;
     a_slow_statement_is_stopped(&app, &server).await;
+    server.execute(differential::TABLES).await;
+    grant(&app, &["store", "sale"]).await;
+    differential::compare(&app, engine, Some("shop")).await;
+    grant(&app, &[]).await;
     (app, server)
 }
 
@@ -138,15 +143,14 @@ async fn postgresql_is_a_source() {
         run(&owner, sql).await.refused(400, "the function");
     }
     assert_eq!(rows(&owner, "SELECT c.city FROM (SELECT * FROM customer) c WHERE c.id = 2").await, json!([["Oslo"]]));
-    app.model.will([Write("SELECT MAX(price), MAX(took) FROM job")]);
+    app.model.will([Write("SELECT MAX(price::numeric), MAX(took) FROM job")]);
     assert_eq!(question(&owner, "Tell me").await["rows"], json!([[100, "10 days"]]));
     // The parser cannot see into a view, so this is the transaction's refusal.
     run(&owner, "SELECT * FROM counting").await.refused(400, "read-only");
-    app.model.will([Write(
-        "SELECT mood, tags, COUNT(id) FROM lab_odd_one WHERE tags = 'B C' AND mood LIKE 'cr%' GROUP BY mood, tags",
-    )]);
-    assert_eq!(question(&owner, "Tell me").await["rows"], json!([["cross", "b c", 1]]));
-    assert!(json!(app.model.requests()).to_string().contains("big NUMERIC, -- In cents"));
+    app.model
+        .will([Write("SELECT mood, COUNT(id) FROM odd_one WHERE 'b c' = ANY(tags) AND mood = 'cross' GROUP BY mood")]);
+    assert_eq!(question(&owner, "Tell me").await["rows"], json!([["cross", 1]]));
+    assert!(json!(app.model.requests()).to_string().contains("big NUMERIC /* In cents */"));
 
     tls_is_held_to_its_mode(&app, &server).await;
     server.execute("DROP FUNCTION pay").await;

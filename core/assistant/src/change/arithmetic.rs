@@ -72,7 +72,12 @@ mod tests {
             ("price / 0", json!(1), None),
             ("price + 1", Json::Null, None),
         ] {
-            let expr = crate::sql::parse(&format!("SELECT {formula}")).unwrap().outputs.remove(0).expr;
+            let Ok(crate::sql::Statement::Update(_, mut assignments)) =
+                crate::sql::Statement::parse(&format!("UPDATE t SET a = {formula}"))
+            else {
+                panic!("{formula}")
+            };
+            let (_, expr) = assignments.remove(0);
             assert_eq!(compute(&expr, &vec![price; inputs(&expr).len()]), result, "{formula}");
         }
     }

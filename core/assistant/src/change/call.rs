@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use abiline_engine::internal::{Mark, json_number, parse_date};
 use abiline_engine::say;
+use abiline_sql::{numerals, words};
 use serde_json::{Map, Value as Json, json};
 
 use super::{Call, MAX_CHOICES, Verb};
 use crate::check::{Finding, left_out};
-use crate::retrieve::{Hints, numerals, words};
+use crate::retrieve::Hints;
 use crate::sql::Expr;
 use crate::stop::{Step, Stop};
 use crate::work::Work;

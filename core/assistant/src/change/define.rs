@@ -3,11 +3,12 @@
 use abiline_engine::internal::Language;
 use abiline_engine::{Kind, say};
 use abiline_query::data_types;
+use abiline_sql::{is_variant, words};
 use serde_json::{Value as Json, json};
 
 use super::{Call, Verb, formula};
-use crate::check::{self, Finding, is_variant};
-use crate::retrieve::{capitalised, words};
+use crate::check::{self, Finding};
+use crate::retrieve::capitalised;
 use crate::sql::{NewColumn, Reshaping};
 use crate::stop::Step;
 use crate::work::Work;

@@ -2,13 +2,13 @@
 
 use abiline_engine::View;
 use abiline_llm::PromptMessage;
+use abiline_sql::{Column, Place, is_variant, words};
 use serde_json::json;
 
 use super::rows::Found;
 use super::{Call, MAX_CHOICES, Verb};
-use crate::check::{Finding, is_variant};
+use crate::check::Finding;
 use crate::dialogue::pair;
-use crate::retrieve::{Column, Place, words};
 use crate::sql::Select;
 use crate::stop::Step;
 use crate::work::Work;

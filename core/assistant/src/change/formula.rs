@@ -1,10 +1,10 @@
 //! The expression of a computed column, as a postfix formula.
 
 use abiline_engine::internal::number_text;
+use abiline_sql::{Role, Schema};
 
 use super::arithmetic;
 use crate::check;
-use crate::retrieve::{Role, Schema};
 use crate::sql::{Expr, Op, Origin};
 
 /// Nothing if the formula language cannot say it.
@@ -48,7 +48,7 @@ pub(super) fn by_name(expr: &Expr, name: &str, schema: &Schema, table: usize) ->
     if let Expr::Apply(Op::Over(_), parts) = expr {
         return by_name(&parts[0], name, schema, table);
     }
-    let is_counted = |other: &str| name.split('_').any(|word| check::is_variant(word, other));
+    let is_counted = |other: &str| name.split('_').any(|word| abiline_sql::is_variant(word, other));
     let others = schema
         .tables
         .iter()

@@ -2,12 +2,13 @@
 
 use abiline_engine::internal::number_text;
 use abiline_engine::say;
+use abiline_sql::{Place, Stored, fold, words};
 use serde_json::{Value as Json, json};
 
 use super::values::{Given, Trust};
 use super::{Call, Verb};
 use crate::check::{self, Finding};
-use crate::retrieve::{Place, Stored, fold, inert, words};
+use crate::retrieve::inert;
 use crate::sql::Expr;
 use crate::stop::Step;
 use crate::work::{Created, Work};

@@ -4,6 +4,7 @@ mod arithmetic;
 mod call;
 mod define;
 mod delete;
+mod explain;
 mod formula;
 mod insert;
 mod merge;
@@ -34,7 +35,7 @@ type Call = (&'static str, Json);
 impl Work<'_, '_> {
     /// Adds a statement's operations to the proposal: all of them, or none.
     pub async fn change(&mut self, statement: Statement) -> Step<()> {
-        if self.schema.dialect.is_some() {
+        if self.schema.is_external {
             return Err(Stop::Say(say!(self.language(), "source-read-only")));
         }
         // A doubtful number may still be settled by the values that its column has.

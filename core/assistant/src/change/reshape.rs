@@ -1,12 +1,12 @@
 //! `ALTER TABLE` on a column that is there: renaming it, dropping it, and changing what it allows.
 
 use abiline_engine::{Kind, say};
+use abiline_sql::{Column, words};
 use serde_json::{Value as Json, json};
 
 use super::define::identifier;
 use super::{Call, Verb};
 use crate::check::{self, Finding};
-use crate::retrieve::{Column, words};
 use crate::sql::{NewColumn, Reshaping};
 use crate::stop::{Step, Stop};
 use crate::work::Work;

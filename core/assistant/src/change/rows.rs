@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use abiline_engine::{Kind, View, say};
+use abiline_sql::{Place, fold, words};
 use serde_json::Value as Json;
 
+use super::explain::explain_rows;
 use crate::check::{self, Checker, Finding, Substitute};
-use crate::question::explain_rows;
-use crate::retrieve::{Place, fold, inert, words};
+use crate::retrieve::inert;
 use crate::sql::{self, Expr, Field, Op, Origin, Select, Source};
 use crate::stop::{Step, Stop, refused};
 use crate::work::Work;

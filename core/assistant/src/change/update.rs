@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use abiline_engine::internal::{parse_date, parse_datetime};
 use abiline_engine::{Value, View, say};
+use abiline_sql::{Place, fold};
 use jiff::tz::TimeZone;
 use serde_json::{Value as Json, json};
 
@@ -12,7 +13,7 @@ use super::rows::Found;
 use super::values::{Given, Trust};
 use super::{Call, MAX_CHOICES, Verb};
 use crate::check::{self, Finding};
-use crate::retrieve::{Place, fold, inert};
+use crate::retrieve::inert;
 use crate::sql::{Expr, Op, Origin, Select};
 use crate::stop::{Step, Stop};
 use crate::work::Work;

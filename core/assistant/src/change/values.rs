@@ -4,14 +4,15 @@
 use abiline_engine::internal::{json_number, number_text, parse_date, parse_datetime, refuse_inexact};
 use abiline_engine::{Kind, say};
 use abiline_query::{Table, literal};
+use abiline_sql::{Column, Place, Role, fold, is_derived, numerals, words};
 use jiff::ToSpan;
 use jiff::civil::Date;
 use serde_json::{Value as Json, json};
 
 use super::{MAX_CHOICES, arithmetic};
-use crate::check::{self, Checker, Finding, is_derived};
+use crate::check::{self, Checker, Finding};
 use crate::dialogue::NONE;
-use crate::retrieve::{Column, Doubt, Place, Role, days, fold, inert, numerals, resemblance, words};
+use crate::retrieve::{Doubt, days, inert, resemblance};
 use crate::sql::{Expr, Op, Select};
 use crate::stop::{Step, Stop};
 use crate::work::{Created, Work};

@@ -19,8 +19,6 @@ pub(crate) enum Finding {
     Repeated(String, String),
     /// A column that must have two values at once.
     Contradiction(String),
-    /// A text that came from the prompt's examples.
-    Invented(String),
     /// Something in the message.
     Unused(String),
     /// A new value, and those that are allowed.
@@ -42,11 +40,6 @@ pub(crate) enum Finding {
 }
 
 impl Finding {
-    /// Whether one name or condition is all that needs correcting.
-    pub fn is_slip(&self) -> bool {
-        matches!(self, Self::NoTable(..) | Self::NoColumn(..) | Self::NoJoin(..) | Self::NoValue(..))
-    }
-
     pub fn for_model(&self) -> String {
         match self {
             Self::Invalid(reason) => reason.clone(),
@@ -66,7 +59,6 @@ impl Finding {
             Self::Contradiction(column) => {
                 format!("One row cannot have two values of {column}. Use OR for either, or INTERSECT for both.")
             }
-            Self::Invented(text) => format!("The question does not mention '{text}'. Leave that condition out."),
             Self::Unused(thing) => format!("The query does not use {thing}, which the question mentions."),
             Self::NotAllowed(text, allowed) => format!("'{text}' is not allowed there. The values are: {allowed}."),
             Self::Unwritable(name, others) => format!("{name} is computed. Only these can be set: {others}."),
@@ -85,7 +77,7 @@ impl Finding {
 
     pub fn cause(&self, language: Language) -> String {
         match self {
-            Self::Invalid(_) | Self::Invented(_) | Self::CountedDays => say!(language, "cause-invalid"),
+            Self::Invalid(_) | Self::CountedDays => say!(language, "cause-invalid"),
             Self::NoTable(name, _) => say!(language, "cause-no-table", name = name),
             Self::NoColumn(name, _) => say!(language, "cause-no-column", name = name),
             Self::NoJoin(one, other, _) => say!(language, "cause-no-join", one = one, other = other),

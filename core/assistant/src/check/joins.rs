@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use abiline_engine::Kind;
+use abiline_sql::{Place, Role};
 
 use super::{Checked, Checker, Finding, try_rewrite};
-use crate::retrieve::{Place, Role};
 use crate::sql::{Expr, Field, Op, Origin, Select, Source};
 
 type Path = Vec<(Place, Place)>;

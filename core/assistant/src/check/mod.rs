@@ -1,4 +1,4 @@
-//! The checks between the model's statement and its run. What code can mend is mended, and the rest is a finding.
+//! The checks of the query that picks a change's rows. What code can mend is mended, and the rest is a finding.
 //!
 //! They read the schema, stored values and the message's numbers and names. None knows a word of any language.
 
@@ -11,12 +11,13 @@ mod values;
 
 use std::collections::HashSet;
 
-use crate::retrieve::{Place, Schema};
+use abiline_sql::{Place, Schema};
+
 use crate::sql::{Expr, Field, Origin, Select, Source};
 
 pub(crate) use finding::Finding;
-pub(crate) use names::{column, is_variant, table, writable_column};
-pub(crate) use usage::{is_derived, left_out, texts, unused};
+pub(crate) use names::{column, table, writable_column};
+pub(crate) use usage::{left_out, texts};
 pub(crate) use values::sought;
 
 type Checked<T = ()> = Result<T, Finding>;

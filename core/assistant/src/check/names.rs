@@ -1,7 +1,8 @@
 //! Tables and columns exist. A small model often puts a column under the wrong alias, or forgets to join its table.
 
+use abiline_sql::{Column, Place, Role, Schema, is_variant};
+
 use super::{Checked, Checker, Finding, try_rewrite};
-use crate::retrieve::{Column, Place, Role, Schema};
 use crate::sql::{Expr, Field, Op, Origin, Output, Select, Source};
 
 /// How many columns of other tables are offered in place of one that is not there.
@@ -12,14 +13,6 @@ const MAX_SUGGESTED: usize = 6;
 pub(super) struct Binding {
     written: String,
     source: Source,
-}
-
-/// Whether two names differ only in underscores or in a short ending, as a plural has.
-pub(crate) fn is_variant(one: &str, other: &str) -> bool {
-    let [one, other] = [one, other].map(|name| name.replace('_', "").to_lowercase());
-    let shared = one.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
-    let (short, long) = (one.len().min(other.len()), one.len().max(other.len()));
-    one == other || shared >= 3 && (shared == short && long <= short + 2 || shared + 1 == short && long == short + 2)
 }
 
 pub(crate) fn table(schema: &Schema, name: &str) -> Checked<usize> {

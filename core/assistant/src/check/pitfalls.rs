@@ -1,9 +1,9 @@
 //! Statements that SQLite runs without a word, and that do not mean what their writer thought.
 
 use abiline_engine::Kind;
+use abiline_sql::{Column, Role};
 
 use super::{Checked, Checker, Finding};
-use crate::retrieve::{Column, Role};
 use crate::sql::{Expr, Field, Op, Select, Source};
 
 const DAY_LENGTH: usize = "2026-01-31".len();
@@ -17,39 +17,9 @@ impl Checker<'_> {
         });
         select.order.iter_mut().for_each(|(key, _)| self.read_as_number(key));
         mend_grouping(select)?;
-        self.find_single_row_groups(select)?;
         mend_weeks(select);
         find_unknown_modifier(select)?;
-        mend_buckets(select);
-        mend_extreme(select);
-        self.mend_count(select);
-        if select.outputs.iter().any(|output| output.expr == Expr::Null) {
-            return Err(Finding::Invalid("NULL is no answer. Join the table that has it.".into()));
-        }
         self.mend_contradiction(select)
-    }
-
-    /// A count of groups that have one row each is always 1, so the table to count was forgotten.
-    fn find_single_row_groups(&self, select: &Select) -> Checked {
-        let is_unique = |key: &Expr| {
-            key.field().and_then(|field| field.place).is_some_and(|(table, at)| {
-                let (table, own) = (&self.schema.tables[table], self.schema.column((table, at)));
-                let is_distinct = table.is_whole && own.seen > 2 && own.values.len() == own.seen;
-                at == 0 || is_distinct && table.labels() == [at]
-            })
-        };
-        let parts = || select.exprs().flat_map(Expr::parts);
-        let is_spread = parts().any(|part| self.column_of(part).is_some_and(|own| own.is_list || own.is_vocabulary()));
-        let is_count = |part: &&Expr| matches!(part.as_call(), Some(("count", _)));
-        let seeks_repeats = parts().any(|part| matches!(part, Expr::Number(1.0 | 2.0)));
-        let has_subquery = parts().any(|part| matches!(part, Expr::Query(_)));
-        let is_pointless = select.groups.iter().any(is_unique) && parts().any(|part| is_count(&part));
-        if select.sources.len() == 1 && is_pointless && !(is_spread || seeks_repeats || has_subquery) {
-            return Err(Finding::Invalid(
-                "Each group has one row. Join the table whose rows are to be counted.".into(),
-            ));
-        }
-        Ok(())
     }
 
     fn column_of(&self, expr: &Expr) -> Option<&Column> {
@@ -158,24 +128,6 @@ impl Checker<'_> {
             }
             _ => {}
         }
-    }
-
-    /// After a `LEFT JOIN`, `count(*)` gives 1 for a group that has nothing.
-    fn mend_count(&self, select: &mut Select) {
-        let counted = select.sources.iter().rev().filter(|source| source.is_optional).find_map(|source| {
-            let sides = source.on.iter().filter_map(Expr::as_link).flat_map(|(one, other)| [one, other]);
-            let mut own = sides.filter(|field| field.source == source.alias);
-            own.find(|field| field.place.is_some_and(|place| self.schema.repeats(place))).cloned()
-        });
-        let is_read = |alias: &str| select.groups.iter().chain(&select.filters).any(|expr| expr.reads(alias));
-        let Some(counted) = counted.filter(|field| !select.groups.is_empty() && !is_read(&field.source)) else {
-            return;
-        };
-        select.rewrite(&mut |expr| {
-            if let Some(("count", [Expr::Star(_)])) = expr.as_call() {
-                *expr = Expr::call("count", vec![Expr::Field(counted.clone())]);
-            }
-        });
     }
 
     /// Two values for one column of a joined table mean that there is a row with each.
@@ -296,37 +248,4 @@ fn mend_grouping(select: &mut Select) -> Checked {
         select.filters.append(&mut select.having);
     }
     Ok(())
-}
-
-/// A division keeps its fraction, except where it sorts rows into groups such as decades.
-fn mend_buckets(select: &mut Select) {
-    let parts = select.groups.iter().flat_map(Expr::parts);
-    let is_bucket =
-        |part: &&Expr| matches!(part, Expr::Apply(Op::Compute("/"), sides) if matches!(sides[1], Expr::Number(_)));
-    let buckets: Vec<Expr> = parts.filter(is_bucket).cloned().collect();
-    select.rewrite(&mut |expr| {
-        if buckets.contains(expr) {
-            *expr = Expr::Apply(Op::Cast("INTEGER"), vec![expr.clone()]);
-        }
-    });
-}
-
-/// `price = (SELECT max(price) …)` beside other conditions is meant among the rows that meet those.
-fn mend_extreme(select: &mut Select) {
-    let extreme = select.filters.iter().enumerate().find_map(|(place, filter)| {
-        let Expr::Apply(Op::Compare("="), sides) = filter else { return None };
-        let Expr::Query(query) = &sides[1] else { return None };
-        let (name @ ("min" | "max"), [inner]) = query.outputs.first()?.expr.as_call()? else { return None };
-        let is_whole = query.sources.len() == 1 && query.filters.is_empty() && query.groups.is_empty();
-        let column = |expr: &Expr| expr.parts().into_iter().find_map(|part| part.field()?.place);
-        (is_whole && column(inner)? == column(&sides[0])?).then(|| (place, name.to_owned(), sides[0].clone()))
-    });
-    let Some((place, name, value)) = extreme else { return };
-    let mut among = Select { sources: select.sources.clone(), filters: select.filters.clone(), ..Select::default() };
-    among.filters.remove(place);
-    // Its aliases are those of the query around it, which it hides, so it does not depend on that query's row.
-    among.outputs = vec![Expr::call(&name, vec![value.clone()]).into()];
-    if among.filters.iter().any(|filter| filter.as_link().is_none()) {
-        select.filters[place] = value.compare("=", Expr::Query(among.into()));
-    }
 }

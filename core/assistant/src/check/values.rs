@@ -1,9 +1,10 @@
 //! A text that is compared with a column is stored there. Otherwise the answer would be a confident "none".
 
 use abiline_engine::Kind;
+use abiline_sql::{Place, Role, Schema, fold, has_words, is_slip};
 
 use super::{Checked, Checker, Finding, try_rewrite};
-use crate::retrieve::{Place, Role, Schema, fold, words};
+use crate::retrieve::examples;
 use crate::sql::{Expr, Field, Op, Select};
 
 /// With more values than this, a part of a name says too little.
@@ -72,19 +73,6 @@ type Likeness = fn(&str, &str) -> bool;
 
 fn is_same(stored: &str, typed: &str) -> bool {
     stored == typed
-}
-
-fn has_words(stored: &str, typed: &str) -> bool {
-    let typed = words(typed);
-    !typed.is_empty() && stored.contains(&typed[0]) && words(stored).windows(typed.len()).any(|run| run == typed)
-}
-
-/// A slip of the hand, or another ending. Codes and numbers that differ in one character are different things.
-fn is_slip(stored: &str, typed: &str) -> bool {
-    let (length, gap) = (stored.chars().count(), stored.len().abs_diff(typed.len()));
-    let is_inflected = length >= 3 && gap <= 3 && typed.starts_with(stored) && !typed[stored.len()..].contains(' ');
-    let is_misspelt = || length >= 5 && gap <= 2 && strsim::osa_distance(stored, typed) <= 1 + usize::from(length > 9);
-    !typed.contains(|c: char| c.is_ascii_digit()) && (is_inflected || is_misspelt())
 }
 
 impl Checker<'_> {
@@ -164,7 +152,7 @@ impl Checker<'_> {
         let home = own.first().copied().unwrap_or(*place);
         let is_missing = |text: &&String| self.spellings(home, std::slice::from_ref(text), is_same, 0).is_none();
         let (missing, column) = (texts.iter().find(is_missing).unwrap_or(&texts[0]), schema.column(home));
-        let known = column.examples(SHOWN_VALUES).filter(|_| column.is_category());
+        let known = examples(column, SHOWN_VALUES).filter(|_| column.is_category());
         Err(Finding::NoValue(missing.clone(), schema.full_name(home), known))
     }
 

@@ -2,8 +2,10 @@
 
 use std::time::Instant;
 
+use abiline_engine::internal::Confidence;
 use abiline_engine::{Error, say};
 use abiline_llm::PromptMessage;
+use abiline_sql::{Place, words};
 use serde_json::json;
 
 use super::grammar::Opening;
@@ -11,22 +13,12 @@ use super::statements::MAX_SQL_TOKENS;
 use crate::check::{self, Finding};
 use crate::dialogue::NONE;
 use crate::meter::{Stage, Trace};
-use crate::question;
-use crate::retrieve::{Place, inert, words};
+use crate::question::{self, Runner, Wording};
+use crate::retrieve::inert;
 use crate::sql::{self, Statement};
 use crate::stop::{Step, Stop};
 use crate::tools::RUN_QUERY;
 use crate::work::Work;
-
-/// How often a finding goes back to the model. A change that is still wrong after one retry is a guess.
-const QUERY_RETRIES: usize = 2;
-const CHANGE_RETRIES: usize = 1;
-
-/// How many outputs a query has, and 1 each for a grouping and a limit.
-fn outline(statement: &Statement) -> [usize; 3] {
-    let Statement::Select(select) = statement else { return [0; 3] };
-    [select.outputs.len(), select.is_grouped().into(), select.limit.is_some().into()]
-}
 
 impl Work<'_, '_> {
     /// Returns the statement as it stood at the last attempt.
@@ -38,35 +30,25 @@ impl Work<'_, '_> {
         must_read: bool,
     ) -> Step<String> {
         let (mut text, mut messages) = (statements[place].clone(), vec![PromptMessage::User(prompt.to_owned())]);
-        let (mut findings, mut texts, first) =
-            (Vec::new(), Vec::new(), Statement::parse(&text).as_ref().map_or([0; 3], outline));
+        let (mut findings, mut texts) = (Vec::new(), Vec::new());
         let mut reads = must_read;
         let remark = loop {
             if let Some(answer) = question::describe(&text, self.data, self.language()) {
                 self.progress.answers.push(answer);
                 return Ok(text);
             }
-            if text.starts_with("SELECT") && text.contains(&format!(" {}", abiline_query::CHANGES)) {
-                self.schema.add_changes();
-            }
             self.toolbox.begin(Stage::Checking);
             let (started, parsed) = (Instant::now(), Statement::parse(&text));
             (self.progress.is_second_attempt, self.progress.has_inference) = (!findings.is_empty(), false);
-            reads |= findings.is_empty() && matches!(parsed, Ok(Statement::Select(_)));
+            let is_query = abiline_sql::Statement::parse(&text, self.schema.dialect).is_some();
+            reads |= findings.is_empty() && is_query;
             let dropped = parsed.as_ref().ok().and_then(|statement| self.dropped_text(statement, &mut texts));
             let outcome = match parsed {
-                // Told of a slip, a model may answer an easier question.
-                Ok(other)
-                    if let Some(slip) = findings.last().filter(|last| Finding::is_slip(last))
-                        && outline(&other).iter().zip(first).any(|(&now, before)| now < before) =>
-                {
-                    Err(slip.clone().into())
-                }
                 _ if let Some(text) = dropped => Err(match findings.last() {
                     Some(missing @ Finding::NoValue(..)) => missing.clone().into(),
                     _ => Finding::Unused(format!("'{text}'")).into(),
                 }),
-                Ok(Statement::Select(select)) if reads => self.answer(select).await,
+                _ if reads && is_query => self.answer(&text).await,
                 Ok(_) if reads => Err(Finding::Invalid("Write exactly one SELECT.".into()).into()),
                 Ok(Statement::Select(_)) => Err(Finding::Invalid("Write the change.".into()).into()),
                 Ok(change) => self.change(change).await,
@@ -91,8 +73,8 @@ impl Work<'_, '_> {
             };
             let (name, refusal) = (if reads { RUN_QUERY } else { "change" }, Error::invalid(finding.for_model()));
             self.toolbox.meter.record(Trace::of_call(name, &text, started, Err(&refusal), ""));
-            let retries = if reads { QUERY_RETRIES } else { CHANGE_RETRIES };
-            if findings.len() == retries || findings.contains(&finding) {
+            // A statement that is still wrong after one retry is a guess.
+            if !findings.is_empty() {
                 break finding.for_person(self.language(), reads);
             }
             let tables = self.tables_to_update(&text, &finding).filter(|_| !reads);
@@ -129,6 +111,24 @@ impl Work<'_, '_> {
         self.progress.remarks.extend((!self.progress.remarks.contains(&remark)).then_some(remark));
         self.toolbox.is_unanswered = true;
         Ok(text)
+    }
+
+    /// For a question that stands beside a change.
+    async fn answer(&mut self, written: &str) -> Step<()> {
+        let Self { data, vocabulary, asked, .. } = *self;
+        let (schema, today) = (self.schema.clone(), self.conversation.today());
+        let mut runner = Runner { data, vocabulary, schema, asked, is_whole_message: false, today };
+        let reading =
+            runner.run(self.toolbox, written).await?.map_err(|faults| Finding::Invalid(faults[0].for_writer()))?;
+        let confidence = if reading.doubts.is_empty() && !self.progress.is_second_attempt {
+            Confidence::High
+        } else {
+            Confidence::Low
+        };
+        let (answer, wording) = Wording::of(reading, confidence);
+        self.progress.answers.push(wording.message(&answer, &runner.schema, self.language()));
+        self.toolbox.result = Some(answer);
+        Ok(())
     }
 
     /// The references that could lead to an entity that the message names.

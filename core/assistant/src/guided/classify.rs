@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use abiline_engine::Scenario;
+use abiline_sql::{numerals, words};
 
 use super::primer::opening_words;
 use crate::asked::Asked;
 use crate::change::Verb;
 use crate::dialogue::{Dialogue, NONE};
-use crate::retrieve::{numerals, words};
 use crate::stop::Step;
 use crate::tools::{AdminTool, Toolbox};
 
@@ -36,6 +36,11 @@ pub(super) enum Request {
 
 pub(super) fn takes_questions(toolbox: &Toolbox<'_>) -> bool {
     !matches!(toolbox.scenario, Some(Scenario::Operations))
+}
+
+/// Whether anything but questions is offered.
+pub(super) fn takes_more(toolbox: &Toolbox<'_>) -> bool {
+    !toolbox.admin_tools().is_empty() || toolbox.operations.iter().any(|plugin| toolbox.offers(plugin))
 }
 
 /// Beside a proposal, a model takes "yes" for that request once more. So a few words after one are first put alone.

@@ -1,59 +1,53 @@
-//! Guided mode: retrieve, classify, write SQL, check, show. Every sentence of the reply is written by code.
+//! Guided mode, for small models. A question takes [its own short road](crate::question), and all else that of a change.
 
 mod admin_tool;
 mod attempts;
+mod changes;
 mod classify;
 mod grammar;
 mod primer;
 mod statements;
-mod tables;
 
-use abiline_engine::internal::OperationPlugin;
-use abiline_engine::{Scenario, say};
-use abiline_llm::Model;
+use abiline_engine::say;
+use abiline_llm::{Model, PromptMessage};
 use abiline_query::data_types;
+use abiline_sql::words;
 use jiff::civil::Date;
-use serde_json::json;
 
 use crate::asked::Asked;
 use crate::conversation::Conversation;
-use crate::dialogue::{Dialogue, NONE};
 use crate::error::{Failure, Result};
-use crate::meter::{Meter, Stage};
-use crate::question;
-use crate::retrieve::{Hints, inert, similar_examples, words};
-use crate::sql::Statement;
+use crate::meter::Stage;
+use crate::question::{self, Inquiry, Kind};
 use crate::stop::{Step, Stop};
 use crate::tools::Toolbox;
-use crate::work::{Progress, Work};
+use changes::Changes;
 use classify::Request;
-use grammar::Opening;
-use tables::Tables;
 
 /// A longer message is no request that a small model can follow.
 const MAX_WORDS: usize = 300;
-const SHOWN_EXAMPLES: usize = 2;
 const NAMED_TYPES: usize = 12;
 
-/// Has the model read the opening, with a database's tables if one is given.
-pub(crate) async fn warm_up(
+/// Loads a local model, if it is not loaded.
+pub(crate) async fn load(model: &Model) -> Result<()> {
+    Ok(model.load([question::start(), primer::start()]).await?)
+}
+
+/// Has the model read the opening of a question.
+pub(crate) async fn warm_up(model: &Model, toolbox: &Toolbox<'_>) -> Result<()> {
+    let reader = toolbox.workspace.reader().await?;
+    Inquiry::open(model, &toolbox.data(&reader), &toolbox.vocabulary(&reader).await?).await?.read_ahead().await
+}
+
+/// The opening of a change, which is several times as long.
+pub(crate) async fn opening_of_changes(
     model: &Model,
-    toolbox: Option<(&Toolbox<'_>, Date)>,
-    operations: &[&'static OperationPlugin],
-) -> Result<()> {
-    let messages = match toolbox {
-        None => primer::examples(operations),
-        Some((toolbox, today)) => {
-            let reader = toolbox.workspace.reader().await?;
-            let tables =
-                Tables::load(&toolbox.data(&reader), &toolbox.vocabulary(&reader).await?, model.context()).await?;
-            primer::opening(operations, &tables, today, &toolbox.admin_tools(), toolbox.language)
-        }
-    };
-    match Dialogue::new(model, &Meter::default(), messages).ask("Hello", &json!({"enum": [NONE]}), 1).await {
-        Err(Stop::Failed(failure)) => Err(failure),
-        _ => Ok(()),
-    }
+    toolbox: &Toolbox<'_>,
+    today: Date,
+) -> Result<Vec<PromptMessage>> {
+    let reader = toolbox.workspace.reader().await?;
+    let tables = changes::tables(model, &toolbox.data(&reader), &toolbox.vocabulary(&reader).await?).await?;
+    Ok(primer::opening(toolbox, &tables, today))
 }
 
 pub(crate) async fn converse(
@@ -92,58 +86,36 @@ async fn respond(
     label_languages: &[String],
 ) -> Step<String> {
     let (reader, asked) = (&toolbox.workspace.reader().await?, &Asked::of(conversation));
-    let (vocabulary, today) = (&toolbox.vocabulary(reader).await?, conversation.today());
-    let data = &toolbox.data(reader);
-    let tables = Tables::load(data, vocabulary, model.context()).await?;
-    let opening = primer::opening(toolbox.operations, &tables, today, &toolbox.admin_tools(), toolbox.language);
-    let mut dialogue = Dialogue::new(model, toolbox.meter, opening);
-
-    if let Some(example) = question::saved_answer(asked, vocabulary).filter(|_| classify::takes_questions(toolbox)) {
-        return question::run_saved(example, toolbox).await;
-    }
+    let (vocabulary, data) = (&toolbox.vocabulary(reader).await?, &toolbox.data(reader));
+    let changes = Changes { model, reader, data, vocabulary, conversation, asked, label_languages };
     toolbox.begin(Stage::Understanding);
-    let request = classify::classify_newest(&mut dialogue, toolbox, asked).await?;
-    if matches!(request, Request::Question) {
-        toolbox.meter.enter(Scenario::DataQuery);
+    load(model).await?;
+    if !classify::takes_questions(toolbox) {
+        return changes.carry_out(toolbox, None).await;
     }
-    match &request {
-        Request::AdminTool(tool) => return admin_tool::call(tool, &mut dialogue, toolbox, asked, today).await,
-        Request::Button(sentence) | Request::Refused(sentence) => return Ok(say!(toolbox.language, sentence)),
-        Request::Nothing => return Err(Stop::Lost),
-        Request::Question if let Some(doubt) = asked.doubts.first() => {
-            toolbox.is_unanswered = true;
-            return Ok(doubt.question(toolbox.language));
-        }
-        Request::Question | Request::Update | Request::Change | Request::Definition | Request::Call(_) => {}
+    let inquiry = Inquiry::open(model, data, vocabulary).await?;
+    if let Some(reply) = inquiry.recall(toolbox, asked).await? {
+        return Ok(reply);
     }
-
-    toolbox.begin(Stage::Retrieving);
-    let (mut schema, unseen_tables) = tables.narrow(&mut dialogue, data, vocabulary, asked).await?;
-    let hints = Hints::find(data, &mut schema, &asked.message, &asked.earlier).await?;
-    let examples = similar_examples(&asked.message, vocabulary).into_iter().take(SHOWN_EXAMPLES);
-    let examples = examples.map(|each| inert(&format!("\"{}\" is answered by: {:.600}", each.question, each.sql)));
-    let notes: Vec<String> = match request {
-        Request::Question => hints.for_question.iter().cloned().chain(examples).collect(),
-        Request::Definition => hints.meanings.clone(),
-        _ => hints.for_change.clone(),
+    // A model with one slot would otherwise read both openings anew for each change in a row.
+    let mut classified = None;
+    if classify::takes_more(toolbox) && (asked.follows_proposal || model.is_at(&primer::start())) {
+        classified = Some(changes.classify(toolbox).await?);
+    }
+    let kind = match &classified {
+        None | Some((_, Request::Question)) => inquiry.kind(toolbox, asked).await?,
+        Some(_) => Kind::Change,
     };
-    let notes = if notes.is_empty() { String::new() } else { format!("\n({})", notes.join(" ")) };
-    let prompt = format!("{}{notes}\n{unseen_tables}", asked.for_model());
-
-    toolbox.begin(Stage::Writing);
-    toolbox.number_after(&conversation.waiting);
-    let progress = Progress::default();
-    let mut work =
-        Work { dialogue, toolbox, reader, data, conversation, asked, label_languages, schema, hints, progress };
-    match request {
-        Request::Call(name) => work.change(Statement::Call(name.to_owned())).await?,
-        Request::Question => work.carry_out(prompt.trim_end(), Opening::Query).await?,
-        Request::Update => work.carry_out(prompt.trim_end(), Opening::Update).await?,
-        Request::Definition => work.carry_out(prompt.trim_end(), Opening::Definition).await?,
-        _ => work.carry_out(prompt.trim_end(), Opening::Change).await?,
+    let answer = match kind {
+        Kind::Question => inquiry.answer(toolbox, asked, conversation.today()).await?,
+        Kind::Structure => Some(inquiry.describe(toolbox, asked).await?),
+        Kind::Change | Kind::Other => None,
+    };
+    match answer {
+        Some(answer) => Ok(answer),
+        None if classify::takes_more(toolbox) => changes.carry_out(toolbox, classified).await,
+        None if kind == Kind::Other => Err(Stop::Lost),
+        None if toolbox.workspace.source().is_some() => Ok(say!(toolbox.language, "source-read-only")),
+        None => Ok(say!(toolbox.language, "no-change", cause = say!(toolbox.language, "cause-not-offered"))),
     }
-    work.keep_waiting().await?;
-    let Progress { answers, remarks, .. } = work.progress;
-    toolbox.is_unanswered &= answers.is_empty() && toolbox.proposal().is_empty();
-    Ok(toolbox.proposal_in_words().into_iter().chain(answers).chain(remarks).collect::<Vec<_>>().join("\n\n"))
 }

@@ -1,4 +1,4 @@
-//! The opening that every prompt shares: examples, and then the database's tables.
+//! The opening that every prompt of a change shares: examples, and then the database's tables.
 //!
 //! A small model has seen far more SQL than any other way of naming a request, so it is asked for that. A statement's
 //! first words tell what kind of request it is.
@@ -7,14 +7,14 @@ use abiline_engine::internal::{Language, OperationPlugin, Translation};
 use abiline_engine::{Kind, say};
 use abiline_llm::PromptMessage;
 use abiline_query::{CHANGES, identifier};
+use abiline_sql::{Column, Role, Schema, Table};
 use jiff::civil::Date;
 use serde_json::json;
 
-use super::Tables;
 use crate::change::Verb;
 use crate::dialogue::{NONE, pair};
-use crate::retrieve::{Column, Role, Schema, Table, inert};
-use crate::tools::AdminTool;
+use crate::retrieve::{Tables, annotated_tables, inert};
+use crate::tools::Toolbox;
 
 /// How many of its own examples an operation is shown with, if SQL has no word for it.
 const EXAMPLES_EACH: usize = 2;
@@ -36,8 +36,12 @@ fn calls_of(plugin: &OperationPlugin) -> Vec<[PromptMessage; 2]> {
     requests.map(|request| pair((request, &opening_words(plugin)))).collect()
 }
 
+pub(super) fn start() -> PromptMessage {
+    PromptMessage::System("Translate each request into SQL, or none if it asks for nothing.".to_owned())
+}
+
 /// The part that is the same for every database and every person.
-pub(super) fn examples(operations: &[&OperationPlugin]) -> Vec<PromptMessage> {
+fn examples(operations: &[&OperationPlugin]) -> Vec<PromptMessage> {
     let lines: Vec<&str> = EXAMPLES.lines().filter(|line| !line.is_empty()).collect();
     let mut examples: Vec<[PromptMessage; 2]> = lines.chunks_exact(2).map(|lines| pair((lines[0], lines[1]))).collect();
     let own = operations.iter().filter(|plugin| !plugin.is_for_administrators()).flat_map(|plugin| calls_of(plugin));
@@ -46,8 +50,7 @@ pub(super) fn examples(operations: &[&OperationPlugin]) -> Vec<PromptMessage> {
     for (place, example) in own.enumerate() {
         examples.insert((3 + 7 * place) % count, example);
     }
-    let system = PromptMessage::System("Translate each request into SQL, or none if it asks for nothing.".to_owned());
-    [system].into_iter().chain(examples.into_iter().flatten()).collect()
+    [start()].into_iter().chain(examples.into_iter().flatten()).collect()
 }
 
 /// Examples on the database's own tables. After the tables, a small model follows these and few of the earlier ones.
@@ -57,7 +60,7 @@ fn own_examples(tables: &Tables) -> Vec<(String, String)> {
         Tables::Named(names) => (Vec::new(), Vec::from_iter(names)),
     };
     let (Some(first), Some(last)) = (names.first(), names.last()) else { return examples };
-    if matches!(tables, Tables::All(schema) if schema.dialect.is_none()) {
+    if matches!(tables, Tables::All(schema) if !schema.is_external) {
         // A model copies the form of the period too. Of two comparisons, it would copy only the first.
         let statement = format!(
             "SELECT type, name, added_at, changed_at FROM {CHANGES} WHERE changed_at \
@@ -108,18 +111,17 @@ fn own_changes(schema: &Schema) -> Vec<(String, String)> {
 }
 
 /// What changes most often stands last, because a local model reads again from the first difference on.
-pub(super) fn opening(
-    operations: &[&OperationPlugin],
-    tables: &Tables,
-    today: Date,
-    admin_tools: &[AdminTool],
-    language: Language,
-) -> Vec<PromptMessage> {
+pub(super) fn opening(toolbox: &Toolbox<'_>, tables: &Tables, today: Date) -> Vec<PromptMessage> {
+    let (operations, admin_tools, language) = (toolbox.operations, toolbox.admin_tools(), toolbox.language);
+    let shown = match tables {
+        Tables::All(schema) => annotated_tables(schema),
+        Tables::Named(names) => names.join(", ") + "\n",
+    };
     let database = format!(
         "From now on the database is this one, in SQLite:\n\n{}\nUse only its tables and columns. Join a table \
          only if you need a column of it, and add no condition that was not asked for. In a change, set only what \
          the request says, pick a row by its name alone, and give a reference as a name. Today is {}.",
-        tables.for_model(),
+        shown,
         today.strftime("%A, %F")
     );
     let mut messages = examples(operations);

@@ -2,6 +2,7 @@
 
 use abiline_engine::say;
 use abiline_llm::PromptMessage;
+use abiline_sql::{Place, Table, numerals, words};
 use serde_json::{Value as Json, json};
 
 use super::classify::{Request, classify};
@@ -10,8 +11,8 @@ use crate::asked::EARLIER_MESSAGES;
 use crate::check;
 use crate::dialogue::NONE;
 use crate::question::LISTED;
-use crate::retrieve::{Hints, Place, Table, numerals, resemblance, words};
-use crate::sql::{self, Expr, Field, Op, Select, Statement};
+use crate::retrieve::resemblance;
+use crate::sql::{self, Expr, Select, Statement};
 use crate::stop::{Step, Stop};
 use crate::work::{Created, Work};
 
@@ -24,13 +25,7 @@ impl Work<'_, '_> {
         let is_question = matches!(opening, Opening::Query);
         // The answer to a question of Abiline's own is easily taken for small talk.
         let schema = opening.schema(!self.asked.answers_question);
-        let mut prompt = prompt.to_owned();
-        let mut written = self.write(&[PromptMessage::User(prompt.clone())], &schema, MAX_SQL_TOKENS).await?;
-        if is_question && self.has_borrowed_a_name(&written) {
-            prompt = self.without_earlier_messages(&prompt).await?;
-            written = self.write(&[PromptMessage::User(prompt.clone())], &schema, MAX_SQL_TOKENS).await?;
-        }
-        let prompt = prompt.as_str();
+        let written = self.write(&[PromptMessage::User(prompt.to_owned())], &schema, MAX_SQL_TOKENS).await?;
         let mut statements: Vec<String> = sql::split(&written).into_iter().map(str::to_owned).collect();
         statements.dedup();
         if statements.len() > MAX_STATEMENTS {
@@ -54,7 +49,6 @@ impl Work<'_, '_> {
         self.drop_alternatives(&mut statements)?;
         statements.resize(statements.len().max(1), String::new());
 
-        self.progress.is_one_question = is_question && statements.len() == 1;
         self.progress.expects_update = matches!(opening, Opening::Update);
         for place in 0..statements.len() {
             statements[place] = self.see_through(prompt, &statements, place, is_question && place == 0).await?;
@@ -68,7 +62,7 @@ impl Work<'_, '_> {
             self.drop_repeated_answers();
         }
         self.update_the_rest(prompt, &mut statements).await?;
-        if !self.progress.is_one_question && !self.toolbox.proposal().is_empty() {
+        if !self.toolbox.proposal().is_empty() {
             let things = self.left_out(&statements);
             let remark = say!(self.language(), "unused", things = things.join(", "));
             self.progress.remarks.extend((!things.is_empty()).then_some(remark));
@@ -81,7 +75,7 @@ impl Work<'_, '_> {
         let paragraphs = |text: &str| format!("\n\n{text}\n\n");
         let mut recent = self.conversation.replies().take(EARLIER_MESSAGES);
         // The text of a long list lacks rows, which may have changed.
-        let is_whole = self.toolbox.result.as_ref().is_none_or(|table| table.rows.len() <= LISTED);
+        let is_whole = self.toolbox.result.as_ref().is_none_or(|answer| answer.table.rows.len() <= LISTED);
         is_whole
             && !self.toolbox.proposal().is_empty()
             && recent.any(|reply| paragraphs(&reply.content).contains(&paragraphs(answer)))
@@ -129,32 +123,6 @@ impl Work<'_, '_> {
         // So that the model is not asked for them again, as a part that it has overlooked.
         self.progress.context.extend(dropped);
         Ok(())
-    }
-
-    /// After a change to one entity, a model takes a question about its whole table for one about that entity. Asked
-    /// which is meant, a small one cannot tell, so this goes by whether the message names the table.
-    fn has_borrowed_a_name(&self, written: &str) -> bool {
-        let Ok(Statement::Select(mut select)) = Statement::parse(written) else { return false };
-        if !self.asked.follows_proposal || check::Checker::resolve(&mut select, &self.schema).is_err() {
-            return false;
-        }
-        let (now, before) = (words(&self.asked.message), words(&self.asked.earlier));
-        select.parts().into_iter().any(|part| {
-            let Expr::Apply(Op::Compare("="), sides) = part else { return false };
-            let [Expr::Field(Field { place: Some(place), .. }), Expr::Text(name)] = &sides[..] else { return false };
-            let table = &self.schema.tables[place.0];
-            self.schema.column(*place).property == "name"
-                && words(name).iter().all(|word| before.contains(word) && !now.contains(word))
-                && resemblance(table.aliases.iter().chain([&table.name]).map(String::as_str), &now) > 0
-        })
-    }
-
-    /// The prompt without those messages, and without what retrieval has found only for them.
-    async fn without_earlier_messages(&mut self, prompt: &str) -> Step<String> {
-        let own = Hints::find(self.data, &mut self.schema, &self.asked.message, "").await?;
-        let stale = self.hints.for_question.iter().filter(|note| !own.for_question.contains(note));
-        let alone = prompt.replacen(&self.asked.for_model(), &self.asked.message, 1);
-        Ok(stale.fold(alone, |prompt, note| prompt.replace(note, "")).replace("\n()", ""))
     }
 
     pub(super) async fn write(&mut self, messages: &[PromptMessage], schema: &Json, max_tokens: usize) -> Step<String> {

@@ -6,13 +6,14 @@ use abiline_engine::internal::{Language, ServerDraft};
 use abiline_engine::{Query, say};
 use abiline_llm::{PromptMessage, estimate_tokens};
 use abiline_query::{Entry, TableInfo};
+use abiline_sql::{Schema, words};
 use serde_json::json;
 
 use crate::asked::Asked;
 use crate::conversation::{Conversation, Role};
 use crate::error::Result;
 use crate::outcome::unless_refused;
-use crate::retrieve::{Data, Hints, Schema, inert, resemblance, similar_examples, tables_by_resemblance, words};
+use crate::retrieve::{Data, Hints, annotated_tables, inert, resemblance, similar_examples, tables_by_resemblance};
 use crate::tools::Toolbox;
 
 /// A column with its example takes about this many tokens.
@@ -113,8 +114,8 @@ async fn tables(data: &Data<'_>, vocabulary: &[Entry], asked: &Asked, budget: us
     let schema = data.schema_as_stored(&sampled).await?;
 
     // The statement runs as it is written, so an outside table is shown with its own names and types.
-    let is_external = schema.dialect.is_some();
-    let (mut text, mut names) = (if is_external { String::new() } else { schema.to_string() }, Vec::new());
+    let is_external = schema.is_external;
+    let (mut text, mut names) = (if is_external { String::new() } else { annotated_tables(&schema) }, Vec::new());
     let mut used = estimate_tokens(&text);
     for each in tables.iter().filter(|each| is_external || schema.tables.iter().all(|table| table.name != each.name)) {
         match data.describe(each) {
@@ -139,7 +140,7 @@ async fn tables(data: &Data<'_>, vocabulary: &[Entry], asked: &Asked, budget: us
 /// The ids of the entities that the message names, which saves the model a search.
 async fn entities(reader: &ServerDraft, schema: &Schema, hints: &Hints) -> Result<Vec<String>> {
     let mut notes = Vec::new();
-    for (table, name) in hints.entities.iter().filter(|_| schema.dialect.is_none()).take(NAMED_ENTITIES) {
+    for (table, name) in hints.entities.iter().filter(|_| !schema.is_external).take(NAMED_ENTITIES) {
         let type_name = &schema.tables[*table].name;
         let query = Query::of_type(type_name).filter("name.string.eq", name)?.limit(2);
         if let Some([only]) = unless_refused(reader.find(&query).await)?.as_ref().map(|page| &page.entities[..]) {

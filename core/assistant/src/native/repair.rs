@@ -6,8 +6,8 @@ use abiline_llm::{Completion, ToolCall};
 use regex::Regex;
 use serde_json::{Value as Json, json};
 
-use crate::reasoning::without_reasoning;
 use crate::tools::{RUN_QUERY, Tool};
+use abiline_llm::without_reasoning;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")

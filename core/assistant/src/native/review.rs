@@ -6,12 +6,13 @@ use std::collections::HashSet;
 
 use abiline_engine::internal::{Proposed, Shown, number_text};
 use abiline_engine::{Scenario, say};
+use abiline_sql::{Schema, numerals, words};
 use serde_json::Value as Json;
 
 use crate::asked::Asked;
 use crate::check;
 use crate::conversation::Conversation;
-use crate::retrieve::{Hints, Schema, normalise, numerals, words};
+use crate::retrieve::{Hints, normalise};
 use crate::tools::Toolbox;
 
 const NAMED_VALUES: usize = 8;
@@ -94,7 +95,7 @@ impl Evidence {
         }
         let values: Vec<String> =
             proposal.iter().flat_map(|each| self.unfounded(each, toolbox)).take(NAMED_VALUES).collect();
-        let statement = toolbox.result.as_ref().map_or("", |table| &table.sql);
+        let statement = toolbox.result.as_ref().map_or("", |answer| &answer.table.sql);
         let used = format!("{} {statement}", serde_json::json!(proposal)).replace('"', " ");
         let unused = check::left_out(&used, hints, &Asked::of(conversation).message);
         let remarks = [("unfounded", values), ("unused", unused)].into_iter().filter(|(_, all)| !all.is_empty());

@@ -6,8 +6,8 @@ use abiline_llm::{Constraint, Model, PromptMessage, Request};
 use serde_json::json;
 
 use crate::conversation::Conversation;
-use crate::reasoning::without_reasoning;
 use crate::tools::Toolbox;
+use abiline_llm::without_reasoning;
 
 const MEANINGS: [(Scenario, &str); 5] = [
     (Scenario::DataQuery, "a question about the data"),

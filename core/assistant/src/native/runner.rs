@@ -6,6 +6,7 @@ use std::time::Instant;
 use abiline_engine::internal::{digest, schema_of};
 use abiline_engine::{Error, Scenario, closest};
 use abiline_llm::ToolCall;
+use abiline_sql::Schema;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
@@ -16,7 +17,6 @@ use crate::conversation::Conversation;
 use crate::error::Result;
 use crate::meter::{Stage, Trace};
 use crate::outcome::Outcome;
-use crate::retrieve::Schema;
 use crate::tools::{GET_HISTORY, RUN_QUERY, Tool, Toolbox, history_tool, parse};
 
 const REVISE: &str = "revise_operation";
@@ -84,7 +84,9 @@ impl<'a, 'w> CallRunner<'a, 'w> {
         self.toolbox.begin(if self.is_write(name) { Stage::Previewing } else { Stage::Reading });
         let mut result = match (name, arguments["sql"].as_str()) {
             (REVISE, _) => self.revise(arguments).await?,
-            (RUN_QUERY, Some(sql)) => query::run(self.toolbox, &mut self.schema, sql).await?,
+            (RUN_QUERY, Some(sql)) => {
+                query::run(self.toolbox, &mut self.schema, sql, self.conversation.today()).await?
+            }
             (GET_HISTORY, _) => self.toolbox.history(arguments).await?,
             _ => self.toolbox.call(name, arguments).await?,
         };

@@ -3,9 +3,10 @@
 use abiline_engine::internal::Language;
 use abiline_engine::say;
 use abiline_query::Table;
+use abiline_sql::Schema;
 use serde_json::Value as Json;
 
-use crate::retrieve::{Schema, capitalised};
+use crate::retrieve::capitalised;
 
 pub(crate) const LISTED: usize = 24;
 

@@ -1,28 +1,22 @@
-//! Answers about the types and their properties. The model asks for them as it would ask a database's own catalogue.
+//! Answers about the types and their properties.
 
 use abiline_engine::internal::Language;
 use abiline_engine::{Definition, say};
 use abiline_query::{ColumnInfo, TableInfo};
+use abiline_sql::is_variant;
 
-use crate::check::is_variant;
-use crate::retrieve::Data;
-use crate::sql::{Select, Source};
+use crate::asked::Asked;
+use crate::dialogue::Dialogue;
+use crate::retrieve::{Data, tables_by_resemblance};
 use crate::stop::Step;
-use crate::work::Work;
 
 const SYSTEM_TABLES: [&str; 4] = ["sqlite_master", "sqlite_schema", "pragma_table_info", "information_schema"];
 const MAX_LISTED: usize = 200;
-const SUBJECTS: [(&str, &str); 2] = [
-    (
-        "Welche Merkmale hat ein Tier? |  | What does that ask for: the list of fields, the data or none?",
-        "the list of fields",
-    ),
-    ("Welche Kliniken haben wir? |  | What does that ask for: the list of fields, the data or none?", "the data"),
-];
 
 /// Nothing unless the statement reads a system table. It describes the types that it names, or else lists them all.
 pub(crate) fn describe(statement: &str, data: &Data<'_>, language: Language) -> Option<String> {
-    let statement = Some(statement.to_lowercase()).filter(|own| own.starts_with("select"))?;
+    let statement = statement.to_lowercase().replace("pragma table_info", "select * from pragma_table_info");
+    let statement = Some(statement).filter(|own| own.starts_with("select"))?;
     let (_, rest) = SYSTEM_TABLES.iter().find_map(|table| statement.split_once(&format!("from {table}")))?;
     // A type may itself be called `table` or `name`, as the system tables' columns are.
     let rest = rest.replace("'table'", "");
@@ -32,34 +26,31 @@ pub(crate) fn describe(statement: &str, data: &Data<'_>, language: Language) -> 
         let alike = types.iter().filter(|each| is_variant(&data.name_of(each), name));
         alike.min_by_key(|each| each.name.len().abs_diff(name.len()))
     });
-    let mut paragraphs: Vec<String> = named.map(|each| properties(data, each, language)).collect();
-    if paragraphs.is_empty() {
-        let labels: Vec<String> = types.iter().take(MAX_LISTED).map(|each| label(data, each, language)).collect();
-        let names = labels.join(", ") + if types.len() > MAX_LISTED { ", …" } else { "" };
-        paragraphs.push(say!(
-            language,
-            if let Data::Entities(_) = data { "types" } else { "source-tables" },
-            names = names
-        ));
-    }
-    Some(paragraphs.join("\n\n"))
+    let paragraphs: Vec<String> = named.map(|each| properties(data, each, language)).collect();
+    Some(if paragraphs.is_empty() { list(data, language) } else { paragraphs.join("\n\n") })
 }
 
-impl Work<'_, '_> {
-    /// Asked what a table has, a model often lists some of its rows. It can tell the two apart when it is asked.
-    pub(super) async fn fields_instead(&mut self, select: &Select) -> Step<Option<String>> {
-        let is_listing =
-            select.filters.is_empty() && select.order.is_empty() && !select.is_grouped() && !select.is_distinct;
-        let table =
-            select.sources.first().and_then(Source::table).filter(|_| is_listing && self.progress.is_one_question);
-        let Some(table) = table else { return Ok(None) };
-        if self.pick(&SUBJECTS, "What does that ask for", &["the list of fields", "the data"]).await? != Some(0) {
-            return Ok(None);
-        }
-        let (tables, shown) = (self.data.tables(), &self.schema.tables[table]);
-        let info = shown.info.as_ref().or_else(|| TableInfo::find(&tables, &shown.name));
-        Ok(info.map(|info| properties(self.data, info, self.language())))
-    }
+/// Has the model say which table a message is about, and describes that one or lists them all.
+pub(super) async fn ask(
+    dialogue: &mut Dialogue<'_>,
+    data: &Data<'_>,
+    asked: &Asked,
+    language: Language,
+) -> Step<String> {
+    let (tables, message) = (data.tables(), asked.for_model());
+    let likeliest =
+        tables_by_resemblance(&tables, &[], &message).into_iter().take(MAX_LISTED).map(|(table, _)| Some(table));
+    let name = |table: &Option<&TableInfo>| table.map_or_else(|| "all tables".to_owned(), |table| data.name_of(table));
+    let question = format!("{message}\n\nWhich table is that about? Give its name, or \"all tables\".");
+    let picked = dialogue.choose(&question, &likeliest.chain([None]).collect::<Vec<_>>(), name).await?;
+    Ok(picked.map_or_else(|| list(data, language), |table| properties(data, table, language)))
+}
+
+fn list(data: &Data<'_>, language: Language) -> String {
+    let tables = data.tables();
+    let labels: Vec<String> = tables.iter().take(MAX_LISTED).map(|each| label(data, each, language)).collect();
+    let names = labels.join(", ") + if tables.len() > MAX_LISTED { ", …" } else { "" };
+    say!(language, if let Data::Entities(_) = data { "types" } else { "source-tables" }, names = names)
 }
 
 fn label(data: &Data<'_>, table: &TableInfo, language: Language) -> String {

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use abiline_engine::internal::ServerDraft;
 use abiline_engine::{EntityType, Result};
 use abiline_query::{Entry, Source, TableInfo, data_types};
+use abiline_sql::{Place, Schema};
 
-use super::external::{External, plain_name};
-use super::schema::{Place, Schema};
+use super::external::{External, table_name};
+use super::{layout, sample};
 
 pub(crate) enum Data<'a> {
     /// These are sampled through the engine, which also knows their translations and their parents.
@@ -34,7 +35,7 @@ impl Data<'_> {
 
     /// What a model that is shown a [`Schema`] calls the table.
     pub fn name_of(&self, table: &TableInfo) -> String {
-        if let Self::Entities(_) = self { table.name.clone() } else { plain_name(&table.name) }
+        if let Self::Entities(_) = self { table.name.clone() } else { table_name(table, &self.tables()) }
     }
 
     /// In one line, with the names that a statement needs.
@@ -48,17 +49,17 @@ impl Data<'_> {
     /// These tables and some that they refer to, with a sample of their values.
     pub async fn schema(&self, tables: &[&TableInfo], vocabulary: &[Entry]) -> Result<Schema> {
         let mut schema = match self {
-            Self::Entities(reader) => Schema::of_types(reader, &types(reader, tables), true).await?,
+            Self::Entities(reader) => layout::of_types(reader, &types(reader, tables), true).await?,
             Self::External(external) => external.schema(tables).await?,
         };
-        vocabulary.iter().for_each(|entry| schema.add_entry(entry));
+        vocabulary.iter().for_each(|entry| layout::add_entry(&mut schema, entry));
         Ok(schema)
     }
 
     /// The same with the names and keys that `/ai/query` has, for a model that writes those.
     pub async fn schema_as_stored(&self, tables: &[&TableInfo]) -> Result<Schema> {
         let mut schema = match self {
-            Self::Entities(reader) => Schema::of_types(reader, &types(reader, tables), false).await?,
+            Self::Entities(reader) => layout::of_types(reader, &types(reader, tables), false).await?,
             Self::External(external) => external.schema(tables).await?,
         };
         let columns = schema.tables.iter_mut().flat_map(|table| &mut table.columns);
@@ -69,7 +70,7 @@ impl Data<'_> {
     /// Looks past the samples for rows with these names, and for the entities that these words find.
     pub async fn look_up_names(&self, schema: &mut Schema, names: &[String], searches: &[String]) -> Result<()> {
         match self {
-            Self::Entities(reader) => schema.look_up_names(reader, names, searches).await,
+            Self::Entities(reader) => sample::look_up_names(schema, reader, names, searches).await,
             Self::External(external) => external.look_up_names(schema, names).await,
         }
     }
@@ -77,7 +78,7 @@ impl Data<'_> {
     /// Looks past the sample for a column's values that are this text or, failing that, contain it.
     pub async fn look_up_value(&self, schema: &mut Schema, place: Place, text: &str) -> Result<()> {
         match self {
-            Self::Entities(reader) => schema.look_up_value(reader, place, text).await,
+            Self::Entities(reader) => sample::look_up_value(schema, reader, place, text).await,
             Self::External(external) => external.look_up_value(schema, place, text).await,
         }
     }

@@ -3,77 +3,60 @@
 use std::fmt;
 
 use abiline_engine::Kind;
-use abiline_query::{identifier, literal};
+use abiline_query::{Dialect, identifier, literal};
+use abiline_sql::{Column, Role, Schema, Table};
 
-use super::schema::{Column, Role, Schema, Table};
 use super::text::inert;
 
 /// Stored text is shown only if it is this short, which leaves room for a value and little for an instruction.
 const MAX_SHOWN: usize = 24;
 const MAX_COMMENT: usize = 80;
+/// A column with more values than this is shown with one of them.
+const FEW_VALUES: usize = 4;
 const MAX_SEEN: usize = 6;
 const MAX_ALLOWED: usize = 12;
 
-impl Column {
-    fn sql_type(&self) -> &'static str {
-        match self.kind {
-            Kind::Number if self.values.iter().all(|value| !value.text.contains('.')) && self.role != Role::Plain => {
-                "INTEGER"
-            }
-            Kind::Number => "NUMERIC",
-            Kind::Boolean => "BOOLEAN",
-            Kind::Date => "DATE",
-            Kind::Datetime => "DATETIME",
-            _ => "TEXT",
+fn sql_type(column: &Column) -> &'static str {
+    match column.kind {
+        Kind::Number if column.values.iter().all(|value| !value.text.contains('.')) && column.role != Role::Plain => {
+            "INTEGER"
         }
-    }
-
-    /// All of its values if they are few, and otherwise `count` examples.
-    pub fn examples(&self, count: usize) -> Option<String> {
-        let is_short = |text: &&String| text.chars().count() <= MAX_SHOWN;
-        let (texts, most): (Vec<&String>, _) = match self.allowed.is_empty() {
-            true => (self.values.iter().map(|value| &value.text).collect(), MAX_SEEN.max(count)),
-            false => (self.allowed.iter().collect(), MAX_ALLOWED.max(count)),
-        };
-        let is_all = self.is_category() && texts.len() <= most && texts.iter().all(is_short);
-        let shown = texts.into_iter().take(most).filter(is_short).take(if is_all { most } else { count });
-        let shown: Vec<String> = shown.map(|text| literal(inert(text).trim())).collect();
-        (self.is_text() && !shown.is_empty())
-            .then(|| format!("{}{}", if is_all { "" } else { "e.g. " }, shown.join(", ")))
+        Kind::Number => "NUMERIC",
+        Kind::Boolean => "BOOLEAN",
+        Kind::Date => "DATE",
+        Kind::Datetime => "DATETIME",
+        _ => "TEXT",
     }
 }
 
-impl Schema {
-    /// Every database has a table of people. Where it holds the administrator alone and nothing links to it, a model
-    /// would still take it for the customers or the students.
-    pub(super) fn is_unused(&self, table: usize) -> bool {
-        let has_rows = |table: &Table| table.columns.iter().any(|column| column.seen > 1);
-        let own = &self.tables[table];
-        own.name == "person"
-            && self.dialect.is_none()
-            && !has_rows(own)
-            && self.steps(table).is_empty()
-            && self.tables.iter().any(has_rows)
-    }
-
-    /// The tables that the model is told of.
-    pub fn shown(&self) -> impl Iterator<Item = &Table> + Clone {
-        (0..self.tables.len()).filter(|&place| !self.is_unused(place)).map(|place| &self.tables[place])
-    }
+/// All of its values if they are few, and otherwise `count` examples.
+pub(crate) fn examples(column: &Column, count: usize) -> Option<String> {
+    let is_short = |text: &&String| text.chars().count() <= MAX_SHOWN;
+    let (texts, most): (Vec<&String>, _) = match column.allowed.is_empty() {
+        true => (column.values.iter().map(|value| &value.text).collect(), MAX_SEEN.max(count)),
+        false => (column.allowed.iter().collect(), MAX_ALLOWED.max(count)),
+    };
+    let is_all = column.is_category() && texts.len() <= most && texts.iter().all(is_short);
+    let shown = texts.into_iter().take(most).filter(is_short).take(if is_all { most } else { count });
+    let shown: Vec<String> = shown.map(|text| literal(inert(text).trim())).collect();
+    (column.is_text() && !shown.is_empty())
+        .then(|| format!("{}{}", if is_all { "" } else { "e.g. " }, shown.join(", ")))
 }
 
-impl fmt::Display for Schema {
+struct Annotated<'a>(&'a Schema);
+
+impl fmt::Display for Annotated<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for table in self.shown() {
+        for table in self.0.shown() {
             let has_values = table.columns.iter().any(|column| column.seen > 0);
             let comment = |text: &String| format!(" -- {:.MAX_COMMENT$}", inert(text));
             let about = table.info.as_ref().and_then(|info| info.comment.as_ref()).map(comment).unwrap_or_default();
             writeln!(f, "CREATE TABLE {} ({about}", identifier(&table.name))?;
             for (place, column) in table.columns.iter().enumerate() {
-                let holds_ids = column.target().map_or(column, |target| self.tables[target].key()).name == "_id";
-                write!(f, "  {} {}", identifier(&column.name), if holds_ids { "TEXT" } else { column.sql_type() })?;
+                let holds_ids = column.target().map_or(column, |target| self.0.tables[target].key()).name == "_id";
+                write!(f, "  {} {}", identifier(&column.name), if holds_ids { "TEXT" } else { sql_type(column) })?;
                 f.write_str(if column.is_list { "[]" } else { "" })?;
-                match column.target().map(|target| &self.tables[target]) {
+                match column.target().map(|target| &self.0.tables[target]) {
                     Some(to) => write!(f, " REFERENCES {}({})", identifier(&to.name), identifier(&to.key().name))?,
                     None if place == 0 => f.write_str(" PRIMARY KEY")?,
                     None => {}
@@ -81,7 +64,7 @@ impl fmt::Display for Schema {
                 f.write_str(if place + 1 < table.columns.len() { "," } else { "" })?;
                 let stored = table.info.as_ref().and_then(|info| info.column(&column.property));
                 f.write_str(&stored.and_then(|own| own.comment.as_ref()).map(comment).unwrap_or_default())?;
-                match column.examples(1).filter(|_| column.target().is_none()) {
+                match examples(column, 1).filter(|_| column.target().is_none()) {
                     Some(examples) => writeln!(f, " -- {examples}")?,
                     None if column.is_text()
                         && column.seen == 0
@@ -97,4 +80,84 @@ impl fmt::Display for Schema {
         }
         Ok(())
     }
+}
+
+/// With a line for each column and what is known of it, for a model that changes rows.
+pub(crate) fn annotated_tables(schema: &Schema) -> String {
+    Annotated(schema).to_string()
+}
+
+/// In a line each, for a model that only reads. Every token here is read again after a restart.
+pub(crate) fn plain_tables<'t>(tables: impl Iterator<Item = &'t Table>, schema: &Schema) -> String {
+    let line = |table: &Table| {
+        let columns: Vec<String> = table
+            .visible()
+            .filter(|(_, column)| !is_copy(column, table))
+            .map(|(_, column)| plain_column(column, table, schema))
+            .collect();
+        let about = table.info.as_ref().and_then(|info| info.comment.as_ref());
+        format!(
+            "CREATE TABLE {} ({}){};",
+            schema.dialect.identifier(&table.name),
+            columns.join(", "),
+            remark(about.into_iter().cloned())
+        )
+    };
+    tables.map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// An import gives each type a computed name, which may only repeat another column.
+fn is_copy(column: &Column, table: &Table) -> bool {
+    let texts = |column: &Column| column.values.iter().map(|value| value.folded.clone()).collect::<Vec<_>>();
+    let is_original = |other: &Column| other.is_writable && other.seen == column.seen && texts(other) == texts(column);
+    table.info.is_none()
+        && column.name == "name"
+        && !column.is_writable
+        && column.seen > 0
+        && table.columns.iter().any(is_original)
+}
+
+/// Stored text must not end the comment that it stands in.
+fn remark(parts: impl Iterator<Item = String>) -> String {
+    let parts: Vec<String> = parts.map(|part| format!("{:.MAX_COMMENT$}", inert(&part)).replace("*/", "* /")).collect();
+    if parts.is_empty() { String::new() } else { format!(" /* {} */", parts.join(", ")) }
+}
+
+fn plain_column(column: &Column, table: &Table, schema: &Schema) -> String {
+    let (dialect, stored) = (schema.dialect, table.info.as_ref().and_then(|info| info.column(&column.property)));
+    let kind = match (stored, column.kind) {
+        // Such as a UUID, JSON or an array, which the database's own functions and operators tell apart.
+        (Some(stored), _)
+            if dialect != Dialect::Sqlite && (stored.kind.is_none() && stored.allowed.is_empty() || stored.is_list) =>
+        {
+            format!("{:.30}", inert(&stored.declared.to_uppercase()))
+        }
+        // That is a small number in MySQL, which may well be a rating.
+        (_, Kind::Boolean) if dialect == Dialect::MySql => "TINYINT".to_owned(),
+        (_, Kind::Datetime) if dialect == Dialect::Postgres => "TIMESTAMP".to_owned(),
+        (_, Kind::Number) => "NUMERIC".to_owned(),
+        _ => sql_type(column).to_owned(),
+    };
+    let name = dialect.identifier(&column.name);
+    if let Some(target) = column.target().map(|target| &schema.tables[target]) {
+        return format!(
+            "{name} {kind} REFERENCES {}({})",
+            dialect.identifier(&target.name),
+            dialect.identifier(&target.key().name)
+        );
+    }
+    let values: Vec<&String> = match &column.allowed[..] {
+        [] => column
+            .values
+            .iter()
+            .map(|value| &value.text)
+            .take(if column.values.len() > FEW_VALUES { 1 } else { FEW_VALUES })
+            .collect(),
+        allowed => allowed.iter().take(MAX_ALLOWED).collect(),
+    };
+    let shown = values
+        .into_iter()
+        .filter(|text| column.is_text() && text.chars().count() <= MAX_SHOWN)
+        .map(|text| literal(text));
+    format!("{name} {kind}{}", remark(stored.and_then(|own| own.comment.clone()).into_iter().chain(shown)))
 }

@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use abiline_engine::{Kind, Result};
 use abiline_query::{ColumnInfo, Dialect, Source, Sql, TableInfo};
+use abiline_sql::{Column, Place, Role, Schema, Stored, Table, fold, words};
 use jiff::civil::Date;
 use serde_json::Value as Json;
 
-use super::layout::{MAX_TARGETS, column, is_named_after, key_stem};
+use super::layout::{MAX_TARGETS, column, find_links, is_named_after, key_stem};
 use super::sample::{MAX_VALUE_BYTES, PER_LOOKUP, SAMPLE_ROWS};
-use super::schema::{Column, Place, Role, Schema, Stored, Table};
-use super::text::{fold, words};
 use crate::outcome::unless_refused;
 
 /// For what only helps the model. A slow view, or a column with no index, is done without.
@@ -23,8 +22,15 @@ pub(crate) struct External<'a> {
 }
 
 /// A small model gets a name in quotes wrong, so it is given one that needs none.
-pub(super) fn plain_name(name: &str) -> String {
+fn plain_name(name: &str) -> String {
     Some(words(name).join("_")).filter(|plain| !plain.is_empty()).unwrap_or_else(|| "unnamed".to_owned())
+}
+
+/// Without its schema, unless another table has that name too.
+pub(super) fn table_name(table: &TableInfo, all: &[TableInfo]) -> String {
+    let is_unique =
+        |own: &&String| table.name == **own || all.iter().filter(|other| other.path.last() == Some(own)).count() == 1;
+    plain_name(table.path.last().filter(is_unique).unwrap_or(&table.name))
 }
 
 /// Nobody names bytes, and JSON is too long to show.
@@ -33,51 +39,49 @@ fn is_sampled(column: &ColumnInfo) -> bool {
     !["blob", "bytea", "binary", "json", "geom", "vector"].iter().any(|word| declared.contains(word))
 }
 
-impl Column {
-    /// Adds these cells to the values that it knows.
-    fn learn_cells<'c>(&mut self, cells: impl Iterator<Item = &'c Json>) {
-        let mut known: HashSet<String> = self.values.iter().map(|value| value.text.clone()).collect();
-        known.reserve(cells.size_hint().0);
-        let mut learn = |text: &str| {
-            self.seen += 1;
-            if text.len() <= MAX_VALUE_BYTES && !known.contains(text) {
-                known.insert(text.to_owned());
-                self.values.push(Stored { folded: fold(text), text: text.to_owned(), translations: Vec::new() });
-            }
-        };
-        for cell in cells {
-            match cell {
-                Json::Null => {}
-                Json::String(list) if self.is_list => match serde_json::from_str::<Vec<String>>(list) {
-                    Ok(items) => items.iter().for_each(|item| learn(item)),
-                    Err(_) => learn(list),
-                },
-                Json::String(text) => learn(text),
-                other => learn(&abiline_query::Table::text(other)),
-            }
+/// Adds these cells to the values that it knows.
+fn learn_cells<'c>(column: &mut Column, cells: impl Iterator<Item = &'c Json>) {
+    let mut known: HashSet<String> = column.values.iter().map(|value| value.text.clone()).collect();
+    known.reserve(cells.size_hint().0);
+    let mut learn = |text: &str| {
+        column.seen += 1;
+        if text.len() <= MAX_VALUE_BYTES && !known.contains(text) {
+            known.insert(text.to_owned());
+            column.values.push(Stored { folded: fold(text), text: text.to_owned(), translations: Vec::new() });
+        }
+    };
+    for cell in cells {
+        match cell {
+            Json::Null => {}
+            Json::String(list) if column.is_list => match serde_json::from_str::<Vec<String>>(list) {
+                Ok(items) => items.iter().for_each(|item| learn(item)),
+                Err(_) => learn(list),
+            },
+            Json::String(text) => learn(text),
+            other => learn(&abiline_query::Table::text(other)),
         }
     }
+}
 
-    /// SQLite lets a column hold anything, whatever it is declared as.
-    fn evident_kind(&self, declared: Option<Kind>) -> Kind {
-        let all = |test: fn(&str) -> bool| self.values.iter().all(|value| test(&value.text));
-        let (are_numbers, are_days) = (
-            all(|text| text.parse::<f64>().is_ok()),
-            all(|text| text.get(..10).is_some_and(|day| day.parse::<Date>().is_ok())),
-        );
-        match declared {
-            Some(Kind::Date) if are_days && !all(|text| text.len() == 10) => Kind::Datetime,
-            Some(Kind::Date | Kind::Datetime) if !are_days => {
-                if are_numbers {
-                    Kind::Number
-                } else {
-                    Kind::String
-                }
+/// SQLite lets a column hold anything, whatever it is declared as.
+fn evident_kind(column: &Column, declared: Option<Kind>) -> Kind {
+    let all = |test: fn(&str) -> bool| column.values.iter().all(|value| test(&value.text));
+    let (are_numbers, are_days) = (
+        all(|text| text.parse::<f64>().is_ok()),
+        all(|text| text.get(..10).is_some_and(|day| day.parse::<Date>().is_ok())),
+    );
+    match declared {
+        Some(Kind::Date) if are_days && !all(|text| text.len() == 10) => Kind::Datetime,
+        Some(Kind::Date | Kind::Datetime) if !are_days => {
+            if are_numbers {
+                Kind::Number
+            } else {
+                Kind::String
             }
-            Some(Kind::Boolean) if !are_numbers => Kind::String,
-            None if are_numbers && self.seen > 0 => Kind::Number,
-            declared => declared.unwrap_or(Kind::String),
         }
+        Some(Kind::Boolean) if !are_numbers => Kind::String,
+        None if are_numbers && column.seen > 0 => Kind::Number,
+        declared => declared.unwrap_or(Kind::String),
     }
 }
 
@@ -93,7 +97,7 @@ impl External<'_> {
         let wanted: HashSet<&String> = targets.map(|(table, _)| table).collect();
         let is_target =
             |table: &&TableInfo| wanted.contains(&table.name) && picked.iter().all(|own| own.name != table.name);
-        let mut schema = Schema { tables: Vec::new(), dialect: Some(self.source.dialect()) };
+        let mut schema = Schema { tables: Vec::new(), dialect: self.source.dialect(), is_external: true };
         let shown: Vec<&TableInfo> =
             picked.iter().copied().chain(all.iter().filter(is_target).take(MAX_TARGETS)).collect();
         for info in shown {
@@ -103,8 +107,8 @@ impl External<'_> {
             }
             schema.tables.push(table);
         }
-        schema.find_links();
-        schema.follow_foreign_keys();
+        find_links(&mut schema);
+        follow_foreign_keys(&mut schema);
         Ok(schema)
     }
 
@@ -114,7 +118,7 @@ impl External<'_> {
         let is_whole = sample.as_ref().is_some_and(|sample| sample.rows.len() < SAMPLE_ROWS && !sample.truncated);
         let rows = sample.map(|sample| sample.rows).unwrap_or_default();
         let mut table = Table {
-            name: plain_name(&info.name),
+            name: table_name(info, all),
             titles: Vec::new(),
             aliases: Vec::new(),
             columns: Vec::new(),
@@ -126,10 +130,10 @@ impl External<'_> {
                 column(&plain_name(&stored.name), &stored.name, stored.kind.unwrap_or(Kind::String), Role::Plain);
             (own.is_list, own.is_writable, own.allowed) = (stored.is_list, false, stored.allowed.clone());
             if let Some(place) = sampled.iter().position(|other| other.name == stored.name) {
-                own.learn_cells(rows.iter().map(|row| &row[place]));
+                learn_cells(&mut own, rows.iter().map(|row| &row[place]));
             }
             if self.source.dialect() == Dialect::Sqlite {
-                own.kind = own.evident_kind(stored.kind);
+                own.kind = evident_kind(&own, stored.kind);
             }
             table.add(own);
         }
@@ -169,7 +173,7 @@ impl External<'_> {
         };
         let statement = format!("SELECT DISTINCT {text} FROM {from} WHERE {} LIMIT {PER_LOOKUP}", condition(&text));
         if let Some(found) = unless_refused(sql.run(self.source, &statement).await)? {
-            column.learn_cells(found.rows.iter().map(|row| &row[0]));
+            learn_cells(column, found.rows.iter().map(|row| &row[0]));
         }
         Ok(())
     }
@@ -215,7 +219,7 @@ fn key_of(info: &TableInfo, table: &Table, rows: usize, all: &[TableInfo]) -> Op
     let is_unique = |own: &Column| rows > 0 && [own.seen, own.values.len()] == [rows; 2];
     let is_referred_to = |own: &ColumnInfo| references().any(|(to, name)| *to == info.name && *name == own.name);
     let is_named_so = |place: usize| {
-        let is_anothers = |stem: &str| all.iter().any(|other| is_named_after(&plain_name(&other.name), stem));
+        let is_anothers = |stem: &str| all.iter().any(|other| is_named_after(&table_name(other, all), stem));
         key_stem(&table.columns[place].name).is_some_and(|stem| {
             is_named_after(&table.name, stem) || !is_anothers(stem) && (place == 0 || table.name.starts_with(stem))
         })
@@ -225,20 +229,18 @@ fn key_of(info: &TableInfo, table: &Table, rows: usize, all: &[TableInfo]) -> Op
         .or_else(|| find(&|place, _| declared == 0 && is_named_so(place) && is_unique(&table.columns[place])))
 }
 
-impl Schema {
-    fn follow_foreign_keys(&mut self) {
-        let referred_to = |schema: &Self, place: Place| {
-            let (table, column) =
-                schema.tables[place.0].info.as_ref()?.column(&schema.column(place).property)?.references.as_ref()?;
-            let table = schema.named(table)?;
-            Some((table, schema.tables[table].columns.iter().position(|own| own.property == *column)?))
-        };
-        for place in self.places().collect::<Vec<_>>() {
-            // Where a table's key refers to another's, a reference to the one holds keys of the other too.
-            let chain = std::iter::successors(referred_to(self, place), |&next| referred_to(self, next));
-            if let Some((target, _)) = chain.take(MAX_TARGETS).find(|&(_, column)| column == 0) {
-                self.tables[place.0].columns[place.1].role = Role::Link(target);
-            }
+fn follow_foreign_keys(schema: &mut Schema) {
+    let referred_to = |schema: &Schema, place: Place| {
+        let (table, column) =
+            schema.tables[place.0].info.as_ref()?.column(&schema.column(place).property)?.references.as_ref()?;
+        let table = schema.named(table)?;
+        Some((table, schema.tables[table].columns.iter().position(|own| own.property == *column)?))
+    };
+    for place in schema.places().collect::<Vec<_>>() {
+        // Where a table's key refers to another's, a reference to the one holds keys of the other too.
+        let chain = std::iter::successors(referred_to(schema, place), |&next| referred_to(schema, next));
+        if let Some((target, _)) = chain.take(MAX_TARGETS).find(|&(_, column)| column == 0) {
+            schema.tables[place.0].columns[place.1].role = Role::Link(target);
         }
     }
 }

@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use abiline_engine::Result;
 use abiline_query::{Entry, Example, TableInfo, literal};
+use abiline_sql::{Column, Place, Role, Schema, fold, typed_words, words};
 
 use super::data::Data;
 use super::phrases::Phrases;
-use super::schema::{Column, Place, Role, Schema};
-use super::text::{MAX_ENDING, fold, inert, quotations, typed_words, words};
+use super::text::{MAX_ENDING, inert, quotations};
 
 const MAX_NOTES: usize = 8;
 /// Among more names than this, any ordinary word is a part of one.
@@ -169,7 +169,7 @@ fn named_in_part(
     takes_any_word: bool,
 ) -> Vec<(Range<usize>, usize, String)> {
     let mut fitting: BTreeMap<usize, Vec<(usize, &String, String)>> = BTreeMap::new();
-    for (place, table) in schema.tables.iter().enumerate().filter(|(place, _)| !schema.is_unused(*place)) {
+    for (place, table) in schema.tables.iter().enumerate().filter(|(place, _)| !schema.is_withheld(*place)) {
         for column in table.labels().into_iter().map(|at| &table.columns[at]) {
             let said =
                 |name: &str| typed_words(name).filter(|part| part.len() > 3 && phrases.find(part).is_some()).count();
@@ -210,7 +210,7 @@ pub(crate) fn resemblance<'n>(names: impl IntoIterator<Item = &'n str>, said: &[
     names.into_iter().map(words).filter(|own| own.iter().all(is_said)).map(|own| own.len()).max().unwrap_or(0)
 }
 
-/// The tables, each with whether the message names it or one of its terms. Those come first.
+/// The tables, each with whether the message names it, one of its terms or one of its columns. Those come first.
 pub(crate) fn tables_by_resemblance<'t>(
     tables: &'t [TableInfo],
     vocabulary: &[Entry],
@@ -221,7 +221,9 @@ pub(crate) fn tables_by_resemblance<'t>(
         let terms = vocabulary.iter().filter(|entry| entry.entity_type() == Some(&each.name)).flat_map(Entry::names);
         resemblance(each.labels.iter().chain(each.path.last()).map(String::as_str).chain(terms), &said)
     };
-    let mut scored: Vec<_> = tables.iter().map(|each| (each, score(each))).collect();
+    // A column's name of several words is seldom said by chance.
+    let by_column = |each: &TableInfo| resemblance(each.columns.iter().map(|column| column.name.as_str()), &said) > 1;
+    let mut scored: Vec<_> = tables.iter().map(|each| (each, 2 * score(each) + usize::from(by_column(each)))).collect();
     scored.sort_by_key(|(_, score)| Reverse(*score));
     scored.into_iter().map(|(each, score)| (each, score > 0)).collect()
 }

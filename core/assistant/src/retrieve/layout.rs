@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use abiline_engine::internal::{ServerDraft, Translation, is_protected};
 use abiline_engine::{Definition, EntityType, Kind, Result};
 use abiline_query::{Entry, data_types, holds_list, is_usable};
+use abiline_sql::{Column, Role, Schema, Table, words};
 use futures_util::future::try_join_all;
 
-use super::sample::Sample;
-use super::schema::{Column, Role, Schema, Table};
-use super::text::words;
+use super::sample::{Sample, learn};
 
 /// How many types are added to those that the model has picked, because those refer to them.
 pub(super) const MAX_TARGETS: usize = 8;
@@ -75,18 +74,27 @@ impl Sample<'_> {
             kind => kind,
         };
         let mut own = defined(&definition.name, definition, kind, Role::Plain);
-        own.seen = own.learn(&self.rows);
+        own.seen = learn(&mut own, &self.rows);
         own
     }
 
     /// Without its references, which need the other tables' keys.
-    fn table(&self, has_own_key: bool) -> Table {
+    fn table(&self, has_own_key: bool, all: &[Sample<'_>]) -> Table {
         let EntityType { name, labels, plurals, .. } = self.entity_type;
         let plain = self.definitions().filter(|each| each.kind != Kind::Reference || each.formula.is_some());
         let mut columns: Vec<Column> = plain.map(|each| self.plain_column(each)).collect();
         let is_first = |column: &Column| self.definitions().next().is_some_and(|each| each.name == column.property);
+        // An imported reference has kept the name of the column whose values it had.
+        let is_referred_to = |column: &Column| {
+            column.name != "name"
+                && all
+                    .iter()
+                    .flat_map(Sample::references)
+                    .any(|(own, target)| own.name == column.property && target == *name)
+        };
         let is_key = |column: &Column| {
-            key_stem(&column.name).is_some_and(|stem| is_first(column) || name.starts_with(stem))
+            (key_stem(&column.name).is_some_and(|stem| is_first(column) || name.starts_with(stem))
+                || is_referred_to(column))
                 && !column.is_list
                 && column.seen > 0
                 && [column.seen, column.values.len()] == [self.rows.len(); 2]
@@ -110,91 +118,78 @@ impl Sample<'_> {
     }
 }
 
-impl Table {
-    /// A name that is taken gets another ending.
-    pub(super) fn add(&mut self, mut column: Column) {
-        while self.columns.iter().any(|other| other.name == column.name) {
-            column.name += "_2";
-        }
-        self.columns.push(column);
+/// With `has_own_keys`, a property that tells a table's rows apart is its key.
+pub(super) async fn of_types(reader: &ServerDraft, types: &[&EntityType], has_own_keys: bool) -> Result<Schema> {
+    let mut samples = try_join_all(types.iter().map(|each| Sample::read(reader, each)).collect::<Vec<_>>()).await?;
+    let mut wanted: HashSet<String> = samples.iter().flat_map(Sample::references).map(|(_, name)| name).collect();
+    wanted.extend(samples.iter().flat_map(|sample| sample.targets("_parent")).map(str::to_owned));
+    let mut targets = data_types(reader.catalogue());
+    targets.retain(|each| wanted.contains(&each.name) && types.iter().all(|known| known.id != each.id));
+    for target in targets.into_iter().take(MAX_TARGETS) {
+        samples.push(Sample::read(reader, target).await?);
+    }
+    let mut schema = Schema {
+        tables: samples.iter().map(|sample| sample.table(has_own_keys, &samples)).collect(),
+        ..Schema::default()
+    };
+    find_links(&mut schema);
+    for (table, sample) in samples.iter().enumerate() {
+        add_references(&mut schema, table, sample);
+    }
+    Ok(schema)
+}
+
+fn add_references(schema: &mut Schema, table: usize, sample: &Sample<'_>) {
+    for (definition, target) in sample.references() {
+        let Some(target) = schema.named(&target) else { continue };
+        let (name, key) = (&definition.name, schema.tables[target].key());
+        let ending = if key.is_text() || key_stem(name).is_some() || *name == key.name { "" } else { "_id" };
+        let mut own = defined(&format!("{name}{ending}"), definition, key.kind, Role::Reference(target));
+        own.seen = learn(&mut own, &sample.rows);
+        schema.tables[table].add(own);
+    }
+    for name in sample.targets("_parent") {
+        let Some(target) = schema.named(name) else { continue };
+        let name = format!("{}_id", if target == table { "parent" } else { name });
+        let mut own = column(&name, "_parent", schema.tables[target].key().kind, Role::Reference(target));
+        own.seen = learn(&mut own, &sample.rows);
+        schema.tables[table].add(own);
     }
 }
 
-impl Schema {
-    /// With `has_own_keys`, a property that tells a table's rows apart is its key.
-    pub(super) async fn of_types(reader: &ServerDraft, types: &[&EntityType], has_own_keys: bool) -> Result<Self> {
-        let mut samples = try_join_all(types.iter().map(|each| Sample::read(reader, each)).collect::<Vec<_>>()).await?;
-        let mut wanted: HashSet<String> = samples.iter().flat_map(Sample::references).map(|(_, name)| name).collect();
-        wanted.extend(samples.iter().flat_map(|sample| sample.targets("_parent")).map(str::to_owned));
-        let mut targets = data_types(reader.catalogue());
-        targets.retain(|each| wanted.contains(&each.name) && types.iter().all(|known| known.id != each.id));
-        for target in targets.into_iter().take(MAX_TARGETS) {
-            samples.push(Sample::read(reader, target).await?);
-        }
-        let mut schema =
-            Self { tables: samples.iter().map(|sample| sample.table(has_own_keys)).collect(), dialect: None };
-        schema.find_links();
-        for (table, sample) in samples.iter().enumerate() {
-            schema.add_references(table, sample);
-        }
-        Ok(schema)
-    }
-
-    /// By its name as it is stored.
-    pub(super) fn named(&self, name: &str) -> Option<usize> {
-        self.tables.iter().position(|table| table.info.as_ref().map_or(&table.name, |info| &info.name) == name)
-    }
-
-    fn add_references(&mut self, table: usize, sample: &Sample<'_>) {
-        for (definition, target) in sample.references() {
-            let Some(target) = self.named(&target) else { continue };
-            let (name, key) = (&definition.name, self.tables[target].key());
-            let ending = if key.is_text() || key_stem(name).is_some() { "" } else { "_id" };
-            let mut own = defined(&format!("{name}{ending}"), definition, key.kind, Role::Reference(target));
-            own.seen = own.learn(&sample.rows);
-            self.tables[table].add(own);
-        }
-        for name in sample.targets("_parent") {
-            let Some(target) = self.named(name) else { continue };
-            let name = format!("{}_id", if target == table { "parent" } else { name });
-            let mut own = column(&name, "_parent", self.tables[target].key().kind, Role::Reference(target));
-            own.seen = own.learn(&sample.rows);
-            self.tables[table].add(own);
-        }
-    }
-
-    /// Finds the columns that are named after another table or its key, and hold its keys.
-    pub(super) fn find_links(&mut self) {
-        for place in self.places().filter(|place| place.1 > 0).collect::<Vec<_>>() {
-            let own = self.column(place);
-            let stem = key_stem(&own.name).unwrap_or(&own.name);
-            let is_target = |table: &Table| {
-                let key = table.key();
-                let is_named = own.name == key.name || is_named_after(&table.name, stem);
-                let keys = || key.values.iter().map(|value| &value.text).collect::<HashSet<_>>();
-                let holds_keys = |keys: HashSet<&String>| match table.is_whole {
-                    true => own.values.iter().filter(|v| keys.contains(&v.text)).count() * 10 >= own.values.len() * 9,
-                    false => own.values.iter().any(|value| keys.contains(&value.text)),
-                };
-                is_named && !stem.is_empty() && key.kind == own.kind && own.seen > 0 && holds_keys(keys())
+/// Finds the columns that are named after another table or its key, and hold its keys.
+pub(super) fn find_links(schema: &mut Schema) {
+    for place in schema.places().filter(|place| place.1 > 0).collect::<Vec<_>>() {
+        let own = schema.column(place);
+        let stem = key_stem(&own.name).unwrap_or(&own.name);
+        let is_target = |table: &Table| {
+            let key = table.key();
+            // Small numbers are keys of every table, but codes are seldom found in another by chance.
+            let is_code = key.is_text() && key_stem(&own.name).is_some();
+            let is_named = own.name == key.name || is_named_after(&table.name, stem) || is_code;
+            let keys = || key.values.iter().map(|value| &value.text).collect::<HashSet<_>>();
+            let holds_keys = |keys: HashSet<&String>| match table.is_whole {
+                true => own.values.iter().filter(|v| keys.contains(&v.text)).count() * 10 >= own.values.len() * 9,
+                false => own.values.iter().any(|value| keys.contains(&value.text)),
             };
-            if let Some(target) = (0..self.tables.len()).find(|&t| t != place.0 && is_target(&self.tables[t])) {
-                self.tables[place.0].columns[place.1].role = Role::Link(target);
-            }
+            is_named && !stem.is_empty() && key.kind == own.kind && own.seen > 0 && holds_keys(keys())
+        };
+        if let Some(target) = (0..schema.tables.len()).find(|&t| t != place.0 && is_target(&schema.tables[t])) {
+            schema.tables[place.0].columns[place.1].role = Role::Link(target);
         }
     }
+}
 
-    /// A term or a metric becomes a column, since a small model uses a name more surely than it copies a formula.
-    pub(super) fn add_entry(&mut self, entry: &Entry) {
-        let Some(table) = entry.entity_type().and_then(|name| self.named(name)) else { return };
-        let (kind, role) = match entry {
-            Entry::Metric(_) => (Kind::Number, Role::Metric(entry.operand())),
-            _ => (Kind::Boolean, Role::Term(entry.operand())),
-        };
-        let mut own = column(&words(entry.names()[0]).join("_"), "_id", kind, role);
-        own.aliases = entry.names().into_iter().map(str::to_owned).collect();
-        self.tables[table].add(own);
-    }
+/// A term or a metric becomes a column, since a small model uses a name more surely than it copies a formula.
+pub(super) fn add_entry(schema: &mut Schema, entry: &Entry) {
+    let Some(table) = entry.entity_type().and_then(|name| schema.named(name)) else { return };
+    let (kind, role) = match entry {
+        Entry::Metric(_) => (Kind::Number, Role::Metric(entry.operand())),
+        _ => (Kind::Boolean, Role::Term(entry.operand())),
+    };
+    let mut own = column(&words(entry.names()[0]).join("_"), "_id", kind, role);
+    own.aliases = entry.names().into_iter().map(str::to_owned).collect();
+    schema.tables[table].add(own);
 }
 
 /// Whether a table has this name, allowing for a plural's ending.

@@ -10,12 +10,14 @@ mod hints;
 mod layout;
 mod phrases;
 mod sample;
-mod schema;
+mod tables;
 mod text;
 
+pub(crate) use changes::add_changes;
 pub(crate) use data::Data;
+pub(crate) use ddl::{annotated_tables, examples, plain_tables};
 pub(crate) use doubt::Doubt;
 pub(crate) use external::External;
 pub(crate) use hints::{Hints, resemblance, similar_examples, tables_by_resemblance};
-pub(crate) use schema::{Column, Place, Role, Schema, Stored, Table};
-pub(crate) use text::{capitalised, days, fold, inert, normalise, numbers, numerals, spelling_in, words};
+pub(crate) use tables::{MAX_NAMES, Tables, widen};
+pub(crate) use text::{capitalised, days, inert, normalise, numbers, spelling_in};

@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::text::{MAX_ENDING, capitalised, typed_words, words};
+use abiline_sql::{typed_words, words};
+
+use super::text::{MAX_ENDING, capitalised};
 
 const MAX_PHRASE_WORDS: usize = 10;
 const MAX_SEARCHES: usize = 8;

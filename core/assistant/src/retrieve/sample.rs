@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use abiline_engine::internal::ServerDraft;
 use abiline_engine::{EntityType, Kind, Query, Result, Value, View};
+use abiline_sql::{Column, Place, Role, Schema, Stored, fold};
 use futures_util::future::try_join_all;
 
-use super::schema::{Column, Place, Role, Schema, Stored};
-use super::text::fold;
 use crate::outcome::unless_refused;
 
 pub(super) const SAMPLE_ROWS: usize = 2_000;
@@ -60,83 +59,79 @@ impl<'a> Sample<'a> {
     }
 }
 
-impl Column {
-    /// Adds the rows' values to those that it knows, and returns how many they had.
-    pub(super) fn learn<'v>(&mut self, rows: impl IntoIterator<Item = &'v View>) -> usize {
-        let mut known: HashSet<String> = self.values.iter().map(|value| value.text.clone()).collect();
-        let text_of = |value: &Value| {
-            value
-                .reference
-                .map(|id| id.to_string())
-                .or(value.string.clone())
-                .or(value.number.map(|_| value.to_string()))
-        };
-        let mut count = 0;
-        for values in rows.into_iter().map(|row| row.values(&self.property)) {
-            for (text, value) in
-                values.iter().filter(|value| !value.carries_roles()).filter_map(|value| Some((text_of(value)?, value)))
-            {
-                count += 1;
-                if text.len() <= MAX_VALUE_BYTES && known.insert(text.clone()) {
-                    let others = values.iter().filter(|other| !self.is_list && other.language != value.language);
-                    self.values.push(Stored {
-                        folded: fold(&text),
-                        text,
-                        translations: others.filter_map(text_of).collect(),
-                    });
-                }
+/// Adds the rows' values to those that it knows, and returns how many they had.
+pub(super) fn learn<'v>(column: &mut Column, rows: impl IntoIterator<Item = &'v View>) -> usize {
+    let mut known: HashSet<String> = column.values.iter().map(|value| value.text.clone()).collect();
+    let text_of = |value: &Value| {
+        value.reference.map(|id| id.to_string()).or(value.string.clone()).or(value.number.map(|_| value.to_string()))
+    };
+    let mut count = 0;
+    for values in rows.into_iter().map(|row| row.values(&column.property)) {
+        for (text, value) in
+            values.iter().filter(|value| !value.carries_roles()).filter_map(|value| Some((text_of(value)?, value)))
+        {
+            count += 1;
+            if text.len() <= MAX_VALUE_BYTES && known.insert(text.clone()) {
+                let others = values.iter().filter(|other| !column.is_list && other.language != value.language);
+                column.values.push(Stored {
+                    folded: fold(&text),
+                    text,
+                    translations: others.filter_map(text_of).collect(),
+                });
             }
         }
-        count
     }
+    count
 }
 
-impl Schema {
-    async fn learn(&mut self, reader: &ServerDraft, queries: impl IntoIterator<Item = Result<Query>>) -> Result<()> {
-        let queries: Vec<Query> = queries.into_iter().flatten().map(|query| some(query, PER_LOOKUP)).collect();
-        let find = async |query: &Query| unless_refused(reader.find(query).await);
-        let pages = try_join_all(queries.iter().map(find).collect::<Vec<_>>()).await?;
-        let found: Vec<View> = pages.into_iter().flatten().flat_map(|page| page.entities).collect();
-        for table in self.tables.iter_mut().filter(|table| !table.is_whole) {
-            let rows: Vec<&View> = found.iter().filter(|row| row.type_name() == table.name).collect();
-            let texts = table.columns.iter_mut().filter(|c| c.is_text() && !matches!(c.role, Role::Reference(_)));
-            texts.for_each(|column| column.seen += column.learn(rows.iter().copied()));
-        }
-        Ok(())
+async fn learn_found(
+    schema: &mut Schema,
+    reader: &ServerDraft,
+    queries: impl IntoIterator<Item = Result<Query>>,
+) -> Result<()> {
+    let queries: Vec<Query> = queries.into_iter().flatten().map(|query| some(query, PER_LOOKUP)).collect();
+    let find = async |query: &Query| unless_refused(reader.find(query).await);
+    let pages = try_join_all(queries.iter().map(find).collect::<Vec<_>>()).await?;
+    let found: Vec<View> = pages.into_iter().flatten().flat_map(|page| page.entities).collect();
+    for table in schema.tables.iter_mut().filter(|table| !table.is_whole) {
+        let rows: Vec<&View> = found.iter().filter(|row| row.type_name() == table.name).collect();
+        let texts = table.columns.iter_mut().filter(|c| c.is_text() && !matches!(c.role, Role::Reference(_)));
+        texts.for_each(|column| column.seen += learn(column, rows.iter().copied()));
     }
+    Ok(())
+}
 
-    pub(super) async fn look_up_names(
-        &mut self,
-        reader: &ServerDraft,
-        names: &[String],
-        searches: &[String],
-    ) -> Result<()> {
-        if self.tables.iter().all(|table| table.is_whole) {
-            return Ok(());
-        }
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        let mut queries = vec![Query::default().filter_any("name.string.in", &names)];
-        queries.extend(searches.iter().map(|words| Query::default().search(words)));
-        self.learn(reader, queries).await
+pub(super) async fn look_up_names(
+    schema: &mut Schema,
+    reader: &ServerDraft,
+    names: &[String],
+    searches: &[String],
+) -> Result<()> {
+    if schema.tables.iter().all(|table| table.is_whole) {
+        return Ok(());
     }
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let mut queries = vec![Query::default().filter_any("name.string.in", &names)];
+    queries.extend(searches.iter().map(|words| Query::default().search(words)));
+    learn_found(schema, reader, queries).await
+}
 
-    pub(super) async fn look_up_value(&mut self, reader: &ServerDraft, place: Place, text: &str) -> Result<()> {
-        let (pattern, folded) = (regex::escape(text.trim()), fold(text));
-        let tests =
-            [("eq", text.to_owned()), ("regex", format!(r"/^\s*{pattern}\s*$/i")), ("regex", format!("/{pattern}/i"))];
-        for (test, operand) in tests {
-            let (table, column) = (&self.tables[place.0], self.column(place));
-            if table.is_whole || column.values.iter().any(|value| value.folded == folded) {
-                break;
-            }
-            // No index serves a pattern. What it finds in a searchable property, the search index finds too.
-            let definition = reader.entity_type(&table.name).ok().and_then(|own| own.definition(&column.property));
-            let is_narrowed = test == "regex" && definition.is_some_and(|definition| definition.search);
-            let all = Query::of_type(&table.name);
-            let candidates = if is_narrowed { all.clone().search(text).unwrap_or(all) } else { all };
-            let query = candidates.filter(&format!("{}.string.{test}", column.property), &operand);
-            self.learn(reader, [query]).await?;
+pub(super) async fn look_up_value(schema: &mut Schema, reader: &ServerDraft, place: Place, text: &str) -> Result<()> {
+    let (pattern, folded) = (regex::escape(text.trim()), fold(text));
+    let tests =
+        [("eq", text.to_owned()), ("regex", format!(r"/^\s*{pattern}\s*$/i")), ("regex", format!("/{pattern}/i"))];
+    for (test, operand) in tests {
+        let (table, column) = (&schema.tables[place.0], schema.column(place));
+        if table.is_whole || column.values.iter().any(|value| value.folded == folded) {
+            break;
         }
-        Ok(())
+        // No index serves a pattern. What it finds in a searchable property, the search index finds too.
+        let definition = reader.entity_type(&table.name).ok().and_then(|own| own.definition(&column.property));
+        let is_narrowed = test == "regex" && definition.is_some_and(|definition| definition.search);
+        let all = Query::of_type(&table.name);
+        let candidates = if is_narrowed { all.clone().search(text).unwrap_or(all) } else { all };
+        let query = candidates.filter(&format!("{}.string.{test}", column.property), &operand);
+        learn_found(schema, reader, [query]).await?;
     }
+    Ok(())
 }

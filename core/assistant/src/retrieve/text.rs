@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use abiline_engine::internal::{DateError, parse_date};
+use abiline_sql::{fold, typed_words};
 use jiff::civil::Date;
 use regex::Regex;
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 use super::Doubt;
 
@@ -16,23 +15,6 @@ const QUOTED: &str = r#""[^"]+"|[“„][^“”]+[“”]|«[^»]+»|»[^«]+«
 
 fn compile(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
-}
-
-/// Without letter case, accents and the spaces around it.
-pub(crate) fn fold(text: &str) -> String {
-    if text.is_ascii() {
-        return text.trim().to_ascii_lowercase();
-    }
-    text.trim().nfd().filter(|&c| !is_combining_mark(c)).collect::<String>().to_lowercase().replace('’', "'")
-}
-
-/// As they were typed.
-pub(super) fn typed_words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)).filter(|word| !word.is_empty())
-}
-
-pub(crate) fn words(text: &str) -> Vec<String> {
-    typed_words(text).map(fold).collect()
 }
 
 /// On one line, and with nothing that a chat template would take for one of its own marks.
@@ -113,12 +95,6 @@ pub(crate) fn numbers(text: &str) -> Vec<f64> {
     let pieces = text.split_whitespace().map(|piece| piece.trim_matches(|c: char| !c.is_alphanumeric() && c != '-'));
     let plain = pieces.filter(|piece| !piece.contains(char::is_alphabetic));
     plain.filter_map(|piece| piece.parse().ok()).collect()
-}
-
-/// Every run of digits as a number, also inside a word or a date.
-pub(crate) fn numerals(text: &str) -> Vec<f64> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| compile(r"(?:\B-)?[0-9]+(?:\.[0-9]+)?"));
-    PATTERN.find_iter(text).filter_map(|found| found.as_str().parse().ok()).collect()
 }
 
 /// The dates in a normalised text.

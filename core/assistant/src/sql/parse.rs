@@ -288,7 +288,7 @@ impl Reader {
             Written::Extract { field, expr, .. } => {
                 self.apply(Op::Function(field.to_string().to_lowercase()), [expr])?
             }
-            Written::Floor { expr, .. } => self.apply(Op::Cast("INTEGER"), [expr])?,
+            Written::Floor { expr, .. } => Expr::call("floor", vec![self.expr(expr)?]),
             Written::Trim { expr, trim_what: None, trim_characters: None, .. } => {
                 Expr::call("trim", vec![self.expr(expr)?])
             }

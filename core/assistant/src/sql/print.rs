@@ -1,36 +1,31 @@
 //! From the tree, which is about the model's tables, to a statement on the tables of `/ai/query`.
 //!
-//! There a reference holds an `_id`, a list is a JSON array, and terms and metrics are no columns. What an outside
-//! database needs beyond that is in [`super::translate`].
+//! There a reference holds an `_id`, a list is a JSON array, and terms and metrics are no columns.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use abiline_engine::internal::number_text;
-use abiline_query::Dialect;
+use abiline_query::{identifier, literal};
+use abiline_sql::{Column, Role, Schema};
 
 use super::statement::parse;
-use super::strict::make_strict;
 use super::tree::{Expr, Field, Op, Origin, Select, Source};
-use crate::retrieve::{Column, Role, Schema};
 
 pub(crate) fn print(select: &Select, schema: &Schema) -> String {
-    let (printer, mut select) = (Printer { schema, spread: RefCell::default() }, select.clone());
-    if printer.dialect() != Dialect::Sqlite {
-        make_strict(&mut select, schema);
-    }
+    let printer = Printer { schema, spread: RefCell::default() };
     // The first pass only finds the lists that need a row for each item.
-    printer.select(&select, false);
-    printer.select(&select, false)
+    printer.select(select, false);
+    printer.select(select, false)
 }
 
-pub(super) struct Printer<'a> {
-    pub schema: &'a Schema,
+struct Printer<'a> {
+    schema: &'a Schema,
     /// Each source's alias, with a list property of it.
     spread: RefCell<BTreeSet<(String, String)>>,
 }
 
-pub(super) fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
+fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
     parts.into_iter().collect::<Vec<_>>().join(separator)
 }
 
@@ -41,43 +36,26 @@ fn clause(keyword: &str, parts: impl IntoIterator<Item = String>, separator: &st
 }
 
 impl Printer<'_> {
-    pub fn dialect(&self) -> Dialect {
-        self.schema.dialect.unwrap_or_default()
-    }
-
-    fn identifier(&self, name: &str) -> String {
-        self.dialect().identifier(name)
-    }
-
-    pub fn qualified(&self, source: &str, name: &str) -> String {
-        let name = self.identifier(name);
-        if source.is_empty() { name } else { format!("{}.{name}", self.identifier(source)) }
+    fn qualified(&self, source: &str, name: &str) -> String {
+        let name = identifier(name);
+        if source.is_empty() { name } else { format!("{}.{name}", identifier(source)) }
     }
 
     /// The rows `item`, with a list's items as their `value`.
     fn items(&self, list: &str) -> String {
-        if self.dialect() == Dialect::Postgres {
-            format!("unnest({list}) item(value)")
-        } else {
-            format!("json_each({list}) item")
-        }
+        format!("json_each({list}) item")
     }
 
-    pub fn list(&self, parts: &[Expr]) -> String {
+    fn list(&self, parts: &[Expr]) -> String {
         joined(parts.iter().map(|part| self.expr(part)), ", ")
     }
 
     /// Rows without a value come last. Otherwise the cheapest thing is one that has no price.
-    pub fn sort_key(&self, key: &Expr, descends: bool) -> String {
-        match (self.dialect(), descends) {
-            (Dialect::Postgres, true) => format!("{} DESC NULLS LAST", self.expr(key)),
-            (_, true) => format!("{} DESC", self.expr(key)),
-            (Dialect::MySql, false) => format!("{} IS NULL, {}", self.operand(key), self.expr(key)),
-            (_, false) => format!("{} NULLS LAST", self.expr(key)),
-        }
+    fn sort_key(&self, key: &Expr, descends: bool) -> String {
+        format!("{} {}", self.expr(key), if descends { "DESC" } else { "NULLS LAST" })
     }
 
-    pub fn column(&self, expr: &Expr) -> Option<&Column> {
+    fn column(&self, expr: &Expr) -> Option<&Column> {
         expr.field()?.place.map(|place| self.schema.column(place))
     }
 
@@ -91,13 +69,11 @@ impl Printer<'_> {
                 {
                     let (item, list) =
                         (self.value(column, "item.value"), self.qualified(&field.source, &column.property));
-                    let join = if self.dialect() == Dialect::Postgres { "string_agg" } else { "group_concat" };
-                    format!("(SELECT {join}({item}, ', ') FROM {})", self.items(&list))
+                    format!("(SELECT group_concat({item}, ', ') FROM {})", self.items(&list))
                 }
                 (expr, _) => self.expr(expr),
             };
-            let name =
-                output.name.as_ref().or(output.expr.field().map(|field| &field.name)).map(|n| self.identifier(n));
+            let name = output.name.as_ref().or(output.expr.field().map(|field| &field.name)).map(|n| identifier(n));
             match name.filter(|name| text.rsplit('.').next() != Some(name)) {
                 Some(name) if !as_ids => format!("{text} AS {name}"),
                 _ => text,
@@ -114,9 +90,6 @@ impl Printer<'_> {
             let on: Vec<&Expr> = source.on.iter().chain(filters.extract_if(.., is_own_join)).collect();
             let keyword = if source.is_optional { "LEFT JOIN" } else { "JOIN" };
             text += &format!(" {} {}", if place == 0 { "FROM" } else { keyword }, self.source(source));
-            if on.is_empty() && place > 0 && self.dialect() != Dialect::Sqlite {
-                text += " ON TRUE";
-            }
             text += &clause("ON", on.into_iter().map(|condition| self.condition(condition)), " AND ");
         }
         text += &clause("WHERE", filters.into_iter().map(|filter| self.condition(filter)), " AND ");
@@ -130,16 +103,13 @@ impl Printer<'_> {
 
     fn source(&self, source: &Source) -> String {
         let rows = match &source.origin {
-            Origin::Named(name) => self.identifier(name),
+            Origin::Named(name) => identifier(name),
             Origin::Table(table) => {
                 let (table, spread) = (&self.schema.tables[*table], self.spread.borrow().clone());
-                let name =
-                    table.info.as_ref().map_or_else(|| self.identifier(&table.name), |own| own.in_sql(self.dialect()));
-                let always = if self.dialect() == Dialect::Sqlite { "" } else { " ON TRUE" };
+                let name = identifier(&table.name);
                 spread.iter().filter(|(alias, _)| *alias == source.alias).fold(name, |rows, (_, list)| {
-                    let (item, items) =
-                        (self.identifier(&format!("{list} item")), self.items(&self.qualified("t", list)));
-                    format!("(SELECT t.*, item.value AS {item} FROM {rows} t LEFT JOIN {items}{always})")
+                    let (item, items) = (identifier(&format!("{list} item")), self.items(&self.qualified("t", list)));
+                    format!("(SELECT t.*, item.value AS {item} FROM {rows} t LEFT JOIN {items})")
                 })
             }
             Origin::Queries(queries) => {
@@ -151,7 +121,7 @@ impl Printer<'_> {
                 format!("({})", joined(queries.iter().map(member), " ").trim_start())
             }
         };
-        let alias = self.identifier(&source.alias);
+        let alias = identifier(&source.alias);
         if alias == rows || source.alias.is_empty() { rows } else { format!("{rows} {alias}") }
     }
 
@@ -161,7 +131,7 @@ impl Printer<'_> {
     }
 
     /// The stored cell, which for a list is one item.
-    pub fn cell(&self, field: &Field, column: &Column) -> String {
+    fn cell(&self, field: &Field, column: &Column) -> String {
         if !column.is_list {
             return self.qualified(&field.source, &column.property);
         }
@@ -174,7 +144,7 @@ impl Printer<'_> {
         match column.role {
             Role::Reference(target) if self.schema.tables[target].key().property != "_id" => {
                 let target = &self.schema.tables[target];
-                let (key, table) = (self.identifier(&target.key().property), self.identifier(&target.name));
+                let (key, table) = (identifier(&target.key().property), identifier(&target.name));
                 format!("(SELECT target.{key} FROM {table} target WHERE target._id = {cell})")
             }
             _ => cell.to_owned(),
@@ -184,7 +154,6 @@ impl Printer<'_> {
     /// The table whose `_id`s can stand for the expression.
     fn identifies(&self, expr: &Expr) -> Option<usize> {
         match (expr, self.column(expr).map(|column| &column.role)) {
-            _ if self.schema.dialect.is_some() => None,
             (Expr::Query(query), _) if query.outputs.len() == 1 => self.identifies(&query.outputs[0].expr),
             (Expr::Field(field), Some(Role::Key)) => field.place.map(|(table, _)| table),
             (_, Some(Role::Reference(target))) => Some(*target),
@@ -195,8 +164,6 @@ impl Printer<'_> {
     /// For where it only matters which entity is meant, so that no key has to be looked up.
     fn id(&self, expr: &Expr) -> String {
         match (expr, self.column(expr)) {
-            (Expr::Field(field), _) if let parts @ [_, ..] = &self.key_parts(field)[..] => parts.join(", "),
-            _ if self.schema.dialect.is_some() => self.stored(expr),
             (Expr::Query(query), _) if self.identifies(expr).is_some() => format!("({})", self.select(query, true)),
             (Expr::Field(field), Some(Column { role: Role::Key, .. })) => self.qualified(&field.source, "_id"),
             (Expr::Field(field), Some(column @ Column { role: Role::Reference(_), .. })) => self.cell(field, column),
@@ -209,12 +176,11 @@ impl Printer<'_> {
         let Some(place @ (table, _)) = field.place else { return self.qualified(&field.source, &field.name) };
         let (column, table) = (self.schema.column(place), &self.schema.tables[table].name);
         match &column.role {
-            _ if self.schema.dialect.is_some() => self.external_field(field, place),
             Role::Term(condition) => {
                 format!(
                     "({} IN (SELECT _id FROM {} WHERE {condition}))",
                     self.qualified(&field.source, "_id"),
-                    self.identifier(table)
+                    identifier(table)
                 )
             }
             _ => self.value(column, &self.cell(field, column)),
@@ -224,9 +190,6 @@ impl Printer<'_> {
     /// A metric's formula, on the rows of one source.
     fn metric(&self, expr: &Expr) -> Option<String> {
         let (field, Role::Metric(formula)) = (expr.field()?, &self.column(expr)?.role) else { return None };
-        if self.schema.dialect.is_some() {
-            return Some(self.field(field));
-        }
         let Ok(mut select) = parse(&format!("SELECT {formula}")) else { return Some(formula.clone()) };
         select.rewrite(&mut |part| {
             if let Expr::Field(own) = part {
@@ -240,7 +203,7 @@ impl Printer<'_> {
         if let Expr::Apply(Op::Or, _) = expr { self.operand(expr) } else { self.expr(expr) }
     }
 
-    pub fn operand(&self, expr: &Expr) -> String {
+    fn operand(&self, expr: &Expr) -> String {
         match expr {
             Expr::Apply(Op::Function(_) | Op::Cast(_) | Op::AsNumber | Op::Case | Op::Over(_), _) => self.expr(expr),
             Expr::Apply(..) => format!("({})", self.expr(expr)),
@@ -248,17 +211,14 @@ impl Printer<'_> {
         }
     }
 
-    pub fn expr(&self, expr: &Expr) -> String {
-        if let Some(text) = self.translate(expr) {
-            return text;
-        }
+    fn expr(&self, expr: &Expr) -> String {
         let (op, parts) = match expr {
             Expr::Field(field) => return self.field(field),
-            Expr::Text(text) => return self.dialect().literal(text),
+            Expr::Text(text) => return literal(text),
             Expr::Number(number) => return number_text(*number),
             Expr::Null => return "NULL".into(),
             Expr::Star(source) if source.is_empty() => return "*".into(),
-            Expr::Star(source) => return format!("{}.*", self.identifier(source)),
+            Expr::Star(source) => return format!("{}.*", identifier(source)),
             Expr::Query(query) => return format!("({})", self.select(query, false)),
             Expr::Apply(op, parts) => (op, parts),
         };
@@ -307,26 +267,15 @@ impl Printer<'_> {
         let is_identity = matches!(op, Op::Compare("=" | "<>") | Op::In)
             && self.identifies(&parts[0]).is_some()
             && parts.iter().all(|part| self.identifies(part) == self.identifies(&parts[0]));
-        let side = |part: &Expr| match self.schema.dialect {
-            Some(_) => self.comparable(part, op, parts),
-            None if is_identity => self.id(part),
-            None => self.operand(part),
-        };
+        let side = |part: &Expr| if is_identity { self.id(part) } else { self.operand(part) };
         let rest = match (op, &parts[1..]) {
-            (Op::Compare("LIKE"), [other]) if self.dialect() == Dialect::Postgres => format!("ILIKE {}", side(other)),
-            // MySQL takes no LIMIT there.
-            (Op::In, [query @ Expr::Query(own)]) if own.limit.is_some() && self.dialect() == Dialect::MySql => {
-                format!("IN (SELECT * FROM {} part)", side(query))
-            }
             (Op::Compare(sign), [other]) => format!("{sign} {}", side(other)),
             (Op::Between, [low, high]) => format!("BETWEEN {} AND {}", side(low), side(high)),
             (_, [query @ Expr::Query(_)]) => format!("IN {}", side(query)),
             (_, choices) => format!("IN ({})", joined(choices.iter().map(side), ", ")),
         };
         match (&parts[0], self.column(&parts[0])) {
-            (Expr::Field(field), Some(column))
-                if parts[1] == Expr::Null && (self.schema.dialect.is_none() || column.is_list) =>
-            {
+            (Expr::Field(field), Some(column)) if parts[1] == Expr::Null => {
                 format!("{} {rest}", self.qualified(&field.source, &column.property))
             }
             // A row meets a condition on its list if any item does, and is still one row.

@@ -72,7 +72,7 @@ pub(crate) fn head(text: &str) -> Option<(&'static str, &str)> {
     ["INSERT INTO", "UPDATE", "DELETE FROM"].into_iter().find_map(after)
 }
 
-pub(crate) fn parse(text: &str) -> Parsed<Select> {
+pub(super) fn parse(text: &str) -> Parsed<Select> {
     if let Statement::Select(select) = Statement::parse(text)? { Ok(select) } else { Err("Write a SELECT.".into()) }
 }
 

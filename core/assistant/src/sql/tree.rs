@@ -1,4 +1,4 @@
-//! The part of SQL that questions need. It has few kinds of node, so that a check is a short walk.
+//! The part of SQL that changes need. It has few kinds of node, so that a check is a short walk.
 
 /// A column of one of a statement's sources.
 #[derive(Debug, Clone, PartialEq)]

@@ -14,4 +14,4 @@ pub(crate) use read::{GET_ENTITY_TYPE, parse};
 pub use read::{call as read, tools as read_tools};
 pub use tool::Tool;
 pub(crate) use toolbox::Toolbox;
-pub use workspace::{AdminTool, Workspace};
+pub use workspace::{AdminTool, Rating, Workspace};

@@ -1,8 +1,7 @@
 //! The entities that a search would have found but for a typo, a missing accent or an ending.
 
 use abiline_engine::{Draft, Query, Result, View};
-
-use crate::retrieve::words;
+use abiline_sql::words;
 
 /// One slip spoils only one end of a word, so each end is sought by itself.
 const MAX_PIECE: usize = 3;

@@ -2,14 +2,16 @@
 
 use std::time::Instant;
 
-use abiline_engine::internal::{Language, OperationPlugin, Proposed, ServerDraft};
+use abiline_engine::internal::{Confidence, Language, OperationPlugin, Proposed, ServerDraft};
 use abiline_engine::{Error, Scenario};
 use abiline_query::{Entry, Sql, Table, may_name};
+use abiline_sql::Rules;
 use serde_json::{Value as Json, json};
 
 use super::read;
 use super::tool::Tool;
 use super::workspace::{AdminTool, Workspace};
+use crate::answer::Answer;
 use crate::error::Result;
 use crate::meter::{Meter, RUN_QUERY, Stage, Trace};
 use crate::outcome::{Outcome, outcome};
@@ -30,7 +32,10 @@ pub(crate) struct Toolbox<'a> {
     pub scenario: Option<Scenario>,
     pub meter: &'a Meter,
     /// Of the last statement that ran.
-    pub result: Option<Table>,
+    pub result: Option<Answer>,
+    /// The reply without what its result shows.
+    pub lead: Option<String>,
+    pub rules: &'a Rules,
     /// No statement for the request could be trusted.
     pub is_unanswered: bool,
     sql: Sql,
@@ -43,6 +48,7 @@ impl<'a> Toolbox<'a> {
     pub fn new(
         workspace: &'a dyn Workspace,
         operations: &'a [&'static OperationPlugin],
+        rules: &'a Rules,
         sql: Sql,
         meter: &'a Meter,
     ) -> Self {
@@ -53,6 +59,8 @@ impl<'a> Toolbox<'a> {
             scenario: None,
             meter,
             result: None,
+            lead: None,
+            rules,
             is_unanswered: false,
             sql,
             proposal: Vec::new(),
@@ -101,12 +109,14 @@ impl<'a> Toolbox<'a> {
         admin_tools
     }
 
-    /// The entries that the person could run. One on a hidden type or property would give its name away.
+    /// The person's own examples, and the entries that they could run. One on a hidden type or property would give its name away.
     pub async fn vocabulary(&self, reader: &ServerDraft) -> Result<Vec<Entry>> {
+        let own = self.workspace.ratings().await?.into_iter().filter(|rating| rating.is_right);
+        let mut entries: Vec<Entry> = own.map(|rating| Entry::Example(rating.example)).collect();
         if self.workspace.source().is_some() {
-            return Ok(self.workspace.vocabulary().await?);
+            return Ok([entries, self.workspace.vocabulary().await?].concat());
         }
-        let (hidden, mut entries) = (reader.hidden_names(), Vec::new());
+        let hidden = reader.hidden_names();
         for entry in self.workspace.vocabulary().await? {
             let is_suspect = may_name(entry.sql(), &hidden);
             if entry.entity_type().is_none_or(|name| reader.entity_type(name).is_ok())
@@ -120,12 +130,13 @@ impl<'a> Toolbox<'a> {
 
     /// Runs a statement whose rows are not for the person.
     pub async fn read(&self, sql: &str) -> Result<Outcome<Table>> {
-        outcome(self.sql.run(&self.workspace.reader().await?, sql).await)
+        outcome(self.sql.run(self.data(&self.workspace.reader().await?).source(), sql).await)
     }
 
-    pub async fn query(&mut self, sql: &str) -> Result<Outcome<&mut Table>> {
+    /// Runs a statement that may become the answer.
+    pub async fn run(&self, sql: &str) -> Result<Outcome<Table>> {
         let started = Instant::now();
-        let table = self.sql.run(self.data(&self.workspace.reader().await?).source(), sql).await;
+        let table = self.read(sql).await?;
         self.meter.record(Trace::of_call(
             RUN_QUERY,
             sql,
@@ -134,7 +145,7 @@ impl<'a> Toolbox<'a> {
             "rows",
         ));
         self.meter.enter(Scenario::DataQuery);
-        Ok(outcome(table)?.map(|table| self.result.insert(table)))
+        Ok(table)
     }
 
     /// Traces a call that cannot be made.
@@ -146,12 +157,15 @@ impl<'a> Toolbox<'a> {
     pub async fn call(&mut self, name: &str, arguments: Json) -> Result<Outcome<Json>> {
         if name == RUN_QUERY {
             let table = match read::parse::<read::RunQuery>(arguments.clone()) {
-                Ok(arguments) => self.query(&arguments.sql).await?,
+                Ok(arguments) => self.run(&arguments.sql).await?,
                 Err(error) => Err(self.refuse(name, &arguments.to_string(), error)),
             };
             return Ok(table.map(|table| {
                 let Table { columns, rows, truncated, .. } = table.clone().cut(SHOWN_ROWS);
-                json!({"count": table.rows.len(), "columns": columns, "rows": rows, "truncated": truncated})
+                let result =
+                    json!({"count": table.rows.len(), "columns": columns, "rows": rows, "truncated": truncated});
+                self.result = Some(Answer::new(table, Confidence::High));
+                result
             }));
         }
         let Some(plugin) = self.operations.iter().find(|plugin| plugin.name == name) else {

@@ -2,7 +2,7 @@
 
 use abiline_engine::internal::{Language, Plan, Run, ServerDraft};
 use abiline_engine::{Error, Scenario, async_trait};
-use abiline_query::{Entry, Source};
+use abiline_query::{Entry, Example, Source};
 use serde_json::Value as Json;
 
 /// One person's access to one database. Nothing that it returns holds a snapshot or the write lock.
@@ -12,6 +12,11 @@ pub trait Workspace: Send + Sync {
     async fn preview(&self, plan: &Plan) -> abiline_engine::Result<Run>;
     /// The semantic layer of what the turn is about.
     async fn vocabulary(&self) -> abiline_engine::Result<Vec<Entry>>;
+
+    /// What the person has said of earlier answers about it, newest first.
+    async fn ratings(&self) -> abiline_engine::Result<Vec<Rating>> {
+        Ok(Vec::new())
+    }
 
     async fn is_administrator(&self) -> abiline_engine::Result<bool>;
 
@@ -34,6 +39,13 @@ pub trait Workspace: Send + Sync {
     async fn call_admin_tool(&self, name: &str, _arguments: Json, _language: Language) -> abiline_engine::Result<Json> {
         Err(Error::not_found(format!("There is no tool `{name}`")))
     }
+}
+
+/// An answer that a person has marked as right or wrong.
+#[derive(Clone)]
+pub struct Rating {
+    pub example: Example,
+    pub is_right: bool,
 }
 
 /// A tool that is about the server and not about entities.

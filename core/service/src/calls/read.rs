@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use abiline_engine::internal::{Language, names_of_people};
+use abiline_engine::internal::{Confidence, Language, names_of_people};
 use abiline_engine::{Scenario, say};
 use abiline_store::records::{Call, CallFilter, CallKind, Via};
 use jiff::tz::TimeZone;
@@ -29,6 +29,7 @@ pub struct LogFilter {
     user: Option<String>,
     success: Option<bool>,
     reason: Option<String>,
+    confidence: Option<Confidence>,
     /// Text in the input, or in the name of the tool, agent, app or source.
     q: Option<String>,
     /// 100 by default, and 1,000 at most.
@@ -56,10 +57,10 @@ pub(crate) async fn page_in_zone(
     filter: LogFilter,
     zone: &TimeZone,
 ) -> abiline_engine::Result<LogPage> {
-    let LogFilter { from, to, kind, scenario, via, user, success, reason, q, limit, skip } = filter;
+    let LogFilter { from, to, kind, scenario, via, user, success, reason, confidence, q, limit, skip } = filter;
     let pattern = q.map(|text| regex::escape(&format!("{:.200}", text.trim().replace('\0', ""))));
     let interval = between(parse_day(from.as_deref())?, parse_day(to.as_deref())?, zone);
-    let filter = CallFilter { interval, kind, scenario, via, user, success, reason, pattern };
+    let filter = CallFilter { interval, kind, scenario, via, user, success, reason, confidence, pattern };
     let (log, limit, skip) = (admin.database.call_log(), limit.unwrap_or(100).clamp(1, 1_000), skip.unwrap_or(0));
     let logs = log.page(&filter, skip, limit).await?;
     let users = logs.iter().filter_map(|call| call.user.parse().ok()).collect();

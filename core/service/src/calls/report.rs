@@ -1,8 +1,8 @@
 //! The figures of the call log.
 
-use abiline_engine::internal::Language;
+use abiline_engine::internal::{Confidence, Language};
 use abiline_engine::say;
-use abiline_store::records::{CallStatistics, DailyTokens, FailureCount, ProposalEvent, SuccessRate, Tally};
+use abiline_store::records::{CallStatistics, DailyTokens, FailureCount, ProposalEvent, SuccessRate, Tally, Verdict};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use schemars::JsonSchema;
@@ -35,6 +35,7 @@ pub struct Report {
     latency_ms: Option<Latency>,
     tokens: Tokens,
     proposals: Proposals,
+    answers: Answers,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -62,6 +63,15 @@ struct Proposals {
     undone: u32,
 }
 
+/// By the confidence that they were given with, and by what people have said of them.
+#[derive(Serialize, JsonSchema)]
+struct Answers {
+    high: u32,
+    low: u32,
+    right: u64,
+    wrong: u64,
+}
+
 pub async fn report(service: &Service, admin: &Administrator, period: Period) -> Result<Report> {
     Ok(report_in_zone(service, admin, period, &service.zone(admin, None).await?).await?)
 }
@@ -75,8 +85,12 @@ pub(crate) async fn report_in_zone(
     let to = parse_day(period.to.as_deref())?.unwrap_or_else(|| zone.to_datetime(Timestamp::now()).date());
     let from = parse_day(period.from.as_deref())?.unwrap_or(to.saturating_sub(29.days()));
     let (database, limit) = (&admin.database, service.token_limit(admin).await?);
-    let CallStatistics { scenarios, failures, latencies, days, proposals } =
-        database.call_log().statistics(between(Some(from), Some(to), zone), zone).await?;
+    let interval = between(Some(from), Some(to), zone);
+    let CallStatistics { scenarios, failures, latencies, days, proposals, answers } =
+        database.call_log().statistics(interval, zone).await?;
+    let given =
+        |confidence| answers.iter().find(|tally| tally.value == Some(confidence)).map_or(0, |tally| tally.count);
+    let marked = async |verdict| database.feedback().count(verdict, interval).await;
 
     let total: u64 = latencies.iter().map(|tally| u64::from(tally.count)).sum();
     let percentile = |percent: u64| {
@@ -99,12 +113,19 @@ pub(crate) async fn report_in_zone(
         latency_ms: (total > 0).then_some(Latency { p50, p90, p95, p99 }),
         tokens: Tokens { days, this_month: database.tokens_this_month().await?, limit },
         proposals: Proposals { proposed, confirmed, rejected, undone },
+        answers: Answers {
+            high: given(Confidence::High),
+            low: given(Confidence::Low),
+            right: marked(Verdict::Right).await?,
+            wrong: marked(Verdict::Wrong).await?,
+        },
     })
 }
 
 impl Report {
     pub(crate) fn in_words(&self, language: Language) -> String {
         let Self { from, to, proposals: Proposals { proposed, confirmed, rejected, undone }, .. } = self;
+        let Answers { high, low, right, wrong } = self.answers;
         let days = if from == to { from.clone() } else { format!("{from} – {to}") };
         let total: u32 = self.scenarios.iter().map(|rate| rate.total).sum();
         let failed: u32 = self.failures.iter().map(|failures| failures.count).sum();
@@ -116,9 +137,10 @@ impl Report {
         let limit = self.tokens.limit.map(|limit| format!(" / {limit}")).unwrap_or_default();
         let median = self.latency_ms.as_ref().map_or(0, |latency| latency.p50);
         format!(
-            "{}{causes}\n\n{} {}",
+            "{}{causes}\n\n{} {} {}",
             say!(language, "report-requests", days = days, total = total, failed = failed),
             say!(language, "report-use", median = median, tokens = tokens, month = format!("{month}{limit}")),
+            say!(language, "report-answers", high = high, low = low, right = right, wrong = wrong),
             say!(
                 language,
                 "report-proposals",

@@ -50,11 +50,20 @@ pub struct NewMessage {
 pub enum Event {
     Progress(Progress),
     Trace(Trace),
-    Text { content: String, entities: BTreeMap<String, String> },
+    Text {
+        content: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        lead: Option<String>,
+        entities: BTreeMap<String, String>,
+    },
     Result(Answer),
     Proposal(Box<Card>),
     Error(ErrorBody),
-    Done { message_id: String, scenario: Option<Scenario>, usage: Usage },
+    Done {
+        message_id: String,
+        scenario: Option<Scenario>,
+        usage: Usage,
+    },
 }
 
 /// Stores the message and starts its turn. What can be refused at once is refused here, and not as an event.
@@ -144,10 +153,11 @@ impl Turn {
     async fn run(self, conversation: Conversation, call: Call) {
         let (model, summary) = (self.service.assistant.model_name(), "waiting for the model".into());
         self.send(Event::Trace(Trace::new(TraceKind::Start, &model, Instant::now(), Ok(summary))));
-        let (stages, steps) = (self.events.clone(), self.events.clone());
+        let [stages, steps, results] = [(); 3].map(|()| self.events.clone());
         let meter = Meter::default()
             .on_progress(move |progress| drop(stages.send(Event::Progress(progress))))
-            .on_trace(move |trace| drop(steps.send(Event::Trace(trace))));
+            .on_trace(move |trace| drop(steps.send(Event::Trace(trace))))
+            .on_result(move |answer| drop(results.send(Event::Result(Answer::of(answer, KEPT_ROWS)))));
         let answered = tokio::select! {
             reply = self.answer(&conversation, call, &meter) => reply,
             () = self.hold_lease() => Err(Error::new(ErrorKind::Conflict, "stopped", "The turn was stopped")),
@@ -174,17 +184,25 @@ impl Turn {
         let proposal = Proposal::new(&reply.operations, self.workspace.take_api_change());
         let card =
             if proposal.is_empty() { None } else { Some(cards::leave(&self.service, member, origin, proposal).await?) };
-        let result = reply.result.filter(|_| card.is_none()).map(|table| Answer::charted(table.cut(KEPT_ROWS)));
+        let result = reply.result.filter(|_| card.is_none()).map(|answer| Answer::of(answer, KEPT_ROWS));
         let entities = match self.workspace.source_name() {
             Some(_) => BTreeMap::new(),
             None => {
                 names::find(member, &reply.message, result.as_ref().map(|own| &own.table)).await.unwrap_or_default()
             }
         };
-        self.send(Event::Text { content: reply.message.clone(), entities: entities.clone() });
-        result.iter().for_each(|result| self.send(Event::Result(result.clone())));
+        self.send(Event::Text { content: reply.message.clone(), lead: reply.lead.clone(), entities: entities.clone() });
+        if let Some(result) = result.as_ref().filter(|_| meter.read().delivered.is_none()) {
+            self.send(Event::Result(result.clone()));
+        }
         card.iter().for_each(|card| self.send(Event::Proposal(card.clone().into())));
         let card = card.map(|card| card.id);
-        Ok(StoredMessage { result, entities, card, ..StoredMessage::new(Role::Assistant, reply.message) })
+        Ok(StoredMessage {
+            lead: reply.lead,
+            result,
+            entities,
+            card,
+            ..StoredMessage::new(Role::Assistant, reply.message)
+        })
     }
 }

@@ -29,6 +29,9 @@ pub(super) struct StoredMessage {
     pub role: Role,
     /// A user's message in square brackets is the server's note of what became of a card.
     pub content: String,
+    /// The content without what `result` has: the rows, and how they were got.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lead: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scenario: Option<Scenario>,
     /// The source that it is about.
@@ -58,6 +61,7 @@ impl StoredMessage {
             at,
             role,
             content,
+            lead: None,
             scenario: None,
             source: None,
             result: None,

@@ -1,5 +1,6 @@
 //! The call log, summed up by MongoDB.
 
+use abiline_engine::internal::Confidence;
 use abiline_engine::{Result, Scenario};
 use bson::{Bson, doc};
 use jiff::tz::TimeZone;
@@ -18,6 +19,7 @@ pub struct CallStatistics {
     pub latencies: Vec<Tally<u32>>,
     pub days: Vec<DailyTokens>,
     pub proposals: Vec<Tally<Option<ProposalEvent>>>,
+    pub answers: Vec<Tally<Option<Confidence>>>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -84,6 +86,7 @@ impl CallLog {
                 {"$sort": {"_id": 1}},
             ],
             "proposals": [tally("$proposal".into())],
+            "answers": [tally("$confidence".into())],
         };
         let pipeline = vec![doc! {"$match": {"at": interval.to_test(), "turn": null}}, doc! {"$facet": facets}];
         Ok(self.0.aggregate(pipeline).await?.remove(0))

@@ -1,5 +1,6 @@
 //! The call log. An execution's entry is not written here, but committed with its data.
 
+use abiline_engine::internal::Confidence;
 use abiline_engine::{Result, Scenario};
 use bson::{Document, doc};
 use jiff::Timestamp;
@@ -37,6 +38,7 @@ pub struct CallFilter {
     pub user: Option<String>,
     pub success: Option<bool>,
     pub reason: Option<String>,
+    pub confidence: Option<Confidence>,
     /// A regular expression for the input, the tool, the agent or app, or the source, in any letter case.
     #[serde(skip)]
     pub pattern: Option<String>,

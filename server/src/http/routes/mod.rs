@@ -10,6 +10,7 @@ mod deleted;
 mod entities;
 mod executions;
 mod export;
+mod feedback;
 mod imports;
 mod jobs;
 mod keys;
@@ -45,6 +46,7 @@ pub fn all() -> impl Iterator<Item = Route> {
         sign_in::routes,
         people::routes,
         saved_questions::routes,
+        feedback::routes,
         sources::routes,
         semantics::routes,
         calls::routes,

@@ -60,8 +60,7 @@ async fn query(
     let reply = match (request.sql, request.messages) {
         (Some(sql), None) => {
             let table = run(&sql).await?;
-            let answer =
-                if request.chart == Some(true) { Answer::charted(table) } else { Answer { table, chart: None } };
+            let answer = if request.chart == Some(true) { Answer::charted(table) } else { table.into() };
             QueryReply { answer, message: None, usage: None }
         }
         (None, Some(messages)) => {

@@ -11,7 +11,7 @@ use reqwest::{Client, Url};
 use tokio::time::timeout;
 
 use super::hugging_face;
-use super::pinned::{GRANITE, PinnedModel, SMOLLM2};
+use super::pinned::{GRANITE, PinnedModel};
 use super::progress::DownloadProgress;
 
 const DEFAULT: &str = "qwen3:4b-instruct";
@@ -65,7 +65,7 @@ impl Models {
         // An Ollama that is away is no reason to fall back on another model.
         let is_ready = self.has_expected().await?;
         let last = self.chosen();
-        let is_stand_in = |name: &str| self.named.is_none() && [STAND_IN, SMOLLM2.name].contains(&name);
+        let is_stand_in = |name: &str| self.named.is_none() && name == STAND_IN;
         if let Some(name) = last.as_deref().filter(|name| !is_stand_in(name)) {
             self.fetch(name, SILENCE).await.with_context(|| format!("cannot get the model {name}"))?;
             return Ok(name.to_owned());
@@ -74,14 +74,8 @@ impl Models {
             Ok(()) => DEFAULT,
             Err(error) => {
                 eprintln!("{STAND_IN} stands in for {DEFAULT}, which Ollama's registry did not give: {error}");
-                match self.fetch(STAND_IN, SILENCE).await {
-                    Ok(()) => STAND_IN,
-                    Err(error) if is_ready => {
-                        eprintln!("Cannot get {STAND_IN} either ({error:#}). Keeping {} for now.", self.expected());
-                        return Ok(self.expected());
-                    }
-                    Err(error) => return Err(error.context(format!("cannot get {STAND_IN} either"))),
-                }
+                self.fetch(STAND_IN, SILENCE).await.with_context(|| format!("cannot get {STAND_IN} either"))?;
+                STAND_IN
             }
         };
         if let Some(last) = last.filter(|last| last != name) {
@@ -141,9 +135,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_chosen_model_gives_way_to_a_better_one_and_a_named_one_stays() {
-        let old = SMOLLM2.name;
-        assert_eq!(obtain(&[old, STAND_IN], old, None).await, [STAND_IN; 2]);
+        assert_eq!(obtain(&[STAND_IN], "", None).await, [STAND_IN; 2]);
         assert_eq!(obtain(&[STAND_IN, DEFAULT], STAND_IN, None).await, [DEFAULT; 2]);
-        assert_eq!(obtain(&[old, STAND_IN, DEFAULT], old, Some(old)).await, [old; 2]);
+        assert_eq!(obtain(&[STAND_IN, DEFAULT], STAND_IN, Some(STAND_IN)).await, [STAND_IN; 2]);
     }
 }

@@ -33,7 +33,7 @@ pub(super) const GRANITE: PinnedModel = PinnedModel {
 const SMOLLM2_TOKENIZER: (&str, &str) =
     ("tokenizer.json", "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c");
 
-pub(super) const SMOLLM2: PinnedModel = PinnedModel {
+const SMOLLM2: PinnedModel = PinnedModel {
     name: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     revision: "31b70e2e869a7173562077fd711b654946d38674",
     files: &[

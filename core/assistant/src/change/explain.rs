@@ -1,19 +1,12 @@
-//! A statement in plain words, so that a misread question shows.
+//! Which rows a change takes, in plain words.
 
 use abiline_engine::internal::{Language, number_text};
 use abiline_engine::{Kind, say};
+use abiline_sql::{Role, Schema};
 
-use crate::retrieve::{Role, Schema};
 use crate::sql::{Expr, Op, Origin, Select, Source};
 
-pub(super) fn explain(select: &Select, schema: &Schema, language: Language) -> String {
-    let words = Explainer::new(select, schema, language);
-    let figures = select.outputs.iter().map(|output| &output.expr).filter(|expr| expr.field().is_none());
-    say!(language, "how", way = format!("{} {}", words.list(figures, ", "), words.rows(select)).trim_start())
-}
-
-/// Only which rows it takes.
-pub(crate) fn explain_rows(select: &Select, schema: &Schema, language: Language) -> String {
+pub(super) fn explain_rows(select: &Select, schema: &Schema, language: Language) -> String {
     Explainer::new(select, schema, language).rows(select)
 }
 

@@ -1,25 +1,26 @@
-//! Types as a model sees them: tables like those that it has learnt on, with keys and foreign keys.
+//! The tables that a statement is written for: conventional ones with keys and foreign keys, and a sample of their values.
 
 use std::collections::VecDeque;
 
 use abiline_engine::Kind;
 use abiline_engine::internal::{Language, Translation};
-use abiline_query::{Dialect, TableInfo};
+use abiline_query::{CHANGES, Dialect, TableInfo};
 
-use super::text::{fold, words};
+use crate::text::{fold, words};
 
 /// The places of a table and of one of its columns.
-pub(crate) type Place = (usize, usize);
+pub type Place = (usize, usize);
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Schema {
+pub struct Schema {
     pub tables: Vec<Table>,
-    /// That of an outside database.
-    pub dialect: Option<Dialect>,
+    pub dialect: Dialect,
+    /// It is an outside database's, and not the entities'.
+    pub is_external: bool,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Table {
+pub struct Table {
     pub name: String,
     pub titles: Vec<Translation>,
     /// Its labels and their plurals, in every language.
@@ -33,7 +34,7 @@ pub(crate) struct Table {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Role {
+pub enum Role {
     Plain,
     /// A property that tells the entities apart, or else their `_id`.
     Key,
@@ -48,7 +49,7 @@ pub(crate) enum Role {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Column {
+pub struct Column {
     /// As the model knows it.
     pub name: String,
     /// As `/ai/query` knows it.
@@ -71,7 +72,7 @@ pub(crate) struct Column {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Stored {
+pub struct Stored {
     pub text: String,
     pub folded: String,
     /// The same value in its other languages.
@@ -86,6 +87,15 @@ impl Column {
 
     pub fn is_parent(&self) -> bool {
         self.property == "_parent"
+    }
+
+    /// Whether it is the `_id`, which means nothing to a person.
+    pub fn is_opaque(&self) -> bool {
+        self.role == Role::Key && self.property == "_id"
+    }
+
+    pub fn holds_whole_numbers(&self) -> bool {
+        self.kind == Kind::Number && self.values.iter().all(|value| !value.text.contains('.'))
     }
 
     pub fn is_text(&self) -> bool {
@@ -115,6 +125,24 @@ impl Table {
         language.label(&self.name, &self.titles)
     }
 
+    /// As it is stored.
+    pub fn stored_name(&self) -> &str {
+        self.info.as_ref().map_or(&self.name, |info| &info.name)
+    }
+
+    /// A name that is taken gets another ending.
+    pub fn add(&mut self, mut column: Column) {
+        while self.columns.iter().any(|other| other.name == column.name) {
+            column.name += "_2";
+        }
+        self.columns.push(column);
+    }
+
+    /// The columns that a statement can name, with their places. An outside table with no key has one only in name.
+    pub fn visible(&self) -> impl Iterator<Item = (usize, &Column)> {
+        self.columns.iter().enumerate().filter(|(_, column)| self.info.is_none() || !column.is_opaque())
+    }
+
     pub fn key(&self) -> &Column {
         &self.columns[0]
     }
@@ -134,6 +162,26 @@ impl Table {
 }
 
 impl Schema {
+    /// Every database has a table of people. Where it holds the administrator alone and nothing links to it, a model
+    /// would still take it for the customers or the students. `_changes` has times that it would take for the data's own.
+    pub fn is_withheld(&self, table: usize) -> bool {
+        let has_rows = |table: &Table| table.columns.iter().any(|column| column.seen > 1);
+        let own = &self.tables[table];
+        let is_unused =
+            own.name == "person" && !has_rows(own) && self.steps(table).is_empty() && self.tables.iter().any(has_rows);
+        !self.is_external && (is_unused || own.name == CHANGES)
+    }
+
+    /// The tables that a statement's writer is told of.
+    pub fn shown(&self) -> impl Iterator<Item = &Table> + Clone {
+        (0..self.tables.len()).filter(|&place| !self.is_withheld(place)).map(|place| &self.tables[place])
+    }
+
+    /// By its name as it is stored.
+    pub fn named(&self, name: &str) -> Option<usize> {
+        self.tables.iter().position(|table| table.stored_name() == name)
+    }
+
     pub fn column(&self, (table, column): Place) -> &Column {
         &self.tables[table].columns[column]
     }
@@ -175,6 +223,12 @@ impl Schema {
     pub fn repeats(&self, place: Place) -> bool {
         let column = self.column(place);
         column.target().is_some() && !(self.tables[place.0].is_whole && column.values.len() == column.seen)
+    }
+
+    /// A chain of joins, as conditions.
+    pub fn describe(&self, path: &[(Place, Place)]) -> String {
+        let steps = path.iter().map(|&(from, to)| format!("{} = {}", self.full_name(from), self.full_name(to)));
+        steps.collect::<Vec<_>>().join(" AND ")
     }
 
     /// Each join that leads from a table to another: its own column, and the other's.

@@ -1,0 +1,81 @@
+//! One query, as `sqlparser`'s own tree.
+
+use std::fmt;
+
+use abiline_query::Dialect;
+use sqlparser::ast::{self, GroupByExpr, LimitClause, OrderByKind, Query, SelectItem, SetExpr, TableFactor};
+use sqlparser::parser::Parser;
+
+use crate::schema::Schema;
+use crate::tree::{column_path, digits, meant, print, raw};
+use crate::walk::{factors, walk};
+
+/// The tree is as deep as a chain such as `1 + 1 + …` is long, and is walked by recursion.
+const MAX_BYTES: usize = 8_000;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Statement {
+    pub(crate) query: Query,
+    pub(crate) dialect: Dialect,
+}
+
+impl Statement {
+    /// Nothing unless it is exactly one query that the parser can read. The database may still be able to.
+    pub fn parse(text: &str, dialect: Dialect) -> Option<Self> {
+        let text = Some(text).filter(|text| text.len() <= MAX_BYTES)?;
+        match <[_; 1]>::try_from(Parser::parse_sql(dialect.grammar(), text).ok()?) {
+            Ok([ast::Statement::Query(query)]) => Some(Self { query: *query, dialect }),
+            _ => None,
+        }
+    }
+
+    /// For a query that takes the first row of an order: one for the sort keys of the first two, which shows a tie.
+    pub fn first_two_keys(&self) -> Option<Self> {
+        let mut probe = self.clone();
+        let Query {
+            body,
+            order_by: Some(order),
+            limit_clause: Some(LimitClause::LimitOffset { limit: Some(limit), offset: None, .. }),
+            ..
+        } = &mut probe.query
+        else {
+            return None;
+        };
+        let (SetExpr::Select(select), OrderByKind::Expressions(keys), Some("1")) =
+            (&mut **body, &mut order.kind, digits(limit))
+        else {
+            return None;
+        };
+        let written = Some(select.clone()).filter(|own| own.distinct.is_none() && own.having.is_none())?;
+        keys.iter_mut().for_each(|key| key.expr = meant(&key.expr, &written).clone());
+        if let GroupByExpr::Expressions(groups, _) = &mut select.group_by {
+            groups.iter_mut().for_each(|key| *key = meant(key, &written).clone());
+        }
+        select.projection = keys.iter().map(|key| SelectItem::UnnamedExpr(key.expr.clone())).collect();
+        *limit = raw("2".into());
+        Some(probe)
+    }
+
+    /// The names of the tables and columns that it has and the schema lacks.
+    pub fn unknown_names(&self, schema: &Schema) -> Vec<String> {
+        let mut names = Vec::new();
+        walk(&mut self.query.clone(), schema, &mut |block| {
+            let missing = block.parts().into_iter().filter(|part| block.scope.is_missing(part));
+            names.extend(missing.filter_map(|part| Some(column_path(&part)?.1.value.clone())).collect::<Vec<_>>());
+            for factor in factors(&mut block.select.from) {
+                if let TableFactor::Table { name, args: None, .. } = factor
+                    && block.scope.rows(name).is_none()
+                {
+                    names.extend(name.0.last().and_then(|part| part.as_ident()).map(|last| last.value.clone()));
+                }
+            }
+        });
+        names
+    }
+}
+
+impl fmt::Display for Statement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&print(&self.query, self.dialect))
+    }
+}
