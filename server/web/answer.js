@@ -20,13 +20,18 @@ export const loadVerdicts = () =>
 /** Pressing the one that is in force takes it back. @type {(sql: string, asked: Asked, rightLabel: string) => HTMLElement} */
 function verdictButtons(sql, { question, source, verdicts }, rightLabel) {
   const element = h("span", { class: "verdict" });
-  /** @param {Feedback} [given] */
-  const show = (given) => {
+  /** @param {Feedback[]} all */
+  const show = (all) => {
+    const given = all.find((own) => own.sql === sql && own.question === question.trim() && own.source === source);
     const button = (/** @type {string} */ label, /** @type {string} */ verdict) => {
       const isPressed = given?.verdict === verdict;
       const press = async () => {
         if (isPressed) await call("DELETE", `ai/feedback/${given._id}`);
-        show(isPressed ? undefined : await call("POST", "ai/feedback", { question, sql, source, verdict }));
+        else await call("POST", "ai/feedback", { question, sql, source, verdict });
+        // A right answer replaces an earlier one, which may be on the page too.
+        const detail = await loadVerdicts();
+        for (const each of document.querySelectorAll(".verdict"))
+          each.dispatchEvent(new CustomEvent("verdicts", { detail }));
         /** @type {HTMLElement | null} */ (element.querySelector(`[data-verdict=${verdict}]`))?.focus();
       };
       const own = action(label, press, "plain");
@@ -41,7 +46,8 @@ function verdictButtons(sql, { question, source, verdicts }, rightLabel) {
       h("span", { class: "quiet", role: "status" }, note),
     );
   };
-  show(verdicts.find((own) => own.sql === sql && own.question === question.trim() && own.source === source));
+  element.addEventListener("verdicts", (event) => show(/** @type {CustomEvent} */ (event).detail));
+  show(verdicts);
   return element;
 }
 

@@ -18,8 +18,10 @@ await browse(async (visit) => {
   assert.deepEqual(await verdicts(), [["wrong", true]]);
   await press("Wrong");
   await gone("Marked as wrong.");
-  await press("This is what I meant");
+  await page.getByRole("button", { name: "This is what I meant" }).first().click();
   await see("Kept as an example");
+  await press("This is what I meant");
+  await page.locator(".reading").first().getByText("Kept as an example").waitFor({ state: "detached" });
   await page.reload();
   await see("Kept as an example");
   assert.deepEqual(await verdicts(), [["right", true]]);

@@ -72,6 +72,17 @@ async fn the_model_s_sentence_is_kept_only_if_the_result_bears_it_out() {
 }
 
 #[tokio::test]
+async fn the_model_is_not_left_to_compare_two_figures() {
+    let app = guided().await;
+    app.model.says("Yes, it is.");
+    app.model.thinks(&["yes/no"]);
+    for (sql, is_said) in [("SELECT 4, 7", false), ("SELECT 4 AS one, 7 AS other WHERE one < other", true)] {
+        app.model.will([Write(sql)]);
+        assert_eq!(message(&answer(&app.owner(), "Is it less?").await).starts_with("Yes"), is_said);
+    }
+}
+
+#[tokio::test]
 async fn a_conversation_gets_the_result_before_its_sentence_is_asked_for() {
     let app = guided().await;
     let owner = app.owner();

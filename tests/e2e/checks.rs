@@ -17,7 +17,7 @@ async fn answer(app: &App, question: &str, statements: &[&'static str]) -> Json 
     answer
 }
 
-/// Each statement gives these rows, in any order, with no second attempt.
+/// Each statement gives these rows, in any order, and the model is told of no fault.
 async fn assert_rows(app: &App, cases: &[(&'static str, Json)]) {
     let sorted = |rows: &Json| {
         let mut rows: Vec<String> = rows.as_array().unwrap().iter().map(Json::to_string).collect();
@@ -32,7 +32,9 @@ async fn assert_rows(app: &App, cases: &[(&'static str, Json)]) {
         )
         .await;
         assert_eq!(sorted(&answer["rows"]), sorted(rows), "{sql}: {answer}");
-        assert_eq!((app.model.requests().len(), &answer["confidence"]), (1, &json!("high")), "{sql}: {answer}");
+        assert!(!json!(app.model.requests()).to_string().contains("Write the corrected query"), "{sql}: {answer}");
+        let has_guessed = answer["message"].as_str().unwrap().contains(", and took");
+        assert!(has_guessed || answer["confidence"] == "high", "{sql}: {answer}");
     }
 }
 
@@ -119,6 +121,9 @@ async fn the_conventions_hold_unless_the_statement_says_otherwise() {
             ),
             ("SELECT floor(-1.5), ceil(7), sqrt(16), power(2, 3), ln(0)", json!([[-2, 7, 4, 8, null]])),
             ("SELECT COUNT(*) FROM book WHERE id NOT IN (SELECT book_id FROM lending)", json!([[7]])),
+            ("SELECT sum(year / 10000) > 0, CAST(7 / COUNT(*) AS INTEGER) FROM book", json!([[1, 0]])),
+            ("SELECT COUNT(*) FROM book b LEFT JOIN lending l ON l.book_id = b.id WHERE l.returned = 0 AND l.id IS NULL", json!([[0]])),
+            ("SELECT COUNT(name) = COUNT(*) FROM folder FULL JOIN invoice USING (name)", json!([[1]])),
             ("SELECT COUNT(*) FROM book WHERE price <> 20", json!([[9]])),
             ("SELECT COUNT(*) FROM lending WHERE returned = 0", json!([[4]])),
             ("SELECT name FROM book WHERE year > 2000 AND price = (SELECT MAX(price) FROM book)", json!([])),
@@ -164,6 +169,7 @@ async fn the_model_is_told_of_a_finding_once_and_the_person_of_the_doubt_that_st
         ),
         ("Which is lent least?", "SELECT name FROM book GROUP BY id ORDER BY COUNT(*)", "one book at a time"),
         ("Sales?", "SELECT SUM(i.total) FROM invoice i JOIN invoice_row r ON r.invoice_id = i.id", "many times"),
+        ("Value and authors?", "SELECT SUM(price), COUNT(DISTINCT author) FROM book", "many times"),
         ("Due next month?", "SELECT COUNT(*) FROM lending WHERE due > '2023-05-01'", "the date 2023-05-01"),
         (
             "Due this quarter?",
@@ -191,6 +197,7 @@ async fn the_model_is_told_of_a_finding_once_and_the_person_of_the_doubt_that_st
     assert_eq!(answer(&app, "What has zebedee quill written?", &statements).await["rows"], json!([]));
     let slip = answer(&app, "Who wrote smal tides?", &["SELECT author FROM book WHERE name = 'smal tides'"]).await;
     assert!(slip["message"].as_str().unwrap().contains("I found no \"smal tides\", and took \"Small Tides\" for it."));
+    assert_eq!(slip["confidence"], "low");
     let doubt = answer(&app, "What is due on 03/04/2026?", &["SELECT 1"]).await;
     assert!(doubt["message"].as_str().unwrap().contains("3 April 2026 or 4 March 2026"));
 }

@@ -44,6 +44,14 @@ async fn a_question_about_the_schema_is_answered_from_the_definitions() {
         let answer = question(&app.owner(), &["What do we keep?"]).await;
         assert!(answer["message"].as_str().unwrap().contains(told), "{answer}");
     }
+    app.model.will([Write("SELECT * FROM invoice")]);
+    app.model.thinks(&["the list of fields"]);
+    assert!(
+        question(&app.owner(), &["What has an invoice?"]).await["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("The properties of invoice:")
+    );
 }
 
 #[tokio::test]

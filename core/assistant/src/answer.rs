@@ -6,7 +6,8 @@ use abiline_query::Table;
 #[derive(Debug, Clone)]
 pub struct Answer {
     pub table: Table,
-    pub confidence: Confidence,
+    /// Nothing if no fault was found, and no doubt was measured either.
+    pub confidence: Option<Confidence>,
     /// Its tables, filters and groups, if they can be put shortly.
     pub how: Option<String>,
     /// Another reading of the question, which has given other rows.
@@ -14,7 +15,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn new(table: Table, confidence: Confidence) -> Self {
+    pub fn new(table: Table, confidence: Option<Confidence>) -> Self {
         Self { table, confidence, how: None, alternative: None }
     }
 }

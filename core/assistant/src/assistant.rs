@@ -233,6 +233,7 @@ impl Assistant {
         };
         match self.in_time(turn).await {
             Ok(text) => Ok(conclude(text, toolbox)),
+            Err(Failure::TimedOut) if let Some(text) = toolbox.standing_reply.take() => Ok(conclude(text, toolbox)),
             Err(Failure::TooLong) => Ok(Reply { message: say!(toolbox.language, "too-long"), ..Reply::default() }),
             Err(failure) => Err(failure),
         }

@@ -9,8 +9,8 @@ use lingua::{LanguageDetector, LanguageDetectorBuilder};
 const MARGIN: f64 = 3.0;
 const MAX_WORDS: usize = 40;
 
-/// English for a language that has no catalogue, and nothing if the message is too short to tell.
-pub(crate) fn detect(message: &str) -> Option<Language> {
+/// The likeliest first.
+fn rank(message: &str) -> Vec<(lingua::Language, f64)> {
     static DETECTOR: LazyLock<LanguageDetector> =
         LazyLock::new(|| LanguageDetectorBuilder::from_all_languages().build());
     // Names, codes and addresses say nothing of the sentence around them.
@@ -19,7 +19,24 @@ pub(crate) fn detect(message: &str) -> Option<Language> {
     };
     let words = message.split_whitespace().enumerate().filter(is_plain).take(MAX_WORDS);
     let text: String = words.map(|(_, word)| format!("{word:.40} ")).collect();
-    let ranked = DETECTOR.compute_language_confidence_values(text);
+    DETECTOR.compute_language_confidence_values(text)
+}
+
+/// The English name of a message's language, also of one that has no catalogue. `usual` is that of the conversation.
+/// Nothing for another script than the Latin one, which a model tells by itself.
+pub(crate) fn name(message: &str, usual: Language) -> Option<String> {
+    if message.contains(|c: char| c.is_alphabetic() && c > '\u{24f}') {
+        return None;
+    }
+    let ranked = rank(message);
+    let share = |code: &str| ranked.iter().find(|(own, _)| own.iso_code_639_1().to_string() == code);
+    let (best, usual) = (ranked.first()?, share(usual.code())?);
+    Some(if best.1 > MARGIN * usual.1 { best.0 } else { usual.0 }.to_string())
+}
+
+/// English for a language that has no catalogue, and nothing if the message is too short to tell.
+pub(crate) fn detect(message: &str) -> Option<Language> {
+    let ranked = rank(message);
     let share = |own: Language| {
         ranked.iter().find(|(each, _)| each.iso_code_639_1().to_string() == own.code()).map_or(0.0, |(_, share)| *share)
     };
@@ -33,6 +50,18 @@ pub(crate) fn detect(message: &str) -> Option<Language> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_language_is_named_only_where_a_model_needs_that() {
+        for (message, own) in [
+            ("Is Emma older than Dracula?", Some("English")),
+            ("Has Eva borrowed anything?", Some("English")),
+            ("Quanti libri abbiamo?", Some("Italian")),
+            ("最贵的书是哪一本？", None),
+        ] {
+            assert_eq!(name(message, Language::English).as_deref(), own, "{message}");
+        }
+    }
 
     #[test]
     fn names_do_not_count_and_a_language_without_a_catalogue_gets_english() {

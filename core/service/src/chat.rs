@@ -85,7 +85,7 @@ impl From<(Reply, Usage)> for ChatReply {
         Self {
             message,
             proposal: (!operations.is_empty()).then_some(ChatProposal { operations }),
-            confidence,
+            confidence: confidence.flatten(),
             sql,
             usage,
         }

@@ -49,12 +49,7 @@ impl Answer {
     /// With no more than `rows` of each reading.
     pub(crate) fn of(answer: abiline_assistant::Answer, rows: usize) -> Self {
         let alternative = answer.alternative.map(|other| Self::of(*other, rows).into());
-        Self {
-            confidence: Some(answer.confidence),
-            how: answer.how,
-            alternative,
-            ..Self::charted(answer.table.cut(rows))
-        }
+        Self { confidence: answer.confidence, how: answer.how, alternative, ..Self::charted(answer.table.cut(rows)) }
     }
 }
 

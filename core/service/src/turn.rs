@@ -64,7 +64,7 @@ impl Bookkeeping<'_> {
         // A reply that only explains its last refusal has not done what was asked.
         let is_worded = outcome.as_ref().is_ok_and(|reply| reply.lead.is_some());
         let refused = entries.last().and_then(|step| step.reason.clone()).filter(|_| !is_proposal && !is_worded);
-        let confidence = outcome.as_ref().ok().and_then(|reply| Some(reply.result.as_ref()?.confidence));
+        let confidence = outcome.as_ref().ok().and_then(|reply| reply.result.as_ref()?.confidence);
         let is_unanswered = outcome.as_ref().is_ok_and(|reply| reply.is_unanswered);
         let refused = is_unanswered.then(|| "unanswered".to_owned()).or(refused);
         let count = |reply: &Reply| {

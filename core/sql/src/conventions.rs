@@ -53,7 +53,7 @@ fn make_fractional(expr: &mut Expr, scope: &Scope<'_>) {
 }
 
 /// A division keeps its fraction. One by a whole number is often meant to drop it, as for decades or for the middle
-/// row, so that is changed only where it is shown or rounded.
+/// row, so that is changed only where its [use](wants_fraction) tells.
 fn keep_fractions(block: &mut Block<'_>) {
     let scope = block.scope;
     if scope.schema.dialect == Dialect::MySql {
@@ -70,22 +70,33 @@ fn keep_fractions(block: &mut Block<'_>) {
             make_fractional(expr, scope);
         }
     }
-    // For each expression that the walk is in, whether a division right inside it is rounded.
-    let mut is_rounded = Vec::new();
+    // For each expression that the walk is in, what it wants of a division right inside it.
+    let mut wishes: Vec<Option<bool>> = Vec::new();
     block.visit(&mut |step| match step {
-        Step::Enter(expr) => {
-            let rounds = matches!(expr, Expr::Ceil { .. } | Expr::Floor { .. })
-                || call(expr).is_some_and(|(name, _)| name == "round" || name == "ceiling");
-            is_rounded.push(rounds || matches!(expr, Expr::Nested(_)) && is_rounded.last() == Some(&true));
-        }
+        Step::Enter(Expr::Nested(_)) => wishes.push(wishes.last().copied().flatten()),
+        Step::Enter(expr) => wishes.push(wants_fraction(expr)),
         Step::Leave(expr) => {
-            is_rounded.pop();
-            if !is_by_whole_number(expr) || is_rounded.last() == Some(&true) {
+            wishes.pop();
+            if wishes.last().copied().flatten().unwrap_or(!is_by_whole_number(expr)) {
                 make_fractional(expr, scope);
             }
         }
         Step::Subquery(_) => {}
     });
+}
+
+/// Whether an expression needs the fraction of a division that is its operand, if it tells.
+fn wants_fraction(expr: &Expr) -> Option<bool> {
+    use BinaryOperator::{Gt, GtEq, Lt, LtEq, Multiply};
+    match expr {
+        // PostgreSQL would round the fraction.
+        Expr::Cast { data_type, .. } if data_type.to_string().contains("INT") => Some(false),
+        Expr::Ceil { .. } | Expr::Floor { .. } | Expr::BinaryOp { op: Gt | GtEq | Lt | LtEq, .. } => Some(true),
+        Expr::BinaryOp { left, op: Multiply, right } if digits(left).or(digits(right)).is_none() => Some(true),
+        _ => call(expr)
+            .filter(|(name, _)| ["round", "ceiling", "sum", "total", "avg"].contains(&name.as_str()))
+            .map(|_| true),
+    }
 }
 
 fn may_be_empty(expr: &Expr, scope: &Scope<'_>) -> bool {
@@ -141,6 +152,13 @@ fn denied(expr: &Expr, scope: &Scope<'_>) -> Option<Expr> {
         |expr: &Expr| text(expr).is_some_and(|text| !text.is_empty()) || digits(expr).is_some_and(|own| own != "0");
     let is_tick =
         |expr: &Expr| !scope.schema.is_external && scope.column(expr).is_some_and(|own| own.kind == Kind::Boolean);
+    // An outer join's empty cells stand for no row, and not for a row with no value.
+    if tree::parts(expr)
+        .iter()
+        .any(|part| scope.find(part).and_then(|found| scope.binding(&found.alias)).is_some_and(|own| own.is_optional))
+    {
+        return None;
+    }
     let mut positive = expr.clone();
     match &mut positive {
         Expr::BinaryOp { left, op: op @ BinaryOperator::NotEq, right }

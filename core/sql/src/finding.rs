@@ -3,6 +3,8 @@
 use abiline_engine::internal::Language;
 use abiline_engine::say;
 
+use crate::text::{fold, is_slip};
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Finding {
     /// The database has refused it, for this reason.
@@ -135,5 +137,11 @@ impl Finding {
 
     pub fn is_repair(&self) -> bool {
         matches!(self, Self::Corrected { .. } | Self::Substituted { .. })
+    }
+
+    /// Whether a text was taken for a slip of another, as "Iceland" may be where only "Ireland" is stored.
+    pub fn is_guess(&self) -> bool {
+        let is_only_near = |typed: &str, stored: &str| typed != stored && is_slip(stored, typed);
+        matches!(self, Self::Substituted { typed, stored } if stored.iter().any(|own| is_only_near(&fold(typed), &fold(own))))
     }
 }

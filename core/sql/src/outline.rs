@@ -59,6 +59,14 @@ impl Words<'_> {
         };
         let select = &*block.select;
         let filters = conditions.iter().chain(&select.having).flat_map(conjuncts).filter(|own| !is_plain_join(own));
+        // Its columns could not be told apart.
+        if scope
+            .bindings
+            .iter()
+            .any(|own| scope.bindings.iter().filter(|other| other.table() == own.table()).count() > 1)
+        {
+            return None;
+        }
         let tables = scope.bindings.iter().map(|own| Some(scope.schema.tables[own.table()?].label(self.language)));
         let order = block.order.iter().map(|key| {
             let arrow = if key.options.sort == Some(OrderBySort::Desc) { "↓" } else { "↑" };

@@ -29,6 +29,27 @@ impl Statement {
         }
     }
 
+    /// The table, if it only lists several columns of all the rows of one.
+    pub fn listed_table(&self) -> Option<&str> {
+        let SetExpr::Select(select) = &*self.query.body else { return None };
+        let [ast::TableWithJoins { relation: TableFactor::Table { name, .. }, joins }] = &select.from[..] else {
+            return None;
+        };
+        let is_column =
+            |item: &SelectItem| matches!(item, SelectItem::UnnamedExpr(expr) if column_path(expr).is_some());
+        let is_wide = matches!(&select.projection[..], [SelectItem::Wildcard(_)])
+            || select.projection.len() > 2 && select.projection.iter().all(is_column);
+        let is_whole = joins.is_empty() && select.selection.is_none() && self.query.order_by.is_none();
+        Some(name.0.last()?.as_ident()?.value.as_str()).filter(|_| is_wide && is_whole)
+    }
+
+    /// Whether its rows have passed a test of more or less.
+    pub fn has_bound(&self) -> bool {
+        use ast::BinaryOperator::{Gt, GtEq, Lt, LtEq};
+        let is_bound = |part: &ast::Expr| matches!(part, ast::Expr::BinaryOp { op: Gt | GtEq | Lt | LtEq, .. });
+        matches!(&*self.query.body, SetExpr::Select(select) if crate::tree::parts(&select.selection).iter().any(is_bound))
+    }
+
     /// For a query that takes the first row of an order: one for the sort keys of the first two, which shows a tie.
     pub fn first_two_keys(&self) -> Option<Self> {
         let mut probe = self.clone();

@@ -44,7 +44,7 @@ impl Trial<'_> {
     async fn ask_bare(&self, conversation: &Conversation, meter: &Meter) -> Result<Reply> {
         let table = self.assistant.answer_plainly(self.workspace, conversation, meter).await?;
         let message = json!(table.rows).to_string();
-        Ok(Reply { message, result: Some(Answer::new(table, Confidence::High)), ..Reply::default() })
+        Ok(Reply { message, result: Some(Answer::new(table, Some(Confidence::High))), ..Reply::default() })
     }
 
     pub async fn run(&self, case: &Case) -> Result<Outcome> {
@@ -96,7 +96,7 @@ impl Trial<'_> {
                 Some(_) if proposed || is_told || result.is_some() => Verdict::Wrong,
                 Some(_) => Verdict::Unanswered,
             },
-            confidence,
+            confidence: confidence.flatten(),
             miss,
             reply,
             sql: result.map(|table| table.sql),

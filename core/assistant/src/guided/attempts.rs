@@ -120,11 +120,7 @@ impl Work<'_, '_> {
         let mut runner = Runner { data, vocabulary, schema, asked, is_whole_message: false, today };
         let reading =
             runner.run(self.toolbox, written).await?.map_err(|faults| Finding::Invalid(faults[0].for_writer()))?;
-        let confidence = if reading.doubts.is_empty() && !self.progress.is_second_attempt {
-            Confidence::High
-        } else {
-            Confidence::Low
-        };
+        let confidence = (!reading.doubts.is_empty() || self.progress.is_second_attempt).then_some(Confidence::Low);
         let (answer, wording) = Wording::of(reading, confidence);
         self.progress.answers.push(wording.message(&answer, &runner.schema, self.language()));
         self.toolbox.result = Some(answer);

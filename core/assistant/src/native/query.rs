@@ -22,7 +22,7 @@ pub(super) async fn run(
         let is_blank = [json!([]), json!([[0]]), json!([[null]])].contains(&result["rows"]);
         if let Some(advice) = advice(toolbox, schema, written, is_blank, today).await? {
             result["check"] = advice.into();
-            toolbox.result.iter_mut().for_each(|answer| answer.confidence = Confidence::Low);
+            toolbox.result.iter_mut().for_each(|answer| answer.confidence = Some(Confidence::Low));
         }
     }
     Ok(result)

@@ -3,13 +3,14 @@
 use abiline_engine::internal::Confidence;
 use abiline_engine::{Scenario, say};
 use abiline_llm::{Model, PromptMessage};
-use abiline_query::{CHANGES, Entry, Example, Table};
+use abiline_query::{CHANGES, Entry, Example};
 use abiline_sql::{Finding, Schema, compared_texts, fold, lower, words};
 use jiff::civil::Date;
 
 use super::kind::Kind;
 use super::prompt::Prompt;
 use super::reading::{Reading, Runner};
+use super::sentence::Subject;
 use super::wording::Wording;
 use super::{sentence, structure};
 use crate::answer::Answer;
@@ -18,7 +19,7 @@ use crate::dialogue::Dialogue;
 use crate::error::Result;
 use crate::meter::Stage;
 use crate::retrieve::{Data, Hints, Tables, inert, plain_tables, resemblance, similar_examples};
-use crate::stop::{Step, Stop};
+use crate::stop::Step;
 use crate::tools::Toolbox;
 use crate::{picking, sql};
 
@@ -89,7 +90,7 @@ impl<'a> Inquiry<'a> {
         };
         let Ok(table) = toolbox.run(&example.sql).await? else { return Ok(None) };
         let how = say!(toolbox.language, "outline-saved", question = example.question);
-        let answer = Answer { how: Some(how), ..Answer::new(table, Confidence::High) };
+        let answer = Answer { how: Some(how), ..Answer::new(table, Some(Confidence::High)) };
         let exchange =
             [PromptMessage::User(asked.message.clone()), PromptMessage::Assistant(example.sql.clone(), Vec::new())];
         self.deliver(toolbox, answer, Wording::default(), asked, &exchange, &Schema::default()).await.map(Some)
@@ -118,6 +119,11 @@ impl<'a> Inquiry<'a> {
         if let Some(description) = structure::describe(&written.sql, self.data, language) {
             return Ok(Some(description));
         }
+        if let Some(fields) =
+            structure::fields_instead(&written.sql, &mut self.dialogue(toolbox), self.data, asked, language).await?
+        {
+            return Ok(Some(fields));
+        }
         let is_sure = written.log_probability.is_some_and(|own| own >= LEAST_SURE);
         let first = match self.see_through(toolbox, &mut runner, &messages, written.sql, is_sure).await? {
             Ok(attempt) => attempt,
@@ -140,8 +146,9 @@ impl<'a> Inquiry<'a> {
             } else {
                 another_way(&messages)
             };
-            let second = self.second_attempt(toolbox, &mut runner, &another).await?;
-            let agrees = second.as_ref().is_some_and(|own| have_same_rows(&first.reading.table, &own.reading.table));
+            // Its failure is no reason to withhold the first.
+            let second = self.attempt(toolbox, &mut runner, &another).await.unwrap_or_default();
+            let agrees = second.as_ref().is_some_and(|own| first.reading.table.is_confirmed_by(&own.reading.table));
             // Two wrong statements easily agree on finding nothing.
             if !agrees
                 || first.reading.table.rows.is_empty()
@@ -159,9 +166,12 @@ impl<'a> Inquiry<'a> {
         }
         let is_rejected = is_rejected(&first.reading);
         let has_tie = self.has_tie(toolbox, &first.reading, &runner.schema).await?;
+        if has_tie || first.reading.repairs.iter().any(Finding::is_guess) {
+            confidence = Confidence::Low;
+        }
         messages.push(PromptMessage::Assistant(std::mem::take(&mut first.written), Vec::new()));
-        let (mut answer, mut wording) = Wording::of(first.reading, confidence);
-        answer.alternative = alternative.map(|other| Wording::of(other, Confidence::Low).0.into());
+        let (mut answer, mut wording) = Wording::of(first.reading, Some(confidence));
+        answer.alternative = alternative.map(|other| Wording::of(other, Some(Confidence::Low)).0.into());
         wording.remarks.extend(
             is_rejected
                 .then(|| say!(language, "marked-wrong"))
@@ -208,7 +218,7 @@ impl<'a> Inquiry<'a> {
         let known: Vec<String> = runner.schema.shown().map(|table| table.name.clone()).collect();
         let first = match runner.run(toolbox, &written).await? {
             Ok(reading) if reading.doubts.is_empty() => {
-                return Ok(Ok(Attempt { written, reading, is_confident: is_sure }));
+                return Ok(Ok(Attempt { is_confident: is_sure && reading.repairs.is_empty(), written, reading }));
             }
             other => other,
         };
@@ -222,30 +232,22 @@ impl<'a> Inquiry<'a> {
         let messages = [messages, &[PromptMessage::Assistant(written.clone(), Vec::new()), request]].concat();
 
         toolbox.begin(Stage::Correcting);
-        let again = self.prompt.write(&messages, self.model, toolbox.meter).await?.sql;
-        let second = if again == written { Err(Vec::new()) } else { runner.run(toolbox, &again).await? };
-        let attempt = |written, reading| Attempt { written, reading, is_confident: false };
-        Ok(match (first, second) {
-            (Ok(first), Ok(second)) if is_better(&second, &first, runner.asked) => Ok(attempt(again, second)),
-            (Ok(first), _) => Ok(attempt(written, first)),
-            (Err(_), Ok(second)) => Ok(attempt(again, second)),
-            (Err(mut faults), Err(_)) => Err(faults.remove(0)),
+        Ok(match (first, self.attempt(toolbox, runner, &messages).await) {
+            (Ok(first), Ok(Some(second))) if is_better(&second.reading, &first, runner.asked) => Ok(second),
+            (Ok(reading), _) => Ok(Attempt { written, reading, is_confident: false }),
+            (Err(mut faults), second) => second?.ok_or_else(|| faults.remove(0)),
         })
     }
 
-    /// A statement that is written without sight of the first, and in another way.
-    async fn second_attempt(
+    /// A further statement, if it runs.
+    async fn attempt(
         &self,
         toolbox: &Toolbox<'_>,
         runner: &mut Runner<'_>,
         messages: &[PromptMessage],
     ) -> Step<Option<Attempt>> {
         let written = self.prompt.write(messages, self.model, toolbox.meter).await?.sql;
-        match runner.run(toolbox, &written).await {
-            // One that is too costly is no reason to withhold the first.
-            Err(Stop::Say(_)) => Ok(None),
-            outcome => Ok(outcome?.ok().map(|reading| Attempt { written, reading, is_confident: false })),
-        }
+        Ok(runner.run(toolbox, &written).await?.ok().map(|reading| Attempt { written, reading, is_confident: false }))
     }
 
     /// Whether a statement takes the first row of an order in which the second is its equal.
@@ -269,19 +271,28 @@ impl<'a> Inquiry<'a> {
     ) -> Step<String> {
         toolbox.meter.enter(Scenario::DataQuery);
         toolbox.meter.deliver(&answer);
-        // A sentence would pick one of two readings.
-        if answer.alternative.is_none() && toolbox.rules.is_on(SENTENCE) {
+        let language = toolbox.language;
+        (toolbox.lead, toolbox.standing_reply) =
+            (Some(wording.lead(&answer, language)), Some(wording.message(&answer, schema, language)));
+        toolbox.result = Some(answer.clone());
+        if toolbox.rules.is_on(SENTENCE) {
             toolbox.begin(Stage::Wording);
             let written = async {
                 self.read_ahead().await?;
-                sentence::write(&asked.message, &answer.table, exchange, &self.prompt, self.model, toolbox.meter).await
+                let subject = Subject {
+                    question: &asked.message,
+                    language,
+                    table: &answer.table,
+                    exchange,
+                    has_bound: wording.has_bound,
+                };
+                sentence::write(&subject, &self.prompt, self.model, toolbox.meter).await
             };
             // The result stands without it.
             wording.sentence = written.await.unwrap_or_default();
         }
-        let message = wording.message(&answer, schema, toolbox.language);
-        (toolbox.lead, toolbox.result) = (Some(wording.lead(&answer, toolbox.language)), Some(answer));
-        Ok(message)
+        toolbox.lead = Some(wording.lead(&answer, language));
+        Ok(wording.message(&answer, schema, language))
     }
 }
 
@@ -319,9 +330,4 @@ fn is_better(second: &Reading, first: &Reading, asked: &Asked) -> bool {
         first.texts.iter().filter(is_said).any(|text| !second.texts.iter().any(|own| fold(own) == fold(text)))
             && second.texts.len() < first.texts.len();
     second.doubts.len() < first.doubts.len() && !has_dropped
-}
-
-/// Whether the columns of one result are all in the other, with the rows in any order.
-fn have_same_rows(one: &Table, other: &Table) -> bool {
-    one.holds(other) || other.holds(one)
 }

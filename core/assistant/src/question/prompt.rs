@@ -83,5 +83,6 @@ mod tests {
         ] {
             assert_eq!(statement_in(reply), "SELECT ';' FROM t", "{reply}");
         }
+        assert!(statement_in("SELECT a FROM t -- Ann's; only\nWHERE b; Done.").ends_with("WHERE b"));
     }
 }

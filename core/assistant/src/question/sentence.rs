@@ -1,19 +1,27 @@
 //! The answer in one sentence, which the model writes in the person's language and code holds to the result.
 
+use abiline_engine::internal::Language;
 use abiline_llm::{Constraint, Model, PromptMessage, Request, without_reasoning};
 use abiline_query::Table;
 use abiline_sql::{fold, numerals, typed_words, words};
+use jiff::civil::Date;
 use serde_json::Value as Json;
 
 use super::prompt::Prompt;
-use crate::error::Result;
+use crate::dialogue::Dialogue;
+use crate::language;
 use crate::meter::Meter;
 use crate::retrieve::{inert, normalise};
+use crate::stop::Step;
 
 /// Of a larger result the model is told only the size, since a sentence with some of the rows would pass for all.
 const MAX_CELLS: usize = 12;
 const MAX_CELL: usize = 80;
 const MAX_TOKENS: usize = 80;
+const REPLIES: [(&str, &str); 2] = [
+    ("What are the least and most hours? What reply does that want: the data, yes/no or none?", "the data"),
+    ("Was the roof job longer than the door job? What reply does that want: the data, yes/no or none?", "yes/no"),
+];
 
 fn is_small(table: &Table) -> bool {
     let is_short = |cell: &Json| Table::text(cell).chars().count() <= MAX_CELL;
@@ -39,33 +47,64 @@ fn rounded(number: f64) -> String {
     Table::text(&if number.abs() < 1.0 { number } else { (number * 100.0).round() / 100.0 }.into())
 }
 
-/// Nothing if the model's sentence cannot be trusted. `exchange` is the question and the statement, as it has seen them.
+/// What is to be put in words.
+pub(super) struct Subject<'a> {
+    pub question: &'a str,
+    pub language: Language,
+    pub table: &'a Table,
+    /// The question and the statement, as the model has seen them.
+    pub exchange: &'a [PromptMessage],
+    /// The rows have passed a test of more or less.
+    pub has_bound: bool,
+}
+
+/// Asked which of two figures is the greater, a small model is no better than a coin. So the database has to have said.
+async fn needs_comparing(subject: &Subject<'_>, dialogue: &mut Dialogue<'_>) -> Step<bool> {
+    let is_figure = |cell: &&Json| cell.is_number() || cell.as_str().is_some_and(|own| own.parse::<Date>().is_ok());
+    if !is_small(subject.table) || subject.table.rows.iter().flatten().filter(is_figure).count() < 2 {
+        return Ok(false);
+    }
+    let (question, replies) = (format!("{} What reply does that want", subject.question), ["the data", "yes/no"]);
+    Ok(dialogue.pick(&REPLIES, &question, replies.map(str::to_owned).into()).await? == Some(1))
+}
+
+/// Nothing if the model's sentence cannot be trusted.
 pub(super) async fn write(
-    question: &str,
-    table: &Table,
-    exchange: &[PromptMessage],
+    subject: &Subject<'_>,
     prompt: &Prompt,
     model: &Model,
     meter: &Meter,
-) -> Result<Option<String>> {
+) -> Step<Option<String>> {
+    let Subject { question, table, exchange, .. } = *subject;
     if table.truncated || table.rows.len() == 1 && !is_small(table) {
         return Ok(None);
     }
+    let opening = [&prompt.opening[..], exchange].concat();
+    let verdict = match needs_comparing(subject, &mut Dialogue::new(model, meter, opening.clone())).await? {
+        true if subject.has_bound && table.rows.len() == 1 => "\nSo the answer is yes.",
+        true => return Ok(None),
+        false => "",
+    };
+    let language = language::name(question, subject.language).map_or_else(String::new, |name| format!(" {name}"));
     let task = format!(
-        "{}\n\nWith no SQL, answer this in one short sentence, in its own language: {question}",
+        "{}{verdict}\n\nWith no SQL, answer this in one short{language} sentence: {question}",
         for_model(table)
     );
-    let messages = [&prompt.opening[..], exchange, &[PromptMessage::User(task)]].concat();
+    let messages = [opening, vec![PromptMessage::User(task)]].concat();
     let request = Request { messages: &messages, constraint: Constraint::Scored(&["\n\n"]), max_tokens: MAX_TOKENS };
     let completion = meter.complete(model, &request).await?;
-    let sentence = without_reasoning(&completion.text);
+    let said = without_reasoning(&completion.text);
+    let unquoted = said.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|own| !own.contains('"'));
+    let sentence = unquoted.unwrap_or(&said).to_owned();
     Ok((!completion.is_cut && is_founded(&sentence, question, table)).then_some(sentence))
 }
 
 /// Whether it is one line of prose, whose numbers and names are all in the result or in the question.
 fn is_founded(sentence: &str, question: &str, table: &Table) -> bool {
     let cells = table.rows.iter().flatten().filter(|_| is_small(table)).map(Table::text);
-    let known = cells.chain([question.to_owned(), table.rows.len().to_string()]).collect::<Vec<_>>().join("\n");
+    let is_figure = matches!(&table.rows[..], [row] if row.iter().all(Json::is_number));
+    let count = (!is_figure).then(|| table.rows.len().to_string());
+    let known = cells.chain([question.to_owned()]).chain(count).collect::<Vec<_>>().join("\n");
     let (known_numbers, known_words) = (numerals(&known), words(&format!("{known} {}", table.columns.join(" "))));
     let is_rounded =
         |said: f64, own: &f64| (0..=6).any(|digits| format!("{:.digits$}", own.abs()).parse() == Ok(said.abs()));
@@ -75,18 +114,13 @@ fn is_founded(sentence: &str, question: &str, table: &Table) -> bool {
     let has_numbers = are_known(&normalise(sentence).0) || are_known(&sentence.replace(',', ""));
     let is_name = |word: &&str| word.starts_with(char::is_uppercase) && word.chars().count() > 1;
     let is_known = |word: &str| known_words.iter().any(|own| abiline_sql::is_variant(own, &fold(word)));
-    // The first word has its capital anyway. It is a name only beside another one.
+    // The first word has its capital anyway.
     let has_names = typed_words(sentence).skip(1).filter(is_name).all(is_known);
     let is_prose =
         !sentence.is_empty() && !sentence.contains(['\n', '`', '[', '<', '*']) && !sentence.contains("SELECT");
-    // A figure that stands alone is the answer, unless it is a yes or a no.
-    let lacks_figure = matches!(&table.rows.concat()[..], [only] if only.as_f64().is_some_and(|own| own != 0.0 && own != 1.0))
-        && !has_figure(sentence, table);
-    is_prose && has_numbers && has_names && !lacks_figure
-}
-
-fn has_figure(sentence: &str, table: &Table) -> bool {
-    table.rows.iter().flatten().all(|cell| says(sentence, cell))
+    // A cell that stands alone is the answer, unless it is a yes or a no.
+    let lacks_answer = matches!(&table.rows.concat()[..], [only] if *only != 0 && *only != 1 && !says(sentence, only));
+    is_prose && has_numbers && has_names && !lacks_answer
 }
 
 fn says(sentence: &str, cell: &Json) -> bool {
@@ -94,15 +128,15 @@ fn says(sentence: &str, cell: &Json) -> bool {
         Some(own) => [normalise(sentence).0, sentence.replace(',', "")]
             .iter()
             .flat_map(|text| numerals(text))
-            .any(|said| (said.abs() - own.abs()).abs() < 0.006),
-        None => cell.is_null() || fold(sentence).contains(&fold(&Table::text(cell))),
+            .any(|said| (said - own).abs() < 0.006),
+        // Word by word, since a name may be put together from others, as "Dracula / Viktor" is.
+        None => words(&Table::text(cell)).iter().all(|word| fold(sentence).contains(word)),
     }
 }
 
-/// Whether a sentence says all that the rows do, so that they need not follow it. A 1 or a 0 may be its yes or no.
+/// Whether a sentence says all that the rows do, so that they need not follow it.
 pub(super) fn is_complete(sentence: &str, table: &Table) -> bool {
-    matches!(&table.rows.concat()[..], [only] if *only == 0 || *only == 1)
-        || is_small(table) && has_figure(sentence, table)
+    is_small(table) && table.rows.iter().flatten().all(|cell| says(sentence, cell))
 }
 
 #[cfg(test)]
@@ -134,5 +168,9 @@ mod tests {
         assert!(is_complete("Emma 1234.57, dracula 9,5", &books) && !is_complete("Emma costs 1234.57.", &books));
         let count = Table { columns: vec!["count".into()], rows: vec![vec![json!(7)]], ..Table::default() };
         assert!(is_founded("There are 7.", "", &count) && !is_founded("There is 1.", "", &count));
+        for (cell, sentence) in [(json!(0), "There is 1."), (json!(-500), "It is 500."), (json!("Emma"), "Ulysses is.")]
+        {
+            assert!(!is_founded(sentence, "", &Table { rows: vec![vec![cell]], ..count.clone() }), "{sentence}");
+        }
     }
 }

@@ -3,7 +3,7 @@
 use abiline_engine::internal::Language;
 use abiline_engine::{Definition, say};
 use abiline_query::{ColumnInfo, TableInfo};
-use abiline_sql::is_variant;
+use abiline_sql::{Statement, is_variant};
 
 use crate::asked::Asked;
 use crate::dialogue::Dialogue;
@@ -12,6 +12,13 @@ use crate::stop::Step;
 
 const SYSTEM_TABLES: [&str; 4] = ["sqlite_master", "sqlite_schema", "pragma_table_info", "information_schema"];
 const MAX_LISTED: usize = 200;
+const SUBJECTS: [(&str, &str); 2] = [
+    ("Welche Kliniken haben wir? What does that ask for: the data, the list of fields or none?", "the data"),
+    (
+        "Welche Merkmale hat ein Tier? What does that ask for: the data, the list of fields or none?",
+        "the list of fields",
+    ),
+];
 
 /// Nothing unless the statement reads a system table. It describes the types that it names, or else lists them all.
 pub(crate) fn describe(statement: &str, data: &Data<'_>, language: Language) -> Option<String> {
@@ -44,6 +51,26 @@ pub(super) async fn ask(
     let question = format!("{message}\n\nWhich table is that about? Give its name, or \"all tables\".");
     let picked = dialogue.choose(&question, &likeliest.chain([None]).collect::<Vec<_>>(), name).await?;
     Ok(picked.map_or_else(|| list(data, language), |table| properties(data, table, language)))
+}
+
+/// Asked what a table has, a model often lists its rows. It can tell the two apart when it is asked.
+pub(super) async fn fields_instead(
+    statement: &str,
+    dialogue: &mut Dialogue<'_>,
+    data: &Data<'_>,
+    asked: &Asked,
+    language: Language,
+) -> Step<Option<String>> {
+    let (statement, tables) = (Statement::parse(statement, data.source().dialect()), data.tables());
+    let listed = statement.as_ref().and_then(Statement::listed_table);
+    let Some(table) = listed.and_then(|name| tables.iter().find(|own| data.name_of(own).eq_ignore_ascii_case(name)))
+    else {
+        return Ok(None);
+    };
+    let (question, subjects) =
+        (format!("{} What does that ask for", asked.message), ["the data", "the list of fields"]);
+    let picked = dialogue.pick(&SUBJECTS, &question, subjects.map(str::to_owned).into()).await?;
+    Ok((picked == Some(1)).then(|| properties(data, table, language)))
 }
 
 fn list(data: &Data<'_>, language: Language) -> String {

@@ -14,14 +14,17 @@ pub(crate) struct Wording {
     pub doubts: Vec<Finding>,
     pub repairs: Vec<Finding>,
     pub remarks: Vec<String>,
+    /// The rows have passed a test of more or less.
+    pub has_bound: bool,
     /// The model's.
     pub sentence: Option<String>,
 }
 
 impl Wording {
-    pub fn of(reading: Reading, confidence: Confidence) -> (Answer, Self) {
-        let Reading { table, how, repairs, doubts, .. } = reading;
-        (Answer { how, ..Answer::new(table, confidence) }, Self { doubts, repairs, ..Self::default() })
+    pub fn of(reading: Reading, confidence: Option<Confidence>) -> (Answer, Self) {
+        let Reading { table, how, repairs, doubts, statement, .. } = reading;
+        let has_bound = statement.is_some_and(|own| own.has_bound());
+        (Answer { how, ..Answer::new(table, confidence) }, Self { doubts, repairs, has_bound, ..Self::default() })
     }
 
     fn warning(&self, answer: &Answer, language: Language) -> Option<String> {
@@ -29,7 +32,7 @@ impl Wording {
         let reasons = (!causes.is_empty()).then(|| say!(language, "unsure-because", cause = causes.join("; ")));
         let two = answer.alternative.as_ref().map(|_| say!(language, "two-readings"));
         let warning = two.into_iter().chain(reasons).reduce(|one, other| format!("{one} {other}"));
-        warning.or_else(|| (answer.confidence == Confidence::Low).then(|| say!(language, "unsure")))
+        warning.or_else(|| (answer.confidence == Some(Confidence::Low)).then(|| say!(language, "unsure")))
     }
 
     fn notes(&self, language: Language) -> Option<String> {

@@ -198,9 +198,11 @@ impl External<'_> {
             &|column| format!("lower(trim({column})) = lower({trimmed})"),
             &|column| format!("lower({column}) LIKE lower({}) ESCAPE '!'", dialect.literal(&format!("%{pattern}%"))),
         ];
-        for condition in conditions {
-            if schema.tables[place.0].is_whole || schema.column(place).values.iter().any(|value| value.folded == folded)
-            {
+        for (step, condition) in conditions.into_iter().enumerate() {
+            // "Münster" in the sample does not rule out a "Munster" past it.
+            let is_known =
+                schema.column(place).values.iter().any(|own| own.text == text || step > 0 && own.folded == folded);
+            if schema.tables[place.0].is_whole || is_known {
                 break;
             }
             self.learn(&self.sql, schema, place, condition).await?;

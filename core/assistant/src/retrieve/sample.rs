@@ -122,7 +122,7 @@ pub(super) async fn look_up_value(schema: &mut Schema, reader: &ServerDraft, pla
         [("eq", text.to_owned()), ("regex", format!(r"/^\s*{pattern}\s*$/i")), ("regex", format!("/{pattern}/i"))];
     for (test, operand) in tests {
         let (table, column) = (&schema.tables[place.0], schema.column(place));
-        if table.is_whole || column.values.iter().any(|value| value.folded == folded) {
+        if table.is_whole || column.values.iter().any(|own| own.text == text || test != "eq" && own.folded == folded) {
             break;
         }
         // No index serves a pattern. What it finds in a searchable property, the search index finds too.

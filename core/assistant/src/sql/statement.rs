@@ -56,12 +56,14 @@ pub(crate) fn escape_apostrophes(text: &str) -> String {
     IN_WORD.replace_all(text, "''").into_owned()
 }
 
-/// Cuts at the semicolons outside quotes, so that a fault in one statement spares the others.
+/// Cuts at the semicolons outside quotes and comments, so that a fault in one statement spares the others.
 pub(crate) fn split(text: &str) -> Vec<&str> {
-    let mut is_quoted = false;
+    let (mut is_quoted, mut is_comment, mut last) = (false, false, ' ');
     let parts = text.split(|c| {
-        is_quoted ^= c == '\'';
-        c == ';' && !is_quoted
+        is_comment = c != '\n' && (is_comment || !is_quoted && [last, c] == ['-'; 2]);
+        is_quoted ^= c == '\'' && !is_comment;
+        last = c;
+        c == ';' && !is_quoted && !is_comment
     });
     parts.map(str::trim).filter(|part| !part.is_empty()).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use abiline_engine::internal::{Confidence, Language, OperationPlugin, Proposed, ServerDraft};
+use abiline_engine::internal::{Language, OperationPlugin, Proposed, ServerDraft};
 use abiline_engine::{Error, Scenario};
 use abiline_query::{Entry, Sql, Table, may_name};
 use abiline_sql::Rules;
@@ -35,6 +35,8 @@ pub(crate) struct Toolbox<'a> {
     pub result: Option<Answer>,
     /// The reply without what its result shows.
     pub lead: Option<String>,
+    /// The reply, should the time run out while the result is being put in words.
+    pub standing_reply: Option<String>,
     pub rules: &'a Rules,
     /// No statement for the request could be trusted.
     pub is_unanswered: bool,
@@ -60,6 +62,7 @@ impl<'a> Toolbox<'a> {
             meter,
             result: None,
             lead: None,
+            standing_reply: None,
             rules,
             is_unanswered: false,
             sql,
@@ -164,7 +167,7 @@ impl<'a> Toolbox<'a> {
                 let Table { columns, rows, truncated, .. } = table.clone().cut(SHOWN_ROWS);
                 let result =
                     json!({"count": table.rows.len(), "columns": columns, "rows": rows, "truncated": truncated});
-                self.result = Some(Answer::new(table, Confidence::High));
+                self.result = Some(Answer::new(table, None));
                 result
             }));
         }

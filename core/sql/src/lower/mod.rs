@@ -7,8 +7,8 @@ mod cells;
 mod lists;
 mod show;
 
-use abiline_query::Dialect;
 use sqlparser::ast::{BinaryOperator, Expr, Ident, JoinConstraint, ObjectName, SelectItem, TableFactor};
+use sqlparser::parser::Parser;
 
 use self::cells::is_renamed;
 use crate::conventions;
@@ -65,11 +65,19 @@ fn expand_wildcards(block: &mut Block<'_>) {
 fn spell_out_joins(block: &mut Block<'_>) {
     let scope = block.scope;
     block.rewrite(&mut |expr| {
-        if let Expr::Identifier(name) = expr
+        if let Expr::Identifier(name) = &*expr
             && scope.merged.iter().any(|own| is_named(own, &name.value))
             && let Some(found) = scope.find(expr)
         {
-            *expr = found.qualified();
+            // A full join has the value on either side.
+            let sides = scope
+                .bindings
+                .iter()
+                .filter_map(|binding| Some(binding.column(name, scope.schema)?.qualified().to_string()));
+            let either = format!("coalesce({})", sides.collect::<Vec<_>>().join(", "));
+            let either =
+                Parser::new(scope.schema.dialect.grammar()).try_with_sql(&either).and_then(|mut own| own.parse_expr());
+            *expr = either.ok().filter(|_| found.is_optional).unwrap_or_else(|| found.qualified());
         }
     });
     for join in block.select.from.iter_mut().flat_map(|from| &mut from.joins) {

@@ -6,8 +6,8 @@ use super::rule::{Check, Rule};
 use crate::finding::Finding;
 use crate::schema::{Column, Role};
 use crate::scope::Found;
-use crate::tree::{aggregate, group_keys, is_named};
-use crate::walk::Block;
+use crate::tree::{self, aggregate, group_keys, is_named};
+use crate::walk::{Block, spread_lists};
 
 pub(super) const RULE: Rule = Rule { name: "multiplied_sum", check: Check::EachSelect(check) };
 
@@ -40,5 +40,24 @@ fn check(block: &mut Block<'_>) -> Vec<Finding> {
         None
     };
     let sums = parts.iter().filter_map(aggregate).filter(|(name, _)| ["sum", "total", "avg"].contains(&name.as_str()));
-    sums.filter_map(|(_, arguments)| multiplier(&scope.find(arguments.first()?)?)).collect()
+    let mut findings: Vec<Finding> =
+        sums.filter_map(|(_, arguments)| multiplier(&scope.find(arguments.first()?)?)).collect();
+    findings.extend(by_a_list(block, &keys));
+    findings
+}
+
+/// A list that is counted has a row for each item, which the other aggregates then count too.
+fn by_a_list(block: &Block<'_>, keys: &[Found]) -> Option<Finding> {
+    let (scope, schema) = (block.scope, block.scope.schema);
+    let lists = spread_lists(block.select, scope, block.purpose);
+    let list = lists.iter().find(|list| !schema.is_external && !keys.iter().any(|key| key.is_same(list)))?.place?;
+    let parts = tree::parts(&block.select.projection);
+    let repeated = parts.iter().filter_map(aggregate).find_map(|(name, arguments)| {
+        match (name.as_str(), arguments.first().and_then(|own| scope.find(own))) {
+            ("sum" | "total" | "avg", Some(found)) if !found.is_list => Some(schema.full_name(found.place?)),
+            ("count", _) if arguments.is_empty() => Some(schema.tables[list.0].name.clone()),
+            _ => None,
+        }
+    })?;
+    Some(Finding::Multiplied { column: repeated, table: schema.full_name(list) })
 }
