@@ -75,7 +75,6 @@ async fn the_model_s_sentence_is_kept_only_if_the_result_bears_it_out() {
 async fn the_model_is_not_left_to_compare_two_figures() {
     let app = guided().await;
     app.model.says("Yes, it is.");
-    app.model.thinks(&["yes/no"]);
     for (sql, is_said) in [("SELECT 4, 7", false), ("SELECT 4 AS one, 7 AS other WHERE one < other", true)] {
         app.model.will([Write(sql)]);
         assert_eq!(message(&answer(&app.owner(), "Is it less?").await).starts_with("Yes"), is_said);
@@ -156,7 +155,7 @@ async fn a_right_answer_serves_its_person_until_an_administrator_shares_it() {
 async fn an_answer_that_was_marked_wrong_is_not_given_as_sure_again() {
     let app = guided().await;
     let owner = app.owner();
-    app.model.will([Write(COUNT), Write(COUNT), Write(LENT)]);
+    app.model.will([Write(COUNT), Write("select count(id) as n from book"), Write(LENT)]);
     let first = answer(&owner, "How many are out?").await;
     owner
         .post("ai/feedback", json!({"question": "How many are out?", "sql": first["sql"], "verdict": "wrong"}))

@@ -46,7 +46,6 @@ async fn a_statement_that_cannot_run_is_repaired_if_there_is_one_way_and_the_rep
         &app,
         &[
             ("SELECT COUNT(*) FROM Books", json!([[10]])),
-            ("SELECT year FROM book WHERE name = \"Small Tides\"", json!([[2022]])),
             (
                 "SELECT T1.year FROM lending T1 JOIN book T2 ON T1.book_id = T2.id WHERE T1.returned = 1",
                 json!([[1998]]),

@@ -14,7 +14,7 @@ use crate::service::Service;
 use crate::sources;
 
 const MAX_OF_ONE_PERSON: u32 = 1_000;
-const MAX_QUESTION: usize = 2_000;
+const MAX_QUESTION: usize = 8_000;
 
 fn missing(id: Id) -> Error {
     Error::not_found(format!("Feedback {id} not found"))

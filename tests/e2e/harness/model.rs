@@ -192,7 +192,7 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         state.asides.lock().unwrap().push(request.clone());
         return completion(is_ollama, json!({"content": opinion.to_string()}), 1);
     }
-    if newest.contains("answer this in one short") {
+    if newest.contains("With no SQL, answer this") {
         let sentence = state.sentence.lock().unwrap().clone();
         return completion(is_ollama, json!({"content": sentence.unwrap_or_else(|| "SELECT".into())}), 1);
     }

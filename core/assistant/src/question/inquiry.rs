@@ -3,7 +3,7 @@
 use abiline_engine::internal::Confidence;
 use abiline_engine::{Scenario, say};
 use abiline_llm::{Model, PromptMessage};
-use abiline_query::{CHANGES, Entry, Example};
+use abiline_query::{CHANGES, Entry, Example, Table};
 use abiline_sql::{Finding, Schema, compared_texts, fold, lower, words};
 use jiff::civil::Date;
 
@@ -26,6 +26,7 @@ use crate::{picking, sql};
 /// A column takes about 7 tokens, and the tables get a quarter of the context.
 const CONTEXT_PER_COLUMN: usize = 28;
 const SHOWN_EXAMPLES: usize = 2;
+const MAX_REJECTED: usize = 3;
 /// The natural logarithm of a statement's probability, below which the model is in doubt.
 const LEAST_SURE: f64 = -2.0;
 const ANOTHER_WAY: &str = "Use only the tables that are needed, and no aliases.";
@@ -132,11 +133,8 @@ impl<'a> Inquiry<'a> {
                 return Ok(Some(say!(language, "no-answer", cause = fault.for_person(language))));
             }
         };
-        let ratings = toolbox.workspace.ratings().await?;
-        let is_rejected = |reading: &Reading| {
-            let is_it = |own: &Example| own.sql == reading.table.sql && is_same(&own.question, &asked.message);
-            ratings.iter().any(|rating| !rating.is_right && is_it(&rating.example))
-        };
+        let rejected = rejected_results(toolbox, asked).await?;
+        let is_rejected = |reading: &Reading| rejected.iter().any(|own| own.is_confirmed_by(&reading.table));
         let (mut first, mut confidence, mut alternative) = (first, Confidence::High, None);
         let has_borrowed = has_borrowed_a_name(&first.reading, &runner.schema, asked);
         if !first.is_confident || has_borrowed || is_rejected(&first.reading) {
@@ -294,6 +292,18 @@ impl<'a> Inquiry<'a> {
         toolbox.lead = Some(wording.lead(&answer, language));
         Ok(wording.message(&answer, schema, language))
     }
+}
+
+/// What the statements give today that the person has called wrong for this question. Another wording of one is no better.
+async fn rejected_results(toolbox: &Toolbox<'_>, asked: &Asked) -> Step<Vec<Table>> {
+    let (ratings, mut tables) = (toolbox.workspace.ratings().await?, Vec::new());
+    let mut own: Vec<_> =
+        ratings.iter().filter(|own| !own.is_right && is_same(&own.example.question, &asked.message)).collect();
+    own.truncate(MAX_REJECTED);
+    for rating in own {
+        tables.extend(toolbox.read(&rating.example.sql).await?.ok());
+    }
+    Ok(tables)
 }
 
 fn another_way(messages: &[PromptMessage]) -> Vec<PromptMessage> {

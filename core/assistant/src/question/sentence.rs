@@ -8,20 +8,15 @@ use jiff::civil::Date;
 use serde_json::Value as Json;
 
 use super::prompt::Prompt;
-use crate::dialogue::Dialogue;
+use crate::error::Result;
 use crate::language;
 use crate::meter::Meter;
 use crate::retrieve::{inert, normalise};
-use crate::stop::Step;
 
 /// Of a larger result the model is told only the size, since a sentence with some of the rows would pass for all.
 const MAX_CELLS: usize = 12;
 const MAX_CELL: usize = 80;
 const MAX_TOKENS: usize = 80;
-const REPLIES: [(&str, &str); 2] = [
-    ("What are the least and most hours? What reply does that want: the data, yes/no or none?", "the data"),
-    ("Was the roof job longer than the door job? What reply does that want: the data, yes/no or none?", "yes/no"),
-];
 
 fn is_small(table: &Table) -> bool {
     let is_short = |cell: &Json| Table::text(cell).chars().count() <= MAX_CELL;
@@ -34,12 +29,29 @@ fn for_model(table: &Table) -> String {
         Json::Null => format!("{name}: none"),
         _ => format!("{name}: {}", inert(&Table::text(cell))),
     };
-    let row = |row: &Vec<Json>| table.columns.iter().zip(row).map(cell).collect::<Vec<_>>().join(", ");
+    let row = |row: &Vec<Json>| {
+        table
+            .columns
+            .iter()
+            .zip(row)
+            .filter(|(_, own)| !is_made_of_others(own, row))
+            .map(cell)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     match table.rows.len() {
         0 => "The result has no rows.".to_owned(),
         count if !is_small(table) => format!("The result has {count} rows, which I can see. Do not list them."),
         _ => format!("The result is:\n{}", table.rows.iter().map(row).collect::<Vec<_>>().join("\n")),
     }
+}
+
+/// Whether a text only joins the row's other cells, as the name that a formula gives an entity does.
+fn is_made_of_others(cell: &Json, row: &[Json]) -> bool {
+    let own = words(cell.as_str().unwrap_or_default());
+    let shorter = row.iter().map(|other| words(&Table::text(other))).filter(|other| other.len() < own.len());
+    let known: Vec<String> = shorter.flatten().collect();
+    !own.is_empty() && own.iter().all(|word| known.contains(word))
 }
 
 /// To two decimals, unless that would leave too little of it.
@@ -58,39 +70,30 @@ pub(super) struct Subject<'a> {
     pub has_bound: bool,
 }
 
-/// Asked which of two figures is the greater, a small model is no better than a coin. So the database has to have said.
-async fn needs_comparing(subject: &Subject<'_>, dialogue: &mut Dialogue<'_>) -> Step<bool> {
-    let is_figure = |cell: &&Json| cell.is_number() || cell.as_str().is_some_and(|own| own.parse::<Date>().is_ok());
-    if !is_small(subject.table) || subject.table.rows.iter().flatten().filter(is_figure).count() < 2 {
-        return Ok(false);
-    }
-    let (question, replies) = (format!("{} What reply does that want", subject.question), ["the data", "yes/no"]);
-    Ok(dialogue.pick(&REPLIES, &question, replies.map(str::to_owned).into()).await? == Some(1))
-}
-
 /// Nothing if the model's sentence cannot be trusted.
 pub(super) async fn write(
     subject: &Subject<'_>,
     prompt: &Prompt,
     model: &Model,
     meter: &Meter,
-) -> Step<Option<String>> {
+) -> Result<Option<String>> {
     let Subject { question, table, exchange, .. } = *subject;
     if table.truncated || table.rows.len() == 1 && !is_small(table) {
         return Ok(None);
     }
-    let opening = [&prompt.opening[..], exchange].concat();
-    let verdict = match needs_comparing(subject, &mut Dialogue::new(model, meter, opening.clone())).await? {
+    // Asked which of two figures is the greater, a small model is no better than a coin. So the database has to have said.
+    let is_figure = |cell: &&Json| cell.is_number() || cell.as_str().is_some_and(|own| own.parse::<Date>().is_ok());
+    let verdict = match is_small(table) && table.rows.iter().flatten().filter(is_figure).count() > 1 {
         true if subject.has_bound && table.rows.len() == 1 => "\nSo the answer is yes.",
         true => return Ok(None),
         false => "",
     };
     let language = language::name(question, subject.language).map_or_else(String::new, |name| format!(" {name}"));
     let task = format!(
-        "{}{verdict}\n\nWith no SQL, answer this in one short{language} sentence: {question}",
+        "{}{verdict}\n\nWith no SQL, answer this in one{language} sentence, with names in full: {question}",
         for_model(table)
     );
-    let messages = [opening, vec![PromptMessage::User(task)]].concat();
+    let messages = [&prompt.opening[..], exchange, &[PromptMessage::User(task)]].concat();
     let request = Request { messages: &messages, constraint: Constraint::Scored(&["\n\n"]), max_tokens: MAX_TOKENS };
     let completion = meter.complete(model, &request).await?;
     let said = without_reasoning(&completion.text);
@@ -114,8 +117,10 @@ fn is_founded(sentence: &str, question: &str, table: &Table) -> bool {
     let has_numbers = are_known(&normalise(sentence).0) || are_known(&sentence.replace(',', ""));
     let is_name = |word: &&str| word.starts_with(char::is_uppercase) && word.chars().count() > 1;
     let is_known = |word: &str| known_words.iter().any(|own| abiline_sql::is_variant(own, &fold(word)));
-    // The first word has its capital anyway.
-    let has_names = typed_words(sentence).skip(1).filter(is_name).all(is_known);
+    // The first word has its capital anyway. It may be a wrong name where the question's own ones are all missing.
+    let (said, mut asked) = (fold(sentence), typed_words(question).skip(1).filter(is_name).peekable());
+    let keeps_subject = asked.peek().is_none() || asked.any(|name| said.contains(&fold(name)));
+    let has_names = typed_words(sentence).skip(keeps_subject.into()).filter(is_name).all(is_known);
     let is_prose =
         !sentence.is_empty() && !sentence.contains(['\n', '`', '[', '<', '*']) && !sentence.contains("SELECT");
     // A cell that stands alone is the answer, unless it is a yes or a no.
@@ -168,6 +173,10 @@ mod tests {
         assert!(is_complete("Emma 1234.57, dracula 9,5", &books) && !is_complete("Emma costs 1234.57.", &books));
         let count = Table { columns: vec!["count".into()], rows: vec![vec![json!(7)]], ..Table::default() };
         assert!(is_founded("There are 7.", "", &count) && !is_founded("There is 1.", "", &count));
+        assert!(
+            !is_founded("Ulysses costs 7.", "What does Emma cost?", &count)
+                && is_founded("Emma costs 7.", "What does Emma cost?", &count)
+        );
         for (cell, sentence) in [(json!(0), "There is 1."), (json!(-500), "It is 500."), (json!("Emma"), "Ulysses is.")]
         {
             assert!(!is_founded(sentence, "", &Table { rows: vec![vec![cell]], ..count.clone() }), "{sentence}");

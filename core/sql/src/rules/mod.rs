@@ -9,7 +9,6 @@ mod false_join;
 mod joining;
 mod multiplied_sum;
 mod period;
-mod quoted_text;
 mod rule;
 mod single_rows;
 mod stored_text;
@@ -39,8 +38,7 @@ pub struct Context<'a> {
 }
 
 /// For a statement that the database has refused. Each reads what the earlier ones have left.
-const AFTER_REFUSAL: [Rule; 5] =
-    [unknown_table::RULE, quoted_text::RULE, broken_join::RULE, unknown_column::RULE, ambiguous_column::RULE];
+const AFTER_REFUSAL: [Rule; 4] = [unknown_table::RULE, broken_join::RULE, unknown_column::RULE, ambiguous_column::RULE];
 /// For every statement.
 const ALWAYS: [Rule; 7] = [
     stored_text::RULE,

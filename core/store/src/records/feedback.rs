@@ -19,7 +19,7 @@ pub enum Verdict {
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Feedback {
-    #[schemars(length(min = 1, max = 2000))]
+    #[schemars(length(min = 1, max = 8000))]
     pub question: String,
     /// That of the answer, or of its `alternative`.
     pub sql: String,
