@@ -4,11 +4,15 @@
 //! for the assistant: `x-abiline-sql` says which statement an operation serves, and `x-abiline-administrators` that it
 //! is offered only to those.
 
+mod naming;
+
 mod operations {
     mod add_property_definition;
     mod change_property;
+    mod create_each;
     mod create_entity;
     mod create_entity_type;
+    mod delete_each;
     mod delete_entity;
     mod delete_property;
     mod merge_entities;

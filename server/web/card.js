@@ -1,11 +1,12 @@
 // A confirmation card: what would change, the decision, and what came of it.
 
 import { ApiError, call, get } from "./api.js";
-import { operationDiff, sides } from "./diff.js";
+import { operationDiff, sides, wholeDiff } from "./diff.js";
 import { fill, h, whileShown } from "./dom.js";
 import { explain } from "./errors.js";
 import { action, notAtOnce } from "./forms.js";
 import { badge, problem, table } from "./parts.js";
+import { revise } from "./revision.js";
 import { t, when } from "./words.js";
 
 const POLL_MS = 4000;
@@ -28,7 +29,8 @@ function step(card, index, title, ...content) {
 function operationStep(card, operation, index) {
   const results = card.status === "confirmed" ? (card.outcome?.results ?? []) : [];
   const made = Object.fromEntries(results.map(({ tempId, _id }) => [tempId, _id ?? tempId]));
-  return step(card, index, operation.description, operationDiff(operation, made));
+  const whole = card.status === "pending" && operation.bulk && wholeDiff(card, index);
+  return step(card, index, operation.description, operationDiff(operation, made), whole);
 }
 
 /** @type {(card: Card, api: NonNullable<Card["api"]>) => HTMLElement} */
@@ -131,12 +133,17 @@ class CardView {
         await call("POST", `ai/executions/${outcome?.executionId}/undo`);
         return { ...this.card, status: "undone" };
       });
+    const correct = async () => {
+      const card = await revise(this.card);
+      if (card) this.become(card);
+    };
     if (this.isInDoubt) return h("span", { class: "waiting" }, t("no-answer-came-finding"));
     if (status === "confirmed" && outcome?.executionId) return h("span", { class: "end" }, action(t("undo"), undo));
     if (!isUndecided(this.card)) return null;
     const until = when(expiresAt);
     return [
       action(t("apply"), decide("confirm"), risk === "high" ? "primary danger" : "primary"),
+      status === "pending" && operations.length > 0 && action(t("correct"), correct),
       status === "pending" && action(t("discard"), decide("reject")),
       operations.length > 1 && h("label", { class: "check" }, atomic, t("all-or-nothing")),
       status === "pending" && h("span", { class: "quiet end" }, t("nothing-is-applied-yet", { until })),

@@ -1,11 +1,14 @@
 // What an operation changes, before and after.
 
+import { get } from "./api.js";
 import { h } from "./dom.js";
+import { paged } from "./parts.js";
 import { entityLink, valueList } from "./values.js";
 import { plain, propertyText, t } from "./words.js";
 
 /** A longer diff of something new starts folded, under the sentence that sums it up. */
 const OPEN_ROWS = 8;
+const PAGE = 50;
 const DEFINING = ["create_entity_type", "add_property_definition"];
 
 /** @type {(before: Child, after: Child, had: unknown, has: unknown) => Child[]} */
@@ -28,6 +31,17 @@ function diff(changes, made, labels) {
     ];
   });
   return h("table", { class: "diff" }, h("tbody", {}, rows));
+}
+
+/** All of a bulk diff, of which the card itself has only a sample. @type {(card: Card, operation: number) => HTMLElement} */
+export function wholeDiff({ _id }, operation) {
+  const page = async (/** @type {number} */ skip) => {
+    const { changes, count } = await get(`ai/cards/${_id}/changes?operation=${operation}&skip=${skip}&limit=${PAGE}`);
+    return { count, content: diff(changes, {}, {}) };
+  };
+  const details = h("details", {}, h("summary", {}, t("show-all-changes")));
+  details.addEventListener("toggle", () => details.append(paged(PAGE, page)), { once: true });
+  return details;
 }
 
 /** `made` has the ids that tempIds have got. @type {(operation: Operation, made?: Names, labels?: Names) => Child} */

@@ -62,8 +62,19 @@ interface Change {
   before: Value[];
   after: Value[];
 }
+/** A property's value as an operation takes it. */
+interface Given {
+  type: string;
+  string?: string;
+  number?: number;
+  boolean?: boolean;
+  date?: string;
+  datetime?: string;
+}
 interface Operation {
   op: string;
+  tempId?: string;
+  params: { _id?: string; properties?: Given[]; entities?: { _id?: string; properties?: Given[] }[] };
   description: string;
   changes?: Change[];
   effects?: Change[];

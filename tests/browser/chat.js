@@ -10,6 +10,27 @@ const book = async () => (await api("entity?name.string=Small Tides")).entities[
 const price = async () => (await book()).price[0].number;
 const CHANGE = "Small Tides costs 22 now";
 
+async function correcting({ page, ask, follow, press, see }) {
+  await ask(CHANGE);
+  await press("Correct");
+  const dialog = page.getByRole("dialog");
+  await dialog.getByRole("checkbox").uncheck();
+  await press("Preview again");
+  await see("Nothing is left of the change. Discard it instead.");
+  await dialog.getByRole("checkbox").check();
+  await dialog.getByRole("textbox").fill("23.5");
+  await press("Preview again");
+  await page.locator("ins", { hasText: "23.5" }).waitFor();
+  await press("Apply");
+  await see("Change applied");
+  assert.equal(await price(), 23.5);
+  await press("Undo");
+  await see("Undone");
+  await page.reload();
+  await see("Replaced by a newer proposal");
+  await follow("New chat");
+}
+
 async function cards(desk, visit) {
   const { page, ask, press, pressTwice, see } = desk;
   await ask(CHANGE);
@@ -135,5 +156,5 @@ async function signingIn({ page, press, follow, see, gone, field }) {
 
 await browse(async (visit) => {
   const desk = await visit(`${url}/#token=${token}`);
-  for (const part of [cards, guard, answers, inbox, signingIn]) await part(desk, visit);
+  for (const part of [correcting, cards, guard, answers, inbox, signingIn]) await part(desk, visit);
 });

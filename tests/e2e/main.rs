@@ -9,6 +9,7 @@ mod changes;
 mod chat;
 mod checks;
 mod cli;
+mod compiler;
 mod concurrency;
 mod console;
 mod derived;

@@ -243,7 +243,7 @@ async fn a_note_on_the_outcome_brings_no_second_proposal() {
 
 #[tokio::test]
 async fn the_oldest_turns_go_first_and_a_newest_that_cannot_fit_is_said() {
-    let app = App::with(&[("LLM", "ollama"), ("LLM_MODE", "native"), ("LLM_CONTEXT", "8200")]).await;
+    let app = App::with(&[("LLM", "ollama"), ("LLM_MODE", "native"), ("LLM_CONTEXT", "8600")]).await;
     app.model.will([Script::say("Hello")]);
     let long = "word ".repeat(1600);
     app.owner().talk(&[&long, "Yes", "Kept", "Yes", "Newest"]).await.ok();
@@ -252,7 +252,7 @@ async fn the_oldest_turns_go_first_and_a_newest_that_cannot_fit_is_said() {
     assert_eq!(roles, json!(["system", "user", "assistant", "user"]));
     assert_eq!(
         json!([request["truncate"], request["shift"], request["options"]["num_ctx"]]),
-        json!([false, false, 8200])
+        json!([false, false, 8600])
     );
     assert!(app.owner().ask(&long).await.ok()["message"].as_str().unwrap().contains("too long"));
     assert_eq!(app.model.requests().len(), 1);

@@ -23,9 +23,11 @@ async fn a_follow_up_is_asked_with_what_came_before_and_the_reply_says_how_it_wa
     let answer =
         question(&app.owner(), &["Set the price of Small Tides to 14,50", "Done.", "What is its price now?"]).await;
     assert_eq!(answer["message"], "Price: 20\n\nHow I got it:\n- Tables: book\n- Filters: title = \"Small Tides\"");
-    assert!(app.model.requests()[0].to_string().contains(
-        "Earlier: Set the price of Small Tides to 14.50\\nReply: Done.\\nNow: What is its price now?\\n('Small Tides' is a value of book.name.)"
-    ));
+    assert!(
+        app.model.requests()[0]
+            .to_string()
+            .contains("Earlier: Set the price of Small Tides to 14.50\\nReply: Done.\\nNow: What is its price now?")
+    );
     assert_eq!(answer["chart"]["kind"], "figure");
 }
 

@@ -138,16 +138,15 @@ async fn a_model_s_alter_table_becomes_these_operations_unless_one_entity_is_mea
     let reply = ask(&app, "Books need not have a name", &["ALTER TABLE book DROP COLUMN name"]).await;
     assert_eq!(operations(&reply)[0]["params"]["mandatory"], false, "{reply}");
 
-    app.model.thinks(&["merge it with Small Tides", "Small Tides"]);
-    let deletion = "DELETE FROM book WHERE name = 'Lantern Street'";
-    let reply = ask(&app, "Lantern Street is the same as Small Tides", &[deletion]).await;
+    // The model has the two the wrong way round, and knows better when it is asked.
+    app.model.thinks(&["Small Tides"]);
+    let reply =
+        ask(&app, "Lantern Street is the same as Small Tides", &["MERGE 'Small Tides' INTO 'Lantern Street'"]).await;
     let mut wanted = op("merge_entities", json!({"_id": "@Small Tides", "duplicates": ["@Lantern Street"]}));
     app.data.fill_in(&mut wanted).await;
     assert_eq!(operations(&reply)[0]["params"], wanted["params"], "{reply}");
-    let reply = ask(&app, "Lantern Street is the same as Small Tides, unlike The Salt Orchard", &[deletion]).await;
-    assert!(operations(&reply).iter().all(|own| own["op"] != "merge_entities"), "{reply}");
 
-    app.model.thinks(&["add it"]);
+    app.model.thinks(&["no"]);
     let unasked = "ALTER TABLE book ADD author TEXT CHECK (author IN ('Ann', 'Bo'))";
     assert!(operations(&ask(&app, "Books should have an author", &[unasked]).await).is_empty());
     let reply = ask(&app, "The author can only be Ann or Bo", &[unasked]).await;

@@ -1,63 +1,105 @@
 //! The newest message, with as much of the conversation as a follow-up needs.
 
+use abiline_engine::internal::Language;
+use abiline_engine::say;
+use abiline_llm::PromptMessage;
+use abiline_query::literal;
 use abiline_sql::{numerals, words};
 
-use crate::conversation::Conversation;
+use crate::conversation::{Conversation, Turn};
+use crate::dialogue::pair;
 use crate::retrieve::{Doubt, inert, normalise, spelling_in};
 
-pub(crate) const EARLIER_MESSAGES: usize = 2;
+const SHOWN_TURNS: usize = 2;
 
 pub(crate) struct Asked {
     pub message: String,
-    /// The person's last messages and then the last reply, each on a line.
+    /// The last turns, as a model is shown them.
     pub earlier: String,
+    /// The same for a change, as far as they came to statements. A model follows its own turns better than a report of them.
+    pub exchanges: Vec<PromptMessage>,
+    /// What those leave to be told.
+    since: String,
     /// The numbers and dates in the message that cannot be read for sure.
     pub doubts: Vec<Doubt>,
-    /// The message and the person's last ones since a card was decided on. A new value must stand here.
+    /// The message and those of the last turns.
     pub requests: String,
     /// The same before they were normalised.
     typed: String,
-    /// The last reply, if it is a proposal that has not been decided on.
-    pub undecided: Option<String>,
+    /// The statements of the last turns, newest last.
+    pub statements: Vec<String>,
+    pub last_reply: String,
     /// The last reply is a proposal, decided on or not.
     pub follows_proposal: bool,
-    /// The last reply asked something back.
-    pub answers_question: bool,
+}
+
+/// Its request, its statements, and what became of its card. A reply stands in for statements that are not known.
+fn shown(turn: &Turn<'_>, is_last: bool) -> Vec<String> {
+    let mut lines = vec![format!("Earlier: {:.300}", normalise(turn.request).0)];
+    if let Some(reply) = turn.reply {
+        let (memory, first) = (&reply.memory, reply.content.split("\n\n").next().unwrap_or_default());
+        lines.extend((!memory.statements.is_empty()).then(|| format!("SQL: {:.400}", memory.statements.join("; "))));
+        let names: Vec<String> = memory.names.iter().map(|name| literal(name)).collect();
+        lines.extend((is_last && !names.is_empty()).then(|| format!("Rows: {:.160}", names.join(", "))));
+        let is_needed = memory.statements.is_empty() || reply.asks_back();
+        lines.extend((is_last && is_needed).then(|| format!("Reply: {first:.160}")));
+    }
+    lines.extend(turn.outcome.map(|note| format!("{note:.60}")));
+    lines.iter().map(|line| inert(line) + "\n").collect()
 }
 
 impl Asked {
     pub fn of(conversation: &Conversation) -> Self {
-        // Shown a request that has been carried out, a model carries it out again. Of a card that has grown over several
-        // messages, it would correct the first line and not the last.
-        let has_grown = !conversation.waiting.is_empty() && conversation.open_requests() > 2;
-        let count = conversation.open_requests().clamp(1, 1 + EARLIER_MESSAGES);
-        let typed: Vec<&str> = conversation.requests().take(count).collect();
-        let clean: Vec<String> = typed.iter().map(|text| normalise(text).0).collect();
-        let shown = clean.iter().skip(1).take(if has_grown { 1 } else { EARLIER_MESSAGES });
-        let mut lines: Vec<String> = shown.rev().map(|text| format!("Earlier: {text:.300}\n")).collect();
-        let reply = conversation.replies().next();
-        // Its first paragraph has what "it" may mean, or the question that is being answered.
-        let first = reply.and_then(|reply| reply.content.split("\n\n").next());
-        let newest = first.map(|text| if has_grown { text.rsplit('\n').next().unwrap_or(text) } else { text });
-        lines.extend(newest.map(|text| format!("Reply: {:.160}\n", inert(text))));
-        let (message, doubts) = normalise(typed.first().unwrap_or(&""));
-        let before = conversation.messages.iter().rev().nth(1);
-        let undecided = before.filter(|reply| reply.proposes()).map(|reply| reply.content.clone());
+        let mut turns = conversation.turns();
+        let newest = turns.pop().map_or("", |turn| turn.request);
+        let turns = &turns[turns.len().saturating_sub(SHOWN_TURNS)..];
+        let typed: Vec<&str> = [newest].into_iter().chain(turns.iter().rev().map(|turn| turn.request)).collect();
+        let ((message, doubts), last) = (normalise(newest), turns.last().and_then(|turn| turn.reply));
+        let shown: Vec<Vec<String>> =
+            turns.iter().zip(1..).map(|(turn, place)| shown(turn, place == turns.len())).collect();
+        let (mut exchanges, mut since) = (Vec::new(), String::new());
+        for lines in &shown {
+            match &lines[..] {
+                [request, sql, rest @ ..]
+                    if let Some((request, sql)) = request.strip_prefix("Earlier: ").zip(sql.strip_prefix("SQL: ")) =>
+                {
+                    exchanges.extend(pair((request.trim_end(), sql.trim_end())));
+                    since = rest.concat();
+                }
+                _ => since += &lines.concat(),
+            }
+        }
         Self {
             message,
-            earlier: lines.concat(),
+            earlier: shown.concat().concat(),
+            exchanges,
+            since,
             doubts,
-            requests: clean.join("\n"),
+            requests: typed.iter().map(|text| normalise(text).0).collect::<Vec<_>>().join("\n"),
             typed: typed.join("\n"),
-            undecided,
-            follows_proposal: reply.is_some_and(|reply| reply.proposes()),
-            answers_question: first.is_some_and(|text| text.ends_with('?')),
+            statements: turns
+                .iter()
+                .flat_map(|turn| turn.reply)
+                .flat_map(|own| own.memory.statements.clone())
+                .collect(),
+            last_reply: last.map(|reply| reply.content.clone()).unwrap_or_default(),
+            follows_proposal: last.is_some_and(|reply| reply.proposes()),
         }
     }
 
     /// Every step begins with this, so that a local model reads it once.
     pub fn for_model(&self) -> String {
         if self.earlier.is_empty() { self.message.clone() } else { format!("{}Now: {}", self.earlier, self.message) }
+    }
+
+    /// The same after the [exchanges](Self::exchanges).
+    pub fn after_exchanges(&self) -> String {
+        if self.since.is_empty() { self.message.clone() } else { format!("{}Now: {}", self.since, self.message) }
+    }
+
+    /// Whether the last reply has asked if a change is what is wanted.
+    pub fn answers_doubt(&self, language: Language) -> bool {
+        self.last_reply.starts_with(&say!(language, "ask-intent"))
     }
 
     /// A text that the person has written, in their own spelling.
@@ -71,18 +113,18 @@ impl Asked {
 
     /// Whether something in the conversation looks like each word of this text.
     pub fn mentions(&self, text: &str) -> bool {
-        let said = words(&format!("{} {}", self.requests, self.earlier));
-        let is_like = |own: &String, word: &String| match word.contains(|c: char| c.is_ascii_digit()) {
-            true => own == word,
-            false => strsim::jaro_winkler(own, word) > 0.88,
-        };
-        words(text).iter().all(|word| said.iter().any(|own| is_like(own, word)))
+        has_like(&format!("{} {} {}", self.requests, self.earlier, self.last_reply), text)
     }
+}
 
-    /// As much of a name as has been said. A model completes "Martin" to the first Martin that it has seen.
-    pub fn said_part(&self, name: &str) -> Option<String> {
-        let (said, unsaid): (Vec<&str>, Vec<&str>) = name.split(' ').partition(|word| self.mentions(word));
-        let is_enough = said.concat().len() * 2 > unsaid.concat().len();
-        (is_enough && !unsaid.concat().contains(|c: char| c.is_ascii_digit())).then(|| said.join(" "))
-    }
+/// Whether two words differ by no more than a slip or an ending. Codes and numbers that differ are different things.
+pub(crate) fn is_like(one: &str, other: &str) -> bool {
+    let is_word = |word: &str| word.len() > 2 && !word.contains(|c: char| c.is_ascii_digit());
+    one == other || is_word(one) && is_word(other) && strsim::jaro_winkler(one, other) > 0.88
+}
+
+/// Whether a message has something like each word of a text.
+pub(crate) fn has_like(message: &str, text: &str) -> bool {
+    let said = words(message);
+    words(text).iter().all(|word| said.iter().any(|own| is_like(own, word)))
 }

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use crate::answer::Answer;
 use crate::asked::Asked;
-use crate::conversation::{Conversation, Routing};
+use crate::conversation::{Conversation, Memory, Routing};
 use crate::error::{Failure, Result};
 use crate::examine::{self, Speed};
 use crate::meter::{Meter, Stage};
@@ -26,6 +26,7 @@ use crate::{guided, native, question};
 const MAX_WAITING: usize = 16;
 /// How many messages of an opening are read ahead at once. A turn that arrives waits for no more than these.
 const PIECE: usize = 4;
+const REMEMBERED_ROWS: usize = 5;
 
 /// How the next call is got from the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,6 +66,7 @@ pub struct Reply {
     pub lead: Option<String>,
     /// Nothing that could be trusted came of the request, and the message says why.
     pub is_unanswered: bool,
+    pub memory: Memory,
 }
 
 pub struct Assistant {
@@ -249,7 +251,10 @@ fn conclude(text: String, mut toolbox: Toolbox<'_>) -> Reply {
         paragraphs.push(say!(toolbox.language, "not-applied"));
     }
     let message = paragraphs.join("\n\n").trim_start().to_owned();
+    let rows = toolbox.result.iter().flat_map(|answer| &answer.table.rows).take(REMEMBERED_ROWS);
+    let names = rows.filter_map(|row| Some(format!("{:.60}", row.first()?.as_str()?))).collect();
     Reply {
+        memory: Memory { statements: std::mem::take(&mut toolbox.statements), names },
         message,
         operations,
         result: toolbox.result.take(),

@@ -18,9 +18,37 @@ pub struct Message {
     pub role: Role,
     #[schemars(length(min = 1, max = 8000))]
     pub content: String,
+    /// Only a stored conversation has it.
+    #[serde(skip)]
+    pub memory: Memory,
+}
+
+/// What later turns are told of a reply.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Memory {
+    /// As the model wrote them.
+    pub statements: Vec<String>,
+    /// The first texts of its result, which "it" or "them" may stand for.
+    pub names: Vec<String>,
+}
+
+/// A person's message, with what came of it.
+pub(crate) struct Turn<'a> {
+    pub request: &'a str,
+    pub reply: Option<&'a Message>,
+    /// The note of what became of its card.
+    pub outcome: Option<&'a str>,
 }
 
 impl Message {
+    pub fn new(role: Role, content: String) -> Self {
+        Self { role, content, memory: Memory::default() }
+    }
+
+    pub(crate) fn asks_back(&self) -> bool {
+        self.content.lines().next().is_some_and(|first| first.ends_with('?'))
+    }
+
     /// Whether it is a reply with a proposal, which its last sentence shows.
     pub(crate) fn proposes(&self) -> bool {
         let is_closing = |language: &Language| self.content.trim_end().ends_with(&say!(*language, "not-applied"));
@@ -64,15 +92,21 @@ impl Conversation {
         own.map(|message| message.content.as_str())
     }
 
-    /// How many of those have come since a proposal was last confirmed or declined.
-    pub(crate) fn open_requests(&self) -> usize {
-        let open = self.messages.iter().rev().take_while(|message| !message.is_outcome_note());
-        open.filter(|message| message.role == Role::User).count()
-    }
-
-    /// What the assistant has written, newest first.
-    pub(crate) fn replies(&self) -> impl Iterator<Item = &Message> {
-        self.messages.iter().rev().filter(|message| message.role == Role::Assistant)
+    /// Oldest first.
+    pub(crate) fn turns(&self) -> Vec<Turn<'_>> {
+        let mut turns: Vec<Turn<'_>> = Vec::new();
+        for message in &self.messages {
+            if message.is_outcome_note() {
+                // A card may be decided on several turns later, or while the next one is under way.
+                let proposing = turns.iter_mut().rfind(|turn| turn.reply.is_some_and(Message::proposes));
+                proposing.into_iter().for_each(|turn| turn.outcome = Some(&message.content));
+            } else if message.role == Role::User {
+                turns.push(Turn { request: &message.content, reply: None, outcome: None });
+            } else if let Some(turn) = turns.last_mut() {
+                turn.reply = Some(message);
+            }
+        }
+        turns
     }
 
     /// Whether there is something to act on: the newest message is the person's own.

@@ -14,10 +14,3 @@ pub(crate) fn outcome<T>(result: abiline_engine::Result<T>) -> Result<Outcome<T>
         other => Ok(other),
     }
 }
-
-pub(crate) fn unless_refused<T>(result: abiline_engine::Result<T>) -> abiline_engine::Result<Option<T>> {
-    match result {
-        Err(error) if error.is_storage() => Err(error),
-        other => Ok(other.ok()),
-    }
-}

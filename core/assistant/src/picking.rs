@@ -1,12 +1,12 @@
 //! Which tables the model is shown for a message: all of them if they fit, and otherwise those that it picks by name.
 
 use abiline_query::{Entry, TableInfo};
-use abiline_sql::Schema;
+use abiline_sql::{Data, Keys, Schema};
 use serde_json::json;
 
 use crate::asked::Asked;
 use crate::dialogue::Dialogue;
-use crate::retrieve::{Data, MAX_NAMES, Tables, tables_by_resemblance};
+use crate::retrieve::{MAX_NAMES, Tables, tables_by_resemblance};
 use crate::stop::{Step, Stop};
 
 const MAX_PICKED: usize = 4;
@@ -19,6 +19,7 @@ pub(crate) async fn tables_for(
     data: &Data<'_>,
     vocabulary: &[Entry],
     asked: &Asked,
+    keys: Keys,
 ) -> Step<Schema> {
     if let Tables::All(schema) = tables {
         return Ok(schema.clone());
@@ -48,5 +49,5 @@ pub(crate) async fn tables_for(
         others.filter(|(each, is_named)| *is_named || links(each)).map(|(each, _)| each).collect();
     picked.extend(more);
     picked.truncate(MAX_SHOWN);
-    data.schema(&picked, vocabulary).await.map_err(Stop::from)
+    data.schema(&picked, vocabulary, keys).await.map_err(Stop::from)
 }

@@ -3,9 +3,11 @@
 ## A proposal
 
 propose = Ich schlage Folgendes vor:
+revised = Du hast den Vorschlag so korrigiert:
 not-applied = Nichts wird geändert, bis du bestätigst.
 bulk-reach = Das betrifft { $count }: { $rows }.
 waiting-dropped = Nicht mehr vorgeschlagen: { $change }
+waiting-narrowed = Nur noch teilweise vorgeschlagen: { $change }
 how-to-confirm = Getippter Text bestätigt keine Änderung. Bestätige oder verwirf den Vorschlag mit seinen Schaltflächen. Diese Nachricht hat nichts bewirkt.
 how-to-undo = Nutze die Schaltflächen des Vorschlags: Verwirf ihn, wenn er noch wartet, oder mache ihn rückgängig. Im Terminal tippe /undo.
 noted = Verstanden. Was möchtest du als Nächstes?
@@ -26,31 +28,25 @@ cause-repeated = meine Abfrage würde { $column } mehrfach zählen
 cause-single-rows = meine Abfrage zählt jeweils nur eine Zeile von { $table }
 cause-unasked-date = ich habe das Datum { $date } angenommen, das nicht genannt war
 cause-period = meiner Abfrage können einige Tage in { $column } entgehen
-cause-contradiction = ich konnte die Werte von { $column } nicht verbinden
 cause-unused = ich weiß nicht, wofür { $thing } steht
 cause-exists = "{ $name }" gibt es schon
-cause-unsure-deletion = ich bin nicht sicher, ob { $names } gelöscht werden soll
+cause-unsure-deletion = ich bin nicht sicher, ob du einen ganzen Eintrag vom Typ { $table } löschen willst
 cause-unsure-rows = ich weiß nicht, welche Einträge von { $table } du meinst
 cause-one-of-many = du hast "{ $name }" genannt, und das gälte für alle Einträge dieses Typs
 cause-no-rows = nichts passt ({ $rows })
-cause-too-many = sie beträfe über { $limit } Einträge; grenze sie ein
-cause-unwritable = { $property } wird berechnet oder ist schreibgeschützt
-cause-formula = ich konnte die Formel für { $property } nicht schreiben
-cause-unsupported = ich kann einen Typ weder entfernen noch umbenennen noch seine Eigenschaften so ändern
 cause-not-offered = diese Art von Arbeit wird in diesem Gespräch nicht angeboten
 refused = Das kann ich nicht vorschlagen. { $cause }.
+held-back = Was dazugehört, habe ich ebenfalls weggelassen.
 unchanged = Bei { $names } ist nichts zu ändern: Es ist schon so.
-exists-instead = "{ $name }" gibt es schon, daher wird es geändert und nichts Neues angelegt.
+nothing-to-remove = { $names } hat keinen solchen Wert, daher wird nichts entfernt.
 left-alone = { $property } bleibt unverändert, weil ich in deiner Nachricht keinen Wert dafür gefunden habe.
-not-computed = { $property } bleibt unverändert, wo ein Wert für die Berechnung fehlt.
-unchecked = Das hängt nicht von { $property } ab.
 unused = Mit diesem Teil deiner Nachricht habe ich nichts gemacht: { $things }.
-answer-holds = Meine frühere Antwort gilt weiterhin. Diese Änderung ist darin nicht enthalten.
 substituted = Ich habe "{ $typed }" nicht gefunden und dafür "{ $stored }" genommen.
 
 ## Questions to the person
 
 ask-which = Was meinst du: { $choices }?
+ask-intent = Ist das gemeint? Antworte mit Ja, oder sag es mit anderen Worten.
 ask-merge = Welche zwei sollen zusammengeführt werden, und welcher Eintrag bleibt? Bitte die vollständigen Namen angeben.
 ask-value = Welchen Wert soll { $property } haben?
 ask-reading = Bedeutet { $typed } { $one } oder { $other }?
@@ -98,62 +94,6 @@ outline-year = Jahr von { $name }
 outline-month = Monat von { $name }
 outline-today = heute
 
-## Which rows a change takes
-
-how-from = aus
-how-no-table = ohne Tabelle
-how-with = mit
-how-except = aber nicht
-how-intersect = und zugleich
-how-union = zusammen mit
-how-where = Bedingung:
-how-groups = je
-how-having = nur wenn gilt:
-how-order = sortiert nach
-how-ascending = aufsteigend
-how-descending = absteigend
-how-offset = übersprungen:
-how-limit = die ersten
-how-and = und
-how-or = oder
-how-not = nicht
-how-is = ist
-how-is-not = ist nicht
-how-like = wie
-how-below = unter
-how-above = über
-how-at-most = höchstens
-how-at-least = mindestens
-how-among = eines von
-how-within = im Bereich
-how-exists = es gibt eine Zeile
-how-exists-not = es gibt keine Zeile
-how-empty = leer
-how-rows = Zeilen
-how-distinct = verschiedene
-how-if = wenn
-how-otherwise = sonst
-how-over = über
-how-count = Anzahl
-how-sum = Summe von
-how-average = Durchschnitt von
-how-lowest = Minimum von
-how-highest = Maximum von
-how-today = heute
-how-year = Jahr von
-how-month = Monat von
-how-day = Tag von
-
-## Requests that a model is shown as examples, with a database's labels
-
-example-define = { $table } braucht noch ein Feld, für einen Kommentar
-example-count = Wie viele Einträge hat { $table }?
-example-delete = Lösche { $table } Beta
-example-define-date = Gib dem Typ { $table } ein Enddatum
-example-create = Neu anlegen: { $table } Alpha, { $property } 8
-example-ask = Bei welchen Einträgen von { $table } liegt { $property } über 5?
-example-update = Bei Alpha ist { $property } jetzt 12
-
 ## Native mode
 
 result = Hier ist das Ergebnis.
@@ -182,9 +122,11 @@ stage-previewing = Erstelle die Vorschau einer Änderung…
 
 create-entity = { $type } anlegen
 create-entity-under = { $type } unter "{ $parent }" anlegen
+create-each = Einträge vom Typ { $type } anlegen (insgesamt { $count })
 update-entity = "{ $name }" ändern: { $values }
 update-entities = Alle Einträge von { $type } mit { $filter } ändern (insgesamt { $count }): { $values }
 update-each = { $properties } von { $names } ändern (insgesamt { $count })
+delete-each = { $names } löschen (insgesamt { $count })
 delete-entity = { $type } "{ $name }" löschen
 delete-entity-referrers = Einträge, die einen Verweis darauf verlieren: { $count }
 delete-entity-children = Untergeordnete Einträge, die ihn verlieren: { $count }
@@ -332,6 +274,8 @@ ui-conversations = Unterhaltungen
 ui-copied = Kopiert
 ui-copy = Kopieren
 ui-copy-this-key-now = Kopiere diesen Schlüssel jetzt. Er wird nicht noch einmal angezeigt.
+ui-correct = Korrigieren
+ui-correct-this-change = Diese Änderung korrigieren
 ui-count = Anzahl
 ui-created = angelegt
 ui-credential = Zugang
@@ -495,6 +439,7 @@ ui-not-written = wird nicht geschrieben
 ui-nothing-has-been-sent = In den letzten sieben Tagen wurde nichts gesendet.
 ui-nothing-is-applied-yet = Noch ist nichts übernommen. Wartet bis { $until }
 ui-nothing-is-imported-yet = Noch ist nichts importiert
+ui-nothing-is-left = Von der Änderung bleibt nichts übrig. Verwirf sie stattdessen.
 ui-nothing-is-waiting-when = Nichts wartet. Wenn einer deiner Agenten über MCP um eine Änderung bittet, prüfst du sie hier.
 ui-nothing-matches = Nichts passt.
 ui-nothing-matches-try-fewer = Nichts passt. Versuche weniger Wörter oder Filter.
@@ -513,7 +458,9 @@ ui-path = Pfad
 ui-people = Personen
 ui-person = Person
 ui-pin = Anheften
+ui-preview-again = Erneut prüfen
 ui-right-answer = Richtig
+ui-show-all-changes = Alle Änderungen zeigen
 ui-wrong = Falsch
 ui-this-is-what-i-meant = So war es gemeint
 ui-remembered-as-an-example = Als Beispiel für die nächsten Fragen gespeichert.

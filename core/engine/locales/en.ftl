@@ -3,9 +3,11 @@
 ## A proposal
 
 propose = I propose this:
+revised = You corrected the proposal to this:
 not-applied = Nothing is applied until you confirm.
 bulk-reach = It covers { $count }: { $rows }.
 waiting-dropped = No longer proposed: { $change }
+waiting-narrowed = Now proposed only in part: { $change }
 how-to-confirm = Typed text never confirms a change. Use the buttons of the proposal to confirm or decline it. I did nothing with this message.
 how-to-undo = Use the buttons of the proposal: decline it if it is waiting, or undo it if it has been applied. In the terminal, type /undo.
 noted = Noted. What would you like next?
@@ -26,31 +28,25 @@ cause-repeated = my query would count each { $column } many times
 cause-single-rows = my query counts one { $table } at a time
 cause-unasked-date = I took the date { $date }, which you did not give
 cause-period = my query may miss some of the days in { $column }
-cause-contradiction = I could not combine the values of { $column }
 cause-unused = I could not work out what { $thing } stands for
 cause-exists = "{ $name }" exists already
-cause-unsure-deletion = I am not sure that you want { $names } deleted
+cause-unsure-deletion = I am not sure that you want a whole { $table } deleted
 cause-unsure-rows = I could not tell which of the { $table } entities you mean
 cause-one-of-many = you named "{ $name }", and this would apply to every entity of its type
 cause-no-rows = nothing matches ({ $rows })
-cause-too-many = it would reach over { $limit } entities; narrow it
-cause-unwritable = { $property } cannot be set, since it is computed or read-only
-cause-formula = I could not write the formula of { $property }
-cause-unsupported = I cannot remove or rename a type, or change its properties in that way
 cause-not-offered = that kind of work is not offered in this conversation
 refused = I cannot propose that. { $cause }.
+held-back = I have also left out what belongs with that.
 unchanged = Nothing needs to change for { $names }: it is so already.
-exists-instead = "{ $name }" exists already, so this changes it and adds no other.
+nothing-to-remove = { $names } has no such value, so nothing is removed.
 left-alone = I left { $property } as it is, since I found no value for it in your message.
-not-computed = I left { $property } as it is wherever a value to compute it from is empty.
-unchecked = This does not depend on { $property }.
 unused = I did nothing with this part of your message: { $things }.
-answer-holds = My earlier answer still holds. It does not include this change.
 substituted = I found no "{ $typed }", and took "{ $stored }" for it.
 
 ## Questions to the person
 
 ask-which = Which do you mean: { $choices }?
+ask-intent = Is this what you want? Answer yes, or put it in other words.
 ask-merge = Which two are to be merged, and which of them stays? Give their names in full.
 ask-value = What should the { $property } be?
 ask-reading = Does { $typed } mean { $one } or { $other }?
@@ -98,62 +94,6 @@ outline-year = year of { $name }
 outline-month = month of { $name }
 outline-today = today
 
-## Which rows a change takes
-
-how-from = from
-how-no-table = without any table
-how-with = with
-how-except = but not
-how-intersect = that are also
-how-union = together with
-how-where = where
-how-groups = for each
-how-having = only if
-how-order = sorted by
-how-ascending = lowest first
-how-descending = highest first
-how-offset = skipping
-how-limit = the first
-how-and = and
-how-or = or
-how-not = not
-how-is = is
-how-is-not = is not
-how-like = like
-how-below = below
-how-above = above
-how-at-most = at most
-how-at-least = at least
-how-among = among
-how-within = within
-how-exists = there is a row
-how-exists-not = there is no row
-how-empty = empty
-how-rows = rows
-how-distinct = different
-how-if = if
-how-otherwise = otherwise
-how-over = over
-how-count = the number of
-how-sum = the sum of
-how-average = the average of
-how-lowest = the lowest
-how-highest = the highest
-how-today = today
-how-year = the year of
-how-month = the month of
-how-day = the day of
-
-## Requests that a model is shown as examples, with a database's labels
-
-example-define = Every { $table } needs one more field, for a comment
-example-count = How many { $table } entries are there?
-example-delete = Delete the { $table } Beta
-example-define-date = Add an end date to the type { $table }
-example-create = Add a new { $table }, Alpha, with { $property } 8
-example-ask = Which { $table } has a { $property } above 5?
-example-update = The { $property } of Alpha is 12 now
-
 ## Native mode
 
 result = Here is the result.
@@ -182,9 +122,11 @@ stage-previewing = Previewing a change…
 
 create-entity = Create { $type }
 create-entity-under = Create { $type } under "{ $parent }"
+create-each = Create { $type } entities ({ $count } in all)
 update-entity = Update "{ $name }": { $values }
 update-entities = Update every { $type } with { $filter } ({ $count } in all): { $values }
 update-each = Update { $properties } of { $names } ({ $count } in all)
+delete-each = Delete { $names } ({ $count } in all)
 delete-entity = Delete { $type } "{ $name }"
 delete-entity-referrers = Entities that lose a reference to it: { $count }
 delete-entity-children = Children that lose it as their parent: { $count }
@@ -322,6 +264,8 @@ ui-conversations = Conversations
 ui-copied = Copied
 ui-copy = Copy
 ui-copy-this-key-now = Copy this key now. It is not shown again.
+ui-correct = Correct
+ui-correct-this-change = Correct this change
 ui-count = Count
 ui-created = created
 ui-credential = Credential
@@ -485,6 +429,7 @@ ui-not-written = not written
 ui-nothing-has-been-sent = Nothing has been sent in the last seven days.
 ui-nothing-is-applied-yet = Nothing is applied yet. Waits until { $until }
 ui-nothing-is-imported-yet = Nothing is imported yet
+ui-nothing-is-left = Nothing is left of the change. Discard it instead.
 ui-nothing-is-waiting-when = Nothing is waiting. When an agent of yours asks for a change over MCP, you review it here.
 ui-nothing-matches = Nothing matches.
 ui-nothing-matches-try-fewer = Nothing matches. Try fewer words or filters.
@@ -503,7 +448,9 @@ ui-path = Path
 ui-people = People
 ui-person = Person
 ui-pin = Pin
+ui-preview-again = Preview again
 ui-right-answer = Right
+ui-show-all-changes = Show all the changes
 ui-wrong = Wrong
 ui-this-is-what-i-meant = This is what I meant
 ui-remembered-as-an-example = Kept as an example for your next questions.

@@ -3,9 +3,11 @@
 ## A proposal
 
 propose = Propongo lo siguiente:
+revised = Has corregido la propuesta así:
 not-applied = No se aplica nada hasta que lo confirmes.
 bulk-reach = Afecta a { $count }: { $rows }.
 waiting-dropped = Ya no se propone: { $change }
+waiting-narrowed = Ahora se propone solo en parte: { $change }
 how-to-confirm = El texto escrito nunca confirma un cambio. Usa los botones de la propuesta para confirmarla o rechazarla. No hice nada con este mensaje.
 how-to-undo = Usa los botones de la propuesta: recházala si está pendiente o deshazla si ya se aplicó. En el terminal, escribe /undo.
 noted = Entendido. ¿Qué quieres hacer ahora?
@@ -26,31 +28,25 @@ cause-repeated = mi consulta contaría { $column } varias veces
 cause-single-rows = mi consulta cuenta las filas de { $table } de una en una
 cause-unasked-date = supuse la fecha { $date }, que no se había indicado
 cause-period = mi consulta puede omitir algunos días de { $column }
-cause-contradiction = no pude combinar los valores de { $column }
 cause-unused = no entendí qué significa { $thing }
 cause-exists = "{ $name }" ya existe
-cause-unsure-deletion = no sé si quieres eliminar { $names }
+cause-unsure-deletion = no sé con certeza si quieres eliminar un registro entero de { $table }
 cause-unsure-rows = no sé a qué entidades de { $table } te refieres
 cause-one-of-many = has nombrado "{ $name }", y esto se aplicaría a todas las entidades de su tipo
 cause-no-rows = nada coincide ({ $rows })
-cause-too-many = afectaría a más de { $limit } entidades; acótalo
-cause-unwritable = { $property } es un valor calculado o de solo lectura
-cause-formula = no pude escribir la fórmula de { $property }
-cause-unsupported = no puedo eliminar ni renombrar un tipo, ni cambiar así sus propiedades
 cause-not-offered = ese tipo de tarea no se ofrece en esta conversación
 refused = No puedo proponerlo. { $cause }.
+held-back = También he dejado fuera lo que va con eso.
 unchanged = No hay nada que cambiar en { $names }: ya es así.
-exists-instead = "{ $name }" ya existe, así que se modifica y no se añade otro.
+nothing-to-remove = { $names } no tiene ese valor, así que no se quita nada.
 left-alone = Dejé { $property } como está, porque no encontré su valor en tu mensaje.
-not-computed = Dejé { $property } como está donde falta un valor para calcularlo.
-unchecked = Esto no depende de { $property }.
 unused = No hice nada con esta parte de tu mensaje: { $things }.
-answer-holds = Mi respuesta anterior sigue siendo válida. No incluye este cambio.
 substituted = No encontré "{ $typed }" y tomé "{ $stored }" en su lugar.
 
 ## Questions to the person
 
 ask-which = ¿A cuál te refieres: { $choices }?
+ask-intent = ¿Es esto lo que quieres? Responde que sí, o dilo con otras palabras.
 ask-merge = ¿Qué dos hay que fusionar y cuál se queda? Indica sus nombres completos.
 ask-value = ¿Qué valor debe tener { $property }?
 ask-reading = ¿{ $typed } significa { $one } o { $other }?
@@ -98,62 +94,6 @@ outline-year = año de { $name }
 outline-month = mes de { $name }
 outline-today = hoy
 
-## Which rows a change takes
-
-how-from = de
-how-no-table = sin ninguna tabla
-how-with = con
-how-except = pero no
-how-intersect = que también son
-how-union = junto con
-how-where = donde
-how-groups = por cada
-how-having = solo si
-how-order = ordenado por
-how-ascending = de menor a mayor
-how-descending = de mayor a menor
-how-offset = omitiendo
-how-limit = los primeros
-how-and = y
-how-or = o
-how-not = no
-how-is = es
-how-is-not = no es
-how-like = como
-how-below = menor que
-how-above = mayor que
-how-at-most = como máximo
-how-at-least = como mínimo
-how-among = uno de
-how-within = del intervalo
-how-exists = hay una fila
-how-exists-not = no hay ninguna fila
-how-empty = vacío
-how-rows = filas
-how-distinct = distintos
-how-if = si
-how-otherwise = si no
-how-over = sobre
-how-count = el número de
-how-sum = la suma de
-how-average = el promedio de
-how-lowest = el mínimo de
-how-highest = el máximo de
-how-today = hoy
-how-year = el año de
-how-month = el mes de
-how-day = el día de
-
-## Requests that a model is shown as examples, with a database's labels
-
-example-define = A { $table } le falta un campo, para un comentario
-example-count = ¿Cuántos registros de { $table } hay?
-example-delete = Elimina { $table } Beta
-example-define-date = Añade una fecha de fin al tipo { $table }
-example-create = Añade { $table } Alpha, con { $property } 8
-example-ask = ¿Qué { $table } tiene { $property } mayor que 5?
-example-update = Ahora Alpha tiene { $property } 12
-
 ## Native mode
 
 result = Este es el resultado.
@@ -182,9 +122,11 @@ stage-previewing = Preparando la vista previa de un cambio…
 
 create-entity = Crear { $type }
 create-entity-under = Crear { $type } bajo "{ $parent }"
+create-each = Crear registros de { $type } ({ $count } en total)
 update-entity = Actualizar "{ $name }": { $values }
 update-entities = Actualizar cada { $type } con { $filter } ({ $count } en total): { $values }
 update-each = Actualizar { $properties } de { $names } ({ $count } en total)
+delete-each = Eliminar { $names } ({ $count } en total)
 delete-entity = Eliminar { $type } "{ $name }"
 delete-entity-referrers = Entidades que pierden una referencia: { $count }
 delete-entity-children = Entidades hijas que pierden su padre: { $count }
@@ -332,6 +274,8 @@ ui-conversations = Conversaciones
 ui-copied = Copiado
 ui-copy = Copiar
 ui-copy-this-key-now = Copia esta clave ahora. No se volverá a mostrar.
+ui-correct = Corregir
+ui-correct-this-change = Corregir este cambio
 ui-count = Cantidad
 ui-created = creado
 ui-credential = Credencial
@@ -495,6 +439,7 @@ ui-not-written = no se escribe
 ui-nothing-has-been-sent = No se ha enviado nada en los últimos siete días.
 ui-nothing-is-applied-yet = Aún no se ha aplicado nada. Espera hasta { $until }
 ui-nothing-is-imported-yet = Aún no se ha importado nada
+ui-nothing-is-left = No queda nada del cambio. Descártalo.
 ui-nothing-is-waiting-when = No hay nada pendiente. Cuando un agente tuyo pida un cambio por MCP, lo revisarás aquí.
 ui-nothing-matches = Nada coincide.
 ui-nothing-matches-try-fewer = Nada coincide. Prueba con menos palabras o filtros.
@@ -513,7 +458,9 @@ ui-path = Ruta
 ui-people = Personas
 ui-person = Persona
 ui-pin = Fijar
+ui-preview-again = Volver a previsualizar
 ui-right-answer = Correcta
+ui-show-all-changes = Mostrar todos los cambios
 ui-wrong = Incorrecta
 ui-this-is-what-i-meant = Esto es lo que quería
 ui-remembered-as-an-example = Guardada como ejemplo para las próximas preguntas.

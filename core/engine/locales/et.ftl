@@ -3,9 +3,11 @@
 ## A proposal
 
 propose = Teen sellise ettepaneku:
+revised = Parandasid ettepaneku selliseks:
 not-applied = Midagi ei muudeta enne, kui sa kinnitad.
 bulk-reach = See hõlmab { $count } objekti: { $rows }.
 waiting-dropped = Enam ei paku: { $change }
+waiting-narrowed = Nüüd pakutud vaid osaliselt: { $change }
 how-to-confirm = Kirjutatud tekst muudatust ei kinnita. Kinnita või keeldu ettepaneku nuppudega. Selle sõnumiga ma midagi ei teinud.
 how-to-undo = Kasuta ettepaneku nuppe: ootel ettepanekust saab keelduda ja rakendatu saab tagasi võtta. Terminalis kirjuta /undo.
 noted = Selge. Mida soovid järgmiseks?
@@ -26,31 +28,25 @@ cause-repeated = päring loeks veergu { $column } mitu korda
 cause-single-rows = minu päring loendab tabeli { $table } ridu ühekaupa
 cause-unasked-date = eeldasin kuupäeva { $date }, mida küsimuses ei olnud
 cause-period = minu päring võib veerus { $column } mõne päeva vahele jätta
-cause-contradiction = ma ei osanud veeru { $column } väärtusi ühendada
 cause-unused = ma ei saanud aru, mida { $thing } tähendab
 cause-exists = "{ $name }" on juba olemas
-cause-unsure-deletion = ma pole kindel, et soovid kustutada: { $names }
+cause-unsure-deletion = ma pole kindel, kas soovid kustutada terve objekti tüübiga { $table }
 cause-unsure-rows = ma ei saanud aru, milliseid objekte tüübiga { $table } sa mõtled
 cause-one-of-many = sa nimetasid "{ $name }", aga see kehtiks kõigile sama tüüpi objektidele
 cause-no-rows = midagi ei vasta tingimusele ({ $rows })
-cause-too-many = see hõlmaks üle { $limit } objekti; kitsenda seda
-cause-unwritable = parameetrit { $property } ei saa muuta, sest see on arvutatud või kirjutuskaitstud
-cause-formula = ma ei osanud koostada parameetri { $property } valemit
-cause-unsupported = ma ei saa objektitüüpi kustutada, ümber nimetada ega selle parameetreid nii muuta
 cause-not-offered = sellist tööd selles vestluses ei pakuta
 refused = Seda ma pakkuda ei saa. { $cause }.
+held-back = Jätsin välja ka selle, mis sellega kokku kuulub.
 unchanged = Midagi pole vaja muuta, sest see on juba nii: { $names }.
-exists-instead = "{ $name }" on juba olemas, seega muudetakse seda ja uut ei lisata.
+nothing-to-remove = Objektil { $names } sellist väärtust pole, seega midagi ei eemaldata.
 left-alone = Jätsin parameetri { $property } muutmata, sest ei leidnud sõnumist selle väärtust.
-not-computed = Jätsin parameetri { $property } muutmata seal, kus arvutamiseks vajalik väärtus puudub.
-unchecked = See ei sõltu parameetrist { $property }.
 unused = Selle osaga sinu sõnumist ma midagi ei teinud: { $things }.
-answer-holds = Minu varasem vastus kehtib endiselt. See muudatus selles ei kajastu.
 substituted = Väärtust "{ $typed }" ei ole, nii et kasutasin: "{ $stored }".
 
 ## Questions to the person
 
 ask-which = Millist sa mõtled: { $choices }?
+ask-intent = Kas sa soovid seda? Vasta jah või ütle teiste sõnadega.
 ask-merge = Millised kaks tuleb ühendada ja kumb neist jääb alles? Kirjuta nimed välja.
 ask-value = Mis peaks olema { $property }?
 ask-reading = Kas { $typed } tähendab { $one } või { $other }?
@@ -98,62 +94,6 @@ outline-year = aasta ({ $name })
 outline-month = kuu ({ $name })
 outline-today = täna
 
-## Which rows a change takes
-
-how-from = tabelist
-how-no-table = ilma tabelita
-how-with = ja
-how-except = välja arvatud
-how-intersect = mis on ka
-how-union = koos
-how-where = kus
-how-groups = rühmitatuna:
-how-having = ainult kui
-how-order = järjestus:
-how-ascending = kasvavalt
-how-descending = kahanevalt
-how-offset = vahele jäetud
-how-limit = esimesed
-how-and = ja
-how-or = või
-how-not = mitte
-how-is = on
-how-is-not = ei ole
-how-like = nagu
-how-below = alla
-how-above = üle
-how-at-most = kuni
-how-at-least = vähemalt
-how-among = üks neist:
-how-within = vahemikus
-how-exists = leidub rida
-how-exists-not = ei leidu rida
-how-empty = tühi
-how-rows = read
-how-distinct = erinevad
-how-if = kui
-how-otherwise = muidu
-how-over = üle
-how-count = arv:
-how-sum = summa:
-how-average = keskmine
-how-lowest = vähim
-how-highest = suurim
-how-today = täna
-how-year = aasta:
-how-month = kuu:
-how-day = päev:
-
-## Requests that a model is shown as examples, with a database's labels
-
-example-define = Igale objektile tüübiga { $table } oleks vaja veel üht välja: kommentaar
-example-count = Mitu objekti tüübiga { $table } on?
-example-delete = Kustuta { $table } Beta
-example-define-date = Lisa tüübile { $table } lõppkuupäeva väli
-example-create = Lisa uus { $table } Alpha, { $property } 8
-example-ask = Millistel objektidel tüübiga { $table } on { $property } üle 5?
-example-update = Alpha { $property } on nüüd 12
-
 ## Native mode
 
 result = Siin on tulemus.
@@ -182,9 +122,11 @@ stage-previewing = Koostan muudatuse eelvaadet…
 
 create-entity = Loo objekt tüübiga "{ $type }"
 create-entity-under = Loo objekt tüübiga "{ $type }" objekti "{ $parent }" alla
+create-each = Loo objektid tüübiga { $type } (kokku { $count })
 update-entity = Muuda objekti "{ $name }": { $values }
 update-entities = Muuda kõiki objekte tüübiga "{ $type }", millel { $filter } (kokku { $count }): { $values }
 update-each = Muuda parameetreid { $properties } objektidel { $names } (kokku { $count })
+delete-each = Kustuta { $names } (kokku { $count })
 delete-entity = Kustuta objekt "{ $name }" ({ $type })
 delete-entity-referrers = Objekte, mis kaotavad viite sellele: { $count }
 delete-entity-children = Alamobjekte, mis kaotavad selle ülemobjektina: { $count }
@@ -332,6 +274,8 @@ ui-conversations = Vestlused
 ui-copied = Kopeeritud
 ui-copy = Kopeeri
 ui-copy-this-key-now = Kopeeri võti kohe. Seda enam ei näidata.
+ui-correct = Paranda
+ui-correct-this-change = Paranda seda muudatust
 ui-count = Arv
 ui-created = loodud
 ui-credential = Võti
@@ -495,6 +439,7 @@ ui-not-written = ei kirjutata
 ui-nothing-has-been-sent = Viimase seitsme päeva jooksul pole midagi saadetud.
 ui-nothing-is-applied-yet = Midagi pole veel muudetud. Ootab kuni { $until }
 ui-nothing-is-imported-yet = Midagi pole veel imporditud
+ui-nothing-is-left = Muudatusest ei jää midagi alles. Loobu sellest.
 ui-nothing-is-waiting-when = Midagi ei oota. Kui sinu agent soovib MCP kaudu muudatust, vaatad selle siin üle.
 ui-nothing-matches = Vasteid ei ole.
 ui-nothing-matches-try-fewer = Vasteid ei ole. Proovi vähem sõnu või filtreid.
@@ -513,7 +458,9 @@ ui-path = Tee
 ui-people = Inimesed
 ui-person = Inimene
 ui-pin = Kinnita
+ui-preview-again = Vaata uuesti üle
 ui-right-answer = Õige
+ui-show-all-changes = Näita kõiki muudatusi
 ui-wrong = Vale
 ui-this-is-what-i-meant = Seda ma mõtlesin
 ui-remembered-as-an-example = Salvestatud näitena sinu järgmiste küsimuste jaoks.

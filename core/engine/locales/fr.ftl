@@ -3,9 +3,11 @@
 ## A proposal
 
 propose = Je propose ceci :
+revised = Vous avez corrigé la proposition ainsi :
 not-applied = Rien n’est appliqué avant votre confirmation.
 bulk-reach = Cela en concerne { $count } : { $rows }.
 waiting-dropped = N’est plus proposé : { $change }
+waiting-narrowed = Désormais proposé seulement en partie : { $change }
 how-to-confirm = Un texte saisi ne confirme jamais une modification. Utilisez les boutons de la proposition pour la confirmer ou la refuser. Je n’ai rien fait de ce message.
 how-to-undo = Utilisez les boutons de la proposition : refusez-la si elle est en attente, ou annulez-la si elle est appliquée. Dans le terminal, tapez /undo.
 noted = C’est noté. Que souhaitez-vous ensuite ?
@@ -26,31 +28,25 @@ cause-repeated = ma requête compterait { $column } plusieurs fois
 cause-single-rows = ma requête compte les lignes de { $table } une par une
 cause-unasked-date = j'ai supposé la date { $date }, qui n'était pas donnée
 cause-period = ma requête peut manquer certains jours de { $column }
-cause-contradiction = je n’ai pas pu combiner les valeurs de { $column }
 cause-unused = je n’ai pas compris ce que désigne { $thing }
 cause-exists = "{ $name }" existe déjà
-cause-unsure-deletion = je ne sais pas si vous voulez supprimer { $names }
+cause-unsure-deletion = je ne suis pas sûr que vous vouliez supprimer toute une fiche { $table }
 cause-unsure-rows = je ne sais pas de quelles entités de { $table } vous parlez
 cause-one-of-many = vous avez nommé "{ $name }", et cela s’appliquerait à toutes les entités de son type
 cause-no-rows = rien ne correspond ({ $rows })
-cause-too-many = elle toucherait plus de { $limit } entités ; restreignez-la
-cause-unwritable = { $property } est calculé ou en lecture seule
-cause-formula = je n’ai pas pu écrire la formule de { $property }
-cause-unsupported = je ne peux ni supprimer ni renommer un type, ni modifier ainsi ses propriétés
 cause-not-offered = ce type de tâche n’est pas offert dans cette conversation
 refused = Je ne peux pas le proposer. { $cause }.
+held-back = J’ai aussi laissé de côté ce qui en dépend.
 unchanged = Rien à changer pour { $names } : c’est déjà le cas.
-exists-instead = "{ $name }" existe déjà : il est donc modifié, et rien n’est ajouté.
+nothing-to-remove = { $names } n’a pas cette valeur, donc rien n’est retiré.
 left-alone = J’ai laissé { $property } tel quel, faute de valeur dans votre message.
-not-computed = J’ai laissé { $property } tel quel là où il manque une valeur pour le calculer.
-unchecked = Cela ne dépend pas de { $property }.
 unused = Je n’ai rien fait de cette partie de votre message : { $things }.
-answer-holds = Ma réponse précédente reste valable. Elle ne tient pas compte de cette modification.
 substituted = Je n’ai pas trouvé "{ $typed }" et j’ai pris "{ $stored }" à la place.
 
 ## Questions to the person
 
 ask-which = Lequel voulez-vous dire : { $choices } ?
+ask-intent = Est-ce bien cela ? Répondez oui, ou dites-le autrement.
 ask-merge = Quels sont les deux à fusionner, et lequel reste ? Donnez leurs noms en entier.
 ask-value = Quelle valeur donner à { $property } ?
 ask-reading = { $typed } signifie-t-il { $one } ou { $other } ?
@@ -98,62 +94,6 @@ outline-year = année de { $name }
 outline-month = mois de { $name }
 outline-today = aujourd'hui
 
-## Which rows a change takes
-
-how-from = à partir de
-how-no-table = sans aucune table
-how-with = avec
-how-except = sauf
-how-intersect = qui sont aussi
-how-union = ainsi que
-how-where = où
-how-groups = pour chaque
-how-having = seulement si
-how-order = trié par
-how-ascending = croissant
-how-descending = décroissant
-how-offset = en sautant
-how-limit = les premiers
-how-and = et
-how-or = ou
-how-not = pas
-how-is = est
-how-is-not = n’est pas
-how-like = comme
-how-below = inférieur à
-how-above = supérieur à
-how-at-most = au plus
-how-at-least = au moins
-how-among = parmi
-how-within = dans l’intervalle
-how-exists = il y a une ligne
-how-exists-not = il n’y a aucune ligne
-how-empty = vide
-how-rows = lignes
-how-distinct = distincts
-how-if = si
-how-otherwise = sinon
-how-over = sur
-how-count = le nombre de
-how-sum = la somme de
-how-average = la moyenne de
-how-lowest = le minimum de
-how-highest = le maximum de
-how-today = aujourd’hui
-how-year = l’année de
-how-month = le mois de
-how-day = le jour de
-
-## Requests that a model is shown as examples, with a database's labels
-
-example-define = Il faut un champ de plus à { $table }, pour un commentaire
-example-count = Combien d’éléments compte { $table } ?
-example-delete = Supprime { $table } Beta
-example-define-date = Ajoute une date de fin au type { $table }
-example-create = Ajoute { $table } Alpha, avec { $property } 8
-example-ask = Pour quels éléments de { $table } la valeur { $property } dépasse-t-elle 5 ?
-example-update = Pour Alpha, { $property } passe à 12
-
 ## Native mode
 
 result = Voici le résultat.
@@ -182,9 +122,11 @@ stage-previewing = Aperçu d’une modification…
 
 create-entity = Créer { $type }
 create-entity-under = Créer { $type } sous "{ $parent }"
+create-each = Créer des fiches { $type } ({ $count } en tout)
 update-entity = Modifier "{ $name }" : { $values }
 update-entities = Modifier chaque { $type } avec { $filter } ({ $count } en tout) : { $values }
 update-each = Modifier { $properties } de { $names } ({ $count } en tout)
+delete-each = Supprimer { $names } ({ $count } en tout)
 delete-entity = Supprimer { $type } "{ $name }"
 delete-entity-referrers = Entités qui perdent une référence : { $count }
 delete-entity-children = Entités enfants qui perdent leur parent : { $count }
@@ -332,6 +274,8 @@ ui-conversations = Conversations
 ui-copied = Copié
 ui-copy = Copier
 ui-copy-this-key-now = Copiez cette clé maintenant. Elle ne sera plus affichée.
+ui-correct = Corriger
+ui-correct-this-change = Corriger cette modification
 ui-count = Nombre
 ui-created = créé
 ui-credential = Identifiant
@@ -495,6 +439,7 @@ ui-not-written = non écrite
 ui-nothing-has-been-sent = Rien n'a été envoyé ces sept derniers jours.
 ui-nothing-is-applied-yet = Rien n’est encore appliqué. En attente jusqu’au { $until }
 ui-nothing-is-imported-yet = Rien n’est encore importé
+ui-nothing-is-left = Il ne reste rien de la modification. Abandonnez-la plutôt.
 ui-nothing-is-waiting-when = Rien n’est en attente. Quand un de vos agents demande une modification par MCP, vous l’examinez ici.
 ui-nothing-matches = Aucun résultat.
 ui-nothing-matches-try-fewer = Aucun résultat. Essayez moins de mots ou de filtres.
@@ -513,7 +458,9 @@ ui-path = Chemin
 ui-people = Personnes
 ui-person = Personne
 ui-pin = Épingler
+ui-preview-again = Prévisualiser à nouveau
 ui-right-answer = Juste
+ui-show-all-changes = Afficher toutes les modifications
 ui-wrong = Faux
 ui-this-is-what-i-meant = C'est ce que je voulais
 ui-remembered-as-an-example = Gardée comme exemple pour vos prochaines questions.

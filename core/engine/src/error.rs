@@ -99,6 +99,12 @@ impl Error {
         }
         self
     }
+
+    /// With what it is about before its message.
+    #[doc(hidden)]
+    pub fn prefixed(self, subject: &str) -> Self {
+        if self.is_storage() { self } else { Self { message: format!("{subject}: {}", self.message), ..self } }
+    }
 }
 
 impl From<Vec<Problem>> for Error {
@@ -191,6 +197,14 @@ impl Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}; {}", self.message, self.hint)
+    }
+}
+
+/// For what can be done without. Only a failure of the database is still an error.
+pub fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_storage() => Err(error),
+        other => Ok(other.ok()),
     }
 }
 

@@ -47,6 +47,7 @@ pub mod internal {
         Audience, Footprint, History, HistoryPage, Notice, Recipient, Rehearsal, Scan, ServerDraft, Touch, Webhook,
         names_of_people,
     };
+    pub use crate::error::unless_refused;
     pub use crate::formula::{Link, Relation};
     pub use crate::language::Language;
     pub use crate::model::{

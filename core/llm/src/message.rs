@@ -35,6 +35,7 @@ pub struct Echo {
 #[derive(Clone, Copy)]
 pub enum Constraint<'a> {
     Tools(&'a [Json]),
+    /// Also with the probability of each token, as it was before the schema was applied.
     Schema(&'a Json),
     /// Any text up to one of these, with the probability of each token if the service gives that.
     Scored(&'a [&'a str]),
@@ -65,6 +66,11 @@ pub struct Completion {
 }
 
 impl Completion {
+    /// The natural logarithm of its probability, if the service gives that.
+    pub fn log_probability(&self) -> Option<f64> {
+        (!self.log_probabilities.is_empty()).then(|| self.log_probabilities.iter().sum())
+    }
+
     /// Both services list the tokens in this shape.
     pub(crate) fn add_probabilities(&mut self, tokens: &Json) {
         let listed = tokens.as_array().into_iter().flatten();

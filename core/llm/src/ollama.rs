@@ -29,7 +29,7 @@ pub(crate) fn body(model: &str, context: usize, request: &Request<'_>, quirks: Q
     match request.constraint {
         Constraint::Free => {}
         Constraint::Tools(tools) => body["tools"] = tools.into(),
-        Constraint::Schema(schema) => body["format"] = grammar::restrict(schema),
+        Constraint::Schema(schema) => (body["format"], body["logprobs"]) = (grammar::restrict(schema), true.into()),
         Constraint::Scored(_) => body["logprobs"] = true.into(),
     }
     if let stops @ [_, ..] = stops(request, quirks) {

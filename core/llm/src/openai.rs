@@ -26,12 +26,12 @@ pub(crate) fn body(model: &str, request: &Request<'_>, quirks: Quirks) -> Json {
     if !quirks.refuses_stream_options {
         body["stream_options"] = json!({"include_usage": true});
     }
+    if matches!(request.constraint, Constraint::Scored(_) | Constraint::Schema(_)) && !quirks.refuses_probabilities {
+        body["logprobs"] = true.into();
+    }
     match request.constraint {
         Constraint::Free => {}
         Constraint::Scored(stops) => {
-            if !quirks.refuses_probabilities {
-                body["logprobs"] = true.into();
-            }
             if !quirks.refuses_stop && !quirks.reasons && !stops.is_empty() {
                 body["stop"] = json!(stops);
             }

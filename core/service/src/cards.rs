@@ -48,14 +48,26 @@ impl From<StoredCard> for Card {
     }
 }
 
+impl Card {
+    pub(crate) fn operations(&self) -> Vec<Proposed> {
+        // A request's description is ignored, so it is not read with the rest.
+        let read = |operation: &Json| {
+            let description = operation["description"].as_str().map(str::to_owned);
+            Some(Proposed { description, ..Proposed::deserialize(operation).ok()? })
+        };
+        self.proposal.operations.iter().filter_map(read).collect()
+    }
+}
+
 pub(crate) fn is_undecided(status: CardStatus) -> bool {
     matches!(status, CardStatus::Pending | CardStatus::Confirming)
 }
 
-/// Where a card comes from: a conversation by its id, or an agent by its code.
+/// Where a card comes from: a conversation by its id, an agent by its code, or the card that it corrects.
 pub(crate) enum Origin<'a> {
     Conversation(&'a str),
     Agent(&'a str),
+    Revision(&'a StoredCard),
 }
 
 /// Stores a card. In a conversation it replaces the one that was waiting.
@@ -73,13 +85,14 @@ pub(crate) async fn leave(service: &Service, member: &Member, origin: Origin<'_>
             }
             (None, Some(code.to_owned()))
         }
+        Origin::Revision(old) => (old.conversation.clone(), old.agent.clone()),
     };
     let card = StoredCard {
         id: Id::generate().to_string(),
         user: member.person.to_string(),
         conversation,
         agent,
-        agent_revoked: false,
+        agent_revoked: matches!(origin, Origin::Revision(old) if old.agent_revoked),
         status: CardStatus::Pending,
         risk: risk_of(&proposal)?,
         created_at: stamp(now),
@@ -130,16 +143,4 @@ pub(crate) async fn page(member: &Member, filter: CardFilter<'_>, skip: u32, lim
         card.status = CardStatus::Undone;
     }
     Ok(cards)
-}
-
-/// The operations of the card that waits in a conversation.
-pub(crate) async fn waiting_operations(member: &Member, conversation: &str) -> Result<Vec<Proposed>> {
-    let waiting = CardFilter { conversation: Some(conversation), is_waiting: true, ..CardFilter::default() };
-    let card = member.database.cards().newest(member.person, waiting).await?;
-    // A request's description is ignored, so it is not read with the rest.
-    let read = |operation: &Json| {
-        let description = operation["description"].as_str().map(str::to_owned);
-        Some(Proposed { description, ..Proposed::deserialize(operation).ok()? })
-    };
-    Ok(card.iter().flat_map(|card| &card.proposal.0.operations).filter_map(read).collect())
 }

@@ -139,7 +139,8 @@ pub(crate) async fn take_turn(
     };
     let workspace = MemberWorkspace::open(service, member, request.source.as_deref()).await?;
     let call = turn::admit(service, &workspace, &conversation, via, None).await?;
-    Ok((turn::run(service, &workspace, &conversation, call, &meter).await?, Usage::from(&meter.read())))
+    let reply = async { Ok(service.assistant.reply(&workspace, &conversation, &meter).await?) };
+    Ok((turn::run(service, &workspace, call, &meter, reply).await?, Usage::from(&meter.read())))
 }
 
 /// Has a local model read the prompt of the member's next message in a conversation, without waiting for that.

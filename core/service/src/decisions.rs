@@ -69,7 +69,7 @@ fn not_pending(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Conflict, "card_not_pending", message)
 }
 
-async fn stored(member: &Member, id: &str) -> Result<Option<StoredCard>> {
+pub(crate) async fn stored(member: &Member, id: &str) -> Result<Option<StoredCard>> {
     Ok(member.database.cards().newest(member.person, CardFilter { id: Some(id), ..CardFilter::default() }).await?)
 }
 
@@ -126,7 +126,7 @@ async fn reject(member: &Member, card: StoredCard) -> Result<(StoredCard, bool)>
     Ok((StoredCard { status: CardStatus::Rejected, ..card }, true))
 }
 
-fn too_late(card: StoredCard) -> Error {
+pub(crate) fn too_late(card: StoredCard) -> Error {
     not_pending(format!("The card is {}", json!(Card::from(card).status).as_str().unwrap_or_default()))
 }
 

@@ -30,6 +30,7 @@ pub mod people;
 pub mod published;
 pub mod queries;
 mod result_cache;
+pub mod revisions;
 mod rows;
 pub mod saved_questions;
 pub mod semantics;

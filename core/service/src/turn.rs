@@ -126,15 +126,16 @@ pub(crate) async fn admit(
     Err(refusal)
 }
 
+/// `reply` is the assistant's work, of which `meter` keeps the cost.
 pub(crate) async fn run(
     service: &Arc<Service>,
     workspace: &MemberWorkspace,
-    conversation: &Conversation,
     call: Call,
     meter: &Meter,
+    reply: impl Future<Output = Result<Reply>>,
 ) -> Result<Reply> {
     let mut bookkeeping = Bookkeeping { service, workspace, meter, question: Some(call) };
-    let reply = service.assistant.reply(workspace, conversation, meter).await.map_err(Error::from);
+    let reply = reply.await;
     if let Some(recording) = bookkeeping.finish(reply.as_ref().map_err(Error::reason)) {
         recording.await.map_err(Error::internal)?;
     }

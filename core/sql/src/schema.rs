@@ -11,12 +11,24 @@ use crate::text::{fold, words};
 /// The places of a table and of one of its columns.
 pub type Place = (usize, usize);
 
+/// What tells the rows of a type's table apart, and so what a reference to one holds.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Keys {
+    Ids,
+    /// A property that does, as imported data often has, and otherwise the `_id`.
+    #[default]
+    Own,
+    /// Such a property, and otherwise the name. Whoever writes a change knows no `_id`.
+    Names,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Schema {
     pub tables: Vec<Table>,
     pub dialect: Dialect,
     /// It is an outside database's, and not the entities'.
     pub is_external: bool,
+    pub keys: Keys,
 }
 
 #[derive(Debug, Clone)]
@@ -147,8 +159,16 @@ impl Table {
         &self.columns[0]
     }
 
+    /// Whether a row is picked by its name, and a reference to it is given as that.
+    pub fn is_keyed_by_name(&self) -> bool {
+        self.info.is_none() && self.key().property == "name"
+    }
+
     /// The columns that say who or what a row is. There are two where a name has two parts.
     pub fn labels(&self) -> Vec<usize> {
+        if self.is_keyed_by_name() {
+            return vec![0];
+        }
         let texts = || (0..self.columns.len()).filter(|&c| self.columns[c].is_text() && !self.columns[c].is_list);
         let texts = || texts().filter(|&c| self.columns[c].role == Role::Plain);
         let named = |is_it: &dyn Fn(&str) -> bool| -> Vec<usize> {

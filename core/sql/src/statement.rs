@@ -6,6 +6,7 @@ use abiline_query::Dialect;
 use sqlparser::ast::{self, GroupByExpr, LimitClause, OrderByKind, Query, SelectItem, SetExpr, TableFactor};
 use sqlparser::parser::Parser;
 
+use crate::literal::{Literal, constant};
 use crate::schema::Schema;
 use crate::tree::{column_path, digits, meant, print, raw};
 use crate::walk::{factors, walk};
@@ -27,6 +28,39 @@ impl Statement {
             Ok([ast::Statement::Query(query)]) => Some(Self { query: *query, dialect }),
             _ => None,
         }
+    }
+
+    /// `SELECT 1`, to be filled in.
+    pub(crate) fn of_nothing() -> Self {
+        Self::parse("SELECT 1", Dialect::Sqlite).expect("a valid query")
+    }
+
+    /// `WITH` may also begin a change.
+    pub fn only_reads(&self) -> bool {
+        !matches!(*self.query.body, SetExpr::Insert(_) | SetExpr::Update(_) | SetExpr::Delete(_))
+    }
+
+    /// All its constants, also those of its subqueries.
+    pub fn literals(&self) -> Vec<Literal> {
+        let mut all = Vec::new();
+        crate::tree::each_expr(&mut self.query.clone(), &mut |expr| all.extend(constant(expr)));
+        all
+    }
+
+    /// Only where it stands without a table, and outside subqueries.
+    pub fn replace_column(&mut self, old: &str, new: &str) {
+        let SetExpr::Select(select) = &mut *self.query.body else { return };
+        crate::tree::visit(&mut select.selection, &mut |step| {
+            if let crate::tree::Step::Leave(ast::Expr::Identifier(name)) = step
+                && crate::tree::is_named(name, old)
+            {
+                *name = crate::tree::ident(new, self.dialect);
+            }
+        });
+    }
+
+    pub fn replace_text(&mut self, old: &str, new: &str) {
+        crate::tree::replace_text(&mut self.query, old, new);
     }
 
     /// The table, if it only lists several columns of all the rows of one.

@@ -61,3 +61,7 @@ pub fn is_derived(own: f64, said: f64) -> bool {
     let is_share = ((own - 1.0).abs() * 100.0 - said).abs() < 1e-6 && own != 0.0;
     own == said || is_multiple(own / said) || own < 1.0 && is_multiple(said / own) || is_share
 }
+
+pub fn capitalised(text: &str) -> String {
+    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+}

@@ -9,19 +9,17 @@ use sqlparser::ast::{
     JoinConstraint, JoinOperator, Query, Select, SelectItem, TableAlias, Value, VisitMut, VisitorMut,
     visit_expressions_mut,
 };
+use sqlparser::parser::Parser;
 
 const AGGREGATES: [&str; 8] = ["count", "sum", "total", "avg", "min", "max", "group_concat", "string_agg"];
 
 /// The parser's own printer does not escape every text safely, and makes a comment of two minus signs.
 pub(crate) fn print(node: &(impl VisitMut + Clone + Display), dialect: Dialect) -> String {
     let mut node = node.clone();
-    let _ = visit_expressions_mut(&mut node, |expr| {
-        match expr {
-            Expr::Value(_) if let Some(text) = text(expr) => *expr = raw(dialect.literal(text)),
-            Expr::UnaryOp { expr: inner, .. } if matches!(**inner, Expr::UnaryOp { .. }) => **inner = nested(inner),
-            _ => {}
-        }
-        ControlFlow::<()>::Continue(())
+    each_expr(&mut node, &mut |expr| match expr {
+        Expr::Value(_) if let Some(text) = text(expr) => *expr = raw(dialect.literal(text)),
+        Expr::UnaryOp { expr: inner, .. } if matches!(**inner, Expr::UnaryOp { .. }) => **inner = nested(inner),
+        _ => {}
     });
     node.to_string()
 }
@@ -247,4 +245,24 @@ pub(crate) fn parts(node: &(impl VisitMut + Clone)) -> Vec<Expr> {
 pub(crate) fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let mut items = items.into_iter();
     items.next().filter(|_| items.next().is_none())
+}
+
+/// Changes every expression of a node, also those in its subqueries, inner ones first.
+pub(crate) fn each_expr(node: &mut impl VisitMut, change: &mut dyn FnMut(&mut Expr)) {
+    let _ = visit_expressions_mut(node, |expr| {
+        change(expr);
+        ControlFlow::<()>::Continue(())
+    });
+}
+
+pub(crate) fn replace_text(node: &mut impl VisitMut, old: &str, new: &str) {
+    each_expr(node, &mut |expr| {
+        if text(expr) == Some(old) {
+            *expr = literal(new);
+        }
+    });
+}
+
+pub(crate) fn expression(sql: &str) -> Option<Expr> {
+    Parser::new(Dialect::Sqlite.grammar()).try_with_sql(sql).and_then(|mut own| own.parse_expr()).ok()
 }

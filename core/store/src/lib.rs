@@ -42,6 +42,6 @@ pub use database::{Database, DatabaseName};
 pub use executions::{ExecutedOperation, Execution, Undone};
 pub use jobs::{QueuedJob, Rebuilds};
 pub use keys::{IssuedKey, KeyHolder, key_digest, random_key};
-pub use scratch::Scratch;
+pub use scratch::{Checkpoint, Scratch};
 pub use store::Store;
 pub use waiting::{ExecuteOptions, Executed};

@@ -18,9 +18,13 @@ const LEASE_TIME: Duration = Duration::from_secs(60);
 
 pub struct Scratch {
     pub database: Database,
-    saved: [Vec<RawDocumentBuf>; 2],
+    saved: Checkpoint,
     renewal: AbortHandle,
 }
+
+/// The entities and their values at one moment.
+#[derive(Clone, Default)]
+pub struct Checkpoint([Vec<RawDocumentBuf>; 2]);
 
 fn renewal(upsert: bool) -> Document {
     let until = DateTime::from_system_time(SystemTime::now() + LEASE_TIME);
@@ -58,7 +62,7 @@ impl Scratch {
 
     /// Takes the `entity` and `property` collections as `mongoexport` writes them.
     pub async fn import(&mut self, exports: [&str; 2]) -> Result<()> {
-        for ((saved, export), name) in self.saved.iter_mut().zip(exports).zip(COLLECTIONS) {
+        for ((saved, export), name) in self.saved.0.iter_mut().zip(exports).zip(COLLECTIONS) {
             let documents = serde_json::Deserializer::from_str(export).into_iter::<Bson>();
             let invalid = |error: String| Error::invalid(format!("{name}: {error}"));
             let documents: Vec<Bson> =
@@ -69,16 +73,26 @@ impl Scratch {
         self.restore().await
     }
 
-    pub async fn save(&mut self) -> Result<()> {
+    pub async fn checkpoint(&self) -> Result<Checkpoint> {
         self.database.finish(Rebuilds::Own).await?;
-        for (saved, name) in self.saved.iter_mut().zip(COLLECTIONS) {
+        let mut checkpoint = Checkpoint::default();
+        for (saved, name) in checkpoint.0.iter_mut().zip(COLLECTIONS) {
             *saved = self.database.connection().find(name, doc! {}, FindOptions::default()).await?;
         }
+        Ok(checkpoint)
+    }
+
+    pub async fn save(&mut self) -> Result<()> {
+        self.saved = self.checkpoint().await?;
         Ok(())
     }
 
     pub async fn restore(&self) -> Result<()> {
-        let (connection, saved) = (self.database.connection(), self.saved.clone());
+        self.go_back_to(&self.saved).await
+    }
+
+    pub async fn go_back_to(&self, checkpoint: &Checkpoint) -> Result<()> {
+        let (connection, saved) = (self.database.connection(), checkpoint.0.clone());
         let write = connection.write(|writes| {
             for (documents, name) in saved.into_iter().zip(COLLECTIONS) {
                 writes.delete(name, RawDocumentBuf::new());

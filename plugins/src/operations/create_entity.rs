@@ -19,6 +19,20 @@ struct CreateEntity {
     properties: Vec<PropertyValue>,
 }
 
+pub(super) fn new_entity(entity_type: &str, parent: Option<Id>, properties: &[PropertyValue]) -> Result<NewEntity> {
+    let mut entity = NewEntity::new(entity_type).under(parent);
+    for given in properties {
+        if given.replaces().is_some() {
+            return Err(Error::invalid(format!(
+                "`{}` has a valueId, but a new entity has nothing to replace",
+                given.property()
+            )));
+        }
+        entity = entity.with(given.property(), given.value()?);
+    }
+    Ok(entity)
+}
+
 #[async_trait]
 impl Operation for CreateEntity {
     const NAME: &str = "create_entity";
@@ -52,17 +66,7 @@ impl Operation for CreateEntity {
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {
-        let mut entity = NewEntity::new(&self.entity_type).under(self.parent);
-        for given in &self.properties {
-            if given.replaces().is_some() {
-                return Err(Error::invalid(format!(
-                    "`{}` has a valueId, but a new entity has nothing to replace",
-                    given.property()
-                )));
-            }
-            entity = entity.with(given.property(), given.value()?);
-        }
-        draft.create(entity).await
+        draft.create(new_entity(&self.entity_type, self.parent, &self.properties)?).await
     }
 
     fn examples() -> Vec<Example> {

@@ -1,12 +1,11 @@
 use abiline_engine::{
-    Draft, Edit, Error, Example, Id, Operation, PropertyValue, Result, Right, Risk, ValueId, Words, async_trait, json,
-    register_operation, say,
+    Draft, Edit, Error, Example, Id, Operation, PropertyName, PropertyValue, Result, Right, Risk, ValueId, Words,
+    async_trait, json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// How many of the entities a description names.
-const NAMED: usize = 3;
+use crate::naming::first_names;
 
 /// Change many records, each with values of its own
 ///
@@ -27,6 +26,11 @@ struct Update {
     /// The ids of values to take away.
     #[schemars(length(max = 100))]
     remove: Option<Vec<ValueId>>,
+    /// The properties that lose all their values before any is added.
+    #[schemars(length(max = 100))]
+    clear: Option<Vec<PropertyName>>,
+    /// Where it moves to.
+    parent: Option<Id>,
 }
 
 impl Update {
@@ -60,19 +64,20 @@ impl Operation for UpdateEach {
     async fn describe(&self, draft: &Draft) -> Result<Words> {
         let (mut names, mut properties) = (Vec::new(), std::collections::BTreeSet::new());
         for update in &self.entities {
-            names.push(format!("\"{:.60}\"", draft.name_of(update.entity).await?));
+            names.push(draft.name_of(update.entity).await?);
             properties.extend(update.properties.iter().flatten().map(|given| given.property().to_owned()));
             properties.extend(update.removals(draft).await?.into_iter().map(|(property, _)| property));
+            properties.extend(update.clear.iter().flatten().map(|property| property.to_string()));
+            properties.extend(update.parent.map(|_| "_parent".to_owned()));
         }
         if properties.is_empty() {
-            return Err(Error::invalid("Give `properties` or `remove` for at least one entity"));
+            return Err(Error::invalid("Give `properties`, `remove`, `clear` or `parent` for at least one entity"));
         }
-        let count = names.len();
-        names.splice(count.min(NAMED).., (count > NAMED).then(|| "…".to_owned()));
+        let (count, names) = (names.len(), first_names(&names));
         let first = draft.entity(self.entities[0].entity).await?;
         Ok(Words::each(|language| {
             let labels: Vec<String> = properties.iter().map(|name| draft.label(&first, name, language)).collect();
-            say!(language, "update-each", properties = labels.join(", "), names = names.join(", "), count = count)
+            say!(language, "update-each", properties = labels.join(", "), names = names, count = count)
         }))
     }
 
@@ -83,22 +88,31 @@ impl Operation for UpdateEach {
             for (property, value) in update.removals(draft).await? {
                 edit = edit.remove(&property, value);
             }
+            edit = update.clear.iter().flatten().fold(edit, |edit, property| edit.clear(property));
             for given in update.properties.iter().flatten() {
                 edit = given.replaces().into_iter().fold(edit, |edit, old| edit.remove(given.property(), old));
                 edit = edit.add(given.property(), given.value()?);
             }
             edits.push(edit);
         }
-        draft.edit_all(edits).await
+        draft.edit_all(edits).await?;
+        for (entity, parent) in self.entities.iter().filter_map(|update| Some((update.entity, update.parent?))) {
+            draft.move_to(entity, Some(parent)).await?;
+        }
+        Ok(())
     }
 
     fn examples() -> Vec<Example> {
         let emma = json!({"_id": "@Emma", "properties": [{"type": "price", "number": 13.2, "valueId": "@Emma.price"}]});
         let both = json!({"entities": [emma, {"_id": "@Dracula", "remove": ["@Dracula.year"]}]});
+        let rare = json!({"entities": [{"_id": "@Dracula", "clear": ["year"], "parent": "@Rare books"}]});
         let misplaced = json!({"entities": [{"_id": "@Dracula", "remove": ["@Emma.year"]}]});
         vec![
             Example::new("Emma costs 10% more, and Dracula has no year", both.clone())
                 .gives("Emma", "price", &["13.2"])
+                .gives("Dracula", "year", &[]),
+            Example::new("Dracula is a rare book of no known year", rare)
+                .gives("Rare books", "book_count", &["2"])
                 .gives("Dracula", "year", &[]),
             Example::new("Emma costs 10% more", both).by("Viktor Viewer").refused(403, "editor"),
             Example::new("Dracula has no year", misplaced).refused(400, "is not a value of"),

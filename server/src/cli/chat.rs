@@ -137,13 +137,13 @@ impl Terminal {
     }
 
     fn remember(&mut self, role: Role, text: &str) {
-        self.messages.push(Message { role, content: text.chars().take(MAX_CHARACTERS).collect() });
+        self.messages.push(Message::new(role, text.chars().take(MAX_CHARACTERS).collect()));
         self.messages.drain(..self.messages.len().saturating_sub(REMEMBERED - 1));
     }
 
     /// Asks, shows the reply, and executes its proposal if the person agrees. False if an operation failed.
     pub async fn round(&mut self, text: &str) -> Result<bool> {
-        let messages = [&self.messages[..], &[Message { role: Role::User, content: text.to_owned() }]].concat();
+        let messages = [&self.messages[..], &[Message::new(Role::User, text.to_owned())]].concat();
         let reply = self.ask(&json!({"messages": messages, "timeZone": TimeZone::system().iana_name()})).await?;
         let message = reply["message"].as_str().unwrap_or_default();
         say(message);

@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value as Json;
 
-use super::suite::{Creation, Expectation, NewDefinition};
+use super::case::{Creation, Expectation, NewDefinition, Pattern, Reshape};
 
 pub struct State {
     reader: ServerDraft,
@@ -89,9 +89,37 @@ impl NewDefinition {
     }
 }
 
+impl Reshape {
+    /// Returns the definition's id, and its name afterwards.
+    fn check(&self, before: &State, after: &State) -> Result<(Id, String), String> {
+        let Self { entity_type, property, .. } = self;
+        let old = before.reader.catalogue().named(entity_type).and_then(|own| own.definition(property)?.id());
+        let id = old.ok_or_else(|| format!("the case names {property}, which is not in the database"))?;
+        let (old, new) = match (before.entities.get(&id), after.entities.get(&id)) {
+            (_, None) if self.removed => return Ok((id, property.clone())),
+            (Some(old), Some(new)) if !self.removed => (old, new),
+            _ => return Err(format!("{property} was {}removed", if self.removed { "not " } else { "" })),
+        };
+        for (field, pattern) in [("name", &self.name), ("type", &self.kind)] {
+            let now = new.string(field).unwrap_or_default();
+            if !pattern.as_ref().map_or(old.string(field) == Some(now), |pattern| pattern.is(now)) {
+                return Err(format!("the {field} of {property} is {now}"));
+            }
+        }
+        let is_mandatory = |entity: &View| entity.values("mandatory").iter().any(|own| own.boolean == Some(true));
+        if is_mandatory(new) != self.mandatory.unwrap_or(is_mandatory(old)) {
+            return Err(format!("mandatory of {property} is {}", is_mandatory(new)));
+        }
+        let allowed = || old.values("set").iter().map(|value| value.to_string().into()).collect();
+        compare(new, "set", &self.allowed.clone().unwrap_or_else(allowed))?;
+        Ok((id, new.name()))
+    }
+}
+
 impl Expectation {
     pub fn changes_something(&self) -> bool {
-        self.creates.len() + self.updates.len() + self.deletes.len() + self.defines.len() + self.types.len() > 0
+        let of_entities = self.creates.len() + self.updates.len() + self.deletes.len() + self.merges.len();
+        of_entities + self.defines.len() + self.types.len() + self.reshapes.len() > 0
     }
 
     /// The first way in which the outcome misses.
@@ -143,8 +171,7 @@ impl Expectation {
             let found = new.iter().find(|entity| entity.type_name() == "entity" && wanted.name.is(&entity.name()));
             let id = found.ok_or_else(|| format!("no type {} was created", wanted.name.part))?.id();
             let own: Vec<_> = new.extract_if(.., |e| e.id() == id || e.reference("_parent") == Some(id)).collect();
-            let has =
-                |field: &&super::suite::Pattern| own.iter().any(|entity| entity.id() != id && field.is(&entity.name()));
+            let has = |field: &&Pattern| own.iter().any(|entity| entity.id() != id && field.is(&entity.name()));
             if let Some(missing) = wanted.fields.iter().find(|field| !has(field)) {
                 return Err(format!("the type {} lacks {}", wanted.name.part, missing.part));
             }
@@ -154,12 +181,17 @@ impl Expectation {
 
     fn check_old(&self, before: &State, after: &State) -> Result<(), String> {
         let is_called = |entity: &View, name: &str| entity.values("name").iter().any(|value| value.to_string() == name);
-        let mut named = self.updates.iter().map(|update| &update.entity).chain(&self.deletes);
+        let gone = || self.deletes.iter().chain(self.merges.iter().map(|merge| &merge.goes));
+        let mut named = self.updates.iter().map(|update| &update.entity).chain(gone());
         if let Some(unknown) = named.find(|name| !before.entities.values().any(|entity| is_called(entity, name))) {
             return Err(format!("the case names {unknown}, which is not in the database"));
         }
-        for old in before.entities.values() {
-            let new = match (after.entities.get(&old.id()), self.deletes.iter().any(|name| is_called(old, name))) {
+        let reshaped: Vec<_> = self.reshapes.iter().map(|each| each.check(before, after)).collect::<Result<_, _>>()?;
+        let id_of = |name: &str| before.entities.values().find(|entity| is_called(entity, name)).map(View::id);
+        let merged: BTreeMap<Id, Id> =
+            self.merges.iter().filter_map(|merge| id_of(&merge.goes).zip(id_of(&merge.stays))).collect();
+        for old in before.entities.values().filter(|old| reshaped.iter().all(|(id, _)| *id != old.id())) {
+            let new = match (after.entities.get(&old.id()), gone().any(|name| is_called(old, name))) {
                 (None, true) => continue,
                 (None, false) => return Err(format!("{} was deleted", old.name())),
                 (Some(_), true) => return Err(format!("{} was not deleted", old.name())),
@@ -171,11 +203,22 @@ impl Expectation {
             wanted.iter().try_for_each(|(property, values)| compare(new, property, values))?;
             // A reference goes with its target.
             let says = |entity: &View, property: &str| -> BTreeSet<String> {
-                let values = entity.values(property).iter();
-                let live = values.filter(|value| value.reference.is_none_or(|id| after.entities.contains_key(&id)));
-                live.map(|value| value.reference.map_or_else(|| value.to_string(), |id| id.to_string())).collect()
+                let said = |value: &Value| match value.reference.map(|id| merged.get(&id).copied().unwrap_or(id)) {
+                    Some(id) => after.entities.contains_key(&id).then(|| id.to_string()),
+                    None => Some(value.to_string()),
+                };
+                entity.values(property).iter().filter_map(said).collect()
             };
-            let mut others = entered(old).chain(entered(new)).filter(|property| !wanted.contains_key(property));
+            // The one that stays of two duplicates takes values from the other, and values follow their definition.
+            let follows = |property: &str| {
+                let mut own =
+                    self.reshapes.iter().zip(&reshaped).filter(|(each, _)| each.entity_type == old.type_name());
+                merged.values().any(|&id| id == old.id())
+                    || own.any(|(each, (_, name))| each.property == property || name == property)
+            };
+            let mut others = entered(old)
+                .chain(entered(new))
+                .filter(|property| !wanted.contains_key(property) && !follows(property));
             if let Some(changed) = others.find(|property| says(old, property) != says(new, property)) {
                 return Err(format!("{changed} of {} was changed", old.name()));
             }

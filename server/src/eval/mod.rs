@@ -1,5 +1,6 @@
 //! `abiline eval`: requests on scratch databases, judged by the rows or the data that result.
 
+mod case;
 mod judge;
 mod perfect;
 mod report;
@@ -22,10 +23,11 @@ use serde_json::json;
 use crate::backends::Backends;
 use crate::interrupts::Interrupts;
 use crate::settings::{ModelSettings, source_url};
+use case::{Case, Turn};
 use judge::State;
 use perfect::PerfectModel;
 use report::{Outcome, Report};
-use suite::{Case, Suite};
+use suite::Suite;
 use trial::Trial;
 
 #[derive(Args)]
@@ -52,7 +54,7 @@ pub struct Eval {
     #[arg(long, conflicts_with = "replies")]
     perfect: bool,
     /// Switch these rules off. Without `sentence` a result is not put in words, which saves time
-    #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = PossibleValuesParser::new(Rules::names().chain([abiline_assistant::SENTENCE])))]
+    #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = PossibleValuesParser::new(Rules::names().chain(abiline_assistant::CHANGE_STEPS).chain([abiline_assistant::SENTENCE])))]
     without: Vec<String>,
     /// Ask this PostgreSQL, MySQL or SQLite database as a source. Each suite is then a file of cases, or a folder with one
     #[arg(long, value_name = "URL", requires = "suites")]
@@ -76,12 +78,17 @@ impl Eval {
         let is_wanted =
             |case: &Case| self.tag.is_empty() || self.tag.iter().any(|tag| tag.trim().eq_ignore_ascii_case(&case.tag));
         suites.iter_mut().for_each(|suite| suite.cases.retain(is_wanted));
-        let can_run =
-            |case: &Case| !case.expect.sql.is_empty() || !self.perfect && (!self.bare || case.expect.rows.is_some());
+        let can_run = |case: &Case| match &case.turns[..] {
+            [Turn { expect, .. }] if self.bare && !expect.changes_something() && !self.perfect => {
+                !expect.sql.is_empty() || expect.rows.is_some()
+            }
+            [Turn { expect, .. }] if self.perfect => !expect.sql.is_empty(),
+            _ => !self.bare && !self.perfect,
+        };
         suites.iter_mut().for_each(|suite| suite.cases.retain(can_run));
         self.sample.into_iter().for_each(|count| take_sample(&mut suites, count, self.seed));
         suites.retain(|suite| !suite.cases.is_empty());
-        let total: usize = suites.iter().map(|suite| suite.cases.len()).sum();
+        let total: usize = suites.iter().flat_map(|suite| &suite.cases).map(|case| case.turns.len()).sum();
         ensure!(total > 0, "there is no case to run");
 
         if let Some(folder) = &self.replies {
@@ -138,9 +145,11 @@ impl Eval {
                     is_bare,
                 };
                 for case in &suite.cases {
-                    perfect.iter().for_each(|model| model.will_write(&case.expect.sql[0]));
-                    outcomes.push(trial.run(case).await?);
-                    show_progress(&outcomes, total);
+                    perfect.iter().for_each(|model| model.will_write(&case.turns[0].expect.sql[0]));
+                    for outcome in trial.run(case).await? {
+                        outcomes.push(outcome);
+                        show_progress(&outcomes, total);
+                    }
                 }
                 Ok(())
             });

@@ -37,7 +37,14 @@ impl PerfectModel {
         let content = match schema["items"]["enum"].as_array() {
             // Where it has to pick tables it takes any, and its statement then names the others.
             Some(tables) => json!(tables.first().into_iter().collect::<Vec<_>>()).to_string(),
-            None if schema["enum"].is_array() => schema["enum"][0].to_string(),
+            // The kind of a message is how its statement begins. Of other choices, the first agrees with the statement.
+            None if let Some(choices) = schema["enum"].as_array() => {
+                let kind = if sql.starts_with("MERGE") && !choices.contains(&json!("MERGE")) { "UPDATE" } else { &sql };
+                let begins = |choice: &&Json| choice.as_str().is_some_and(|own| kind.starts_with(own));
+                json!(choices.iter().find(begins).or(choices.first())).to_string()
+            }
+            None if schema["pattern"].is_string() => json!(*sql).to_string(),
+            None if schema["type"] == "string" => json!("Label").to_string(),
             None => sql.clone(),
         };
         json!({"choices": [{"message": {"content": content}, "logprobs": {"content": [{"logprob": 0}]}, "finish_reason": "stop"}]})

@@ -1,9 +1,9 @@
 //! A suite: a database, and requests to it with what must come of each.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
-use abiline_assistant::{Message, Workspace};
+use abiline_assistant::Workspace;
 use abiline_engine::internal::ServerDraft;
 use abiline_engine::{Id, Kind};
 use abiline_query::{Entry, SqliteFile};
@@ -11,11 +11,11 @@ use abiline_service::executions::execute_unlogged;
 use abiline_service::{Member, operator};
 use abiline_store::Scratch;
 use anyhow::{Context, Result, bail, ensure};
-use fancy_regex::Regex;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
 use serde_json::{Value as Json, json};
 
+use super::case::{Case, Creation};
 use super::sqlite;
 
 macro_rules! seeded {
@@ -28,8 +28,8 @@ macro_rules! seeded {
     };
 }
 
-const SEEDED: [(&str, &str, &str); 7] =
-    seeded!("agency", "garage", "orchard", "theatre", "school", "shelter", "workshop");
+const SEEDED: [(&str, &str, &str); 9] =
+    seeded!("agency", "bakery", "garage", "marina", "orchard", "theatre", "school", "shelter", "workshop");
 const LIBRARY_CASES: &str = include_str!("../../eval/library/cases.jsonl");
 const LIBRARY: [&str; 2] =
     [include_str!("../../eval/library/entity.jsonl"), include_str!("../../eval/library/property.jsonl")];
@@ -52,92 +52,6 @@ enum Seed {
     Operation { op: String, params: Json },
     Entity(Creation),
     Semantic(Entry),
-}
-
-#[derive(Deserialize)]
-pub struct Case {
-    pub tag: String,
-    pub messages: Vec<Message>,
-    pub expect: Expectation,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default, deny_unknown_fields)]
-pub struct Expectation {
-    pub creates: Vec<Creation>,
-    pub updates: Vec<Update>,
-    pub deletes: Vec<String>,
-    pub defines: Vec<NewDefinition>,
-    pub types: Vec<NewType>,
-    pub answer: Vec<Pattern>,
-    pub without: Vec<Pattern>,
-    pub rows: Option<Vec<Vec<Json>>>,
-    /// A statement that gives the right rows, or several if more than one answer is right.
-    #[serde(deserialize_with = "one_or_more")]
-    pub sql: Vec<String>,
-}
-
-fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    match Json::deserialize(deserializer)? {
-        Json::String(one) => Ok(vec![one]),
-        more => serde_json::from_value(more).map_err(serde::de::Error::custom),
-    }
-}
-
-pub type Values = BTreeMap<String, Vec<Json>>;
-
-#[derive(Deserialize)]
-pub struct Creation {
-    #[serde(rename = "type")]
-    pub entity_type: String,
-    pub parent: Option<String>,
-    pub values: Values,
-}
-
-#[derive(Deserialize)]
-pub struct Update {
-    pub entity: String,
-    pub values: Values,
-}
-
-#[derive(Deserialize)]
-pub struct NewDefinition {
-    #[serde(rename = "type")]
-    pub entity_type: Pattern,
-    pub name: Pattern,
-    pub kind: Pattern,
-    pub formula: Option<Pattern>,
-}
-
-#[derive(Deserialize)]
-pub struct NewType {
-    pub name: Pattern,
-    #[serde(default)]
-    pub fields: Vec<Pattern>,
-}
-
-/// A regular expression, with look-around.
-pub struct Pattern {
-    pub part: Regex,
-    whole: Regex,
-}
-
-impl Pattern {
-    pub fn is_in(&self, text: &str) -> bool {
-        self.part.is_match(text).unwrap_or(false)
-    }
-
-    pub fn is(&self, text: &str) -> bool {
-        self.whole.is_match(text).unwrap_or(false)
-    }
-}
-
-impl<'de> Deserialize<'de> for Pattern {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let source = String::deserialize(deserializer)?;
-        let compile = |source: &str| Regex::new(source).map_err(serde::de::Error::custom);
-        Ok(Self { part: compile(&source)?, whole: compile(&format!("^(?:{source})$"))? })
-    }
 }
 
 fn lines<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {

@@ -2,20 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use abiline_assistant::{Answer, Assistant, Conversation, Meter, Reply, Routing, TraceKind, Workspace};
+use abiline_assistant::{Answer, Assistant, Conversation, Message, Meter, Reply, Role, Routing, TraceKind, Workspace};
 use abiline_engine::Scenario;
-use abiline_engine::internal::Confidence;
+use abiline_engine::internal::{Confidence, Proposed};
 use abiline_query::{Sql, SqliteFile, Table};
 use abiline_service::Member;
+use abiline_service::conversations::{CONFIRMED, DECLINED};
 use abiline_service::executions::execute_unlogged;
 use abiline_store::Scratch;
 use anyhow::{Context, Result};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
+use super::case::{Case, Decision, Expectation};
 use super::judge::State;
 use super::report::{Outcome, Verdict};
-use super::suite::{Case, Suite};
+use super::suite::Suite;
 
 pub struct Trial<'a> {
     pub assistant: &'a Assistant,
@@ -47,22 +49,60 @@ impl Trial<'_> {
         Ok(Reply { message, result: Some(Answer::new(table, Some(Confidence::High))), ..Reply::default() })
     }
 
-    pub async fn run(&self, case: &Case) -> Result<Outcome> {
-        let Self { assistant, suite, member, scratch, before, is_bare, .. } = *self;
+    /// An outcome for each turn.
+    pub async fn run(&self, case: &Case) -> Result<Vec<Outcome>> {
+        let (messages, waiting) = (case.earlier.clone(), Vec::new());
+        let mut conversation = Conversation { messages, zone: TimeZone::UTC, routing: Routing::Everything, waiting };
+        let (mut outcomes, mut confirmed) = (Vec::new(), None);
+        for turn in &case.turns {
+            conversation.messages.push(Message::new(Role::User, turn.say.clone()));
+            let before = confirmed.as_ref().unwrap_or(self.before);
+            outcomes.push(self.take_turn(&case.tag, &mut conversation, &turn.expect, before).await?);
+            if turn.then == Decision::Wait || conversation.waiting.is_empty() {
+                continue;
+            }
+            let operations = json!(std::mem::take(&mut conversation.waiting));
+            let note = if turn.then == Decision::Confirm { CONFIRMED } else { DECLINED };
+            conversation.messages.push(Message::new(Role::User, note.to_owned()));
+            if turn.then == Decision::Confirm {
+                execute_unlogged(self.member, &operations).await?;
+                confirmed = Some(State::read(&self.scratch.database).await?);
+            }
+        }
+        if confirmed.is_some() {
+            self.scratch.restore().await?;
+        }
+        Ok(outcomes)
+    }
+
+    /// The data as the card would leave it, and why it fails if it does. The database stays as it is.
+    async fn try_card(&self, operations: &[Proposed]) -> Result<(State, Option<String>)> {
+        let checkpoint = self.scratch.checkpoint().await?;
+        // The same id is applied only once, and the card may yet be confirmed.
+        let anew = operations.iter().map(|each| Proposed { proposal_id: None, ..each.clone() });
+        let failure = execute_unlogged(self.member, &json!(Vec::from_iter(anew))).await?.failure;
+        let after = State::read(&self.scratch.database).await?;
+        self.scratch.go_back_to(&checkpoint).await?;
+        Ok((after, failure.map(|failure| format!("the proposal failed: {}", failure.error))))
+    }
+
+    /// Adds the reply to the conversation, and its proposal as the waiting card.
+    async fn take_turn(
+        &self,
+        tag: &str,
+        conversation: &mut Conversation,
+        expect: &Expectation,
+        before: &State,
+    ) -> Result<Outcome> {
+        let Self { assistant, suite, is_bare, .. } = *self;
         let mut right = Vec::new();
-        for sql in &case.expect.sql {
+        for sql in expect.sql.iter().filter(|_| !expect.changes_something()) {
             right.push(self.query(sql).await.with_context(|| format!("a case's statement fails: {sql}"))?);
         }
-        let conversation = Conversation {
-            messages: case.messages.clone(),
-            zone: TimeZone::UTC,
-            routing: Routing::Everything,
-            waiting: Vec::new(),
-        };
         let (meter, started, read_before) = (Meter::default(), Instant::now(), assistant.reading_time());
         let answered = match is_bare {
-            true => self.ask_bare(&conversation, &meter).await,
-            false => assistant.reply(self.workspace, &conversation, &meter).await.map_err(Into::into),
+            true => self.ask_bare(conversation, &meter).await,
+            false => assistant.reply(self.workspace, conversation, &meter).await.map_err(Into::into),
         };
         let (ended, reading) = (Instant::now(), meter.read());
         let cold = assistant.reading_time() - read_before;
@@ -70,27 +110,34 @@ impl Trial<'_> {
             |(at, replayed): (Instant, Duration)| ((at - started).saturating_sub(cold) + replayed).as_secs_f64();
         let whole = (ended, reading.usage.replayed);
         let mut miss = answered.as_ref().err().map(|error| format!("{error:#}"));
-        let Reply { message: reply, operations, result, is_unanswered, .. } = answered.unwrap_or_default();
+        let Reply { message: reply, operations, result, is_unanswered, memory, .. } = answered.unwrap_or_default();
         let (confidence, result) = result.map(|answer| (answer.confidence, answer.table)).unzip();
         let (proposed, mut failed, mut after) = (!operations.is_empty(), false, None);
         let is_told = miss.is_none() && !is_unanswered && reading.scenario == Some(Scenario::DataQuery);
+        let request = conversation.messages.last().map(|message| message.content.clone()).unwrap_or_default();
+        let statements = Some(memory.statements.join("; ")).filter(|all| !all.is_empty());
+        conversation.messages.push(Message { memory, ..Message::new(Role::Assistant, reply.clone()) });
         if proposed {
-            let failure = execute_unlogged(member, &json!(operations)).await?.failure;
-            miss = failure.map(|failure| format!("the proposal failed: {}", failure.error));
-            (failed, after) = (miss.is_some(), Some(State::read(&scratch.database).await?));
-            scratch.restore().await?;
+            conversation.waiting = operations;
+        }
+        if !conversation.waiting.is_empty() {
+            let (state, failure) = self.try_card(&conversation.waiting).await?;
+            (failed, after, miss) = (failure.is_some(), Some(state), miss.or(failure));
         }
         let miss = miss
-            .or_else(|| (proposed && !case.expect.changes_something()).then(|| "nothing was to be proposed".into()))
-            .or_else(|| case.expect.check(&reply, before, after.as_ref().unwrap_or(before)).err())
-            .or_else(|| case.expect.check_rows(result.as_ref()).err())
+            .or_else(|| (proposed && !expect.changes_something()).then(|| "nothing was to be proposed".into()))
+            .or_else(|| expect.check(&reply, before, after.as_ref().unwrap_or(before)).err())
+            .or_else(|| expect.check_rows(result.as_ref()).err())
             .or_else(|| check_against(result.as_ref(), &right).err());
-        let refused = reading.traces.iter().filter(|trace| trace.kind == TraceKind::Sql && !trace.success);
+        let refused = reading
+            .traces
+            .iter()
+            .filter(|trace| matches!(trace.kind, TraceKind::Sql | TraceKind::Tool) && !trace.success);
         let rules = reading.traces.iter().filter(|trace| trace.kind == TraceKind::Check);
         Ok(Outcome {
             suite: suite.name.clone(),
-            tag: case.tag.clone(),
-            request: case.messages.last().map(|message| message.content.clone()).unwrap_or_default(),
+            tag: tag.to_owned(),
+            request,
             verdict: match miss {
                 None => Verdict::Right,
                 Some(_) if proposed || is_told || result.is_some() => Verdict::Wrong,
@@ -99,7 +146,7 @@ impl Trial<'_> {
             confidence: confidence.flatten(),
             miss,
             reply,
-            sql: result.map(|table| table.sql),
+            sql: result.map(|table| table.sql).or(statements),
             refused: refused
                 .map(|trace| format!("{} -- {}", trace.input.as_deref().unwrap_or_default(), trace.summary))
                 .collect(),

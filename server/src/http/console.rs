@@ -51,6 +51,7 @@ const FILES: &[(&str, &str)] = &files![
     "people.js",
     "picker.js",
     "report.js",
+    "revision.js",
     "result.js",
     "roles.js",
     "saved.js",

@@ -23,6 +23,8 @@ pub enum Script {
     Unsure(&'static str),
     /// The message asks for a change, and these are its statements.
     Change(&'static str),
+    /// The same, with a low probability.
+    Hesitant(&'static str),
     /// The message is about the columns of this table.
     Describe(&'static str),
     /// The message is a question, and of many tables it needs this one.
@@ -216,7 +218,13 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         let mut script = state.script.lock().unwrap();
         let is_kept = match script.front() {
             Some(Script::Choose(text)) => asks_kind && !schema.to_string().to_lowercase().contains(text),
-            step => asks_kind && matches!(step, Some(Script::Write(_) | Script::Unsure(_) | Script::Change(_))),
+            step => {
+                asks_kind
+                    && matches!(
+                        step,
+                        Some(Script::Write(_) | Script::Unsure(_) | Script::Change(_) | Script::Hesitant(_))
+                    )
+            }
         };
         let next = if script.len() > 1 && !is_kept { script.pop_front() } else { script.front().cloned() };
         next.unwrap_or(Script::Raw(500, "there is no script".into()))
@@ -231,11 +239,13 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
     if let Script::ByMessage(steps) = step {
         step = step_for(steps, newest);
     }
-    if let (Script::Write(sql) | Script::Unsure(sql) | Script::Change(sql), true) = (&step, request["logprobs"] == true)
+    if let (Script::Write(sql) | Script::Unsure(sql) | Script::Change(sql), true) =
+        (&step, request["logprobs"] == true && schema.is_null())
     {
         let tokens = json!([{"logprob": if let Script::Unsure(_) = step { -9 } else { 0 }}]);
         return scored_completion(is_ollama, json!({"content": sql}), 10, tokens);
     }
+    let tokens = if let Script::Hesitant(_) = &step { json!([{"logprob": -9}]) } else { Json::Null };
     let message = match step {
         Script::Say(text) => json!({"content": text}),
         Script::Pick(table) => json!({"content": json!([table]).to_string()}),
@@ -243,7 +253,11 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
         Script::Write(sql) | Script::Unsure(sql) => {
             json!({"content": json!(if asks_kind { "SELECT" } else { sql }).to_string()})
         }
-        Script::Change(sql) => json!({"content": json!(if asks_kind { "UPDATE" } else { sql }).to_string()}),
+        Script::Change(sql) | Script::Hesitant(sql) => {
+            let mut kinds = schema["enum"].as_array().into_iter().flatten().filter_map(Json::as_str);
+            let kind = kinds.find(|kind| *kind != "SELECT" && sql.starts_with(kind)).unwrap_or("UPDATE");
+            json!({"content": json!(if asks_kind { kind } else { sql }).to_string()})
+        }
         Script::Call(name, arguments) => {
             let arguments = if is_ollama { arguments } else { arguments.to_string().into() };
             json!({"content": "", "tool_calls": [{"function": {"name": name, "arguments": arguments}}]})
@@ -272,7 +286,7 @@ async fn answer(state: &State, uri: &Uri, headers: &HeaderMap, body: &str) -> Re
             return std::future::pending().await;
         }
     };
-    completion(is_ollama, message, 10)
+    scored_completion(is_ollama, message, 10, tokens)
 }
 
 fn completion(is_ollama: bool, message: Json, written: u32) -> Response {

@@ -1,36 +1,37 @@
-//! The road of a message that is no plain question: classify, retrieve, write SQL, check, show. Code writes the reply.
+//! The road of a message that is no plain question: retrieve, write, ground, compile, preview. Code writes the reply.
 
-use abiline_engine::internal::ServerDraft;
+use abiline_engine::internal::{Proposed, ServerDraft};
 use abiline_engine::say;
 use abiline_llm::Model;
 use abiline_query::Entry;
+use abiline_sql::{Compiler, Data, Keys};
 
-use super::classify::{Request, classify_newest};
-use super::grammar::Opening;
-use super::{admin_tool, primer};
+use super::attempt::Setting;
+use super::classify::{Classified, Request, classify_newest};
+use super::ground::Grounds;
+use super::writer::Writer;
+use super::{admin_tool, opening, reply};
 use crate::asked::Asked;
 use crate::conversation::Conversation;
 use crate::dialogue::Dialogue;
 use crate::error::Result;
 use crate::meter::Stage;
+use crate::outcome::outcome;
 use crate::picking;
-use crate::retrieve::{Data, Hints, Tables, annotated_tables};
-use crate::sql::Statement;
+use crate::retrieve::{Hints, Tables};
 use crate::stop::{Step, Stop};
 use crate::tools::Toolbox;
-use crate::work::{Progress, Work};
 
-/// A column takes about 14 tokens, and the tables get a quarter of the context.
+/// A column takes about 7 tokens, and the tables get an eighth of the context.
 const CONTEXT_PER_COLUMN: usize = 56;
 
 pub(super) async fn tables(model: &Model, data: &Data<'_>, vocabulary: &[Entry]) -> Result<Tables> {
-    Ok(Tables::load(data, vocabulary, model.context() / CONTEXT_PER_COLUMN).await?)
+    Ok(Tables::load(data, vocabulary, model.context() / CONTEXT_PER_COLUMN, Keys::Names).await?)
 }
 
 pub(super) struct Changes<'a> {
     pub model: &'a Model,
     pub reader: &'a ServerDraft,
-    pub data: &'a Data<'a>,
     pub vocabulary: &'a [Entry],
     pub conversation: &'a Conversation,
     pub asked: &'a Asked,
@@ -38,75 +39,85 @@ pub(super) struct Changes<'a> {
     pub label_languages: &'a [String],
 }
 
-impl Changes<'_> {
-    async fn dialogue<'d>(&'d self, toolbox: &Toolbox<'d>, tables: &Tables) -> Result<Dialogue<'d>> {
-        let opening = primer::opening(toolbox, tables, self.conversation.today());
-        self.model.read_ahead(&opening).await?;
-        Ok(Dialogue::new(self.model, toolbox.meter, opening))
+/// A message that has been classified, with all that has been read for that.
+pub(super) struct Understood<'a> {
+    pub classified: Classified,
+    dialogue: Dialogue<'a>,
+    /// With the operations of the waiting card applied, so that a message can speak of what those make.
+    draft: ServerDraft,
+    /// Nothing if they no longer pass a preview.
+    waiting: &'a [Proposed],
+    tables: Tables,
+    /// Nothing if the tables are too many, and are still to be picked.
+    hints: Option<Hints>,
+}
+
+fn with_notes(asked: &Asked, notes: &[String]) -> String {
+    notes.iter().fold(asked.after_exchanges(), |all, line| format!("{all}\n{line}"))
+}
+
+impl<'a> Changes<'a> {
+    pub async fn understand<'w: 'a>(&self, toolbox: &Toolbox<'w>) -> Step<Understood<'a>> {
+        let (mut waiting, mut draft) = (&self.conversation.waiting[..], self.reader.branch());
+        if outcome(Compiler::lay_over(&mut draft, waiting).await)?.is_err() {
+            (waiting, draft) = (&[], self.reader.branch());
+        }
+        let data = toolbox.data(&draft);
+        let (mut tables, mut hints) = (tables(self.model, &data, self.vocabulary).await?, None);
+        let opening = opening::opening(toolbox, &tables, self.conversation.today());
+        self.model.read_ahead(&opening).await.map_err(crate::Failure::from)?;
+        if let Tables::All(schema) = &mut tables {
+            hints = Some(Hints::find(&data, schema, &self.asked.message).await?);
+        }
+        let prompt = with_notes(self.asked, hints.as_ref().map_or(&[], |own| &own.for_change));
+        let mut dialogue = Dialogue::new(self.model, toolbox.meter, opening);
+        let classified = classify_newest(&mut dialogue, toolbox, self.asked, &prompt).await?;
+        Ok(Understood { classified, dialogue, draft, waiting, tables, hints })
     }
 
-    /// What kind of request the message is, with the tables that have been read for that.
-    pub async fn classify(&self, toolbox: &Toolbox<'_>) -> Step<(Tables, Request)> {
-        let tables = tables(self.model, self.data, self.vocabulary).await?;
-        let request = classify_newest(&mut self.dialogue(toolbox, &tables).await?, toolbox, self.asked).await?;
-        Ok((tables, request))
-    }
-
-    pub async fn carry_out(&self, toolbox: &mut Toolbox<'_>, classified: Option<(Tables, Request)>) -> Step<String> {
-        let Self { reader, data, vocabulary, conversation, asked, label_languages, .. } = *self;
-        let (tables, request) = match classified {
-            Some(known) => known,
-            None => self.classify(toolbox).await?,
-        };
-        let mut dialogue = self.dialogue(toolbox, &tables).await?;
-        match &request {
-            Request::AdminTool(tool) => {
-                return admin_tool::call(tool, &mut dialogue, toolbox, asked, conversation.today()).await;
-            }
-            Request::Button(sentence) | Request::Refused(sentence) => return Ok(say!(toolbox.language, sentence)),
+    pub async fn carry_out(&self, toolbox: &mut Toolbox<'_>, understood: Understood<'_>) -> Step<String> {
+        let Self { vocabulary, conversation, asked, label_languages, .. } = *self;
+        let Understood { classified, mut dialogue, draft, waiting, tables, hints } = understood;
+        let (today, language) = (conversation.today(), toolbox.language);
+        match &classified.request {
+            Request::AdminTool(tool) => return admin_tool::call(tool, &mut dialogue, toolbox, asked, today).await,
+            Request::Fixed(sentence) => return Ok(say!(language, sentence)),
             Request::Nothing => return Err(Stop::Lost),
-            Request::Question | Request::Update | Request::Change | Request::Definition | Request::Call(_) => {}
+            _ => {}
         }
 
         toolbox.begin(Stage::Retrieving);
-        let mut schema = picking::tables_for(&tables, &mut dialogue, data, vocabulary, asked).await?;
-        let unseen_tables = if let Tables::Named(_) = tables { annotated_tables(&schema) } else { String::new() };
-        let hints = Hints::find(data, &mut schema, &asked.message, &asked.earlier).await?;
-        let notes = match request {
-            Request::Question => &hints.for_question,
-            Request::Definition => &hints.meanings,
-            _ => &hints.for_change,
+        let data = toolbox.data(&draft);
+        let mut schema = picking::tables_for(&tables, &mut dialogue, &data, vocabulary, asked, Keys::Names).await?;
+        let (hints, unseen) = match hints {
+            Some(hints) => (hints, String::new()),
+            None => (
+                Hints::find(&data, &mut schema, &asked.message).await?,
+                format!("{}\n\n", opening::shown_tables(&schema)),
+            ),
         };
-        let notes = if notes.is_empty() { String::new() } else { format!("\n({})", notes.join(" ")) };
-        let prompt = format!("{}{notes}\n{unseen_tables}", asked.for_model());
-
-        toolbox.begin(Stage::Writing);
-        toolbox.number_after(&conversation.waiting);
-        let progress = Progress::default();
-        let mut work = Work {
-            dialogue,
-            toolbox,
-            reader,
-            data,
-            vocabulary,
-            conversation,
+        let prompt = unseen + &with_notes(asked, &hints.for_change);
+        let grounds = Grounds {
             asked,
-            label_languages,
+            hints: &hints,
             schema,
-            hints,
-            progress,
+            updated: Vec::new(),
+            defined: Vec::new(),
+            today,
+            language,
+            label_languages,
         };
-        match request {
-            Request::Call(name) => work.change(Statement::Call(name.to_owned())).await?,
-            // It begins with a question, and may go on with a change.
-            Request::Question => work.carry_out(prompt.trim_end(), Opening::Query).await?,
-            Request::Update => work.carry_out(prompt.trim_end(), Opening::Update).await?,
-            Request::Definition => work.carry_out(prompt.trim_end(), Opening::Definition).await?,
-            _ => work.carry_out(prompt.trim_end(), Opening::Change).await?,
+
+        let setting = Setting { toolbox, grounds: &grounds, data: &data, reader: self.reader, waiting };
+        let attempt = Writer { dialogue: &mut dialogue, setting }.write(&classified, prompt).await?;
+        let mut outcome = reply::conclude(attempt, setting, vocabulary, &mut dialogue).await?;
+        if waiting.len() < conversation.waiting.len() && !outcome.operations.is_empty() {
+            let lines = conversation.waiting.iter().flat_map(|each| &each.description);
+            outcome.remarks.extend(lines.map(|line| say!(language, "waiting-dropped", change = line)));
         }
-        work.keep_waiting().await?;
-        let Progress { answers, remarks, .. } = work.progress;
-        toolbox.is_unanswered &= answers.is_empty() && toolbox.proposal().is_empty();
-        Ok(toolbox.proposal_in_words().into_iter().chain(answers).chain(remarks).collect::<Vec<_>>().join("\n\n"))
+        toolbox.is_unanswered = outcome.operations.is_empty() && outcome.answer.is_none() && outcome.has_failed;
+        (toolbox.result, toolbox.statements) = (outcome.answer, outcome.statements);
+        toolbox.adopt(outcome.operations);
+        Ok(toolbox.proposal_in_words().into_iter().chain(outcome.remarks).collect::<Vec<_>>().join("\n\n"))
     }
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use abiline_engine::Scenario;
-use abiline_sql::{numerals, words};
+use abiline_engine::internal::OperationPlugin;
+use abiline_llm::PromptMessage;
+use abiline_sql::{Verb, numerals, words};
 
-use super::primer::opening_words;
+use super::opening::opening_words;
 use crate::asked::Asked;
-use crate::change::Verb;
 use crate::dialogue::{Dialogue, NONE};
 use crate::stop::Step;
 use crate::tools::{AdminTool, Toolbox};
@@ -18,21 +19,25 @@ const MAX_BUTTON_WORDS: usize = 4;
 pub(super) enum Request {
     /// About the data, or about the types and their properties.
     Question,
-    /// Of stored entities.
-    Update,
-    /// A new entity or a deletion. The statement may still be an update, which a model often sees only as it writes.
+    /// Of entities.
     Change,
     /// Of the types and their properties.
     Definition,
+    Merge,
     /// An operation that SQL has no word for.
-    Call(&'static str),
+    Call(&'static OperationPlugin),
     AdminTool(AdminTool),
-    /// Something that only a button does, with the id of the sentence that says so.
-    Button(&'static str),
-    /// With the id of the sentence that says why.
-    Refused(&'static str),
+    /// Something that only a button does, or that is refused, with the id of the sentence that says so.
+    Fixed(&'static str),
     Nothing,
 }
+
+pub(super) struct Classified {
+    pub request: Request,
+    pub log_probability: Option<f64>,
+}
+
+const CONFIRMATION: &str = "how-to-confirm";
 
 pub(super) fn takes_questions(toolbox: &Toolbox<'_>) -> bool {
     !matches!(toolbox.scenario, Some(Scenario::Operations))
@@ -43,23 +48,33 @@ pub(super) fn takes_more(toolbox: &Toolbox<'_>) -> bool {
     !toolbox.admin_tools().is_empty() || toolbox.operations.iter().any(|plugin| toolbox.offers(plugin))
 }
 
-/// Beside a proposal, a model takes "yes" for that request once more. So a few words after one are first put alone.
+/// `prompt` is the message with what retrieval has found for it.
 pub(super) async fn classify_newest(
     dialogue: &mut Dialogue<'_>,
     toolbox: &Toolbox<'_>,
     asked: &Asked,
-) -> Step<Request> {
-    if asked.follows_proposal
-        && words(&asked.message).len() <= MAX_BUTTON_WORDS
-        && numerals(&asked.message).is_empty()
-        && let button @ Request::Button(_) = classify(dialogue, toolbox, &asked.message).await?
+    prompt: &str,
+) -> Step<Classified> {
+    // Beside a proposal, a model takes "yes" for that request once more. So a few words after one are first put alone.
+    if asked.follows_proposal && words(&asked.message).len() <= MAX_BUTTON_WORDS && numerals(&asked.message).is_empty()
     {
-        return Ok(button);
+        let alone = classify(dialogue, toolbox, &[], &asked.message, true).await?;
+        if let Request::Fixed(CONFIRMATION) = alone.request {
+            return Ok(alone);
+        }
     }
-    classify(dialogue, toolbox, &asked.for_model()).await
+    // After a question of Abiline's own, "yes" is its answer. And one that names something is more than a yes.
+    let may_confirm = !asked.answers_doubt(toolbox.language) && prompt == asked.after_exchanges();
+    classify(dialogue, toolbox, &asked.exchanges, prompt, may_confirm).await
 }
 
-pub(super) async fn classify(dialogue: &mut Dialogue<'_>, toolbox: &Toolbox<'_>, message: &str) -> Step<Request> {
+async fn classify(
+    dialogue: &mut Dialogue<'_>,
+    toolbox: &Toolbox<'_>,
+    before: &[PromptMessage],
+    message: &str,
+    may_confirm: bool,
+) -> Step<Classified> {
     let mut options = vec![("SELECT".to_owned(), Request::Question)];
     options.retain(|_| takes_questions(toolbox));
     let admin_tools = toolbox.admin_tools().into_iter();
@@ -69,23 +84,25 @@ pub(super) async fn classify(dialogue: &mut Dialogue<'_>, toolbox: &Toolbox<'_>,
             Some(Verb::CreateTable | Verb::AddColumn | Verb::RenameColumn | Verb::DropColumn | Verb::AlterColumn) => {
                 Request::Definition
             }
-            Some(Verb::Insert | Verb::Delete) => Request::Change,
-            None | Some(Verb::Merge) => Request::Call(plugin.name),
-            Some(_) => Request::Update,
+            Some(Verb::Merge) => Request::Merge,
+            Some(_) => Request::Change,
+            None => Request::Call(plugin),
         };
         let label = opening_words(plugin);
         options.extend(options.iter().all(|(known, _)| *known != label).then_some((label, request)));
     }
-    if options.iter().any(|(_, request)| matches!(request, Request::Update | Request::Change | Request::Definition)) {
+    if options.iter().any(|(_, request)| matches!(request, Request::Change | Request::Definition)) {
         options.push(("DROP TABLE".to_owned(), Request::Definition));
-        options.push(("COMMIT".to_owned(), Request::Button("how-to-confirm")));
-        options.push(("ROLLBACK".to_owned(), Request::Button("how-to-undo")));
+        options.extend(may_confirm.then(|| ("COMMIT".to_owned(), Request::Fixed(CONFIRMATION))));
+        options.push(("ROLLBACK".to_owned(), Request::Fixed("how-to-undo")));
     }
     if toolbox.workspace.source().is_some() {
         let changes = toolbox.operations.iter().filter_map(|plugin| Verb::of(plugin)).map(Verb::opening);
         let changes: BTreeSet<&str> = changes.chain(["DROP TABLE"]).collect();
-        options.extend(changes.into_iter().map(|label| (label.to_owned(), Request::Refused("source-read-only"))));
+        options.extend(changes.into_iter().map(|label| (label.to_owned(), Request::Fixed("source-read-only"))));
     }
     options.extend(takes_questions(toolbox).then(|| (NONE.to_owned(), Request::Nothing)));
-    Ok(dialogue.choose(message, &options, |(label, _)| label.clone()).await?.1)
+    let ((_, request), log_probability) =
+        dialogue.choose_scored(before, message, &options, |(label, _)| label.clone()).await?;
+    Ok(Classified { request, log_probability })
 }

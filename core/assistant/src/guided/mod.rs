@@ -1,12 +1,18 @@
 //! Guided mode, for small models. A question takes [its own short road](crate::question), and all else that of a change.
 
 mod admin_tool;
-mod attempts;
+mod attempt;
+mod call;
 mod changes;
 mod classify;
 mod grammar;
-mod primer;
-mod statements;
+mod ground;
+mod opening;
+mod reply;
+mod waiting;
+mod whole;
+mod writer;
+mod written;
 
 use abiline_engine::say;
 use abiline_llm::{Model, PromptMessage};
@@ -24,13 +30,15 @@ use crate::tools::Toolbox;
 use changes::Changes;
 use classify::Request;
 
-/// A longer message is no request that a small model can follow.
-const MAX_WORDS: usize = 300;
+pub use writer::CHANGE_STEPS;
+
+/// The statements for a longer message would not fit beside it.
+const MAX_WORDS: usize = 1_000;
 const NAMED_TYPES: usize = 12;
 
 /// Loads a local model, if it is not loaded.
 pub(crate) async fn load(model: &Model) -> Result<()> {
-    Ok(model.load([question::start(), primer::start()]).await?)
+    Ok(model.load([question::start(), opening::start()]).await?)
 }
 
 /// Has the model read the opening of a question.
@@ -39,7 +47,7 @@ pub(crate) async fn warm_up(model: &Model, toolbox: &Toolbox<'_>) -> Result<()> 
     Inquiry::open(model, &toolbox.data(&reader), &toolbox.vocabulary(&reader).await?).await?.read_ahead().await
 }
 
-/// The opening of a change, which is several times as long.
+/// The opening of a change.
 pub(crate) async fn opening_of_changes(
     model: &Model,
     toolbox: &Toolbox<'_>,
@@ -47,7 +55,7 @@ pub(crate) async fn opening_of_changes(
 ) -> Result<Vec<PromptMessage>> {
     let reader = toolbox.workspace.reader().await?;
     let tables = changes::tables(model, &toolbox.data(&reader), &toolbox.vocabulary(&reader).await?).await?;
-    Ok(primer::opening(toolbox, &tables, today))
+    Ok(opening::opening(toolbox, &tables, today))
 }
 
 pub(crate) async fn converse(
@@ -63,8 +71,7 @@ pub(crate) async fn converse(
         return Err(Failure::TooLong);
     }
     match respond(model, toolbox, conversation, label_languages).await {
-        Ok(text) | Err(Stop::Say(text)) => Ok(text),
-        Err(Stop::Found(finding)) => Ok(finding.for_person(toolbox.language, false)),
+        Ok(text) | Err(Stop::Say(text) | Stop::Unfounded(text) | Stop::Fault { for_person: text, .. }) => Ok(text),
         Err(Stop::Lost) if let Some(source) = toolbox.workspace.source() => {
             let names: Vec<String> = source.tables().iter().take(NAMED_TYPES).map(|each| each.name.clone()).collect();
             Ok(say!(toolbox.language, "source-help", tables = names.join(", ")))
@@ -87,23 +94,26 @@ async fn respond(
 ) -> Step<String> {
     let (reader, asked) = (&toolbox.workspace.reader().await?, &Asked::of(conversation));
     let (vocabulary, data) = (&toolbox.vocabulary(reader).await?, &toolbox.data(reader));
-    let changes = Changes { model, reader, data, vocabulary, conversation, asked, label_languages };
+    let changes = Changes { model, reader, vocabulary, conversation, asked, label_languages };
     toolbox.begin(Stage::Understanding);
     load(model).await?;
     if !classify::takes_questions(toolbox) {
-        return changes.carry_out(toolbox, None).await;
+        let understood = changes.understand(toolbox).await?;
+        return changes.carry_out(toolbox, understood).await;
     }
     let inquiry = Inquiry::open(model, data, vocabulary).await?;
     if let Some(reply) = inquiry.recall(toolbox, asked).await? {
         return Ok(reply);
     }
     // A model with one slot would otherwise read both openings anew for each change in a row.
-    let mut classified = None;
-    if classify::takes_more(toolbox) && (asked.follows_proposal || model.is_at(&primer::start())) {
-        classified = Some(changes.classify(toolbox).await?);
+    let mut understood = None;
+    if classify::takes_more(toolbox)
+        && (asked.follows_proposal || asked.answers_doubt(toolbox.language) || model.is_at(&opening::start()))
+    {
+        understood = Some(changes.understand(toolbox).await?);
     }
-    let kind = match &classified {
-        None | Some((_, Request::Question)) => inquiry.kind(toolbox, asked).await?,
+    let kind = match understood.as_ref().map(|own| &own.classified.request) {
+        None | Some(Request::Question) => inquiry.kind(toolbox, asked).await?,
         Some(_) => Kind::Change,
     };
     let answer = match kind {
@@ -113,7 +123,13 @@ async fn respond(
     };
     match answer {
         Some(answer) => Ok(answer),
-        None if classify::takes_more(toolbox) => changes.carry_out(toolbox, classified).await,
+        None if classify::takes_more(toolbox) => {
+            let understood = match understood {
+                Some(known) => known,
+                None => changes.understand(toolbox).await?,
+            };
+            changes.carry_out(toolbox, understood).await
+        }
         None if kind == Kind::Other => Err(Stop::Lost),
         None if toolbox.workspace.source().is_some() => Ok(say!(toolbox.language, "source-read-only")),
         None => Ok(say!(toolbox.language, "no-change", cause = say!(toolbox.language, "cause-not-offered"))),

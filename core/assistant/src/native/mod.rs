@@ -145,7 +145,7 @@ fn report(result: Outcome<Json>, context: usize) -> String {
         Ok((_, result)) => json!({"error": "The result is too long; ask for fewer `props` or a lower `limit`", "count": result["count"]}).to_string(),
         // Told only that SQL is read-only, a model tells the person that nothing can be changed.
         Err(error) if error.problems().iter().any(|problem| problem.code == "sql_not_read_only") => {
-            json!({"error": format!("{error}. A change is made with a tool that proposes it, if you have one")}).to_string()
+            json!({"error": format!("{error}. A change is made with `propose_sql`, if you have that tool")}).to_string()
         }
         Err(error) => json!({"error": error.to_string()}).to_string(),
     }

@@ -10,7 +10,6 @@ use abiline_sql::{Schema, numerals, words};
 use serde_json::Value as Json;
 
 use crate::asked::Asked;
-use crate::check;
 use crate::conversation::Conversation;
 use crate::retrieve::{Hints, normalise};
 use crate::tools::Toolbox;
@@ -97,7 +96,7 @@ impl Evidence {
             proposal.iter().flat_map(|each| self.unfounded(each, toolbox)).take(NAMED_VALUES).collect();
         let statement = toolbox.result.as_ref().map_or("", |answer| &answer.table.sql);
         let used = format!("{} {statement}", serde_json::json!(proposal)).replace('"', " ");
-        let unused = check::left_out(&used, hints, &Asked::of(conversation).message);
+        let unused = hints.left_out(&used, &Asked::of(conversation).message);
         let remarks = [("unfounded", values), ("unused", unused)].into_iter().filter(|(_, all)| !all.is_empty());
         remarks.map(|(sentence, all)| say!(language, sentence, things = all.join(", "))).collect()
     }

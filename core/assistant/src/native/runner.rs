@@ -17,7 +17,7 @@ use crate::conversation::Conversation;
 use crate::error::Result;
 use crate::meter::{Stage, Trace};
 use crate::outcome::Outcome;
-use crate::tools::{GET_HISTORY, RUN_QUERY, Tool, Toolbox, history_tool, parse};
+use crate::tools::{GET_HISTORY, PROPOSE_SQL, RUN_QUERY, Tool, Toolbox, history, history_tool, parse};
 
 const REVISE: &str = "revise_operation";
 
@@ -59,7 +59,7 @@ impl<'a, 'w> CallRunner<'a, 'w> {
     }
 
     fn is_write(&self, name: &str) -> bool {
-        name == REVISE || self.toolbox.operations.iter().any(|plugin| plugin.name == name)
+        name == REVISE || name == PROPOSE_SQL || self.toolbox.operations.iter().any(|plugin| plugin.name == name)
     }
 
     pub fn declarations(&self) -> Vec<Json> {
@@ -87,7 +87,7 @@ impl<'a, 'w> CallRunner<'a, 'w> {
             (RUN_QUERY, Some(sql)) => {
                 query::run(self.toolbox, &mut self.schema, sql, self.conversation.today()).await?
             }
-            (GET_HISTORY, _) => self.toolbox.history(arguments).await?,
+            (GET_HISTORY, _) => history(self.toolbox, arguments).await?,
             _ => self.toolbox.call(name, arguments).await?,
         };
         if let Ok(result) = &mut result {

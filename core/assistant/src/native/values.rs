@@ -1,10 +1,8 @@
 //! Property values as models write them unasked, `{"price": 22}`, in the form that an operation takes.
 
-use abiline_engine::internal::Mark;
+use abiline_engine::internal::{Mark, unless_refused};
 use abiline_engine::{Draft, EntityType, Kind, Result, View};
 use serde_json::{Value as Json, json};
-
-use crate::outcome::unless_refused;
 
 /// Rewrites each list of property values in `arguments`. A value that already has the declared form stays as it is.
 pub(super) async fn spell_out(arguments: &mut Json, schema: &Json, reader: &Draft) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use abiline_llm::{Model, PromptMessage};
 use abiline_query::Table;
-use abiline_sql::{Statement, map_names};
+use abiline_sql::{Keys, Statement, map_names};
 
 use super::prompt::Prompt;
 use crate::asked::Asked;
@@ -14,7 +14,7 @@ use crate::tools::Toolbox;
 pub(crate) async fn answer_plainly(model: &Model, toolbox: &Toolbox<'_>, asked: &Asked) -> Result<Outcome<Table>> {
     let reader = toolbox.workspace.reader().await?;
     let data = toolbox.data(&reader);
-    let schema = data.schema(&Vec::from_iter(data.tables().iter()), &[]).await?;
+    let schema = data.schema(&Vec::from_iter(data.tables().iter()), &[], Keys::Own).await?;
     let prompt = Prompt::plain(&Tables::All(schema.clone()), schema.dialect);
     model.read_ahead(&prompt.opening).await?;
     let (mut messages, mut is_retry) = (vec![PromptMessage::User(asked.for_model())], false);

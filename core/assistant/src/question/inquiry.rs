@@ -4,7 +4,7 @@ use abiline_engine::internal::Confidence;
 use abiline_engine::{Scenario, say};
 use abiline_llm::{Model, PromptMessage};
 use abiline_query::{CHANGES, Entry, Example, Table};
-use abiline_sql::{Finding, Schema, compared_texts, fold, lower, words};
+use abiline_sql::{Change, Data, Finding, Keys, Schema, compared_texts, fold, lower, words};
 use jiff::civil::Date;
 
 use super::kind::Kind;
@@ -18,10 +18,10 @@ use crate::asked::Asked;
 use crate::dialogue::Dialogue;
 use crate::error::Result;
 use crate::meter::Stage;
-use crate::retrieve::{Data, Hints, Tables, inert, plain_tables, resemblance, similar_examples};
+use crate::picking;
+use crate::retrieve::{Hints, Tables, inert, plain_tables, resemblance, similar_examples};
 use crate::stop::Step;
 use crate::tools::Toolbox;
-use crate::{picking, sql};
 
 /// A column takes about 7 tokens, and the tables get a quarter of the context.
 const CONTEXT_PER_COLUMN: usize = 28;
@@ -52,7 +52,7 @@ struct Attempt {
 
 impl<'a> Inquiry<'a> {
     pub async fn open(model: &'a Model, data: &'a Data<'a>, vocabulary: &'a [Entry]) -> Result<Self> {
-        let tables = Tables::load(data, vocabulary, model.context() / CONTEXT_PER_COLUMN).await?;
+        let tables = Tables::load(data, vocabulary, model.context() / CONTEXT_PER_COLUMN, Keys::Own).await?;
         let mut prompt = Prompt::plain(&tables, data.source().dialect());
         prompt.opening.extend(Kind::examples());
         Ok(Self { model, data, vocabulary, tables, prompt })
@@ -113,7 +113,7 @@ impl<'a> Inquiry<'a> {
 
         toolbox.begin(Stage::Writing);
         let written = self.prompt.write(&messages, self.model, toolbox.meter).await?;
-        if sql::head(&written.sql).is_some() {
+        if matches!(Change::parse(&written.sql), Ok(Some(_))) {
             return Ok(None);
         }
         toolbox.meter.enter(Scenario::DataQuery);
@@ -135,17 +135,47 @@ impl<'a> Inquiry<'a> {
         };
         let rejected = rejected_results(toolbox, asked).await?;
         let is_rejected = |reading: &Reading| rejected.iter().any(|own| own.is_confirmed_by(&reading.table));
-        let (mut first, mut confidence, mut alternative) = (first, Confidence::High, None);
+        let (mut first, mut confidence, alternative) =
+            self.with_second_reading(toolbox, &mut runner, &messages, first, &is_rejected).await;
+        let is_rejected = is_rejected(&first.reading);
+        let has_tie = self.has_tie(toolbox, &first.reading, &runner.schema).await?;
+        if has_tie || first.reading.repairs.iter().any(Finding::is_guess) {
+            confidence = Confidence::Low;
+        }
+        toolbox.statements = vec![first.written.split_whitespace().collect::<Vec<_>>().join(" ")];
+        messages.push(PromptMessage::Assistant(std::mem::take(&mut first.written), Vec::new()));
+        let (mut answer, mut wording) = Wording::of(first.reading, Some(confidence));
+        answer.alternative = alternative.map(|other| Wording::of(other, Some(Confidence::Low)).0.into());
+        wording.remarks.extend(
+            is_rejected
+                .then(|| say!(language, "marked-wrong"))
+                .into_iter()
+                .chain(has_tie.then(|| say!(language, "tie"))),
+        );
+        self.deliver(toolbox, answer, wording, asked, &messages, &runner.schema).await.map(Some)
+    }
+
+    /// Where the first statement is in doubt, another is written. Gives the better one, how sure that is, and the other's
+    /// reading if it differs.
+    async fn with_second_reading(
+        &self,
+        toolbox: &Toolbox<'_>,
+        runner: &mut Runner<'_>,
+        messages: &[PromptMessage],
+        mut first: Attempt,
+        is_rejected: &(dyn Fn(&Reading) -> bool + Sync),
+    ) -> (Attempt, Confidence, Option<Reading>) {
+        let (asked, mut confidence, mut alternative) = (runner.asked, Confidence::High, None);
         let has_borrowed = has_borrowed_a_name(&first.reading, &runner.schema, asked);
         if !first.is_confident || has_borrowed || is_rejected(&first.reading) {
             toolbox.begin(Stage::Comparing);
             let another = if has_borrowed {
                 vec![PromptMessage::User(self.request(&asked.message, &runner.schema))]
             } else {
-                another_way(&messages)
+                another_way(messages)
             };
             // Its failure is no reason to withhold the first.
-            let second = self.attempt(toolbox, &mut runner, &another).await.unwrap_or_default();
+            let second = self.attempt(toolbox, runner, &another).await.unwrap_or_default();
             let agrees = second.as_ref().is_some_and(|own| first.reading.table.is_confirmed_by(&own.reading.table));
             // Two wrong statements easily agree on finding nothing.
             if !agrees
@@ -162,28 +192,21 @@ impl<'a> Inquiry<'a> {
                 alternative = Some(second.reading);
             }
         }
-        let is_rejected = is_rejected(&first.reading);
-        let has_tie = self.has_tie(toolbox, &first.reading, &runner.schema).await?;
-        if has_tie || first.reading.repairs.iter().any(Finding::is_guess) {
-            confidence = Confidence::Low;
-        }
-        messages.push(PromptMessage::Assistant(std::mem::take(&mut first.written), Vec::new()));
-        let (mut answer, mut wording) = Wording::of(first.reading, Some(confidence));
-        answer.alternative = alternative.map(|other| Wording::of(other, Some(Confidence::Low)).0.into());
-        wording.remarks.extend(
-            is_rejected
-                .then(|| say!(language, "marked-wrong"))
-                .into_iter()
-                .chain(has_tie.then(|| say!(language, "tie"))),
-        );
-        self.deliver(toolbox, answer, wording, asked, &messages, &runner.schema).await.map(Some)
+        (first, confidence, alternative)
     }
 
     /// The tables for the question, and the messages that follow the opening.
     async fn retrieve(&self, toolbox: &Toolbox<'_>, asked: &Asked) -> Step<(Schema, Vec<PromptMessage>)> {
-        let mut schema =
-            picking::tables_for(&self.tables, &mut self.dialogue(toolbox), self.data, self.vocabulary, asked).await?;
-        let hints = Hints::find(self.data, &mut schema, &asked.message, &asked.earlier).await?.for_question;
+        let mut schema = picking::tables_for(
+            &self.tables,
+            &mut self.dialogue(toolbox),
+            self.data,
+            self.vocabulary,
+            asked,
+            Keys::Own,
+        )
+        .await?;
+        let hints = Hints::find(self.data, &mut schema, &asked.message).await?.for_question;
         let mut request = asked.for_model();
         if !hints.is_empty() {
             request += &format!("\n({})", hints.join(" "));
@@ -314,9 +337,9 @@ fn another_way(messages: &[PromptMessage]) -> Vec<PromptMessage> {
     messages
 }
 
-/// After a change to one book, a small model may count only that one when it is asked how many books there are.
+/// Asked for all the books, a small model may keep to the one book or the filter of an earlier turn.
 fn has_borrowed_a_name(reading: &Reading, schema: &Schema, asked: &Asked) -> bool {
-    let Some(statement) = reading.statement.as_ref().filter(|_| asked.follows_proposal) else { return false };
+    let Some(statement) = &reading.statement else { return false };
     let (now, before) = (words(&asked.message), words(&asked.earlier));
     compared_texts(statement, schema).iter().any(|(place, text)| {
         let table = &schema.tables[place.0];

@@ -16,6 +16,5 @@ pub use inquiry::SENTENCE;
 pub(crate) use kind::Kind;
 pub(crate) use prompt::start;
 pub(crate) use reading::Runner;
-pub(crate) use rows::LISTED;
 pub(crate) use structure::describe;
 pub(crate) use wording::Wording;

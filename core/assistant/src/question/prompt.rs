@@ -12,7 +12,6 @@ use regex::Regex;
 use crate::error::Result;
 use crate::meter::Meter;
 use crate::retrieve::{Tables, plain_tables};
-use crate::sql;
 
 const MAX_TOKENS: usize = 500;
 /// Not a semicolon alone, which may stand in a text.
@@ -51,10 +50,9 @@ impl Prompt {
         let messages = [&self.opening[..], messages].concat();
         let request = Request { messages: &messages, constraint: Constraint::Scored(&STOPS), max_tokens: MAX_TOKENS };
         let completion = meter.complete(model, &request).await?;
-        let known = Some(&completion.log_probabilities).filter(|all| !all.is_empty());
         // The first part of a statement may run, and give other rows.
         let sql = if completion.is_cut { String::new() } else { statement_in(&completion.text) };
-        Ok(Written { sql, log_probability: known.map(|all| all.iter().sum()) })
+        Ok(Written { sql, log_probability: completion.log_probability() })
     }
 }
 
@@ -66,7 +64,7 @@ fn statement_in(reply: &str) -> String {
     });
     let text = without_wrapping(reply);
     let text = &text[START.find(&text).map_or(0, |found| found.start())..];
-    sql::split(text).first().map(|&first| first.to_owned()).unwrap_or_default()
+    abiline_sql::split(text).first().map(|&first| first.to_owned()).unwrap_or_default()
 }
 
 #[cfg(test)]

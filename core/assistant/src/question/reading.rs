@@ -4,12 +4,15 @@ use std::time::Instant;
 
 use abiline_engine::{Error, ErrorKind};
 use abiline_query::{CHANGES, Entry, Table};
-use abiline_sql::{Context, Finding, Question, Review, Schema, Statement, compared_texts, lower, numerals, outline};
+use abiline_sql::{
+    Context, Data, Finding, Question, Review, Schema, Statement, add_changes, compared_texts, lower, numerals, outline,
+    quote_keywords, widen,
+};
 use jiff::civil::Date;
 
 use crate::asked::Asked;
 use crate::meter::{Stage, Trace, TraceKind};
-use crate::retrieve::{Data, add_changes, numbers, widen};
+use crate::retrieve::numbers;
 use crate::stop::Step;
 use crate::tools::Toolbox;
 
@@ -42,6 +45,12 @@ pub(crate) struct Runner<'a> {
 impl Runner<'_> {
     /// Fails with why the statement cannot run.
     pub async fn run(&mut self, toolbox: &Toolbox<'_>, written: &str) -> Step<Result<Reading, Vec<Finding>>> {
+        let (first, quoted) = (self.run_as_written(toolbox, written).await?, quote_keywords(written, &self.schema));
+        // A small model leaves the quotes off a table such as `order`.
+        if first.is_ok() || quoted == written { Ok(first) } else { self.run_as_written(toolbox, &quoted).await }
+    }
+
+    async fn run_as_written(&mut self, toolbox: &Toolbox<'_>, written: &str) -> Step<Result<Reading, Vec<Finding>>> {
         toolbox.begin(Stage::Checking);
         let Some(mut statement) = Statement::parse(written, self.schema.dialect) else {
             let reading = |table| Reading {

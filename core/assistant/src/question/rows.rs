@@ -3,12 +3,10 @@
 use abiline_engine::internal::Language;
 use abiline_engine::say;
 use abiline_query::Table;
-use abiline_sql::Schema;
+use abiline_sql::{Schema, capitalised};
 use serde_json::Value as Json;
 
-use crate::retrieve::capitalised;
-
-pub(crate) const LISTED: usize = 24;
+const LISTED: usize = 24;
 
 fn cell(cell: &Json, language: Language) -> String {
     match cell {

@@ -3,11 +3,11 @@
 use abiline_engine::internal::Language;
 use abiline_engine::{Definition, say};
 use abiline_query::{ColumnInfo, TableInfo};
-use abiline_sql::{Statement, is_variant};
+use abiline_sql::{Data, Statement, is_variant};
 
 use crate::asked::Asked;
 use crate::dialogue::Dialogue;
-use crate::retrieve::{Data, tables_by_resemblance};
+use crate::retrieve::tables_by_resemblance;
 use crate::stop::Step;
 
 const SYSTEM_TABLES: [&str; 4] = ["sqlite_master", "sqlite_schema", "pragma_table_info", "information_schema"];
@@ -69,7 +69,7 @@ pub(super) async fn fields_instead(
     };
     let (question, subjects) =
         (format!("{} What does that ask for", asked.message), ["the data", "the list of fields"]);
-    let picked = dialogue.pick(&SUBJECTS, &question, subjects.map(str::to_owned).into()).await?;
+    let picked = dialogue.pick(&SUBJECTS, &question, &subjects).await?;
     Ok((picked == Some(1)).then(|| properties(data, table, language)))
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use abiline_engine::Kind;
 use abiline_query::{Dialect, identifier, literal};
-use abiline_sql::{Column, Role, Schema, Table};
+use abiline_sql::{Column, Keys, Role, Schema, Table};
 
 use super::text::inert;
 
@@ -30,7 +30,7 @@ fn sql_type(column: &Column) -> &'static str {
 }
 
 /// All of its values if they are few, and otherwise `count` examples.
-pub(crate) fn examples(column: &Column, count: usize) -> Option<String> {
+fn examples(column: &Column, count: usize) -> Option<String> {
     let is_short = |text: &&String| text.chars().count() <= MAX_SHOWN;
     let (texts, most): (Vec<&String>, _) = match column.allowed.is_empty() {
         true => (column.values.iter().map(|value| &value.text).collect(), MAX_SEEN.max(count)),
@@ -82,12 +82,12 @@ impl fmt::Display for Annotated<'_> {
     }
 }
 
-/// With a line for each column and what is known of it, for a model that changes rows.
+/// With a line for each column and what is known of it, for a model that calls tools.
 pub(crate) fn annotated_tables(schema: &Schema) -> String {
     Annotated(schema).to_string()
 }
 
-/// In a line each, for a model that only reads. Every token here is read again after a restart.
+/// In a line each. Every token here is read again after a restart.
 pub(crate) fn plain_tables<'t>(tables: impl Iterator<Item = &'t Table>, schema: &Schema) -> String {
     let line = |table: &Table| {
         let columns: Vec<String> = table
@@ -138,7 +138,11 @@ fn plain_column(column: &Column, table: &Table, schema: &Schema) -> String {
         (_, Kind::Number) => "NUMERIC".to_owned(),
         _ => sql_type(column).to_owned(),
     };
-    let name = dialect.identifier(&column.name);
+    let (name, is_for_change) = (dialect.identifier(&column.name), schema.keys == Keys::Names);
+    let kind = if is_for_change && column.is_list { kind + "[]" } else { kind };
+    if is_for_change && !column.is_writable && !column.is_opaque() {
+        return format!("{name} {kind} /* computed */");
+    }
     if let Some(target) = column.target().map(|target| &schema.tables[target]) {
         return format!(
             "{name} {kind} REFERENCES {}({})",
@@ -147,6 +151,8 @@ fn plain_column(column: &Column, table: &Table, schema: &Schema) -> String {
         );
     }
     let values: Vec<&String> = match &column.allowed[..] {
+        // It would be copied into new rows, and the opening would change with the data.
+        [] if is_for_change => Vec::new(),
         [] => column
             .values
             .iter()

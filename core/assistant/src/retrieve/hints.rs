@@ -6,15 +6,15 @@ use std::ops::Range;
 
 use abiline_engine::Result;
 use abiline_query::{Entry, Example, TableInfo, literal};
-use abiline_sql::{Column, Place, Role, Schema, fold, typed_words, words};
+use abiline_sql::{Column, Data, Place, Role, Schema, fold, is_derived, numerals, words};
 
-use super::data::Data;
+use super::partial::named_in_part;
 use super::phrases::Phrases;
-use super::text::{MAX_ENDING, inert, quotations};
+use super::text::{MAX_ENDING, inert, numbers, quotations};
 
 const MAX_NOTES: usize = 8;
-/// Among more names than this, any ordinary word is a part of one.
-const FEW_NAMES: usize = 100;
+const MAX_TABLES: usize = 3;
+const MAX_COLUMNS: usize = 16;
 
 /// A column, its value that the message has, and whether that is written as a name.
 type Match<'s> = (Place, &'s str, bool);
@@ -23,36 +23,29 @@ type Match<'s> = (Place, &'s str, bool);
 pub(crate) struct Hints {
     /// What the model is told with a question.
     pub for_question: Vec<String>,
-    /// The same with a change of the schema: only what its words mean.
-    pub meanings: Vec<String>,
-    /// The same with a change of data. Told that a text is a value of a column, a model makes it a condition.
+    /// What the message's words mean, where they are labels or terms.
+    meanings: Vec<String>,
+    /// The same with a change of data, in lines. Told that a text is a value of a column, a model makes it a condition.
     pub for_change: Vec<String>,
     /// Texts that are in quotes, or are stored and written as names. A statement that lacks one has missed something.
-    pub names: Vec<String>,
+    names: Vec<String>,
     /// Runs of several words with capitals, which may name what the database lacks.
-    pub unknown_names: Vec<String>,
+    unknown_names: Vec<String>,
     /// The entities that it names, wholly or by a word that no other has, with their tables.
     pub entities: Vec<(usize, String)>,
-    /// The terms and metrics that it names.
-    pub vocabulary: Vec<Place>,
 }
 
 impl Hints {
-    /// `earlier` may name what the message only points back to.
-    pub async fn find(data: &Data<'_>, schema: &mut Schema, message: &str, earlier: &str) -> Result<Self> {
-        let text = format!("{message} {earlier}");
-        let (phrases, own_words) = (Phrases::of(&text), typed_words(message).count());
+    pub async fn find(data: &Data<'_>, schema: &mut Schema, message: &str) -> Result<Self> {
+        let phrases = Phrases::of(message);
         let (names, searches) = phrases.lookups();
         data.look_up_names(schema, &names, &searches).await?;
 
         let mut hints = Self { names: quotations(message).map(str::to_owned).collect(), ..Self::default() };
-        let taken = hints.add_labels(schema, &phrases, own_words);
+        let taken = hints.add_labels(schema, &phrases);
         let (meanings, mut named, mut items) = (hints.meanings.clone(), Vec::new(), Vec::new());
         hints.for_question.clone_from(&meanings);
-        // Told of a metric, a model names a new property after it.
-        let is_vocabulary = |meaning: &String| meaning.ends_with(" = 1.") || meaning.ends_with(").");
-        hints.meanings.retain(|meaning| !is_vocabulary(meaning));
-        let quoted: Vec<Vec<String>> = quotations(&text).map(words).collect();
+        let quoted: Vec<Vec<String>> = quotations(message).map(words).collect();
         let mut found: BTreeMap<(usize, usize), Vec<Match<'_>>> = BTreeMap::new();
         let holds_text = |column: &Column| column.is_text() && !matches!(column.role, Role::Reference(_));
         for place in schema.places().filter(|&place| holds_text(schema.column(place))) {
@@ -63,7 +56,8 @@ impl Hints {
                 let is_free = !taken.iter().any(|other| other.start <= span.start && span.end <= other.end);
                 let is_name = is_quoted || is_free && phrases.is_marked(span) && text.trim().len() > 1;
                 // An ordinary word counts only as a category's value. Titles and codes often are such words.
-                let is_word = column.is_category() && text.len() > 2 && text.contains(char::is_lowercase);
+                let is_word =
+                    (column.is_category() || column.is_list) && text.len() > 2 && text.contains(char::is_lowercase);
                 if is_name || is_free && (span.len() > 1 || is_word) && text.contains(char::is_alphabetic) {
                     found.entry((span.start, span.end)).or_default().push((place, text, is_name && *is_exact));
                 }
@@ -74,7 +68,7 @@ impl Hints {
                 continue;
             }
             let (place, text, is_name) = places[0];
-            hints.names.extend((is_name && end <= own_words).then(|| text.trim().to_owned()));
+            hints.names.extend(is_name.then(|| text.trim().to_owned()));
             if let [(list, ..)] = places[..]
                 && schema.column(list).is_list
             {
@@ -91,8 +85,7 @@ impl Hints {
                 ));
             }
         }
-        let runs =
-            Phrases::of(message).lookups().1.into_iter().filter(|run| run.contains(' ') && message.contains(run));
+        let runs = searches.into_iter().filter(|run| run.contains(' ') && message.contains(run));
         hints.unknown_names =
             runs.filter(|run| hints.names.iter().all(|name| !run.contains(name) && !name.contains(run))).collect();
         let values = found
@@ -100,46 +93,85 @@ impl Hints {
             .map(|&(start, end)| start..end)
             .filter(|span| span.len() > 1 || !phrases.typed[span.start].starts_with(char::is_uppercase));
         let covered: Vec<_> = named.iter().map(|(span, ..)| span.clone()).chain(values).chain(taken).collect();
-        named.extend(named_in_part(schema, &phrases, &covered, named.is_empty()));
+        named.extend(
+            named_in_part(schema, &phrases, &covered).into_iter().map(|(at, table, name)| (at..at + 1, table, name)),
+        );
         named.sort_by_key(|(span, ..)| span.start);
-        // Told of both Martins when the person has just picked one, a model changes both.
-        let fresh: Vec<usize> =
-            named.iter().filter(|(span, ..)| span.end <= own_words).map(|(_, table, _)| *table).collect();
-        named.retain(|(span, table, _)| span.end <= own_words || !fresh.contains(table));
-        let mut rows = Vec::new();
-        for (span, table, name) in named {
-            let row = format!("{} {}", schema.tables[table].name, literal(inert(&name).trim()));
-            rows.extend((!rows.contains(&row)).then_some(row));
-            hints.entities.extend((span.end <= own_words).then_some((table, name)));
+        for entity in named.into_iter().map(|(_, table, name)| (table, name)) {
+            hints.entities.extend((!hints.entities.contains(&entity)).then_some(entity));
         }
-        rows.truncate(MAX_NOTES);
-        let meanings = [meanings, items].concat();
-        hints.for_change = (!rows.is_empty())
-            .then(|| rows.join(". ") + if meanings.is_empty() { "" } else { "." })
-            .into_iter()
-            .chain(meanings)
-            .take(MAX_NOTES)
-            .collect();
+        let notes =
+            [meanings, items].concat().into_iter().take(MAX_NOTES).reduce(|one, other| format!("{one} {other}"));
+        hints.for_change =
+            hints.tables_in_short(schema, message).into_iter().chain(notes.map(|all| format!("({all})"))).collect();
         hints.for_question.truncate(MAX_NOTES);
         Ok(hints)
     }
 
+    /// The tables that the message is about, each with its columns and the entities that are named. By the time that a small
+    /// model comes to the message, it has lost sight of the tables at the start of its prompt.
+    fn tables_in_short(&self, schema: &Schema, message: &str) -> Vec<String> {
+        let (said, mut places) = (words(message), Vec::new());
+        let is_named = |&place: &usize| {
+            let own = &schema.tables[place];
+            !schema.is_withheld(place)
+                && resemblance(own.aliases.iter().chain([&own.name]).map(String::as_str), &said) > 0
+        };
+        for place in self.entities.iter().map(|(table, _)| *table).chain((0..schema.tables.len()).filter(is_named)) {
+            places.extend((!places.contains(&place)).then_some(place));
+        }
+        let line = |place: usize| {
+            let columns = schema.tables[place].columns.iter().filter(|own| own.is_writable).take(MAX_COLUMNS);
+            let columns: Vec<String> = columns
+                .map(|own| {
+                    let target = own.target().map(|to| &schema.tables[to].name).filter(|to| **to != own.name);
+                    format!(
+                        "{}{}{}",
+                        own.name,
+                        if own.is_list { "[]" } else { "" },
+                        target.map(|to| format!(" {to}")).unwrap_or_default()
+                    )
+                })
+                .collect();
+            let names = self.entities.iter().filter(|(table, _)| *table == place).take(MAX_NOTES);
+            let names: Vec<String> = names.map(|(_, name)| literal(inert(name).trim())).collect();
+            format!("{}({}): {}", schema.tables[place].name, columns.join(", "), names.join(", "))
+                .trim_end_matches(": ")
+                .to_owned()
+        };
+        places.into_iter().take(MAX_TABLES).map(line).collect()
+    }
+
+    /// The numbers and names of a message that its statements, all in one text, have made no use of.
+    pub fn left_out(&self, statements: &str, message: &str) -> Vec<String> {
+        let (written, used) = (words(statements), numerals(statements));
+        let is_used = |said: &f64| used.iter().any(|own| is_derived(own.abs(), said.abs()) || *own == 7.0 * said);
+        let has = |word: &String| written.iter().any(|own| word.starts_with(own) && own.len() > 2 || own == word);
+        let is_written = |name: &&String| words(name).last().is_none_or(has);
+        let mut names: Vec<&String> =
+            self.names.iter().chain(&self.unknown_names).chain(self.entities.iter().map(|(_, name)| name)).collect();
+        names.sort();
+        names.dedup();
+        let names = names.into_iter().filter(|name| !is_written(name));
+        let numbers = numbers(message).into_iter().filter(|said| !is_used(said));
+        names.map(|name| format!("\"{name}\"")).chain(numbers.map(|number| number.to_string())).collect()
+    }
+
     /// Notes the labels and synonyms that differ from their names, and returns the words that name parts of the schema.
-    fn add_labels(&mut self, schema: &Schema, phrases: &Phrases<'_>, own_words: usize) -> Vec<Range<usize>> {
+    fn add_labels(&mut self, schema: &Schema, phrases: &Phrases<'_>) -> Vec<Range<usize>> {
         let mut taken = Vec::new();
         let mut seek = |name: &str, aliases: &[String], meaning: String, must_tell: bool| {
             let by_name = phrases.find(name).map(|found| (name, found));
-            let (said, (span, is_exact)) =
+            let (said, (span, _)) =
                 by_name.or_else(|| aliases.iter().find_map(|a| Some((a.as_str(), phrases.find_label(a)?))))?;
             let is_new = !fold(said).starts_with(&words(name.trim_end_matches("_id")).join(" ")) && by_name.is_none();
             self.meanings.extend((must_tell || is_new).then(|| format!("\"{}\" means {meaning}.", inert(said))));
             taken.push(span.clone());
-            Some(*is_exact && span.end <= own_words)
+            Some(())
         };
         for table in schema.shown() {
             seek(&table.name, &table.aliases, format!("the table {}", table.name), false);
         }
-        let mut named = Vec::new();
         for place in schema.places() {
             let (column, name) = (schema.column(place), schema.full_name(place));
             let meaning = match column.role {
@@ -151,57 +183,11 @@ impl Hints {
             let is_a_table = |alias: &&String| schema.tables.iter().any(|table| table.aliases.contains(alias));
             let aliases: Vec<String> =
                 column.aliases.iter().filter(|own| column.is_vocabulary() || !is_a_table(own)).cloned().collect();
-            let is_own = seek(&column.name, &aliases, meaning, column.is_vocabulary()) == Some(true);
-            named.extend((is_own && column.is_vocabulary()).then_some(place));
+            seek(&column.name, &aliases, meaning, column.is_vocabulary());
         }
-        self.vocabulary = named;
         self.meanings.truncate(MAX_NOTES);
         taken
     }
-}
-
-/// The entities that one word of their name stands for, as in "the Volvo", each with that word's place. If the word fits
-/// several of a table, it stands in place of their names.
-fn named_in_part(
-    schema: &Schema,
-    phrases: &Phrases<'_>,
-    covered: &[Range<usize>],
-    takes_any_word: bool,
-) -> Vec<(Range<usize>, usize, String)> {
-    let mut fitting: BTreeMap<usize, Vec<(usize, &String, String)>> = BTreeMap::new();
-    for (place, table) in schema.tables.iter().enumerate().filter(|(place, _)| !schema.is_withheld(*place)) {
-        for column in table.labels().into_iter().map(|at| &table.columns[at]) {
-            let said =
-                |name: &str| typed_words(name).filter(|part| part.len() > 3 && phrases.find(part).is_some()).count();
-            for (name, part) in column.values.iter().flat_map(|v| typed_words(&v.text).map(|part| (&v.text, part))) {
-                let Some((span, is_exact)) = phrases.find(part).filter(|_| part.chars().count() > 2) else { continue };
-                // Beside another word with a capital, it is a part of somebody else's name.
-                let is_foreign = |at: usize| {
-                    phrases.typed.get(at).is_some_and(|word| {
-                        at > 0 && word.starts_with(char::is_uppercase) && !words(name).contains(&fold(word))
-                    })
-                };
-                if !is_exact && is_foreign(span.end) {
-                    continue;
-                }
-                // The capital that starts a message says nothing of a short word.
-                let has_capital = phrases.typed[span.start].starts_with(char::is_uppercase);
-                let may_be_name = part.len() > 3 && (takes_any_word || has_capital || said(name) > 1)
-                    || has_capital && column.name != "name";
-                let is_name = phrases.is_marked(span) || may_be_name && column.values.len() <= FEW_NAMES;
-                let is_free = !covered.iter().any(|other| other.contains(&span.start)) && !schema.has_word(&fold(part));
-                if is_name && is_free && part.contains(char::is_alphabetic) {
-                    fitting.entry(span.start).or_default().push((place, name, part.to_owned()));
-                }
-            }
-        }
-    }
-    let pick = |(at, all): (usize, Vec<(usize, &String, String)>)| {
-        let (table, name, part) = all[0].clone();
-        let name = if all.len() == 1 { name.clone() } else { part };
-        all.iter().all(|other| other.0 == table).then_some((at..at + 1, table, name))
-    };
-    fitting.into_iter().filter_map(pick).collect()
 }
 
 /// How many words the longest of these names has, among those that are wholly said, perhaps with endings.

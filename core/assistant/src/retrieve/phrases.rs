@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use abiline_sql::{typed_words, words};
+use abiline_sql::{capitalised, typed_words, words};
 
-use super::text::{MAX_ENDING, capitalised};
+use super::text::MAX_ENDING;
 
 const MAX_PHRASE_WORDS: usize = 10;
 const MAX_SEARCHES: usize = 8;

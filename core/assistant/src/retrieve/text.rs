@@ -103,10 +103,6 @@ pub(crate) fn days(text: &str) -> Vec<Date> {
     pieces.filter_map(|piece| piece.parse().ok()).collect()
 }
 
-pub(crate) fn capitalised(text: &str) -> String {
-    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
-}
-
 /// How a message spells a text whose letters and digits it has. A model drops accents and regroups phone numbers.
 pub(crate) fn spelling_in(message: &str, text: &str) -> Option<String> {
     let letters = |text: &str| -> Vec<(usize, char)> {

@@ -9,9 +9,9 @@ mod toolbox;
 mod workspace;
 
 pub use crate::meter::RUN_QUERY;
-pub(crate) use history::{GET_HISTORY, history_tool};
+pub(crate) use history::{GET_HISTORY, history, history_tool};
 pub(crate) use read::{GET_ENTITY_TYPE, parse};
 pub use read::{call as read, tools as read_tools};
-pub use tool::Tool;
+pub use tool::{PROPOSE_SQL, Tool, sql_tool};
 pub(crate) use toolbox::Toolbox;
 pub use workspace::{AdminTool, Rating, Workspace};

@@ -2,26 +2,64 @@
 
 use std::time::Instant;
 
-use abiline_engine::internal::{MAX_OPERATIONS, Plan, Proposed};
+use abiline_engine::internal::{MAX_OPERATIONS, OperationPlugin, Plan, Proposed};
 use abiline_engine::{Error, say};
+use abiline_sql::Compiler;
 use serde_json::{Value as Json, json};
 
-use super::Toolbox;
+use super::tool::{PROPOSE_SQL, ProposeSql};
 use super::toolbox::receipt;
+use super::{Toolbox, parse};
 use crate::error::Result;
 use crate::meter::Trace;
 use crate::outcome::{Outcome, outcome};
 
+const PROPOSED: &str = "operations proposed";
+
 impl Toolbox<'_> {
     /// The tempId that the operation after `ahead` more will get.
-    pub fn temp_id(&self, ahead: usize) -> String {
-        format!("${}", self.taken + self.proposal.len() + ahead + 1)
+    fn temp_id(&self, ahead: usize) -> String {
+        let numbers = self.proposal.iter().filter_map(|each| each.temp_id.as_ref()?.strip_prefix('$')?.parse().ok());
+        format!("${}", numbers.max().unwrap_or(0).max(self.withdrawn + self.proposal.len()) + ahead + 1)
     }
 
-    /// Keeps new tempIds apart from those of operations that may be put first.
-    pub fn number_after(&mut self, waiting: &[Proposed]) {
-        let numbers = waiting.iter().filter_map(|each| each.temp_id.as_ref()?.strip_prefix('$')?.parse().ok());
-        self.taken = numbers.max().unwrap_or(0);
+    /// Makes operations the proposal that the compiler has previewed.
+    pub fn adopt(&mut self, operations: Vec<Proposed>) {
+        let is_used = |plugin: &&&OperationPlugin| operations.iter().any(|each| each.op == plugin.name);
+        self.operations.iter().filter(is_used).for_each(|plugin| self.meter.enter(plugin.scenario));
+        if let Some(first) = operations.first() {
+            self.meter.record(Trace::of_call(
+                &first.op,
+                &first.params.to_string(),
+                Instant::now(),
+                Ok(operations.len()),
+                PROPOSED,
+            ));
+        }
+        self.proposal = operations;
+    }
+
+    pub(super) async fn propose_sql(&mut self, arguments: Json) -> Result<Outcome<Json>> {
+        let (known, started, input) = (self.proposal.len(), Instant::now(), arguments.to_string());
+        let compiled = async {
+            let (ProposeSql { sql }, offered) = (parse(arguments)?, self.offered());
+            let earlier =
+                Vec::from_iter(self.proposal.iter().map(|each| Proposed { proposal_id: None, ..each.clone() }));
+            let mut compiler = Compiler::open(&self.workspace.reader().await?, self.sql(), &offered, &earlier).await?;
+            Ok((compiler.add_text(&sql).await?, compiler.finish().await?))
+        };
+        match outcome(compiled.await)? {
+            Ok((changed, operations)) => {
+                self.adopt(operations);
+                Ok(Ok(
+                    json!({"changed": changed, "operations": Vec::from_iter(self.proposal[known..].iter().map(receipt))}),
+                ))
+            }
+            Err(error) => {
+                self.meter.record(Trace::of_call(PROPOSE_SQL, &input, started, Err(&error), ""));
+                Ok(Err(error))
+            }
+        }
     }
 
     /// Adds operations to the proposal, all or none, if the whole of it then passes a preview. Returns the new ones.
@@ -36,14 +74,8 @@ impl Toolbox<'_> {
         let requests = self.proposal.iter().map(request).chain(new).collect();
         let previewed = self.preview(requests).await;
         let added = previewed.as_ref().map(|()| operations.len());
-        self.meter.record(Trace::of_call(name, &input, started, added, "operations proposed"));
+        self.meter.record(Trace::of_call(name, &input, started, added, PROPOSED));
         Ok(outcome(previewed)?.map(|()| &self.proposal[known..]))
-    }
-
-    /// Puts an earlier turn's operations before those of the proposal, if the whole of it then passes a preview.
-    pub async fn put_first(&mut self, earlier: &[Proposed]) -> Result<Outcome<()>> {
-        let requests = earlier.iter().chain(&self.proposal).map(request).collect();
-        outcome(self.preview(requests).await)
     }
 
     /// Gives an operation other parameters or, with none, takes it out, if the whole proposal then passes a preview.
@@ -62,7 +94,7 @@ impl Toolbox<'_> {
         } else if let Err(refusal) = outcome(self.preview(requests).await)? {
             return Ok(Err(refusal));
         }
-        self.taken += usize::from(is_withdrawn);
+        self.withdrawn += usize::from(is_withdrawn);
         Ok(Ok(if is_withdrawn { json!({"status": "withdrawn"}) } else { receipt(&self.proposal[place]) }))
     }
 
@@ -74,14 +106,9 @@ impl Toolbox<'_> {
             )));
         }
         let plan = Plan::check(&requests.into())?;
-        let mut run = self.workspace.preview(&plan).await?;
-        run.failure.take().map_or(Ok(()), |failure| Err(failure.error))?;
+        let run = self.workspace.preview(&plan).await?.succeeded()?;
         self.proposal = plan.proposal(run, self.language);
         Ok(())
-    }
-
-    pub fn withdraw_all(&mut self) {
-        self.proposal.clear();
     }
 
     pub fn proposal(&self) -> &[Proposed] {
@@ -100,7 +127,7 @@ impl Toolbox<'_> {
     }
 }
 
-/// An operation without its diff, which would count as approved.
+/// All the operations of one turn get one `proposalId`.
 fn request(proposed: &Proposed) -> Json {
-    json!({"op": proposed.op, "tempId": proposed.temp_id, "params": proposed.params})
+    Proposed { proposal_id: None, ..proposed.clone() }.request()
 }

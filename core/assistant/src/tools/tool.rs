@@ -1,7 +1,23 @@
 //! A tool's name and parameters, as a model or an MCP client is told of them.
 
-use abiline_engine::internal::MARK;
+use abiline_engine::internal::{MARK, schema_of};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value as Json, json};
+
+pub const PROPOSE_SQL: &str = "propose_sql";
+
+/// Proposes changes that are written in SQLite, on the tables of `run_query`: INSERT, UPDATE, DELETE, CREATE TABLE and
+/// ALTER TABLE, separated by semicolons. Each sees what the earlier ones did, and all are proposed or none. A reference
+/// takes an `_id`, a name or last_insert_rowid(), and a list takes ARRAY['a'], array_append or array_remove.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ProposeSql {
+    pub sql: String,
+}
+
+pub fn sql_tool() -> Tool {
+    Tool { name: PROPOSE_SQL, schema: schema_of::<ProposeSql>() }
+}
 
 pub struct Tool {
     pub name: &'static str,

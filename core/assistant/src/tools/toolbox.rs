@@ -5,17 +5,16 @@ use std::time::Instant;
 use abiline_engine::internal::{Language, OperationPlugin, Proposed, ServerDraft};
 use abiline_engine::{Error, Scenario};
 use abiline_query::{Entry, Sql, Table, may_name};
-use abiline_sql::Rules;
+use abiline_sql::{Data, External, Rules, Verb};
 use serde_json::{Value as Json, json};
 
 use super::read;
-use super::tool::Tool;
+use super::tool::{PROPOSE_SQL, Tool, sql_tool};
 use super::workspace::{AdminTool, Workspace};
 use crate::answer::Answer;
 use crate::error::Result;
 use crate::meter::{Meter, RUN_QUERY, Stage, Trace};
 use crate::outcome::{Outcome, outcome};
-use crate::retrieve::{Data, External};
 
 /// How many of a result's rows a model is shown.
 const SHOWN_ROWS: usize = 40;
@@ -40,10 +39,12 @@ pub(crate) struct Toolbox<'a> {
     pub rules: &'a Rules,
     /// No statement for the request could be trusted.
     pub is_unanswered: bool,
+    /// Those that the turn has come to, for later turns.
+    pub statements: Vec<String>,
     sql: Sql,
     pub(super) proposal: Vec<Proposed>,
-    /// How many tempIds the operations of a waiting card, and withdrawn ones, have taken.
-    pub(super) taken: usize,
+    /// How many operations have been withdrawn. Their tempIds are not given again.
+    pub(super) withdrawn: usize,
 }
 
 impl<'a> Toolbox<'a> {
@@ -65,9 +66,10 @@ impl<'a> Toolbox<'a> {
             standing_reply: None,
             rules,
             is_unanswered: false,
+            statements: Vec::new(),
             sql,
             proposal: Vec::new(),
-            taken: 0,
+            withdrawn: 0,
         }
     }
 
@@ -92,9 +94,21 @@ impl<'a> Toolbox<'a> {
         self.workspace.source().is_none() && self.scenario.is_none_or(|scenario| scenario == plugin.scenario)
     }
 
+    pub fn offered(&self) -> Vec<&'static OperationPlugin> {
+        self.operations.iter().copied().filter(|plugin| self.offers(plugin)).collect()
+    }
+
+    pub fn sql(&self) -> &Sql {
+        &self.sql
+    }
+
     pub fn tools(&self) -> Vec<Tool> {
-        let writes = self.operations.iter().filter(|plugin| self.offers(plugin));
+        // A model reaches those through SQL, in far fewer tokens.
+        let is_for_sql =
+            |plugin: &&OperationPlugin| matches!(Verb::of(plugin), Some(Verb::InsertMany | Verb::DeleteMany));
+        let writes = self.offered().into_iter().filter(|plugin| !is_for_sql(plugin));
         let writes = writes.map(|plugin| Tool { name: plugin.name, schema: plugin.schema.clone() });
+        let writes = writes.chain(self.offered().iter().any(|plugin| Verb::of(plugin).is_some()).then(sql_tool));
         let is_offered = |tool: &Tool| match self.scenario {
             Some(Scenario::Operations) => false,
             Some(Scenario::SchemaDesign) => tool.name != RUN_QUERY,
@@ -158,6 +172,9 @@ impl<'a> Toolbox<'a> {
     }
 
     pub async fn call(&mut self, name: &str, arguments: Json) -> Result<Outcome<Json>> {
+        if name == PROPOSE_SQL {
+            return self.propose_sql(arguments).await;
+        }
         if name == RUN_QUERY {
             let table = match read::parse::<read::RunQuery>(arguments.clone()) {
                 Ok(arguments) => self.run(&arguments.sql).await?,

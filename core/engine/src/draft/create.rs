@@ -57,6 +57,18 @@ impl Draft {
         self.settle(vec![id], &[]).await.map(|()| id)
     }
 
+    /// Creates many entities with as few queries as one. Returns their ids in the same order.
+    pub async fn create_all(&mut self, all: Vec<NewEntity>) -> Result<Vec<Id>> {
+        let (mut next, ids): (_, Vec<Id>) = (self.fork(), all.iter().map(|_| self.new_id()).collect());
+        let targets = all.iter().flat_map(|new| new.values.iter().filter_map(|(_, value)| value.reference));
+        self.load(Vec::from_iter(targets.chain(all.iter().filter_map(|new| new.parent)))).await?;
+        for (&id, new) in ids.iter().zip(&all) {
+            next.stage_new(id, new).await?;
+        }
+        *self = next.settled(ids.clone()).await?;
+        Ok(ids)
+    }
+
     /// Writes the rows of a new entity, which must then be settled.
     pub(crate) async fn stage_new(&mut self, id: Id, new: &NewEntity) -> Result<()> {
         let catalogue = Arc::clone(&self.state.catalogue);

@@ -16,21 +16,33 @@ impl Draft {
     /// Needs the owner right. References to the entity are dropped, whoever holds them. Its children stay.
     /// The caller becomes the owner of those that had theirs only through it.
     pub async fn delete(&mut self, id: Id) -> Result<()> {
-        self.load_for_writing(&[id]).await?;
-        let view = self.view_with(id, Right::Owner)?;
-        self.refuse_unwritable(id)?;
-        if view.type_name() == DATABASE || self.caller() == Some(id) {
-            return Err(Error::invalid("You cannot delete the database's own entity, or yourself"));
+        self.delete_all(&[id]).await
+    }
+
+    /// Deletes many entities with as few queries as one.
+    pub async fn delete_all(&mut self, ids: &[Id]) -> Result<()> {
+        let ids = Vec::from_iter(BTreeSet::from_iter(ids.iter().copied()));
+        self.load_for_writing(&ids).await?;
+        for &id in &ids {
+            let view = self.view_with(id, Right::Owner)?;
+            self.refuse_unwritable(id)?;
+            if view.type_name() == DATABASE || self.caller() == Some(id) {
+                return Err(Error::invalid("You cannot delete the database's own entity, or yourself"));
+            }
+            if self.state.catalogue.is_administrator(Caller::Person(id)) && !self.is_administrator() {
+                return Err(Error::forbidden("Only an administrator can delete another"));
+            }
         }
-        if self.state.catalogue.is_administrator(Caller::Person(id)) && !self.is_administrator() {
-            return Err(Error::forbidden("Only an administrator can delete another"));
-        }
-        let references = self.references_to(&[id]).await?;
-        if references.iter().any(|row| row.property == "_type" && self.built(row.entity).is_some()) {
-            return Err(Error::invalid(format!("Type {} still has entities; delete them first", view.name())));
+        let references = self.references_to(&ids).await?;
+        let in_use = references.iter().find(|row| row.property == "_type" && self.built(row.entity).is_some());
+        if let Some(id) = in_use.and_then(|row| row.value.reference) {
+            return Err(Error::invalid(format!(
+                "Type {} still has entities; delete them first",
+                self.view(id)?.name()
+            )));
         }
         let mut next = self.fork();
-        let touched = next.bury(&[id], &references);
+        let touched = next.bury(&ids, &references);
         let mut next = next.settled(touched).await?;
         let had_owner_through_it =
             references.iter().filter(|row| matches!(row.property.as_str(), "_owner" | "_parent"));
@@ -45,9 +57,7 @@ impl Draft {
         let stored = Referrers { targets, via: None, after: None, limit: MAX_REFERENCES + 1 };
         let stored = self.base.snapshot.referrers(stored).await?;
         if stored.len() > MAX_REFERENCES {
-            return Err(Error::invalid(format!(
-                "An entity with over {MAX_REFERENCES} references to it cannot be deleted"
-            )));
+            return Err(Error::invalid(format!("One deletion cannot drop over {MAX_REFERENCES} references")));
         }
         let refers = |row: &Row| row.value.reference.is_some_and(|target| targets.contains(&target));
         let pending = self.state.journal.iter().map(|entry| &*entry.row).filter(|row| refers(row));

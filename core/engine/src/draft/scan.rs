@@ -18,12 +18,20 @@ use crate::snapshot::Batches;
 pub struct Scan {
     batches: Batches,
     caller: Caller,
+    /// What the queries find among the draft's own entities. It is the first batch.
+    pending: Vec<View>,
+    /// The stored entities that the draft has changed or deleted.
+    outdated: HashSet<Id>,
 }
 
 impl Scan {
     pub async fn next(&mut self) -> Result<Option<Vec<View>>> {
-        let batch = self.batches.try_next().await?;
-        Ok(batch.map(|entities| entities.iter().filter_map(|entity| entity.view(self.caller)).collect()))
+        if !self.pending.is_empty() {
+            return Ok(Some(std::mem::take(&mut self.pending)));
+        }
+        let Some(batch) = self.batches.try_next().await? else { return Ok(None) };
+        let current = batch.iter().filter(|entity| !self.outdated.contains(&entity.id));
+        Ok(Some(current.filter_map(|entity| entity.view(self.caller)).collect()))
     }
 }
 
@@ -82,6 +90,11 @@ impl ServerDraft {
         Ok(Self(Draft { base: Arc::new(Base::new(self.base.snapshot.frozen().await?)), ..self.fork() }))
     }
 
+    /// The same draft, whose further changes this one does not see.
+    pub fn branch(&self) -> Self {
+        Self(self.fork())
+    }
+
     /// Those of the entities that the caller can see, each once.
     pub async fn entities(&self, ids: &[Id]) -> Result<Vec<View>> {
         let ids: BTreeSet<Id> = ids.iter().copied().collect();
@@ -95,9 +108,17 @@ impl ServerDraft {
         self.base.snapshot.last_edits(&ids).await
     }
 
-    /// Every stored entity that one of the queries finds. Only `paths`, such as `price.number`, need be in its view.
+    /// Every entity that one of the queries finds. Only `paths`, such as `price.number`, need be in its view.
     /// Limits count only if every query is a sample.
     pub fn scan(&self, queries: &[Query], paths: &[String], time_limit: Duration) -> Scan {
-        Scan { batches: self.base.snapshot.scan(queries, self.caller, paths, time_limit), caller: self.caller }
+        let (caller, own) = (self.caller, &self.state.entities);
+        let pending =
+            own.values().flatten().filter_map(|own| queries.iter().find_map(|query| query.select(own, caller)));
+        Scan {
+            batches: self.base.snapshot.scan(queries, caller, paths, time_limit),
+            caller,
+            pending: pending.collect(),
+            outdated: own.keys().copied().collect(),
+        }
     }
 }

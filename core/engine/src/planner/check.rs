@@ -118,6 +118,13 @@ fn check_one(
         let fault = match earlier.iter().find(|(temp_id, _)| temp_id == text) {
             Some((_, true)) => continue,
             Some((_, false)) => "is an operation that yields no entity",
+            // One of the entities that an operation makes, by its place. How many those are shows only when it runs.
+            None if text.rsplit_once('_').is_some_and(|(maker, place)| {
+                place.parse::<u16>().is_ok() && earlier.iter().any(|(temp_id, _)| temp_id == maker)
+            }) =>
+            {
+                continue;
+            }
             None => "is not the tempId of an earlier operation",
         };
         let hint = "refer only to an earlier operation that creates or changes one entity";

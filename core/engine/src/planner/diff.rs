@@ -11,7 +11,7 @@ use crate::model::{Id, Row, Value, View, mask};
 
 /// An operation that changes more entities than this, and deletes none, shows a sample.
 const MAX_LISTED: usize = 20;
-/// What a deletion takes with it is worth more room, and the deleted entities are always shown.
+/// What a deletion takes with it is worth more room, and so many deleted entities are always shown.
 const MAX_LISTED_WITH_DELETION: usize = 200;
 const SAMPLE: usize = 10;
 const MAX_EFFECTS: usize = 50;
@@ -37,6 +37,10 @@ impl Diff {
         }
     }
 
+    pub(super) fn whole(before: &Draft, after: &Draft, aliases: &HashMap<Id, String>) -> Self {
+        Self { changes: Comparison { before, after, aliases }.changes(), ..Self::default() }
+    }
+
     pub(super) fn without_effects(before: &Draft, after: &Draft, aliases: &HashMap<Id, String>) -> Self {
         let mut changes = Comparison { before, after, aliases }.changes();
         let entities: IndexSet<String> = changes.iter().map(|change| change.entity.clone()).collect();
@@ -44,8 +48,11 @@ impl Diff {
         let is_bulk = entities.len() > if deletes { MAX_LISTED_WITH_DELETION } else { MAX_LISTED };
         let bulk = is_bulk.then(|| Bulk { count: entities.len(), digest: digest_of_changes(&changes) });
         if is_bulk {
+            let mut deleted = IndexSet::new();
             changes.retain(|change| {
-                change.action == Action::Delete || entities.get_index_of(&change.entity) < Some(SAMPLE)
+                change.action == Action::Delete
+                    && deleted.insert_full(change.entity.clone()).0 < MAX_LISTED_WITH_DELETION
+                    || entities.get_index_of(&change.entity) < Some(SAMPLE)
             });
         }
         Self { changes, bulk, effects: Vec::new() }

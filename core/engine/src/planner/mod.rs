@@ -64,10 +64,19 @@ pub struct Run {
     pub failure: Option<Failure>,
 }
 
+impl Run {
+    /// Itself if no operation has failed, and else that one's error.
+    pub fn succeeded(mut self) -> Result<Self> {
+        self.failure.take().map_or(Ok(self), |failure| Err(failure.error))
+    }
+}
+
 /// What a plan is run for. The draft comes out the same.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Purpose {
     Preview,
+    /// A preview whose diffs are whole, and never a sample.
+    Inspection,
     Execution,
 }
 
@@ -93,6 +102,7 @@ impl Names {
             let alias =
                 if receipt.entity == Some(id) { temp_id.to_owned() } else { format!("{temp_id}.{}", place + 1) };
             self.aliases.insert(id, alias);
+            self.by_temp_id.entry(format!("{temp_id}_{}", place + 1)).or_insert(id);
         }
     }
 }
@@ -199,7 +209,11 @@ async fn take_step(
     if let Some(approved) = &step.request.changes {
         approval::check(approved, &step.request.bulk, &Diff::without_effects(before, &draft, &names.aliases), &draft)?;
     }
-    let diff = (purpose == Purpose::Preview).then(|| Diff::between(before, &draft, &names.aliases));
+    let diff = match purpose {
+        Purpose::Preview => Some(Diff::between(before, &draft, &names.aliases)),
+        Purpose::Inspection => Some(Diff::whole(before, &draft, &names.aliases)),
+        Purpose::Execution => None,
+    };
     watch.enter(RULE);
     let warnings = enforce_rules(before, &draft, false).await?;
     *before = draft;

@@ -31,3 +31,10 @@ pub struct Proposed {
     #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Problem>,
 }
+
+impl Proposed {
+    /// Without its diff, which would count as approved.
+    pub fn request(&self) -> Json {
+        serde_json::json!({"op": self.op, "tempId": self.temp_id, "params": self.params, "proposalId": self.proposal_id})
+    }
+}

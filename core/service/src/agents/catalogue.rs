@@ -1,6 +1,6 @@
 //! Every tool that an agent can be given.
 
-use abiline_assistant::{RUN_QUERY, Tool, read_tools};
+use abiline_assistant::{RUN_QUERY, Tool, read_tools, sql_tool};
 use abiline_engine::internal::{Registry, schema_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -39,7 +39,7 @@ pub(super) fn all() -> Result<Vec<ToolDescription>> {
         admin_tools::all().map(|own| describe(Tool { name: own.name, schema: own.schema }, own.writes));
     let operations = Registry::get()?.operations.iter();
     let operations = operations.map(|plugin| describe(Tool { name: plugin.name, schema: plugin.schema.clone() }, true));
-    Ok(reads.chain(administration).chain(operations).collect())
+    Ok(reads.chain(administration).chain([describe(sql_tool(), true)]).chain(operations).collect())
 }
 
 fn describe(tool: Tool, writes: bool) -> ToolDescription {

@@ -1,5 +1,6 @@
 //! Making, listing and deleting agents.
 
+use abiline_assistant::PROPOSE_SQL;
 use abiline_engine::closest;
 use abiline_store::records::{Agent, Whitelist, now};
 use abiline_store::{key_digest, random_key};
@@ -89,6 +90,10 @@ fn checked(Whitelist { code, mut tools, mut write_grants }: Whitelist) -> Result
         known.iter().filter(|tool| tool.writes && tools.contains(&tool.name)).map(|tool| &tool.name).collect();
     if let Some(other) = write_grants.iter().find(|name| !writes.contains(name)) {
         return Err(Error::invalid(format!("`{other:.64}` is not among the agent's tools that write")));
+    }
+    // Statements can come to any operation, which a grant for each is meant to rule out.
+    if write_grants.iter().any(|name| name == PROPOSE_SQL) {
+        return Err(Error::invalid(format!("`{PROPOSE_SQL}` always leaves a card, and takes no grant")));
     }
     // Whoever leaves a card can ask what became of it.
     tools.extend(writes.iter().any(|name| !write_grants.contains(name)).then(|| GET_PROPOSAL.to_owned()));

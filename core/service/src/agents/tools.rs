@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use abiline_assistant::{RUN_QUERY, Workspace, decode_nested, read, read_tools};
+use abiline_assistant::{PROPOSE_SQL, RUN_QUERY, Workspace, decode_nested, read, read_tools};
 use abiline_engine::internal::{Language, Plan, Registry};
 use abiline_engine::{Scenario, async_trait};
 use abiline_query::Arguments;
@@ -60,6 +60,7 @@ impl Tools for AgentTools {
         }
         let admin_tool = admin_tools::all().into_iter().find(|tool| tool.name == name);
         let scenario = plugin.map(|plugin| plugin.scenario).or(admin_tool.map(|tool| tool.scenario));
+        let scenario = scenario.or((name == PROPOSE_SQL).then_some(Scenario::DataEditing));
         let kind = if name == RUN_QUERY { CallKind::Sql } else { CallKind::Tool };
         let call = Call {
             name: Some(format!("{name:.64}")),
@@ -109,10 +110,7 @@ impl AgentTools {
     }
 
     async fn propose(&self, plan: Plan) -> Result<Json> {
-        let mut run = self.member.preview(&plan).await?;
-        if let Some(failure) = run.failure.take() {
-            return Err(failure.error.into());
-        }
+        let run = self.member.preview(&plan).await?.succeeded()?;
         self.leave_card(Proposal::new(&plan.proposal(run, Language::English), None)).await
     }
 
@@ -125,6 +123,14 @@ impl AgentTools {
                 let source = sources::open_or_entities(&self.service, member, given["source"].as_str()).await?;
                 let table = self.service.sql(zone, Language::English).run(&*source, sql).await?;
                 Ok(json!(Rows::from(table.cut(SHOWN_ROWS))))
+            }
+            PROPOSE_SQL => {
+                let sql = given["sql"].as_str().ok_or_else(|| Error::invalid("Give the statements as `sql`"))?;
+                match &executions::preview_sql(&self.service, member, sql, None, Language::English).await?.operations[..]
+                {
+                    [] => Err(Error::invalid("The statements change nothing")),
+                    operations => self.leave_card(Proposal::new(operations, None)).await,
+                }
             }
             LIST_SOURCES => Ok(match parse_arguments(given)? {
                 ListSources { source: Some(name) } => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use abiline_assistant::{Conversation, Message, Meter, Progress, Role, Routing, Trace, TraceKind};
+use abiline_assistant::{Meter, Progress, Reply, Role, Routing, Trace, TraceKind};
 use abiline_engine::{Id, Scenario};
 use abiline_store::records::{Call, Proposal, StoredConversation, Via};
 use jiff::Timestamp;
@@ -14,8 +14,8 @@ use serde_json::json;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::message::{MAX_MESSAGES, StoredMessage, conversations};
-use super::{manage, names, notes};
-use crate::admin_tools::LastQuery;
+use super::state::{Question, State};
+use super::{manage, names};
 use crate::cards::{self, Card, Origin};
 use crate::error::{Error, ErrorBody, ErrorKind, Result};
 use crate::member::Member;
@@ -24,8 +24,6 @@ use crate::service::Service;
 use crate::turn::{self, Usage};
 use crate::workspace::MemberWorkspace;
 
-/// How many earlier messages the model gets.
-const REMEMBERED: u32 = 39;
 /// How many rows of a result a conversation keeps. Its SQL gives the rest.
 const KEPT_ROWS: usize = 1_000;
 /// A conversation whose server has died is free again after this long.
@@ -78,59 +76,39 @@ pub async fn ask(service: Arc<Service>, member: Member, id: Id, new: NewMessage)
     let zone = service.zone(&member, new.time_zone.as_deref()).await?;
     let workspace =
         MemberWorkspace::open(&service, member.clone(), new.source.as_deref().or(stored.source.as_deref())).await?;
-    let mut history = conversations(&member).last_messages(&stored.id, REMEMBERED).await?;
-    // What was said of other tables would mislead the model.
-    history.retain(|message| message.source == workspace.source_name());
-    let waiting = match workspace.source_name() {
-        Some(_) => Vec::new(),
-        None => cards::waiting_operations(&member, &stored.id).await?,
-    };
-    notes::mark_undone(&member, &stored.id, &mut history).await?;
-    let question = Message { role: Role::User, content: new.content.clone() };
-    let conversation = Conversation {
-        messages: history.iter().filter_map(StoredMessage::for_model).chain([question]).collect(),
-        zone: zone.clone(),
-        routing: new.scenario.or(stored.scenario).map_or(Routing::ByModel, Routing::Only),
-        waiting,
-    };
-    let workspace = workspace.with_admin_tools(&service, zone, last_query(&history)).await?;
-    let call = turn::admit(&service, &workspace, &conversation, Via::Session, Some(stored.id.clone())).await?;
+    let message = StoredMessage { source: workspace.source_name(), ..StoredMessage::new(Role::User, new.content) };
+    let routing = new.scenario.or(stored.scenario).map_or(Routing::ByModel, Routing::Only);
+    let question = Question { conversation_id: stored.id.clone(), message, zone: zone.clone(), routing };
+    let mut state = question.state(&workspace).await?;
+    let workspace = workspace.with_admin_tools(&service, zone, state.last_query.take()).await?;
+    let call = turn::admit(&service, &workspace, &state.conversation, Via::Session, Some(stored.id.clone())).await?;
 
     let (events, receiver) = unbounded_channel();
     let (report_start, started) = tokio::sync::oneshot::channel();
     Arc::clone(&service).detach(async move {
-        let begun = begin(&workspace, &stored, new.content).await;
+        let begun = begin(&workspace, &stored, question.message.clone()).await;
         let may_run = begun.is_ok();
         let _ = report_start.send(begun);
         if may_run {
-            Turn { service, workspace, conversation_id: stored.id, events }.run(conversation, call).await;
+            Turn { service, workspace, question, events }.run(state, call).await;
         }
     });
     started.await.map_err(Error::internal)?.map(|()| receiver)
 }
 
-fn last_query(history: &[StoredMessage]) -> Option<LastQuery> {
-    history.windows(2).rev().find_map(|pair| {
-        let (question, source) = (pair[0].content.clone(), pair[1].source.clone());
-        Some(LastQuery { question, sql: pair[1].result.as_ref()?.table.sql.clone(), source })
-    })
-}
-
-async fn begin(workspace: &MemberWorkspace, stored: &StoredConversation, content: String) -> Result<()> {
+async fn begin(workspace: &MemberWorkspace, stored: &StoredConversation, message: StoredMessage) -> Result<()> {
     let member = &workspace.member;
-    let title = stored.title.clone().unwrap_or_else(|| format!("{:.80}", content.trim()));
+    let title = stored.title.clone().unwrap_or_else(|| format!("{:.80}", message.content.trim()));
     if !conversations(member).take_lease(&stored.id, Timestamp::now() + LEASE, &title).await? {
         return Err(Error::new(ErrorKind::Conflict, "turn_under_way", "The last message is still being answered"));
     }
-    StoredMessage { source: workspace.source_name(), ..StoredMessage::new(Role::User, content) }
-        .add_to(member, &stored.id)
-        .await
+    message.add_to(member, &stored.id).await
 }
 
 struct Turn {
     service: Arc<Service>,
     workspace: MemberWorkspace,
-    conversation_id: String,
+    question: Question,
     events: UnboundedSender<Event>,
 }
 
@@ -144,13 +122,14 @@ impl Turn {
         let conversations = conversations(&self.workspace.member);
         loop {
             tokio::time::sleep(RENEWAL).await;
-            if let Ok(false) = conversations.renew_lease(&self.conversation_id, Timestamp::now() + LEASE).await {
+            if let Ok(false) = conversations.renew_lease(&self.question.conversation_id, Timestamp::now() + LEASE).await
+            {
                 return;
             }
         }
     }
 
-    async fn run(self, conversation: Conversation, call: Call) {
+    async fn run(self, state: State, call: Call) {
         let (model, summary) = (self.service.assistant.model_name(), "waiting for the model".into());
         self.send(Event::Trace(Trace::new(TraceKind::Start, &model, Instant::now(), Ok(summary))));
         let [stages, steps, results] = [(); 3].map(|()| self.events.clone());
@@ -159,7 +138,7 @@ impl Turn {
             .on_trace(move |trace| drop(steps.send(Event::Trace(trace))))
             .on_result(move |answer| drop(results.send(Event::Result(Answer::of(answer, KEPT_ROWS)))));
         let answered = tokio::select! {
-            reply = self.answer(&conversation, call, &meter) => reply,
+            reply = self.answer(state, call, &meter) => reply,
             () = self.hold_lease() => Err(Error::new(ErrorKind::Conflict, "stopped", "The turn was stopped")),
         };
         let mut reply = answered.map_err(ErrorBody::from).unwrap_or_else(|error| {
@@ -170,17 +149,30 @@ impl Turn {
         let done =
             Event::Done { message_id: reply.id.clone(), scenario: reading.scenario, usage: Usage::from(&reading) };
         (reply.scenario, reply.trace, reply.source) = (reading.scenario, reading.traces, self.workspace.source_name());
-        if let Err(error) = reply.add_to(member, &self.conversation_id).await {
+        if let Err(error) = reply.add_to(member, &self.question.conversation_id).await {
             self.send(Event::Error(error.into()));
         }
         // If this fails, the lease runs out by itself.
-        let _ = conversations(member).end_lease(&self.conversation_id).await;
+        let _ = conversations(member).end_lease(&self.question.conversation_id).await;
         self.send(done);
     }
 
-    async fn answer(&self, conversation: &Conversation, call: Call, meter: &Meter) -> Result<StoredMessage> {
-        let reply = turn::run(&self.service, &self.workspace, conversation, call, meter).await?;
-        let (member, origin) = (&self.workspace.member, Origin::Conversation(&self.conversation_id));
+    /// A proposal repeats what still stands of the waiting card. If that card has been decided on while the model
+    /// wrote, the message is answered again, so that nothing is proposed twice.
+    async fn reply(&self, mut state: State, meter: &Meter) -> Result<Reply> {
+        loop {
+            let reply = self.service.assistant.reply(&self.workspace, &state.conversation, meter).await?;
+            let Some(card) = state.card.filter(|_| !reply.operations.is_empty()) else { return Ok(reply) };
+            if self.workspace.member.database.cards().replace(&card).await? {
+                return Ok(reply);
+            }
+            state = self.question.state(&self.workspace).await?;
+        }
+    }
+
+    async fn answer(&self, state: State, call: Call, meter: &Meter) -> Result<StoredMessage> {
+        let reply = turn::run(&self.service, &self.workspace, call, meter, self.reply(state, meter)).await?;
+        let (member, origin) = (&self.workspace.member, Origin::Conversation(&self.question.conversation_id));
         let proposal = Proposal::new(&reply.operations, self.workspace.take_api_change());
         let card =
             if proposal.is_empty() { None } else { Some(cards::leave(&self.service, member, origin, proposal).await?) };
@@ -199,6 +191,7 @@ impl Turn {
         let card = card.map(|card| card.id);
         Ok(StoredMessage {
             lead: reply.lead,
+            memory: reply.memory,
             result,
             entities,
             card,

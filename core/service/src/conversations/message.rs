@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use abiline_assistant::{Message, Role, Trace};
+use abiline_assistant::{Memory, Message, Role, Trace};
 use abiline_engine::{Id, Scenario};
 use abiline_store::records::{Conversations, now};
 use schemars::JsonSchema;
@@ -45,12 +45,19 @@ pub(super) struct StoredMessage {
     /// The id of the card that it brought, or that it is the note of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub card: Option<String>,
+    /// What later turns are told of it.
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub memory: Memory,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Trace>,
     /// Why the turn gave no reply.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<ErrorBody>")]
     pub error: Option<Json>,
+}
+
+fn is_blank(memory: &Memory) -> bool {
+    *memory == Memory::default()
 }
 
 impl StoredMessage {
@@ -67,6 +74,7 @@ impl StoredMessage {
             result: None,
             entities: BTreeMap::new(),
             card: None,
+            memory: Memory::default(),
             trace: Vec::new(),
             error: None,
         }
@@ -74,7 +82,11 @@ impl StoredMessage {
 
     /// As a model reads it. A turn that failed has nothing to say.
     pub fn for_model(&self) -> Option<Message> {
-        self.error.is_none().then(|| Message { role: self.role, content: format!("{:.8000}", self.content) })
+        self.error.is_none().then(|| Message {
+            role: self.role,
+            content: format!("{:.8000}", self.content),
+            memory: self.memory.clone(),
+        })
     }
 
     pub async fn add_to(self, member: &Member, conversation: &str) -> Result<()> {

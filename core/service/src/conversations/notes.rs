@@ -1,7 +1,8 @@
 //! What became of a card, as a message in its conversation. The square brackets are the form that Entu's client uses.
 
 use abiline_assistant::Role;
-use abiline_engine::Id;
+use abiline_engine::internal::Language;
+use abiline_engine::{Id, say};
 use abiline_store::records::{CardFilter, CardStatus};
 
 use super::manage::open;
@@ -10,12 +11,15 @@ use crate::cards::{self, Card};
 use crate::error::Result;
 use crate::member::Member;
 
+pub const CONFIRMED: &str = "[The proposal was confirmed and applied]";
+pub const DECLINED: &str = "[The proposal was declined]";
+
 pub(crate) async fn note_outcome(member: &Member, conversation: Id, card: &Card) -> Result<()> {
     let outcome = card.outcome.clone().unwrap_or_default();
     let (applied, all) = (outcome["results"].as_array().map_or(0, Vec::len), card.proposal.operations.len());
     let text = match (card.status, outcome["error"]["statusMessage"].as_str()) {
-        (CardStatus::Rejected, _) => "[The proposal was declined]".to_owned(),
-        (_, None) => "[The proposal was confirmed and applied]".to_owned(),
+        (CardStatus::Rejected, _) => DECLINED.to_owned(),
+        (_, None) => CONFIRMED.to_owned(),
         (_, Some(cause)) => format!("[The proposal was confirmed. Applied {applied} of {all}: {cause}]"),
     };
     let note = StoredMessage { card: Some(card.id.clone()), ..StoredMessage::new(Role::User, text) };
@@ -33,4 +37,14 @@ pub(super) async fn mark_undone(member: &Member, conversation: &str, messages: &
         }
     }
     Ok(())
+}
+
+/// A card that its person has corrected by hand is shown, and told to the model, as a reply of its own.
+pub(crate) async fn note_revision(member: &Member, conversation: &str, card: &Card, language: Language) -> Result<()> {
+    let lines: String =
+        card.operations().iter().flat_map(|each| &each.description).map(|line| format!("\n- {line}")).collect();
+    let text = format!("{}{lines}\n\n{}", say!(language, "revised"), say!(language, "not-applied"));
+    StoredMessage { card: Some(card.id.clone()), ..StoredMessage::new(Role::Assistant, text) }
+        .add_to(member, conversation)
+        .await
 }

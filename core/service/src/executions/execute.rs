@@ -1,6 +1,9 @@
 //! Previewing and executing.
 
+use abiline_assistant::Workspace;
+use abiline_engine::internal::Registry;
 use abiline_engine::internal::{Language, Plan, Proposed, Run};
+use abiline_sql::Compiler;
 use abiline_store::ExecuteOptions;
 use abiline_store::records::{Call, CallKind, Via};
 use schemars::JsonSchema;
@@ -11,15 +14,19 @@ use super::result::{ExecutionResult, OperationError, steps_of};
 use crate::calls::logged_if_failed;
 use crate::error::{Error, Result};
 use crate::member::Member;
+use crate::service::Service;
 
 const MAX_KEY: usize = 200;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Planned {
     /// Those before the first failure, ready to execute.
-    operations: Vec<Proposed>,
+    pub(crate) operations: Vec<Proposed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<OperationError>,
+    /// For `sql`: how many entities or definitions each statement changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed: Option<Vec<usize>>,
 }
 
 /// Runs the operations and stores nothing.
@@ -27,7 +34,22 @@ pub async fn preview(member: &Member, operations: &Json, language: Language) -> 
     let plan = Plan::check(operations)?.unapproved();
     let mut run = member.database.preview(member.person, &plan).await?;
     let error = run.failure.take().map(Into::into);
-    Ok(Planned { operations: plan.proposal(run, language), error })
+    Ok(Planned { operations: plan.proposal(run, language), error, changed: None })
+}
+
+/// Compiles statements to operations, all of them or none, and stores nothing.
+pub async fn preview_sql(
+    service: &Service,
+    member: &Member,
+    text: &str,
+    time_zone: Option<&str>,
+    language: Language,
+) -> Result<Planned> {
+    let sql = service.sql(service.zone(member, time_zone).await?, language);
+    let offered = Vec::from_iter(&Registry::get()?.operations);
+    let mut compiler = Compiler::open(&member.reader().await?, &sql, &offered, &[]).await?;
+    let changed = Some(compiler.add_text(text).await?);
+    Ok(Planned { operations: compiler.finish().await?, error: None, changed })
 }
 
 /// Applies the operations before the first that fails or, with `atomic`, all or none.

@@ -7,28 +7,35 @@ mod cells;
 mod lists;
 mod show;
 
-use sqlparser::ast::{BinaryOperator, Expr, Ident, JoinConstraint, ObjectName, SelectItem, TableFactor};
+use sqlparser::ast::{BinaryOperator, Expr, Ident, JoinConstraint, ObjectName, Query, SelectItem, TableFactor};
 use sqlparser::parser::Parser;
 
 use self::cells::is_renamed;
 use crate::conventions;
 use crate::schema::{Column, Schema};
-use crate::scope::{Binding, Rows};
+use crate::scope::{Binding, Output, Rows};
 use crate::statement::Statement;
-use crate::tree::{binary, constraint, is_named, table_alias};
+use crate::tree::{binary, constraint, is_named, print, table_alias};
 use crate::walk::{Block, Purpose, alias_of, expand, factors, shared_columns, walk};
 
 /// The statement that `/ai/query` runs, with the conventions on fractions and on empty values applied.
 pub fn lower(statement: &Statement, schema: &Schema) -> String {
-    map(statement, schema, conventions::apply)
+    let (query, outputs) = map(statement, schema, conventions::apply);
+    show::with_names(query, &outputs, schema)
 }
 
 /// The same without the conventions.
 pub fn map_names(statement: &Statement, schema: &Schema) -> String {
-    map(statement, schema, |_| {})
+    let (query, outputs) = map(statement, schema, |_| {});
+    show::with_names(query, &outputs, schema)
 }
 
-fn map(statement: &Statement, schema: &Schema, adjust: fn(&mut Block<'_>)) -> String {
+/// For a query whose cells are written and not shown, so that a list stays a list.
+pub(crate) fn lower_cells(statement: &Statement, schema: &Schema) -> String {
+    print(&map(statement, schema, conventions::apply).0, schema.dialect)
+}
+
+fn map(statement: &Statement, schema: &Schema, adjust: fn(&mut Block<'_>)) -> (Query, Vec<Output>) {
     let mut query = statement.query.clone();
     walk(&mut query, schema, &mut |block| {
         if block.scope.bindings.iter().any(|binding| is_mapped(binding, schema)) {
@@ -44,7 +51,7 @@ fn map(statement: &Statement, schema: &Schema, adjust: fn(&mut Block<'_>)) -> St
         cells::map(block);
         name_tables(block);
     });
-    show::with_names(query, &outputs.unwrap_or_default(), schema)
+    (query, outputs.unwrap_or_default())
 }
 
 fn is_mapped(binding: &Binding, schema: &Schema) -> bool {

@@ -160,6 +160,11 @@ impl Cards {
         self.stop_waiting(id, doc! {"status": "rejected"}).await
     }
 
+    /// Says whether the card was still waiting.
+    pub async fn replace(&self, id: &str) -> Result<bool> {
+        self.stop_waiting(id, doc! {"status": "replaced"}).await
+    }
+
     async fn stop_waiting(&self, id: &str, fields: Document) -> Result<bool> {
         let waiting = CardFilter { id: Some(id), is_waiting: true, ..CardFilter::default() };
         Ok(self.0.change(waiting.to_document(), doc! {"$set": fields}).await?.is_some())

@@ -4,6 +4,7 @@ use abiline_service::Member;
 use abiline_service::cards::{self, Card};
 use abiline_service::decisions::{self, Decision};
 use abiline_service::executions::ExecutionResult;
+use abiline_service::revisions::{self, ChangePage};
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
@@ -11,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::http::error::ApiResult;
-use crate::http::extract::{Ids, OptionalBody, Paging, Params};
+use crate::http::extract::{Body, Ids, OptionalBody, Paging, Params, Preferred};
 use crate::http::route::Route;
 use crate::http::state::WithService;
 
@@ -40,7 +41,17 @@ pub fn routes() -> Vec<Route> {
     );
     let decisions = decisions.map(|route| route.optional_body::<DecisionBody>().fails(409, "The card is not pending"));
     let one = Route::new(Method::GET, "/api/{db}/ai/cards/{id}", get, "One of the caller's cards, as it is now");
-    decisions.into_iter().chain([inbox.query::<Inbox>(), one]).collect()
+    let changes =
+        Route::new(Method::GET, "/api/{db}/ai/cards/{id}/changes", changes, "A page of one operation's whole diff");
+    let revise = Route::new(
+        Method::POST,
+        "/api/{db}/ai/cards/{id}/revise",
+        revise,
+        "Replace a card with one that has these operations",
+    );
+    let of_waiting = [changes.query::<Page>(), revise.body::<Revision>().translated()];
+    let of_waiting = of_waiting.map(|route| route.fails(409, "The card is not pending"));
+    decisions.into_iter().chain([inbox.query::<Inbox>(), one]).chain(of_waiting).collect()
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -50,13 +61,13 @@ struct DecisionBody {
     /// In a conversation, the card that the person saw. It is 409 if another has replaced it.
     #[serde(alias = "card")]
     card_id: Option<String>,
-    /// If one operation fails, none is applied.
+    /// If one operation fails, none is applied. That is the default.
     atomic: Option<bool>,
 }
 
 impl DecisionBody {
     fn decision(&self, confirms: bool) -> Decision {
-        if confirms { Decision::Confirm { atomic: self.atomic == Some(true) } } else { Decision::Reject }
+        if confirms { Decision::Confirm { atomic: self.atomic != Some(false) } } else { Decision::Reject }
     }
 }
 
@@ -116,4 +127,39 @@ async fn inbox(member: Member, Params(Inbox { pending, limit, skip }): Params<In
 
 async fn get(member: Member, Ids([id]): Ids<1>) -> ApiResult<Card> {
     Ok(Json(cards::get(&member, &id.to_string()).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Page {
+    /// Its place on the card, from 0.
+    #[serde(default)]
+    operation: usize,
+    /// How many entities: 100 by default, and 1,000 at most.
+    limit: Option<u32>,
+    #[serde(default)]
+    skip: u32,
+}
+
+async fn changes(
+    member: Member,
+    Ids([id]): Ids<1>,
+    Params(Page { operation, limit, skip }): Params<Page>,
+) -> ApiResult<ChangePage> {
+    Ok(Json(revisions::changes(&member, id, operation, skip as usize, Paging { limit, skip }.limit() as usize).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Revision {
+    #[schemars(schema_with = "super::operations::operations_schema")]
+    operations: serde_json::Value,
+}
+
+async fn revise(
+    State(service): WithService,
+    member: Member,
+    Ids([id]): Ids<1>,
+    Preferred(language): Preferred,
+    Body(Revision { operations }): Body<Revision>,
+) -> ApiResult<Card> {
+    Ok(Json(revisions::revise(&service, &member, id, &operations, language).await?))
 }

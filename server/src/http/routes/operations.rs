@@ -1,6 +1,7 @@
 //! Listing, previewing and executing operations.
 
 use abiline_engine::internal::MAX_OPERATIONS;
+use abiline_service::Error;
 use abiline_service::Member;
 use abiline_service::executions::{self, ExecutionResult, Planned, Registered};
 use axum::Json;
@@ -25,10 +26,15 @@ pub fn routes() -> Vec<Route> {
     vec![
         execute,
         entus,
-        Route::new(Method::POST, "/api/{db}/ai/plan", plan, "Preview operations. Nothing is written")
-            .body::<Operations>()
-            .translated()
-            .fails(409, reused),
+        Route::new(
+            Method::POST,
+            "/api/{db}/ai/plan",
+            plan,
+            "Preview operations, or changes in SQL. Nothing is written",
+        )
+        .body::<Planning>()
+        .translated()
+        .fails(409, reused),
         Route::new(Method::GET, "/api/{db}/ai/operations", list, "The registered operations"),
     ]
 }
@@ -42,7 +48,23 @@ struct Operations {
     atomic: Option<bool>,
 }
 
-fn operations_schema(_: &mut SchemaGenerator) -> Schema {
+/// Give `operations` or `sql`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Planning {
+    #[serde(default)]
+    #[schemars(schema_with = "operations_schema")]
+    operations: serde_json::Value,
+    /// Ignored, so that the body for `/ai/execute` can be planned as it is.
+    #[serde(rename = "atomic")]
+    _atomic: Option<bool>,
+    /// INSERT, UPDATE, DELETE, CREATE TABLE and ALTER TABLE on the tables of `/ai/query`, separated by semicolons.
+    sql: Option<String>,
+    /// The IANA time zone in which `sql` has its times.
+    time_zone: Option<String>,
+}
+
+pub(super) fn operations_schema(_: &mut SchemaGenerator) -> Schema {
     json_schema!({"type": "array", "minItems": 1, "maxItems": MAX_OPERATIONS, "items": {"$ref": "#/components/schemas/Operation"}})
 }
 
@@ -52,8 +74,19 @@ async fn execute(member: Member, headers: HeaderMap, Body(request): Body<Operati
     Ok(Json(executions::execute(&member, &request.operations, request.atomic == Some(true), key).await?))
 }
 
-async fn plan(member: Member, Preferred(language): Preferred, Body(request): Body<Operations>) -> ApiResult<Planned> {
-    Ok(Json(executions::preview(&member, &request.operations, language).await?))
+async fn plan(
+    State(service): WithService,
+    member: Member,
+    Preferred(language): Preferred,
+    Body(Planning { operations, sql, time_zone, .. }): Body<Planning>,
+) -> ApiResult<Planned> {
+    Ok(Json(match sql {
+        None => executions::preview(&member, &operations, language).await?,
+        Some(_) if !operations.is_null() => {
+            return Err(Error::invalid("Give `operations` or `sql`, and not both").into());
+        }
+        Some(sql) => executions::preview_sql(&service, &member, &sql, time_zone.as_deref(), language).await?,
+    }))
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -1,0 +1,165 @@
+//! Having the model write a request's statements, and once more where the first reply has missed.
+
+use abiline_engine::Risk;
+use abiline_engine::internal::OperationPlugin;
+use abiline_llm::PromptMessage;
+use abiline_sql::words;
+use serde_json::{Value as Json, json};
+
+use super::attempt::{Attempt, Setting};
+use super::call::Filler;
+use super::classify::{Classified, Request};
+use super::whole::{Action, Part};
+use super::written::Written;
+use super::{grammar, opening};
+use crate::dialogue::Dialogue;
+use crate::meter::Stage;
+use crate::retrieve::{Doubt, inert};
+use crate::stop::{Step, Stop};
+
+/// The steps after a first reply, which `eval` can switch off as it can a rule.
+pub const CHANGE_STEPS: [&str; 3] = [NAMED_ENTITY, RETRY, REST];
+const NAMED_ENTITY: &str = "named_entity";
+const RETRY: &str = "retry";
+const REST: &str = "rest";
+const TOKENS_OF_ONE_UPDATE: usize = 70;
+
+pub(super) struct Writer<'a, 'd> {
+    pub dialogue: &'a mut Dialogue<'d>,
+    pub setting: Setting<'a>,
+}
+
+/// A second reply that comes to nothing leaves the first standing.
+fn unless_lost(second: Step<Attempt>) -> Step<Option<Attempt>> {
+    match second {
+        Err(failed @ Stop::Failed(_)) => Err(failed),
+        other => Ok(other.ok()),
+    }
+}
+
+impl Writer<'_, '_> {
+    /// `prompt` is the message with what retrieval has found for it.
+    pub async fn write(&mut self, classified: &Classified, prompt: String) -> Step<Attempt> {
+        let (Setting { toolbox, grounds, waiting, .. }, asked) = (self.setting, self.setting.grounds.asked);
+        toolbox.begin(Stage::Writing);
+        // A doubtful number may still be settled by the values that its column has.
+        if let Some(doubt) = asked.doubts.iter().find(|doubt| !matches!(doubt, Doubt::Number(..))) {
+            return Err(Stop::Say(doubt.question(grounds.language)));
+        }
+        // The answer to a question of Abiline's own is easily taken for small talk.
+        let may_decline = !asked.last_reply.contains('?');
+        let (mut messages, pattern) = match classified.request {
+            Request::Call(plugin) => return self.call(plugin, classified.log_probability).await,
+            Request::Merge => (Vec::new(), grammar::merge()),
+            Request::Definition => (opening::schema_examples(), grammar::definitions(&grounds.schema, may_decline)),
+            _ => (Vec::new(), grammar::changes(&grounds.schema, may_decline)),
+        };
+        messages.extend(asked.exchanges.iter().cloned().chain([PromptMessage::User(prompt)]));
+        let mut written = self.statements(&messages, &pattern, None).await?;
+        if let Request::Merge = classified.request {
+            // Its own probability is mostly about which of the two stays, and that is asked again.
+            written.log_probability = classified.log_probability;
+        }
+        let first = Attempt::of(&written, self.setting, self.dialogue).await?;
+
+        let (has_operations, stops) = (!first.operations(waiting).is_empty(), &first.compiled.stops);
+        let is_unfounded = stops.iter().any(|(_, stop)| matches!(stop, Stop::Unfounded(_)));
+        let has_missed =
+            if has_operations { !first.is_trusted } else { is_unfounded || !stops.is_empty() && !written.is_sure() };
+        let is_about_rows = matches!(classified.request, Request::Change) || is_unfounded;
+        let narrow =
+            grammar::update_of(&grounds.hints.entities, &grounds.schema).filter(|_| has_missed && is_about_rows);
+        let second = match narrow {
+            Some(narrow) if toolbox.rules.is_on(NAMED_ENTITY) => self.of_named_entity(&messages, &narrow, &first).await,
+            _ if !first.faults().is_empty() && toolbox.rules.is_on(RETRY) => {
+                self.retry(messages, &pattern, &written, &first).await
+            }
+            _ if has_operations && first.unused(grounds).len() > 1 && toolbox.rules.is_on(REST) => {
+                self.with_rest(messages, &pattern, &written, &first).await
+            }
+            _ => return Ok(first),
+        };
+        Ok(unless_lost(second)?.unwrap_or(first))
+    }
+
+    async fn statements(
+        &mut self,
+        messages: &[PromptMessage],
+        pattern: &Json,
+        max_tokens: Option<usize>,
+    ) -> Step<Written> {
+        // A pasted list needs a statement for each of its lines.
+        let usual = 120 + 8 * words(&self.setting.grounds.asked.message).len();
+        Ok(self.dialogue.continue_from(messages, pattern, max_tokens.unwrap_or(usual)).await?.into())
+    }
+
+    /// The model has chosen it with this probability.
+    async fn call(&mut self, plugin: &'static OperationPlugin, log_probability: Option<f64>) -> Step<Attempt> {
+        let Setting { grounds, reader, .. } = self.setting;
+        let arguments = Filler { dialogue: self.dialogue, grounds, reader }.arguments(plugin).await?;
+        let text = format!("CALL {}", plugin.name);
+        let is_trusted = plugin.risk != Risk::High || Written { text: text.clone(), log_probability }.is_sure();
+        let (text, action) = (format!("{text} {}", arguments.said), Some(Action::Call(plugin, arguments.given)));
+        Attempt::compile(vec![Part { text, written: None, action }], Vec::new(), is_trusted, self.setting).await
+    }
+
+    /// A small model takes news about an entity for a new row or a deletion. Told of that, it keeps to its statement, so
+    /// it is asked anew and may only update that entity.
+    async fn of_named_entity(&mut self, messages: &[PromptMessage], pattern: &Json, first: &Attempt) -> Step<Attempt> {
+        self.setting.toolbox.begin(Stage::Correcting);
+        let written = self.statements(messages, pattern, Some(TOKENS_OF_ONE_UPDATE)).await?;
+        let (second, grounds) = (Attempt::of(&written, self.setting, self.dialogue).await?, self.setting.grounds);
+        let is_whole = second.unused(grounds).len() <= first.unused(grounds).len().max(1);
+        let is_better = is_whole && second.is_trusted && !second.operations(self.setting.waiting).is_empty();
+        if is_better { Ok(second) } else { Err(Stop::Lost) }
+    }
+
+    async fn told(
+        &mut self,
+        mut messages: Vec<PromptMessage>,
+        pattern: &Json,
+        written: &Written,
+        told: String,
+    ) -> Step<Written> {
+        self.setting.toolbox.begin(Stage::Correcting);
+        messages.extend([
+            PromptMessage::Assistant(json!(written.text).to_string(), Vec::new()),
+            PromptMessage::User(inert(&told)),
+        ]);
+        self.statements(&messages, pattern, None).await
+    }
+
+    async fn retry(
+        &mut self,
+        messages: Vec<PromptMessage>,
+        pattern: &Json,
+        written: &Written,
+        first: &Attempt,
+    ) -> Step<Attempt> {
+        let again =
+            self.told(messages, pattern, written, format!("{:.500} Write it again.", first.faults().join(" "))).await?;
+        let second = Attempt::of(&again, self.setting, self.dialogue).await?;
+        let is_better = second.is_trusted
+            && second.compiled.stops.len() < first.compiled.stops.len()
+            && second.parts.len() >= first.parts.len();
+        if is_better { Ok(second) } else { Err(Stop::Lost) }
+    }
+
+    /// A small model often stops after the first of two requests.
+    async fn with_rest(
+        &mut self,
+        messages: Vec<PromptMessage>,
+        pattern: &Json,
+        written: &Written,
+        first: &Attempt,
+    ) -> Step<Attempt> {
+        let unused = first.unused(self.setting.grounds);
+        let rest =
+            self.told(messages, pattern, written, format!("Now only the rest: {:.200}.", unused.join(", "))).await?;
+        let both = Attempt::of(&written.followed_by(&rest), self.setting, self.dialogue).await?;
+        let is_better = both.is_trusted
+            && both.compiled.stops.is_empty()
+            && both.unused(self.setting.grounds).len() + 1 < unused.len();
+        if is_better { Ok(both) } else { Err(Stop::Lost) }
+    }
+}
