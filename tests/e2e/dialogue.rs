@@ -146,7 +146,7 @@ async fn follow_ups_build_on_the_statements_of_earlier_turns() {
     // A corrected rise starts from the stored price, and a narrower one lets the others go.
     say("All prices up 10%", "UPDATE book SET price = price * 1.1", "").await;
     let sql = "UPDATE book SET price = price * 1.1 WHERE name = 'Small Tides'";
-    assert_eq!(say("only Small Tides", sql, "correct that").await, "Update \"Small Tides\": price 22");
+    assert_eq!(say("only Small Tides", sql, "add to that").await, "Update \"Small Tides\": price 22");
     let sql = "UPDATE book SET price = price * 1.2 WHERE name = 'Small Tides'";
     assert_eq!(say("make it 20%", sql, "add to that").await, "Update \"Small Tides\": price 24");
 

@@ -92,7 +92,8 @@ async fn with_waiting(
     dialogue: &mut Dialogue<'_>,
 ) -> Step<(Vec<Proposed>, Vec<String>)> {
     let (Setting { toolbox, grounds, waiting, .. }, alone) = (setting, &attempt.compiled);
-    let kept = still_standing(waiting, &alone.operations, is_correction(grounds.asked, dialogue).await?);
+    let is_correction = is_correction(waiting, &alone.operations, grounds.asked, dialogue).await?;
+    let kept = still_standing(waiting, &alone.operations, is_correction);
     let operations = match whole::compile(&attempt.parts, &kept, grounds, toolbox).await {
         Ok(whole) if whole.proposed == alone.proposed => whole.operations,
         Err(failed @ Stop::Failed(_)) => return Err(failed),

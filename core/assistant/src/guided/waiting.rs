@@ -1,5 +1,7 @@
 //! A new proposal takes the place of the card that is waiting, so it keeps what still stands of that.
 
+use std::collections::HashSet;
+
 use abiline_engine::internal::{Action, Change, Proposed};
 use serde_json::Value as Json;
 
@@ -25,8 +27,32 @@ const EXAMPLES: [(&str, &str); 3] = [
     ),
 ];
 
-/// Whether the message corrects the one before it.
-pub(super) async fn is_correction(asked: &Asked, dialogue: &mut Dialogue<'_>) -> Step<bool> {
+/// Each turn's operations have a `proposalId` of their own.
+fn is_of_last_turn(operation: &Proposed, waiting: &[Proposed]) -> bool {
+    waiting.last().is_some_and(|last| last.proposal_id == operation.proposal_id)
+}
+
+/// Whether the message, which has come to the `new` operations, corrects the one before it. A small model is poor at
+/// telling, so it is asked only where the operations leave that open.
+pub(super) async fn is_correction(
+    waiting: &[Proposed],
+    new: &[Proposed],
+    asked: &Asked,
+    dialogue: &mut Dialogue<'_>,
+) -> Step<bool> {
+    let last = || waiting.iter().filter(|own| is_of_last_turn(own, waiting));
+    // Asking for a part of what is proposed already would add nothing.
+    let known: HashSet<&Json> = last().flat_map(|own| items(&own.params)).collect();
+    if new.iter().flat_map(|own| items(&own.params)).all(|item| known.contains(item)) {
+        return Ok(true);
+    }
+    let is_related = |old: &Change| {
+        let shares = |own: &Change| own.entity == old.entity || own.property == old.property;
+        new.iter().flat_map(changes).any(|own| own.action == old.action && shares(own))
+    };
+    if !last().flat_map(changes).any(is_related) {
+        return Ok(false);
+    }
     let earlier = asked.requests.lines().nth(1).unwrap_or_default();
     let question = format!("Earlier: {earlier:.300}\nNow: {}\n\n{QUESTION}", asked.message);
     Ok(dialogue.pick(&EXAMPLES, &question, &WAYS).await? == Some(1))
@@ -107,8 +133,7 @@ pub(super) fn still_standing(waiting: &[Proposed], new: &[Proposed], is_correcti
         .filter(|own| own.action == Action::Update)
         .map(|own| own.property.as_str())
         .collect();
-    // Each turn's operations have a `proposalId` of their own.
-    let is_last = |own: &Proposed| waiting.last().is_some_and(|last| last.proposal_id == own.proposal_id);
+    let is_last = |own: &Proposed| is_of_last_turn(own, waiting);
     let overlaps = |own: &Proposed| {
         changes(own).any(|own| own.action == Action::Update && written.contains(&own.property.as_str()))
     };
