@@ -173,20 +173,20 @@ async fn a_name_is_found_by_a_part_and_a_new_name_may_share_a_word_with_it() {
 }
 
 #[tokio::test]
-async fn a_statement_that_fails_goes_back_to_the_model_once() {
+async fn a_model_that_has_missed_may_only_update_the_entity_that_is_named() {
     let app = guided().await;
-    for (price, first, told) in [
-        ("5", "UPDATE book SET cost = 5 WHERE name = 'Small Tides'", "has no column cost"),
-        ("6", "INSERT INTO book SET name = 'Small Tides', price = 6", "exists already"),
-        ("7", "UPDATE person SET email = '7' WHERE name = 'Small Tides'", "is a book"),
-        ("8", "UPDATE book SET price = 8 WHERE name = 'Small Tides' AND year = 8", "No row"),
+    for (price, first) in [
+        ("5", Hesitant("UPDATE book SET cost = 5 WHERE name = 'Small Tides'")),
+        ("6", Hesitant("INSERT INTO book SET name = 'Small Tides', price = 6")),
+        ("7", Change("UPDATE person SET email = '7' WHERE name = 'Small Tides'")),
     ] {
         let second = format!("UPDATE book SET price = {price} WHERE name = 'Small Tides'");
-        app.model.will([Change(first), Script::Say(json!(second).to_string())]);
+        app.model.will([first, Script::Say(json!(second).to_string())]);
         let reply = app.owner().ask(&format!("Small Tides goes for {price}")).await.ok();
         app.owner().apply(operations(&reply)).await;
         assert_eq!(app.data.values("Small Tides", "price").await, [price]);
-        assert!(app.model.requests()[2]["messages"].to_string().contains(told), "{first}");
+        let pattern = regex::Regex::new(app.model.requests()[2]["format"]["pattern"].as_str().unwrap()).unwrap();
+        assert!(pattern.is_match(&second) && !pattern.is_match(&second.replace("Small Tides", "Village Psalter")));
     }
 }
 

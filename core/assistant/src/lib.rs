@@ -26,7 +26,7 @@ pub use assistant::{Assistant, Mode, Reply, Settings};
 pub use conversation::{Conversation, Memory, Message, Role, Routing};
 pub use error::Failure;
 pub use examine::Speed;
-pub use guided::CHANGE_STEPS;
+pub use guided::NAMED_ENTITY;
 pub use meter::{Meter, Progress, Reading, Trace, TraceKind};
 pub use native::decode_nested;
 pub use question::SENTENCE;

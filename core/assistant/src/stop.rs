@@ -6,11 +6,6 @@ use crate::error::Failure;
 pub(crate) enum Stop {
     /// With something to tell or to ask the person.
     Say(String),
-    /// With a fault that the model may be able to correct. The person is told only if it cannot.
-    Fault {
-        for_model: String,
-        for_person: String,
-    },
     /// With a statement that nothing in the message calls for. Beside others it is left out without a word.
     Unfounded(String),
     /// With no idea what is meant.

@@ -54,7 +54,7 @@ pub struct Eval {
     #[arg(long, conflicts_with = "replies")]
     perfect: bool,
     /// Switch these rules off. Without `sentence` a result is not put in words, which saves time
-    #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = PossibleValuesParser::new(Rules::names().chain(abiline_assistant::CHANGE_STEPS).chain([abiline_assistant::SENTENCE])))]
+    #[arg(long, value_name = "RULES", value_delimiter = ',', value_parser = PossibleValuesParser::new(Rules::names().chain([abiline_assistant::NAMED_ENTITY, abiline_assistant::SENTENCE])))]
     without: Vec<String>,
     /// Ask this PostgreSQL, MySQL or SQLite database as a source. Each suite is then a file of cases, or a folder with one
     #[arg(long, value_name = "URL", requires = "suites")]

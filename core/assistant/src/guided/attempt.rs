@@ -104,7 +104,7 @@ impl Attempt {
         }
         stops.append(&mut compiled.stops);
         for (place, stop) in &stops {
-            if let Stop::Fault { for_model: cause, .. } | Stop::Say(cause) | Stop::Unfounded(cause) = stop {
+            if let Stop::Say(cause) | Stop::Unfounded(cause) = stop {
                 toolbox.meter.record(Trace::of_call(
                     CHANGE,
                     &parts[*place].text,
@@ -120,16 +120,6 @@ impl Attempt {
     /// Those that it adds to the waiting card's.
     pub fn operations(&self, waiting: &[Proposed]) -> &[Proposed] {
         self.compiled.operations.get(if self.is_on_waiting { waiting.len() } else { 0 }..).unwrap_or_default()
-    }
-
-    /// What the model may be able to correct.
-    pub fn faults(&self) -> Vec<&str> {
-        let stops = self.compiled.stops.iter();
-        stops
-            .filter_map(
-                |(_, own)| if let Stop::Fault { for_model, .. } = own { Some(for_model.as_str()) } else { None },
-            )
-            .collect()
     }
 
     /// The names and numbers of the message that no statement has. It may also name what its entities have already.

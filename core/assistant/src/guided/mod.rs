@@ -30,7 +30,7 @@ use crate::tools::Toolbox;
 use changes::Changes;
 use classify::Request;
 
-pub use writer::CHANGE_STEPS;
+pub use writer::NAMED_ENTITY;
 
 /// The statements for a longer message would not fit beside it.
 const MAX_WORDS: usize = 1_000;
@@ -71,7 +71,7 @@ pub(crate) async fn converse(
         return Err(Failure::TooLong);
     }
     match respond(model, toolbox, conversation, label_languages).await {
-        Ok(text) | Err(Stop::Say(text) | Stop::Unfounded(text) | Stop::Fault { for_person: text, .. }) => Ok(text),
+        Ok(text) | Err(Stop::Say(text) | Stop::Unfounded(text)) => Ok(text),
         Err(Stop::Lost) if let Some(source) = toolbox.workspace.source() => {
             let names: Vec<String> = source.tables().iter().take(NAMED_TYPES).map(|each| each.name.clone()).collect();
             Ok(say!(toolbox.language, "source-help", tables = names.join(", ")))

@@ -73,7 +73,7 @@ pub(super) async fn conclude(
     }
     let has_failed = !stops.is_empty() || !queries.is_empty() && answer.is_none();
     remarks.extend(stops.into_iter().map(|(_, stop)| match stop {
-        Stop::Say(text) | Stop::Fault { for_person: text, .. } | Stop::Unfounded(text) if !text.is_empty() => text,
+        Stop::Say(text) | Stop::Unfounded(text) if !text.is_empty() => text,
         _ => say!(language, "no-change", cause = say!(language, "cause-invalid")),
     }));
     remarks.extend(has_held_back.then(|| say!(language, "held-back")).into_iter().chain(on_reach).chain(dropped));

@@ -1,7 +1,7 @@
 //! Compiling a message's statements so that a request is proposed whole or not at all.
 
 use abiline_engine::internal::{OperationPlugin, Proposed};
-use abiline_engine::{Error, ErrorKind, View, say};
+use abiline_engine::{Error, View, say};
 use abiline_sql::{Change, Compiled, Compiler, Literal, Schema, Way, outline};
 use serde_json::Value as Json;
 
@@ -86,16 +86,8 @@ pub(super) fn names_of(entities: &[View]) -> impl Iterator<Item = String> {
     })
 }
 
-/// The model can correct a statement that is invalid, but not one that is too costly or forbidden.
 pub(super) fn refusal(error: Error, grounds: &Grounds<'_>) -> Stop {
-    let for_person = say!(grounds.language, "refused", cause = error);
-    match error.kind() {
-        _ if error.is_storage() => error.into(),
-        ErrorKind::Invalid if error.problems().iter().all(|own| own.code != "sql_limit") => {
-            Stop::Fault { for_model: format!("{error}."), for_person }
-        }
-        _ => Stop::Say(for_person),
-    }
+    if error.is_storage() { error.into() } else { Stop::Say(say!(grounds.language, "refused", cause = error)) }
 }
 
 /// Refuses a statement that has reached other rows than it names, or has changed none. Returns a remark on its reach.
@@ -106,8 +98,7 @@ fn review(own: &Grounded, Compiled { matched, changed }: &Compiled, grounds: &Gr
         .and_then(|all| Some(all.split_once("\n- ")?.1.replace("\n- ", "; ")))
         .unwrap_or_else(|| rows.query.to_string());
     if matched.is_empty() {
-        let for_person = say!(language, "no-change", cause = say!(language, "cause-no-rows", rows = reach));
-        return Err(Stop::Fault { for_model: "No row meets that condition.".into(), for_person });
+        return Err(grounds.give_up(say!(language, "cause-no-rows", rows = reach)));
     }
     // A condition that takes in an entity which the message names may be wider than the message.
     let is_named = |entity: &View| grounds.hints.entities.iter().any(|(_, name)| *name == entity.name());

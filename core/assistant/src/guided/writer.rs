@@ -4,7 +4,7 @@ use abiline_engine::Risk;
 use abiline_engine::internal::OperationPlugin;
 use abiline_llm::PromptMessage;
 use abiline_sql::words;
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use super::attempt::{Attempt, Setting};
 use super::call::Filler;
@@ -14,27 +14,16 @@ use super::written::Written;
 use super::{grammar, opening};
 use crate::dialogue::Dialogue;
 use crate::meter::Stage;
-use crate::retrieve::{Doubt, inert};
+use crate::retrieve::Doubt;
 use crate::stop::{Step, Stop};
 
-/// The steps after a first reply, which `eval` can switch off as it can a rule.
-pub const CHANGE_STEPS: [&str; 3] = [NAMED_ENTITY, RETRY, REST];
-const NAMED_ENTITY: &str = "named_entity";
-const RETRY: &str = "retry";
-const REST: &str = "rest";
+/// The step after a first reply that has missed, which `eval` can switch off as it can a rule.
+pub const NAMED_ENTITY: &str = "named_entity";
 const TOKENS_OF_ONE_UPDATE: usize = 70;
 
 pub(super) struct Writer<'a, 'd> {
     pub dialogue: &'a mut Dialogue<'d>,
     pub setting: Setting<'a>,
-}
-
-/// A second reply that comes to nothing leaves the first standing.
-fn unless_lost(second: Step<Attempt>) -> Step<Option<Attempt>> {
-    match second {
-        Err(failed @ Stop::Failed(_)) => Err(failed),
-        other => Ok(other.ok()),
-    }
 }
 
 impl Writer<'_, '_> {
@@ -69,17 +58,11 @@ impl Writer<'_, '_> {
         let is_about_rows = matches!(classified.request, Request::Change) || is_unfounded;
         let narrow =
             grammar::update_of(&grounds.hints.entities, &grounds.schema).filter(|_| has_missed && is_about_rows);
-        let second = match narrow {
-            Some(narrow) if toolbox.rules.is_on(NAMED_ENTITY) => self.of_named_entity(&messages, &narrow, &first).await,
-            _ if !first.faults().is_empty() && toolbox.rules.is_on(RETRY) => {
-                self.retry(messages, &pattern, &written, &first).await
-            }
-            _ if has_operations && first.unused(grounds).len() > 1 && toolbox.rules.is_on(REST) => {
-                self.with_rest(messages, &pattern, &written, &first).await
-            }
-            _ => return Ok(first),
-        };
-        Ok(unless_lost(second)?.unwrap_or(first))
+        let Some(narrow) = narrow.filter(|_| toolbox.rules.is_on(NAMED_ENTITY)) else { return Ok(first) };
+        match self.of_named_entity(&messages, &narrow, &first).await {
+            Err(failed @ Stop::Failed(_)) => Err(failed),
+            second => Ok(second.unwrap_or(first)),
+        }
     }
 
     async fn statements(
@@ -112,54 +95,5 @@ impl Writer<'_, '_> {
         let is_whole = second.unused(grounds).len() <= first.unused(grounds).len().max(1);
         let is_better = is_whole && second.is_trusted && !second.operations(self.setting.waiting).is_empty();
         if is_better { Ok(second) } else { Err(Stop::Lost) }
-    }
-
-    async fn told(
-        &mut self,
-        mut messages: Vec<PromptMessage>,
-        pattern: &Json,
-        written: &Written,
-        told: String,
-    ) -> Step<Written> {
-        self.setting.toolbox.begin(Stage::Correcting);
-        messages.extend([
-            PromptMessage::Assistant(json!(written.text).to_string(), Vec::new()),
-            PromptMessage::User(inert(&told)),
-        ]);
-        self.statements(&messages, pattern, None).await
-    }
-
-    async fn retry(
-        &mut self,
-        messages: Vec<PromptMessage>,
-        pattern: &Json,
-        written: &Written,
-        first: &Attempt,
-    ) -> Step<Attempt> {
-        let again =
-            self.told(messages, pattern, written, format!("{:.500} Write it again.", first.faults().join(" "))).await?;
-        let second = Attempt::of(&again, self.setting, self.dialogue).await?;
-        let is_better = second.is_trusted
-            && second.compiled.stops.len() < first.compiled.stops.len()
-            && second.parts.len() >= first.parts.len();
-        if is_better { Ok(second) } else { Err(Stop::Lost) }
-    }
-
-    /// A small model often stops after the first of two requests.
-    async fn with_rest(
-        &mut self,
-        messages: Vec<PromptMessage>,
-        pattern: &Json,
-        written: &Written,
-        first: &Attempt,
-    ) -> Step<Attempt> {
-        let unused = first.unused(self.setting.grounds);
-        let rest =
-            self.told(messages, pattern, written, format!("Now only the rest: {:.200}.", unused.join(", "))).await?;
-        let both = Attempt::of(&written.followed_by(&rest), self.setting, self.dialogue).await?;
-        let is_better = both.is_trusted
-            && both.compiled.stops.is_empty()
-            && both.unused(self.setting.grounds).len() + 1 < unused.len();
-        if is_better { Ok(both) } else { Err(Stop::Lost) }
     }
 }

@@ -44,11 +44,6 @@ impl Written {
         self.reaches(|own| if own.starts_with("INSERT") { LEAST_PLAUSIBLE_ROW } else { LEAST_PLAUSIBLE })
     }
 
-    pub fn followed_by(&self, more: &Self) -> Self {
-        let log_probability = self.log_probability.zip(more.log_probability).map(|(one, other)| one + other);
-        Self { text: format!("{}; {}", self.text, more.text), log_probability }
-    }
-
     /// Without those that a model adds of itself: the statements of earlier turns, and, where it is unsure, those that
     /// use nothing more of the message than the ones before them.
     pub fn statements(&self, asked: &Asked) -> Vec<&str> {

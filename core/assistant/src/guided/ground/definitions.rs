@@ -43,8 +43,7 @@ pub(super) async fn ground(
     let (is_new, language) = (matches!(steps.first(), Some(Alteration::Create { .. })), grounds.language);
     let stored = table_like(grounds, table).filter(|own| own.name.trim_end_matches('s') == table.trim_end_matches('s'));
     if let Some(own) = stored.filter(|_| is_new) {
-        let for_model = format!("The table {} exists already.", own.name);
-        return Err(grounds.fault(for_model, say!(language, "cause-exists", name = own.name)));
+        return Err(grounds.give_up(say!(language, "cause-exists", name = own.name)));
     }
     stored.into_iter().for_each(|own| table.clone_from(&own.name));
     if is_new {
@@ -161,7 +160,7 @@ fn refuse_for_one_row(grounds: &Grounds<'_>, table: &str) -> Step<()> {
     let mut named = grounds.hints.entities.iter().filter(|(own, _)| grounds.schema.tables[*own].name == table);
     let Some((_, name)) = named.find(|(_, name)| is_a_row(name)) else { return Ok(()) };
     let cause = say!(grounds.language, "cause-one-of-many", name = name);
-    Err(Stop::Unfounded(say!(grounds.language, "no-change", cause = cause)))
+    Err(grounds.unfounded(cause))
 }
 
 /// The label in the person's language, and in each that the operator has asked for.

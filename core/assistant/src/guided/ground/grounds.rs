@@ -40,8 +40,8 @@ impl Grounds<'_> {
         Stop::Say(say!(self.language, "no-change", cause = cause))
     }
 
-    pub fn fault(&self, for_model: String, cause: String) -> Stop {
-        Stop::Fault { for_model, for_person: say!(self.language, "no-change", cause = cause) }
+    pub fn unfounded(&self, cause: String) -> Stop {
+        Stop::Unfounded(say!(self.language, "no-change", cause = cause))
     }
 
     pub fn table(&self, name: &str) -> Option<usize> {

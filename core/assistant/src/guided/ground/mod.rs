@@ -9,7 +9,6 @@ use abiline_engine::say;
 use abiline_sql::{Alteration, Assignment, Change, Literal, Selection, Stored, compared_texts, fold};
 
 use crate::dialogue::{Dialogue, MAX_CHOICES};
-use crate::retrieve::inert;
 use crate::stop::{Step, Stop};
 
 pub(super) use grounds::{Grounds, Source};
@@ -96,7 +95,7 @@ impl Grounds<'_> {
             let (question, ways) = (format!("Which {} rows is that about", own.name), ["all of them", "one of them"]);
             return match dialogue.pick(&[], &self.question(&question), &ways).await? {
                 Some(0) => Ok((Source::Implied, 0)),
-                _ => Err(self.fault("Pick the row with WHERE.".into(), unsure())),
+                _ => Err(self.give_up(unsure())),
             };
         }
         // A name that is compared with the wrong reference, where there is exactly one other that could hold it.
@@ -156,9 +155,8 @@ impl Grounds<'_> {
         let cause = say!(self.language, "cause-unsure-deletion", table = own.label(self.language));
         match dialogue.pick(&REMOVALS, &self.question("What is to be removed"), &choices).await? {
             Some(0) => Ok(()),
-            Some(part) => Err(self
-                .fault(format!("The {} stays. Only take its {} away, with UPDATE.", own.name, parts[part - 1]), cause)),
-            None => Err(self.fault(format!("The {} stays. Do not delete it.", own.name), cause)),
+            Some(_) => Err(self.unfounded(cause)),
+            None => Err(self.give_up(cause)),
         }
     }
 
@@ -173,11 +171,7 @@ impl Grounds<'_> {
             !self.updated.contains(&fold(name)) && own.key().values.iter().any(|own| own.folded == fold(name))
         };
         match given.into_iter().find(is_taken).filter(|_| !own.key().is_category()) {
-            Some(name) => Err(Stop::Unfounded(say!(
-                self.language,
-                "no-change",
-                cause = say!(self.language, "cause-exists", name = name)
-            ))),
+            Some(name) => Err(self.unfounded(say!(self.language, "cause-exists", name = name))),
             None => Ok(()),
         }
     }
@@ -199,15 +193,8 @@ impl Grounds<'_> {
         let has_namesake = !names.is_category() && names.values.iter().any(|value| value.folded == folded);
         let is_new_parent = row.iter().any(|each| each.value.is_last_row());
         if has_namesake && !has_parent {
-            let (for_model, cause) = (
-                format!("'{}' exists already. Update it.", inert(&name)),
-                say!(self.language, "cause-exists", name = name),
-            );
-            return Err(if self.updated.contains(&folded) {
-                Stop::Unfounded(cause)
-            } else {
-                self.fault(for_model, cause)
-            });
+            let cause = say!(self.language, "cause-exists", name = name);
+            return Err(if self.updated.contains(&folded) { Stop::Unfounded(cause) } else { self.give_up(cause) });
         }
         let names = &mut self.schema.tables[table].columns[label];
         names.values.push(Stored { text: name, folded, translations: Vec::new() });

@@ -46,11 +46,8 @@ pub(crate) fn identify(grounds: &Grounds<'_>, table: usize, typed: &str) -> Step
         }
         [] => {
             let cause = say!(grounds.language, "cause-no-value", text = typed, column = own.label(grounds.language));
-            // Told that a name is stored nowhere, a model would pick another one.
-            return Err(match grounds.schema.naming(typed).map(|other| &grounds.schema.tables[other].name) {
-                Some(other) => grounds.fault(format!("'{}' is a {other}, and no {}.", inert(typed), own.name), cause),
-                None => grounds.give_up(cause),
-            });
+            let is_of_other_table = grounds.schema.naming(typed).is_some();
+            return Err(if is_of_other_table { grounds.unfounded(cause) } else { grounds.give_up(cause) });
         }
         several => return Err(quoted(several.to_vec())),
     };

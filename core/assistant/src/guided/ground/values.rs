@@ -3,7 +3,6 @@
 
 use abiline_engine::internal::{number_text, parse_date};
 use abiline_engine::{Kind, say};
-use abiline_query::literal;
 use abiline_sql::{Assignment, Column, Literal, Place, Role, Term, Way, fold, is_derived, numerals, words};
 
 use super::names::fitting;
@@ -146,8 +145,7 @@ async fn keep_other_items(
             continue;
         }
         if value.is_none_or(|own| own == Literal::Null) {
-            let cause = say!(grounds.language, "cause-invalid");
-            return Err(grounds.fault(format!("{name} is a list. Use ARRAY_APPEND or ARRAY_REMOVE."), cause));
+            return Err(grounds.give_up(say!(grounds.language, "cause-invalid")));
         }
         each.way = Way::Add;
     }
@@ -168,7 +166,7 @@ fn with_sources<'g>(
     let ground = |mut each: Assignment| match columns.iter().position(|own| own.name == each.column) {
         Some(at) => match source_of(grounds, (table, at), &mut each) {
             // The name of another table's row only fills the column.
-            Err(Stop::Fault { .. }) if !is_alone && columns[at].target().is_some() => {
+            Err(Stop::Unfounded(_)) if !is_alone && columns[at].target().is_some() => {
                 Ok((each, Some(&columns[at]), Source::Nowhere))
             }
             Err(Stop::Say(_)) if is_repeat(&each) && columns[at].target().is_some() => {
@@ -264,9 +262,8 @@ fn new_text(grounds: &Grounds<'_>, column: &Column, text: String) -> Step<(Liter
     let usual = column.values.iter().map(|own| &own.text).filter(|_| column.is_category() || column.is_list);
     let (known, spelt) = (column.allowed.iter().chain(usual).find(|own| fold(own) == folded), asked.spelling_of(&text));
     if known.is_none() && !column.allowed.is_empty() {
-        let values = inert(&column.allowed.iter().map(|own| literal(own)).collect::<Vec<_>>().join(", "));
         let cause = say!(grounds.language, "cause-not-allowed", text = text, values = column.allowed.join(", "));
-        return Err(grounds.fault(format!("{} is one of {values}.", column.name), cause));
+        return Err(grounds.give_up(cause));
     }
     let has_words = !words(&text).is_empty();
     let is_in_message =
