@@ -142,6 +142,7 @@ async fn the_model_is_held_to_real_tables_columns_and_values() {
         ),
         ("INSERT INTO lending SET book = 'Emma', borrower = 'Eva'; SELECT COUNT(*) FROM book", true),
         ("UPDATE book SET price = 1 WHERE name = 'Emma' AND year = 1815", false),
+        ("INSERT INTO book SET name = 'Emma''WHERE year = 1815'", false),
         ("UPDATE novel SET price = 1", false),
         ("UPDATE book SET price = 1, is_lost = TRUE", false),
         ("UPDATE book SET status = 'soggy'", false),
@@ -168,7 +169,7 @@ async fn a_name_is_found_by_a_part_and_a_new_name_may_share_a_word_with_it() {
     )
     .await;
     assert_eq!(app.data.named("Town Psalter").await, 1);
-    let lending = "INSERT INTO lending SET name = 'Small Tides / Oskar', book = 'Small Tides', borrower = 'Oskar'";
+    let lending = "INSERT INTO lending SET name = 'Small Tides / Oskar', book = 'Small Tides', borrower = 'Oskar Hill'";
     apply(&app, "Lend Small Tides to Oskar", &[lending]).await;
 }
 

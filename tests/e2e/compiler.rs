@@ -50,7 +50,7 @@ fn statement(random: &mut Rng, number: usize) -> String {
     let rows = [
         format!("UPDATE part SET {value} WHERE {condition}"),
         format!("UPDATE part SET {value}"),
-        format!("UPDATE part SET stock = b.floor FROM bin b WHERE b._id = part.bin AND b.floor > 1"),
+        "UPDATE part SET stock = b.floor FROM bin b WHERE b._id = part.bin AND b.floor > 1".to_owned(),
         format!("DELETE FROM part WHERE ({condition}) AND name > 'c'"),
         format!("INSERT INTO bin (name, floor) VALUES ('b{number}', #)"),
         format!(

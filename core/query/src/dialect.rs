@@ -70,10 +70,29 @@ impl Dialect {
     }
 
     pub fn grammar(self) -> &'static dyn sqlparser::dialect::Dialect {
+        // The parser moves to a new stack when less than this is left. Unoptimised, as it is built here, it needs more than
+        // its default of 128 KiB between two such checks, and would end the process.
+        recursive::set_minimum_stack_size(512 << 10);
         match self {
             Self::Sqlite => &SQLiteDialect {},
             Self::Postgres => &PostgreSqlDialect {},
             Self::MySql => &MySqlDialect {},
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nested_queries_parse_however_little_of_the_stack_is_left() {
+        let nested = |inner, _| format!("SELECT (SELECT 1 FROM a JOIN b ON 1 WHERE x IN ({inner})) FROM c");
+        let sql = (0..5).fold("SELECT 1".to_owned(), nested);
+        for kibibytes in (256..1_024).step_by(16) {
+            let sql = sql.clone();
+            let parse = move || sqlparser::parser::Parser::parse_sql(Dialect::Sqlite.grammar(), &sql).map(drop);
+            std::thread::Builder::new().stack_size(kibibytes << 10).spawn(parse).unwrap().join().unwrap().unwrap();
         }
     }
 }

@@ -18,9 +18,10 @@ const MAX_BYTES: usize = 6_000;
 const REST: &str = r#"([^"\n\\]|\\["n\\])+"#;
 /// Up to the end of the statement.
 const CLAUSE: &str = r#"([^;"\n\\]|\\["n\\])+"#;
-/// A model often leaves an apostrophe in a word single.
-const TEXT: &str = r#"'([^'"\n\\]|'['A-Za-z]|\\["n\\])*'"#;
-const ITEM: &str = r#"'([^'"\n\\\]]|'['A-Za-z])*'"#;
+/// An apostrophe is allowed only inside a word, where a model often leaves it single. Anywhere else, a model that wants a
+/// clause which the pattern lacks would go on inside the text.
+const TEXT: &str = r#"'([^'"\n\\]|[A-Za-z]''?[A-Z]?[a-z]|s'' |\\["n\\])*'"#;
+const ITEM: &str = r#"'([^'"\n\\\]]|[A-Za-z]''?[A-Z]?[a-z])*'"#;
 /// A function's call or a subquery, with brackets three deep.
 const CALL: &str = r#"[A-Z_]*[(]([^;()"\n\\]|[(]([^;()"\n\\]|[(][^;()"\n\\]*[)])*[)])*[)]"#;
 const CASE: &str = r#"CASE [^;"\n\\]+ END"#;

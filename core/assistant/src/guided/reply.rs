@@ -44,6 +44,7 @@ pub(super) async fn conclude(
 ) -> Step<Outcome> {
     let (Setting { grounds, waiting, .. }, language) = (setting, setting.grounds.language);
     let (own, unused) = (attempt.operations(waiting), attempt.unused(grounds));
+    let unused = (!unused.is_empty()).then(|| say!(language, "unused", things = unused.join(", ")));
     let mut statements: Vec<String> =
         attempt.compiled.proposed.iter().map(|&place| attempt.parts[place].text.clone()).collect();
     if !own.is_empty() && own.iter().map(|each| &each.params).eq(waiting.iter().map(|each| &each.params)) {
@@ -56,7 +57,11 @@ pub(super) async fn conclude(
             return Err(Stop::Say(say!(language, "noted")));
         }
     } else if !own.is_empty() && !attempt.is_trusted {
-        return Ok(Outcome { statements, remarks: vec![question], ..Outcome::default() });
+        return Ok(Outcome {
+            statements,
+            remarks: [question].into_iter().chain(unused).collect(),
+            ..Outcome::default()
+        });
     }
     let (operations, dropped) = match own {
         [] => Default::default(),
@@ -77,9 +82,7 @@ pub(super) async fn conclude(
         _ => say!(language, "no-change", cause = say!(language, "cause-invalid")),
     }));
     remarks.extend(has_held_back.then(|| say!(language, "held-back")).into_iter().chain(on_reach).chain(dropped));
-    if !operations.is_empty() && !unused.is_empty() {
-        remarks.push(say!(language, "unused", things = unused.join(", ")));
-    }
+    remarks.extend(unused.filter(|_| !operations.is_empty()));
     remarks.dedup();
     statements.extend(queries);
     Ok(Outcome { operations, answer, statements, remarks, has_failed })

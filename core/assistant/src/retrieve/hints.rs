@@ -117,7 +117,14 @@ impl Hints {
             !schema.is_withheld(place)
                 && resemblance(own.aliases.iter().chain([&own.name]).map(String::as_str), &said) > 0
         };
-        for place in self.entities.iter().map(|(table, _)| *table).chain((0..schema.tables.len()).filter(is_named)) {
+        // A model leans towards the first, and a table that is named without an entity is the one that gets a new row.
+        let has_entity = |place: &usize| self.entities.iter().any(|(table, _)| table == place);
+        let without_entity = (0..schema.tables.len()).filter(|place| is_named(place) && !has_entity(place));
+        for place in without_entity
+            .take(1)
+            .chain(self.entities.iter().map(|(table, _)| *table))
+            .chain((0..schema.tables.len()).filter(is_named))
+        {
             places.extend((!places.contains(&place)).then_some(place));
         }
         let line = |place: usize| {

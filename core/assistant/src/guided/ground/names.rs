@@ -39,7 +39,17 @@ pub(crate) fn identify(grounds: &Grounds<'_>, table: usize, typed: &str) -> Step
     let is_key = own.key().values.iter().any(|value| value.text == typed);
     let names = &own.columns[own.labels().first().copied().filter(|_| !is_key).unwrap_or(0)].values;
     let quoted = |found: Vec<&Stored>| ask_which(grounds, found.into_iter().map(|own| format!("\"{:.60}\"", own.text)));
-    let stored = match &fitting(names, typed)[..] {
+    let mut found = fitting(names, typed);
+    if found.is_empty() {
+        // Given "Tom", a model may add a surname of its own.
+        if let [first, last] = &words(typed)[..]
+            && has_like(&asked.message, first)
+            && !asked.mentions(last)
+        {
+            found = names.iter().filter(|own| words(&own.folded).first() == Some(first)).collect();
+        }
+    }
+    let stored = match &found[..] {
         [only] => *only,
         [] if !asked.mentions(typed) && grounds.hints.entities.iter().all(|(_, name)| name != typed) => {
             return Ok((typed.to_owned(), Source::Nowhere));
