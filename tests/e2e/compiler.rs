@@ -158,12 +158,22 @@ async fn lists_amounts_and_times_are_stored_as_they_are_meant() {
 }
 
 #[tokio::test]
+async fn a_reference_is_compared_with_a_name() {
+    let app = App::start().await;
+    let owner = app.owner();
+    let rows = "INSERT INTO bin (name) VALUES ('A'), ('B'); INSERT INTO part (name, bin) VALUES ('A', 'B'), ('B', 'A')";
+    let changes = "UPDATE part p SET stock = 1 WHERE p.bin IN ('A') AND name = 'B'; DELETE FROM part WHERE 'A' <> bin";
+    run(&owner, &format!("{TABLES}; {rows}; {changes}")).await;
+    assert_eq!(owner.rows("SELECT name, stock FROM part").await, json!([["B", 1]]));
+}
+
+#[tokio::test]
 async fn a_computed_column_gives_what_sql_gives() {
     let app = App::start().await;
     let owner = app.owner();
-    let tables = "CREATE TABLE job (name TEXT, rate REAL, off REAL, hours REAL AS ((SELECT coalesce(sum(hours), 0) FROM shift WHERE job = job._id)));
+    let tables = "CREATE TABLE job (name TEXT, rate REAL, off REAL, bonus REAL, hours REAL AS ((SELECT coalesce(sum(hours), 0) FROM shift WHERE job = job._id)));
         CREATE TABLE shift (job TEXT REFERENCES job, hours REAL, size TEXT AS (CASE WHEN hours > 8 THEN 'long' ELSE 'short' END));
-        INSERT INTO job (name, rate, off) VALUES ('Roof', 40, 25), ('Door', 12.5, 0);
+        INSERT INTO job (name, rate, off, bonus) VALUES ('Roof', 40, 25, 3), ('Door', 12.5, 0, NULL);
         INSERT INTO shift (name, job, hours) VALUES ('One', 'Roof', 9), ('Two', 'Roof', 2)";
     run(&owner, tables).await;
     assert_eq!(owner.rows("SELECT size FROM shift ORDER BY name").await, json!([["long"], ["short"]]));
@@ -176,6 +186,8 @@ async fn a_computed_column_gives_what_sql_gives() {
         ("job", "CASE WHEN rate > 99 THEN 'a' WHEN rate > 20 THEN 'b' END"),
         ("job", "upper(name) || '-' || name"),
         ("job", "max(rate, off, 20) * iif(name IS NULL, 1, -1)"),
+        ("job", "CASE WHEN bonus IS NULL THEN 'none' WHEN bonus > 2 THEN 'high' ELSE 'low' END"),
+        ("job", "bonus IS NULL OR bonus > 5"),
         ("job", "name NOT IN ('Roof', 'Wall')"),
         ("job", "(SELECT count(*) FROM shift s WHERE s.job = job._id)"),
         ("shift", "hours * (SELECT rate FROM job WHERE _id = shift.job)"),
@@ -230,6 +242,10 @@ async fn statements_are_planned_as_the_caller_and_wholly_or_not_at_all() {
             &format!("INSERT INTO book (name, author) VALUES ('a', '{}')", json!(Vec::from_iter(0..6_000))),
             "at most 100",
         ),
+        ("UPDATE lending SET due = 2027-03-01", "in quotes"),
+        ("DELETE FROM lending WHERE due > 2027-03-01", "in quotes"),
+        ("DELETE FROM lending WHERE borrower <> 'Nobody'", "There is no"),
+        ("ALTER TABLE lending ADD late DATE AS (due + 7)", "numbers only"),
         ("DROP TABLE book", "Only INSERT"),
         ("SELECT 1", "changes nothing"),
     ] {

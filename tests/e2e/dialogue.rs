@@ -188,6 +188,42 @@ async fn a_later_message_takes_out_of_the_waiting_card_only_what_it_does_again()
 }
 
 #[tokio::test]
+async fn a_waiting_deletion_creation_or_value_is_corrected_and_the_rest_stays() {
+    let app = guided().await;
+    let (owner, session) = (app.owner(), app.owner().converse().await);
+    let say = async |text: &str, sql: &'static str, opinion: &'static str| {
+        app.model.will([Change(sql)]);
+        app.model.thinks(&[opinion]);
+        let events = json!(owner.say(&session, json!({"content": text})).await).to_string();
+        let card = owner.get(&session).await.ok()["pending"].take();
+        let lines = card["operations"].as_array().unwrap().iter().map(|op| op["description"].as_str().unwrap());
+        (lines.collect::<Vec<_>>().join("; "), events)
+    };
+    let reject = async || owner.post(&format!("{session}/reject"), json!({})).await.ok();
+    say("Delete Small Tides", "DELETE FROM book WHERE name = 'Small Tides'", "the whole book").await;
+    let sql = "UPDATE book SET price = 3 WHERE name = 'Small Tides'";
+    assert_eq!(say("no, keep Small Tides, at 3", sql, "").await.0, "Update \"Small Tides\": price 3");
+    let sql = "UPDATE book SET price = 20 WHERE name = 'Small Tides'";
+    assert!(say("no, 20", sql, "").await.0.ends_with("price 20"));
+    reject().await;
+
+    say("Add Hamlet, price 7", "INSERT INTO book SET name = 'Hamlet', price = 7", "").await;
+    let (card, _) = say("no, price 8", "INSERT INTO book SET name = 'Hamlet', price = 8", "add to that").await;
+    assert_eq!(card, "Create book: title \"Hamlet\", price 8");
+    reject().await;
+
+    let sql =
+        "UPDATE book SET price = 4 WHERE name = 'Small Tides'; UPDATE book SET price = 5 WHERE name = 'Lantern Street'";
+    say("Small Tides is 4 and Lantern Street 5", sql, "").await;
+    let (card, _) =
+        say("no, Small Tides is 6", "UPDATE book SET price = 6 WHERE name = 'Small Tides'", "correct that").await;
+    assert_eq!(card, "Update \"Lantern Street\": price 5; Update \"Small Tides\": price 6");
+    owner.apply([replace("Small Tides", "price", 7)]).await;
+    let (card, reply) = say("Add Walden", "INSERT INTO book SET name = 'Walden'", "").await;
+    assert!(card.contains("Lantern") && !card.contains("Tides") && reply.contains("the data has changed"), "{reply}");
+}
+
+#[tokio::test]
 async fn a_card_that_is_decided_on_while_a_reply_is_written_is_not_proposed_again() {
     let app = guided().await;
     let (owner, session) = (app.owner(), app.owner().converse().await);

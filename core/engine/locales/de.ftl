@@ -7,6 +7,7 @@ revised = Du hast den Vorschlag so korrigiert:
 not-applied = Nichts wird geändert, bis du bestätigst.
 bulk-reach = Das betrifft { $count }: { $rows }.
 waiting-dropped = Nicht mehr vorgeschlagen: { $change }
+waiting-stale = Nicht mehr vorgeschlagen, weil sich die Daten geändert haben: { $change }
 waiting-narrowed = Nur noch teilweise vorgeschlagen: { $change }
 how-to-confirm = Getippter Text bestätigt keine Änderung. Bestätige oder verwirf den Vorschlag mit seinen Schaltflächen. Diese Nachricht hat nichts bewirkt.
 how-to-undo = Nutze die Schaltflächen des Vorschlags: Verwirf ihn, wenn er noch wartet, oder mache ihn rückgängig. Im Terminal tippe /undo.

@@ -7,6 +7,7 @@ revised = You corrected the proposal to this:
 not-applied = Nothing is applied until you confirm.
 bulk-reach = It covers { $count }: { $rows }.
 waiting-dropped = No longer proposed: { $change }
+waiting-stale = No longer proposed, since the data has changed: { $change }
 waiting-narrowed = Now proposed only in part: { $change }
 how-to-confirm = Typed text never confirms a change. Use the buttons of the proposal to confirm or decline it. I did nothing with this message.
 how-to-undo = Use the buttons of the proposal: decline it if it is waiting, or undo it if it has been applied. In the terminal, type /undo.

@@ -7,6 +7,7 @@ revised = Has corregido la propuesta así:
 not-applied = No se aplica nada hasta que lo confirmes.
 bulk-reach = Afecta a { $count }: { $rows }.
 waiting-dropped = Ya no se propone: { $change }
+waiting-stale = Ya no se propone, porque los datos han cambiado: { $change }
 waiting-narrowed = Ahora se propone solo en parte: { $change }
 how-to-confirm = El texto escrito nunca confirma un cambio. Usa los botones de la propuesta para confirmarla o rechazarla. No hice nada con este mensaje.
 how-to-undo = Usa los botones de la propuesta: recházala si está pendiente o deshazla si ya se aplicó. En el terminal, escribe /undo.

@@ -7,6 +7,7 @@ revised = Parandasid ettepaneku selliseks:
 not-applied = Midagi ei muudeta enne, kui sa kinnitad.
 bulk-reach = See hõlmab { $count } objekti: { $rows }.
 waiting-dropped = Enam ei paku: { $change }
+waiting-stale = Enam ei paku, sest andmed on muutunud: { $change }
 waiting-narrowed = Nüüd pakutud vaid osaliselt: { $change }
 how-to-confirm = Kirjutatud tekst muudatust ei kinnita. Kinnita või keeldu ettepaneku nuppudega. Selle sõnumiga ma midagi ei teinud.
 how-to-undo = Kasuta ettepaneku nuppe: ootel ettepanekust saab keelduda ja rakendatu saab tagasi võtta. Terminalis kirjuta /undo.

@@ -7,6 +7,7 @@ revised = Vous avez corrigé la proposition ainsi :
 not-applied = Rien n’est appliqué avant votre confirmation.
 bulk-reach = Cela en concerne { $count } : { $rows }.
 waiting-dropped = N’est plus proposé : { $change }
+waiting-stale = N'est plus proposé, car les données ont changé : { $change }
 waiting-narrowed = Désormais proposé seulement en partie : { $change }
 how-to-confirm = Un texte saisi ne confirme jamais une modification. Utilisez les boutons de la proposition pour la confirmer ou la refuser. Je n’ai rien fait de ce message.
 how-to-undo = Utilisez les boutons de la proposition : refusez-la si elle est en attente, ou annulez-la si elle est appliquée. Dans le terminal, tapez /undo.

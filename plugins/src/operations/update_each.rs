@@ -75,6 +75,15 @@ impl Operation for UpdateEach {
         }
         let (count, names) = (names.len(), first_names(&names));
         let first = draft.entity(self.entities[0].entity).await?;
+        if let [Update { properties: Some(given), remove: None, parent: None, .. }] = &self.entities[..]
+            && properties.iter().all(|name| given.iter().any(|own| own.property() == name))
+        {
+            let (name, values) =
+                (draft.name_of(first.id()).await?, PropertyValue::labelled(given, first.type_name(), draft).await?);
+            return Ok(Words::each(|language| {
+                say!(language, "update-entity", name = name, values = values.get(language))
+            }));
+        }
         Ok(Words::each(|language| {
             let labels: Vec<String> = properties.iter().map(|name| draft.label(&first, name, language)).collect();
             say!(language, "update-each", properties = labels.join(", "), names = names, count = count)

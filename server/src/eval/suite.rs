@@ -28,8 +28,8 @@ macro_rules! seeded {
     };
 }
 
-const SEEDED: [(&str, &str, &str); 9] =
-    seeded!("agency", "bakery", "garage", "marina", "orchard", "theatre", "school", "shelter", "workshop");
+const SEEDED: [(&str, &str, &str); 10] =
+    seeded!("agency", "bakery", "garage", "marina", "nursery", "orchard", "theatre", "school", "shelter", "workshop");
 const LIBRARY_CASES: &str = include_str!("../../eval/library/cases.jsonl");
 const LIBRARY: [&str; 2] =
     [include_str!("../../eval/library/entity.jsonl"), include_str!("../../eval/library/property.jsonl")];

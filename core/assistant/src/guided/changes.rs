@@ -4,19 +4,18 @@ use abiline_engine::internal::{Proposed, ServerDraft};
 use abiline_engine::say;
 use abiline_llm::Model;
 use abiline_query::Entry;
-use abiline_sql::{Compiler, Data, Keys};
+use abiline_sql::{Data, Keys};
 
 use super::attempt::Setting;
 use super::classify::{Classified, Request, classify_newest};
 use super::ground::Grounds;
 use super::writer::Writer;
-use super::{admin_tool, opening, reply};
+use super::{admin_tool, opening, reply, waiting};
 use crate::asked::Asked;
 use crate::conversation::Conversation;
 use crate::dialogue::Dialogue;
 use crate::error::Result;
 use crate::meter::Stage;
-use crate::outcome::outcome;
 use crate::picking;
 use crate::retrieve::{Hints, Tables};
 use crate::stop::{Step, Stop};
@@ -43,10 +42,10 @@ pub(super) struct Changes<'a> {
 pub(super) struct Understood<'a> {
     pub classified: Classified,
     dialogue: Dialogue<'a>,
-    /// With the operations of the waiting card applied, so that a message can speak of what those make.
+    /// As a message can speak of the data while a card waits.
     draft: ServerDraft,
-    /// Nothing if they no longer pass a preview.
-    waiting: &'a [Proposed],
+    /// The operations of that card which still pass a preview.
+    waiting: Vec<Proposed>,
     tables: Tables,
     /// Nothing if the tables are too many, and are still to be picked.
     hints: Option<Hints>,
@@ -58,10 +57,7 @@ fn with_notes(asked: &Asked, notes: &[String]) -> String {
 
 impl<'a> Changes<'a> {
     pub async fn understand<'w: 'a>(&self, toolbox: &Toolbox<'w>) -> Step<Understood<'a>> {
-        let (mut waiting, mut draft) = (&self.conversation.waiting[..], self.reader.branch());
-        if outcome(Compiler::lay_over(&mut draft, waiting).await)?.is_err() {
-            (waiting, draft) = (&[], self.reader.branch());
-        }
+        let (waiting, draft) = waiting::lay_over(self.reader, &self.conversation.waiting).await?;
         let data = toolbox.data(&draft);
         let (mut tables, mut hints) = (tables(self.model, &data, self.vocabulary).await?, None);
         let opening = opening::opening(toolbox, &tables, self.conversation.today());
@@ -103,17 +99,20 @@ impl<'a> Changes<'a> {
             schema,
             updated: Vec::new(),
             defined: Vec::new(),
+            waiting_names: waiting::new_names(&waiting),
             today,
             language,
             label_languages,
         };
 
-        let setting = Setting { toolbox, grounds: &grounds, data: &data, reader: self.reader, waiting };
+        let setting = Setting { toolbox, grounds: &grounds, data: &data, reader: self.reader, waiting: &waiting };
         let attempt = Writer { dialogue: &mut dialogue, setting }.write(&classified, prompt).await?;
         let mut outcome = reply::conclude(attempt, setting, vocabulary, &mut dialogue).await?;
-        if waiting.len() < conversation.waiting.len() && !outcome.operations.is_empty() {
-            let lines = conversation.waiting.iter().flat_map(|each| &each.description);
-            outcome.remarks.extend(lines.map(|line| say!(language, "waiting-dropped", change = line)));
+        if !outcome.operations.is_empty() {
+            let stale =
+                conversation.waiting.iter().filter(|each| waiting.iter().all(|own| own.temp_id != each.temp_id));
+            let lines = stale.flat_map(|each| &each.description);
+            outcome.remarks.extend(lines.map(|line| say!(language, "waiting-stale", change = line)));
         }
         toolbox.is_unanswered = outcome.operations.is_empty() && outcome.answer.is_none() && outcome.has_failed;
         (toolbox.result, toolbox.statements) = (outcome.answer, outcome.statements);

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use abiline_engine::internal::{Action, Change, Proposed};
+use abiline_engine::internal::{Action, Change, Proposed, ServerDraft};
+use abiline_sql::{Compiler, fold};
 use serde_json::Value as Json;
 
 use crate::asked::Asked;
 use crate::dialogue::Dialogue;
+use crate::outcome::outcome;
 use crate::stop::Step;
 
 const PARENT: &str = "_parent";
@@ -27,6 +29,44 @@ const EXAMPLES: [(&str, &str); 3] = [
     ),
 ];
 
+/// The operations that still pass a preview, and the data that a message can speak of. That has what they make, and
+/// also what they delete.
+pub(super) async fn lay_over(reader: &ServerDraft, waiting: &[Proposed]) -> Step<(Vec<Proposed>, ServerDraft)> {
+    let applied = async |operations: &[Proposed]| -> Step<Option<ServerDraft>> {
+        let mut draft = reader.branch();
+        Ok(outcome(Compiler::lay_over(&mut draft, operations).await)?.ok().map(|_| draft))
+    };
+    let (mut sound, mut draft) = (waiting.to_vec(), applied(waiting).await?);
+    if draft.is_none() {
+        sound.clear();
+        for operation in waiting {
+            sound.push(operation.clone());
+            match applied(&sound).await? {
+                None => drop(sound.pop()),
+                own => draft = own,
+            }
+        }
+    }
+    if sound.iter().any(is_deletion) {
+        let others: Vec<Proposed> = sound.iter().filter(|own| !is_deletion(own)).cloned().collect();
+        draft = applied(&others).await?.or(draft);
+    }
+    Ok((sound, draft.unwrap_or_else(|| reader.branch())))
+}
+
+fn is_deletion(operation: &Proposed) -> bool {
+    changes(operation).any(|own| own.action == Action::Delete)
+}
+
+pub(super) fn new_names(waiting: &[Proposed]) -> Vec<String> {
+    waiting
+        .iter()
+        .flat_map(changes)
+        .filter(|own| own.action == Action::Create)
+        .flat_map(|own| own.name.as_deref().map(fold))
+        .collect()
+}
+
 /// Each turn's operations have a `proposalId` of their own.
 fn is_of_last_turn(operation: &Proposed, waiting: &[Proposed]) -> bool {
     waiting.last().is_some_and(|last| last.proposal_id == operation.proposal_id)
@@ -45,6 +85,11 @@ pub(super) async fn is_correction(
     let known: HashSet<&Json> = last().flat_map(|own| items(&own.params)).collect();
     if new.iter().flat_map(|own| items(&own.params)).all(|item| known.contains(item)) {
         return Ok(true);
+    }
+    // A new value for one of several entities that were each named says nothing of the others.
+    let named: Vec<_> = last().filter(|own| own.params.get("entities").is_none()).flat_map(cells).collect();
+    if new.iter().all(|own| !cells(own).is_empty() && cells(own).iter().all(|cell| named.contains(cell))) {
+        return Ok(false);
     }
     let is_related = |old: &Change| {
         let shares = |own: &Change| own.entity == old.entity || own.property == old.property;
@@ -147,8 +192,10 @@ pub(super) fn still_standing(waiting: &[Proposed], new: &[Proposed], is_correcti
     rest.retain_mut(|own| {
         let is_corrected = is_correction && is_last(own);
         let is_made_again = !made(own).is_empty() && made(own).iter().all(|own| made_anew.contains(own));
+        let deletes = is_deletion(own);
         let is_redone = |entity: &str, property: &str| {
-            redone.contains(&(entity, property)) || is_corrected && written.contains(&property)
+            let stays = || new.iter().flat_map(changes).any(|own| own.entity == entity);
+            redone.contains(&(entity, property)) || is_corrected && written.contains(&property) || deletes && stays()
         };
         !is_made_again && (is_overlapped || !is_corrected) && strip(own, &is_redone)
     });

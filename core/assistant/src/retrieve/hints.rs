@@ -154,7 +154,12 @@ impl Hints {
         let (written, used) = (words(statements), numerals(statements));
         let is_used = |said: &f64| used.iter().any(|own| is_derived(own.abs(), said.abs()) || *own == 7.0 * said);
         let has = |word: &String| written.iter().any(|own| word.starts_with(own) && own.len() > 2 || own == word);
-        let is_written = |name: &&String| words(name).last().is_none_or(has);
+        // A name may have been found by one word, as "INV-1" is in "a new invoice INV-2".
+        let said = words(message);
+        let is_written = |name: &&String| {
+            let own = words(name);
+            own.last().is_none_or(has) || own.iter().rfind(|word| said.contains(word)).is_some_and(has)
+        };
         let mut names: Vec<&String> =
             self.names.iter().chain(&self.unknown_names).chain(self.entities.iter().map(|(_, name)| name)).collect();
         names.sort();

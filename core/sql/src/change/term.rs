@@ -82,6 +82,7 @@ impl Term {
     pub(crate) fn into_date(mut self) -> Self {
         if let Expr::BinaryOp { left, op: sign @ (BinaryOperator::Plus | BinaryOperator::Minus), right } = bare(&self.0)
             && let Some(days) = digits(right)
+            && tree::parts(&**left).iter().any(|own| digits(own).is_none() && !matches!(own, Expr::BinaryOp { .. }))
             && let Some(shifted) = tree::expression(&format!("datetime({left}, '{sign}{days} days')"))
         {
             self.0 = shifted;

@@ -118,6 +118,17 @@ impl<'a> Cells<'a> {
         Ok(Target { definition, way, is_computed, key })
     }
 
+    /// The entity that a text stands for in a column, if that holds one reference.
+    pub async fn referred_to(&mut self, column: &str, text: &str) -> Result<Option<Id>> {
+        let definition = self.entity_type.definitions.iter().find(|own| own.name.eq_ignore_ascii_case(column));
+        let is_reference = column == PARENT || definition.is_some_and(|own| own.kind == Kind::Reference && !own.list);
+        if !is_reference || text.is_empty() {
+            return Ok(None);
+        }
+        let key = (definition.and_then(Definition::target_type), NAME.to_owned());
+        self.entity_for(&Target { definition, way: Way::Set, is_computed: false, key }, text.to_owned()).await.map(Some)
+    }
+
     async fn entity_for(&mut self, target: &Target<'_>, text: String) -> Result<Id> {
         let sought = (target.key.clone(), text);
         if let Some(id) = sought.1.parse().ok().or(self.found.get(&sought).copied()) {

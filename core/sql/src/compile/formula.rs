@@ -3,12 +3,15 @@
 //! Arithmetic and aggregates take the whole stack, so of an operator's operands only the first can hold any.
 
 use abiline_engine::internal::number_text;
-use abiline_engine::{Catalogue, Error, Result};
+use abiline_engine::{Catalogue, Error, Kind, Result};
 use rust_decimal::Decimal;
 use sqlparser::ast::{BinaryOperator as Op, Expr, InTarget, Query, SetExpr, TableFactor, UnaryOperator};
 
 use crate::literal::{Literal, constant};
-use crate::tree::{aggregate, bare, binary, call, column_path, digits, equality, group_keys, is_named, output};
+use crate::tree::{
+    aggregate, bare, binary, call, column_path, digits, each_expr, equality, expression, group_keys, is_named, output,
+    parts,
+};
 use crate::walk::alias_of;
 
 /// Well over what a formula may have. `coalesce` repeats an operand, so nesting it doubles the text each time.
@@ -62,13 +65,36 @@ fn computed(expr: &Expr) -> Option<Decimal> {
     }
 }
 
+/// A comparison with an empty value ends a formula. Where the expression provides for an empty column, it is false instead.
+fn with_guards(expr: &Expr) -> Expr {
+    let (all, mut expr) = (parts(expr), expr.clone());
+    let is_provided_for = |column: &Expr| {
+        all.iter().any(|own| matches!(own, Expr::IsNull(own) | Expr::IsNotNull(own) if **own == *column))
+    };
+    // Under a NOT, false would become true.
+    if !all.iter().any(|own| matches!(own, Expr::UnaryOp { op: UnaryOperator::Not, .. })) {
+        each_expr(&mut expr, &mut |own| {
+            if let Expr::BinaryOp { left, op: op @ (Op::Eq | Op::NotEq | Op::Gt | Op::GtEq | Op::Lt | Op::LtEq), right } =
+                &*own
+                && is_provided_for(left)
+                && constant(right).is_some()
+                && let Some(guarded) =
+                    expression(&format!("({left} IS NOT NULL AND coalesce({left}, {right}) {op} {right})"))
+            {
+                *own = guarded;
+            }
+        });
+    }
+    expr
+}
+
 fn inexpressible(expr: &Expr) -> Error {
     Error::invalid(format!("A formula cannot express {:.120}", expr.to_string()))
 }
 
 impl Translator<'_> {
     pub fn formula(&self, expr: &Expr) -> Result<String> {
-        let Postfix { text, .. } = self.postfix(expr)?;
+        let Postfix { text, .. } = self.postfix(&with_guards(expr))?;
         // A formula with no operator at its end joins its values into a text.
         let is_bare =
             !text.rsplit(' ').next().is_some_and(|last| last.chars().all(|c| c.is_ascii_uppercase() || c == '_'));
@@ -160,6 +186,14 @@ impl Translator<'_> {
             Op::Or => ("OR", Some("OR"), false),
             _ => return None,
         };
+        let kind = |side: &Expr| {
+            let (_, name) = column_path(side).filter(|(table, _)| table.is_none_or(|own| is_named(own, self.table)))?;
+            Some(self.catalogue.named(self.table)?.definition(&name.value.to_lowercase())?.kind)
+        };
+        let is_no_number = |side: &&Expr| kind(side).is_some_and(|own| !matches!(own, Kind::Number | Kind::Formula));
+        if let Some(side) = [left, right].into_iter().find(is_no_number).filter(|_| takes_all && operator != "CONCAT") {
+            return Some(Err(Error::invalid(format!("A formula computes with numbers only, and {side} is none"))));
+        }
         let apply = if takes_all { Postfix::whole } else { Postfix::fixed };
         Some(self.postfix(left).and_then(|one| match (self.postfix(right)?, mirrored) {
             (other, Some(mirrored)) if other.must_be_first => apply(mirrored, vec![other, one]),

@@ -6,7 +6,8 @@ use abiline_engine::internal::ServerDraft;
 use abiline_engine::{EntityType, Error, Id, Kind, Result, View};
 use abiline_query::{Dialect, Sql, data_types};
 use serde_json::Value as Json;
-use sqlparser::ast::{Expr, SelectItem, SetExpr};
+use sqlparser::ast::BinaryOperator::{Eq, Minus, NotEq};
+use sqlparser::ast::{Expr, Ident, SelectItem, SetExpr};
 
 use super::cells::{Cells, Target};
 use super::write::Write;
@@ -15,7 +16,7 @@ use crate::literal::Literal;
 use crate::lower::lower_cells;
 use crate::schema::Schema;
 use crate::statement::Statement;
-use crate::tree::{call, each_expr, literal, print, raw, text};
+use crate::tree::{Step, call, column_path, digits, each_expr, is_named, literal, operands, print, raw, text, visit};
 
 /// As many as an operation on many entities takes.
 pub(super) const MAX_ROWS: usize = 1_000;
@@ -54,7 +55,14 @@ impl<'a> Reader<'a> {
     async fn run(&self, query: &Statement) -> Result<Vec<Vec<Json>>> {
         let Cells { draft, sql, schema, .. } = self.cells;
         let mut query = query.clone();
-        each_expr(&mut query.query, &mut weeks_as_days);
+        let mut bare_day = None;
+        each_expr(&mut query.query, &mut |expr| {
+            weeks_as_days(expr);
+            bare_day = bare_day.take().or_else(|| unquoted_day(expr));
+        });
+        if let Some(day) = bare_day {
+            return Err(Error::invalid(format!("{day} is a subtraction; write a date in quotes")));
+        }
         let text = schema.map_or_else(|| print(&query.query, Dialect::Sqlite), |schema| lower_cells(&query, schema));
         let table = sql.run(draft, &text).await?;
         if table.truncated { Err(too_many()) } else { Ok(table.rows) }
@@ -116,11 +124,35 @@ impl<'a> Reader<'a> {
         Ok(writes)
     }
 
+    /// A reference holds an `_id`, so compared with a name it would differ in every row.
+    async fn with_ids_for_names(&mut self, rows: &Selection) -> Result<Statement> {
+        let (mut query, mut ids) = (rows.query.clone(), HashMap::new());
+        if self.cells.schema.is_some() {
+            return Ok(query);
+        }
+        let mut compared = Vec::new();
+        each_compared_text(&mut query, &rows.alias, &mut |column, value| {
+            compared.extend(text(value).map(|own| (column.to_owned(), own.to_owned())));
+        });
+        for (column, name) in compared {
+            if let Some(id) = self.cells.referred_to(&column, &name).await? {
+                ids.insert((column, name), id);
+            }
+        }
+        each_compared_text(&mut query, &rows.alias, &mut |column, value| {
+            if let Some(id) = text(value).and_then(|name| ids.get(&(column.to_owned(), name.to_owned()))) {
+                *value = literal(&id.to_string());
+            }
+        });
+        Ok(query)
+    }
+
     /// Each entity once, with its cells for `outputs`.
-    async fn select(&self, rows: &Selection, mut outputs: Vec<Expr>) -> Result<Vec<(View, Vec<Json>)>> {
+    async fn select(&mut self, rows: &Selection, mut outputs: Vec<Expr>) -> Result<Vec<(View, Vec<Json>)>> {
+        let query = self.with_ids_for_names(rows).await?;
         outputs.insert(0, raw(format!("{}._id", rows.alias)));
         let (mut order, mut cells) = (Vec::new(), HashMap::new());
-        for mut row in self.run(&with_outputs(&rows.query, outputs)).await? {
+        for mut row in self.run(&with_outputs(&query, outputs)).await? {
             let id: Id = row.remove(0).as_str().unwrap_or_default().parse()?;
             match cells.insert(id, row.clone()) {
                 None => order.push(id),
@@ -136,7 +168,7 @@ impl<'a> Reader<'a> {
     }
 
     /// With the entities that it has matched.
-    pub async fn delete(&self, rows: &Selection) -> Result<(Vec<Write>, Vec<View>)> {
+    pub async fn delete(&mut self, rows: &Selection) -> Result<(Vec<Write>, Vec<View>)> {
         let matched: Vec<View> = self.select(rows, Vec::new()).await?.into_iter().map(|(own, _)| own).collect();
         Ok((matched.iter().map(|entity| Write::Delete { id: entity.id() }).collect(), matched))
     }
@@ -162,6 +194,29 @@ impl<'a> Reader<'a> {
         }
         Ok((writes, found.into_iter().map(|(entity, _)| entity).collect()))
     }
+}
+
+/// Meets what the condition, outside its subqueries, holds equal or unequal to a column of the table `alias`.
+fn each_compared_text(query: &mut Statement, alias: &Ident, meet: &mut dyn FnMut(&str, &mut Expr)) {
+    let SetExpr::Select(select) = &mut *query.query.body else { return };
+    visit(&mut select.selection, &mut |step| {
+        let Step::Leave(test @ (Expr::BinaryOp { op: Eq | NotEq, .. } | Expr::In { .. })) = step else { return };
+        let sides = operands(test);
+        let columns = sides.iter().take(2).filter_map(|side| column_path(side));
+        let mut own = columns.filter(|(table, _)| table.is_none_or(|table| is_named(table, &alias.value)));
+        if let Some(column) = own.next().map(|(_, name)| name.value.clone()) {
+            drop(own);
+            sides.into_iter().for_each(|side| meet(&column, side));
+        }
+    });
+}
+
+/// `2027-03-01` without its quotes, which comes to 2023.
+fn unquoted_day(expr: &Expr) -> Option<String> {
+    let Expr::BinaryOp { left, op: Minus, right: day } = expr else { return None };
+    let Expr::BinaryOp { left: year, op: Minus, right: month } = &**left else { return None };
+    let text = [digits(year)?, digits(month)?, digits(day)?].join("-");
+    (text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok()).then_some(text)
 }
 
 /// SQLite's date functions give nothing for a step in weeks.

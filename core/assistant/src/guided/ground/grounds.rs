@@ -29,6 +29,8 @@ pub(crate) struct Grounds<'a> {
     pub updated: Vec<String>,
     /// The tables that they make or alter.
     pub defined: Vec<String>,
+    /// The names, folded, of the entities that the waiting card makes.
+    pub waiting_names: Vec<String>,
     pub today: Date,
     pub language: Language,
     /// The languages that new labels are given in, besides the person's own.

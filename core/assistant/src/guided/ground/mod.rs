@@ -113,10 +113,11 @@ impl Grounds<'_> {
         }
         let (mut source, mut named, mut compared) = (Source::Implied, 0, compared_texts(&rows.query, &self.schema));
         compared.dedup();
+        let all: Vec<String> = compared.iter().map(|(_, text)| text.clone()).collect();
         for (place, text) in compared {
             let is_name = self.schema.tables[place.0].labels() == [place.1];
             let (stored, from) = match is_name {
-                true => identify(self, place.0, &text)?,
+                true => names::identify_among(self, place.0, &text, &all)?,
                 false => values::stored_text(self, place, &text),
             };
             if is_name && from == Source::Nowhere {
@@ -190,7 +191,9 @@ impl Grounds<'_> {
         let name = given.unwrap_or_else(|| parts.take(2).collect::<Vec<_>>().join(" "));
         let (names, folded) = (&own.columns[label], fold(&name));
         let has_parent = row.iter().filter_map(column).any(|own| own.is_parent());
-        let has_namesake = !names.is_category() && names.values.iter().any(|value| value.folded == folded);
+        // One that is only on the waiting card is replaced by this one.
+        let may_clash = !folded.is_empty() && !names.is_category() && !self.waiting_names.contains(&folded);
+        let has_namesake = may_clash && names.values.iter().any(|value| value.folded == folded);
         let is_new_parent = row.iter().any(|each| each.value.is_last_row());
         if has_namesake && !has_parent {
             let cause = say!(self.language, "cause-exists", name = name);

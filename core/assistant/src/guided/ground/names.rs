@@ -35,6 +35,16 @@ pub(super) fn fitting<'s>(values: &'s [Stored], typed: &str) -> Vec<&'s Stored> 
 
 /// The name as it is stored. One that fits several gets a question with the choices.
 pub(crate) fn identify(grounds: &Grounds<'_>, table: usize, typed: &str) -> Step<(String, Source)> {
+    identify_among(grounds, table, typed, &[])
+}
+
+/// The same in a statement that picks `all` these names. "Both lavenders" may pick all that fit.
+pub(super) fn identify_among(
+    grounds: &Grounds<'_>,
+    table: usize,
+    typed: &str,
+    all: &[String],
+) -> Step<(String, Source)> {
     let (own, asked) = (&grounds.schema.tables[table], grounds.asked);
     let is_key = own.key().values.iter().any(|value| value.text == typed);
     let names = &own.columns[own.labels().first().copied().filter(|_| !is_key).unwrap_or(0)].values;
@@ -73,6 +83,7 @@ pub(crate) fn identify(grounds: &Grounds<'_>, table: usize, typed: &str) -> Step
         false => fitting(names, &own_said.join(" ")),
     };
     let source = match () {
+        () if rivals.len() > 1 && rivals.iter().all(|own| all.contains(&own.text)) => Source::Implied,
         () if rivals.len() > 1 && !is_recent => return Err(quoted(rivals)),
         () if !own_said.is_empty() && rivals.len() <= 1 => Source::Message,
         () if is_recent || asked.mentions(typed) => Source::EarlierTurn,
