@@ -1,15 +1,23 @@
 // A confirmation card: what would change, the decision, and what came of it.
 
 import { ApiError, call, get } from "./api.js";
+import { rest } from "./connect.js";
 import { operationDiff, sides, wholeDiff } from "./diff.js";
 import { fill, h, whileShown } from "./dom.js";
 import { explain } from "./errors.js";
 import { action, notAtOnce } from "./forms.js";
-import { badge, problem, table } from "./parts.js";
+import { newKey } from "./keys.js";
+import { badge, loading, problem, table } from "./parts.js";
 import { revise } from "./revision.js";
 import { t, when } from "./words.js";
 
 const POLL_MS = 4000;
+
+/** The keys that confirmations on this page have brought, by card and step. @type {Map<string, (string | undefined)[]>} */
+const keys = new Map();
+
+/** @type {(card: Card, index: number) => boolean} */
+const isDone = ({ status, outcome }, index) => status === "confirmed" && index < (outcome?.results.length ?? 0);
 
 /** @type {(card: Card, index: number) => Child} */
 function outcome({ outcome, status }, index) {
@@ -46,7 +54,34 @@ function apiStep(card, { before, after }) {
   const rows = changed.map((name) => [name, ...sides(had.get(name), has.get(name), had.has(name), has.has(name))]);
   const path = (after ?? before)?.path ?? "";
   const title = after ? t("publish-the-api-path", { path }) : t("remove-the-api-path", { path });
-  return step(card, card.operations.length, title, table([t("setting"), t("before"), t("after")], rows));
+  const isLive = isDone(card, card.operations.length) && after?.live && after.protocols.includes("REST");
+  const call = isLive && !card.tasks?.some(({ app }) => app) && rest(after, "KEY");
+  return step(card, card.operations.length, title, table([t("setting"), t("before"), t("after")], rows), call);
+}
+
+/** The key is there only in the reply to the confirmation. @type {(ids: string[], key?: string) => Child} */
+const issued = (ids, key) => [
+  key ? newKey(key) : h("p", { class: "quiet" }, t("key-was-shown")),
+  loading(async () => {
+    /** @type {{apis: PublishedApi[]}} */
+    const { apis } = await get("admin/apis");
+    const own = apis.filter(({ _id, protocols }) => ids.includes(_id) && protocols.includes("REST"));
+    return own.map((api) => rest(api, key ?? "KEY"));
+  }),
+];
+
+/** @type {(card: Card, task: Task, place: number) => HTMLElement} */
+function taskStep(card, { op, description, entry, question, grants, changes, bulk }, place) {
+  const index = card.operations.length + (card.api ? 1 : 0) + place;
+  const settings = Object.entries(entry ?? question ?? { ...grants, apis: undefined });
+  const rows = settings.map(([name, value]) => [name, `${value ?? ""}`]).filter(([, text]) => text);
+  return step(
+    card,
+    index,
+    description,
+    changes ? operationDiff({ op, changes, bulk }) : table([t("setting"), t("value")], rows),
+    grants && isDone(card, index) && issued(grants.apis, keys.get(card._id)?.[index]),
+  );
 }
 
 /** @param {Card} card */
@@ -102,6 +137,8 @@ class CardView {
   /** @param {Card} card */
   become(card) {
     const hadFocus = this.element.contains(document.activeElement);
+    const brought = card.outcome?.results.map(({ key }) => key);
+    if (brought?.some(Boolean)) keys.set(card._id, brought);
     this.readings++;
     this.card = card;
     this.isInDoubt = false;
@@ -161,7 +198,13 @@ class CardView {
     fill(
       this.element,
       header,
-      h("ol", {}, steps, card.api && apiStep(card, card.api)),
+      h(
+        "ol",
+        {},
+        steps,
+        card.api && apiStep(card, card.api),
+        card.tasks?.map((task, place) => taskStep(card, task, place)),
+      ),
       controls && h("div", { class: "actions" }, controls),
     );
     if (hasJustChanged) this.element.querySelectorAll("button").forEach(notAtOnce);

@@ -211,7 +211,8 @@ class Chat {
       for await (const { name, data } of events(response)) {
         if (name === "progress") waiting.advance(data.text);
         if (name !== "text" && name !== "result") continue;
-        Object.assign(reply, name === "text" ? data : { result: data });
+        const earlierResults = [...(reply.earlierResults ?? []), ...(reply.result ? [reply.result] : [])];
+        Object.assign(reply, name === "text" ? data : { earlierResults, result: data });
         this.show(earlier, asked, message(reply), !reply.content && waiting.element);
       }
     } catch (error) {

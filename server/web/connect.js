@@ -35,7 +35,7 @@ function mcp(code, path, header, key) {
 }
 
 /** @type {(api: PublishedApi, key: string) => Child} */
-function rest({ path, parameters, authentication }, key) {
+export function rest({ path, parameters, authentication }, key) {
   const query = new URLSearchParams(
     parameters.filter(({ required }) => required).map(({ name, type }) => [name, SAMPLES[type]]),
   );

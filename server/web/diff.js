@@ -44,7 +44,7 @@ export function wholeDiff({ _id }, operation) {
   return details;
 }
 
-/** `made` has the ids that tempIds have got. @type {(operation: Operation, made?: Names, labels?: Names) => Child} */
+/** `made` has the ids that tempIds have got. @type {(operation: Partial<Operation> & {op: string}, made?: Names, labels?: Names) => Child} */
 export function operationDiff({ op, changes = [], effects = [], warnings = [], bulk }, made = {}, labels = {}) {
   const isFolded =
     DEFINING.includes(op) || (changes.length > OPEN_ROWS && changes.every(({ action }) => action === "create"));

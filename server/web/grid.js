@@ -34,6 +34,13 @@ class Grid {
     this.element = h("div", { class: "region" }, this.toolbar(), this.chips, this.results, this.selection);
     whileShown(this.element, { on: "edited" }, () => this.load());
     this.load();
+    // The assistant links to an export in this way. It is taken out, or a reload would download the file again.
+    const format = this.params.get("export");
+    if (format) {
+      this.params.delete("export");
+      remember(this.params, true);
+      this.download(format).catch((error) => this.chips.after(problem(error)));
+    }
   }
 
   get filters() {

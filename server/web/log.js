@@ -84,7 +84,11 @@ const entries = (filters) =>
         ? call.confidence === "low"
           ? badge(t("not-sure"))
           : badge("OK", "good")
-        : [h("span", { class: "refusal" }, reasonText(call.reason)), teaching(call)],
+        : [
+            h("span", { class: "refusal" }, reasonText(call.reason)),
+            h("div", { class: "quiet" }, call.cause),
+            teaching(call),
+          ],
       duration(call.latencyMs),
       call.tokens || "",
     ]);

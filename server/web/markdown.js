@@ -1,7 +1,8 @@
-// The little Markdown that a model writes: paragraphs, lists, emphasis and code. Links and images stay the text that they
-// are, since stored data could have a model write one that carries data away.
+// The little Markdown that a model writes: paragraphs, lists, tables, emphasis and code. Images, and links that leave the
+// console, stay the text that they are, since stored data could have a model write one that carries data away.
 
 import { h } from "./dom.js";
+import { table } from "./parts.js";
 import { entityLink } from "./values.js";
 
 /** @type {(text: string, names: Names) => Child} */
@@ -15,8 +16,12 @@ function linked(text, names) {
 
 /** @type {(text: string, names: Names) => Child} */
 function inline(text, names) {
-  return text.split(/(`[^`]+`|\*\*[^*]+\*\*)/).map((part, place) => {
+  return text.split(/(`[^`]+`|\*\*[^*]+\*\*|\[[^[\]]+\]\(#\/[\w/?=&-]+\))/).map((part, place) => {
     if (place % 2 === 0) return linked(part, names);
+    if (part[0] === "[") {
+      const [label, href] = part.slice(1, -1).split("](");
+      return h("a", { href }, label);
+    }
     return part[0] === "`" ? h("code", {}, part.slice(1, -1)) : h("strong", {}, linked(part.slice(2, -2), names));
   });
 }
@@ -35,7 +40,29 @@ function prose(text, names) {
   return blocks;
 }
 
+/** A line of headings, a line of dashes, and the rows. */
+const TABLE = /(^.*\|.*\n[ |:]*-[ |:-]*$(?:\n.*\|.*)*)/m;
+
+/** @type {(text: string, names: Names) => Child} */
+function grid(text, names) {
+  const cells = (/** @type {string} */ line) =>
+    line
+      .trim()
+      .replace(/^\||(?<!\\)\|$/g, "")
+      .split(/(?<!\\)\|/)
+      .map((cell) => cell.trim().replaceAll("\\|", "|"));
+  const [headings, rules, ...rows] = text.split("\n").map(cells);
+  const shown = (/** @type {string[]} */ row) => headings.map((_, place) => inline(row[place] ?? "", names));
+  const numeric = rules.map((rule) => /^-+:$/.test(rule));
+  return table(shown(headings), rows.map(shown), numeric);
+}
+
+/** @type {(text: string, names: Names) => Child} */
+const withTables = (text, names) => text.split(TABLE).map((part, place) => (place % 2 ? grid : prose)(part, names));
+
 /** @type {(text: string, names?: Names) => Child} */
 export function markdown(text, names = {}) {
-  return text.split(/^```\w*$/m).map((part, place) => (place % 2 ? h("pre", {}, part.trim()) : prose(part, names)));
+  return text
+    .split(/^```\w*$/m)
+    .map((part, place) => (place % 2 ? h("pre", {}, part.trim()) : withTables(part, names)));
 }

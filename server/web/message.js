@@ -35,21 +35,32 @@ function trace(steps) {
 
 /** `question` is what a reply answers. @type {(said: Said, context?: {card?: Card, question?: string, verdicts?: Feedback[], retry?: () => unknown}) => Child} */
 export function message(said, { card, question = "", verdicts = [], retry } = {}) {
-  const { role, content, lead, entities, source, result: answer, trace: steps = [], error } = said;
+  const { role, content, lead, entities, source, result: answer, earlierResults = [], trace: steps = [], error } = said;
   // The server's note of a decision is for the model. The card itself shows it.
   if (role === "user") return !said.card && h("article", { class: "mine" }, !!source && badge(source), content);
   // What the table or the card shows is left to it: a list, and the closing word that nothing is applied yet.
   let text = lead ?? content;
   if (card) text = content.replace(/^.*:(\n- .*)+/, "").replace(/\n\n.*$/, "");
+  const shown = (/** @type {Answer} */ own) => [
+    own.title && h("h2", {}, own.title),
+    // One of several results is no answer to the whole message.
+    readings(own, {
+      question: earlierResults.length > 0 ? (own.title ?? "") : question,
+      names: own.source ? {} : entities,
+      source: own.source ?? source,
+      verdicts,
+    }),
+  ];
   return h(
     "article",
     { class: "reply" },
-    doubt(answer),
+    earlierResults.length === 0 && doubt(answer),
     markdown(text, entities),
     error && problem(new ApiError(error), retry),
-    answer && readings(answer, { question, names: entities, source, verdicts }),
-    // The text may be a model's own, and claim anything. A reply has its steps once it is stored, and its card too.
-    card ? cardView(card) : !error && steps.length > 0 && h("div", {}, badge(t("no-changes"))),
+    earlierResults.map((own) => [doubt(own), shown(own)]),
+    answer && [earlierResults.length > 0 && doubt(answer), shown(answer)],
+    // The text may be a model's own, and claim anything.
+    card ? cardView(card) : said.changesNothing && h("div", {}, badge(t("no-changes"))),
     steps.length > 0 && trace(steps),
   );
 }

@@ -31,6 +31,17 @@ function days({ from, to, tokens }) {
   return [h("div", { class: "columns" }, columns), axis];
 }
 
+/** @type {(title: string, all: Use[]) => Child} */
+const uses = (title, all) =>
+  all.length > 0 && [
+    h("h2", {}, title),
+    table(
+      [t("name"), t("requests"), t("failures"), t("tokens")],
+      all.map(({ _id, name, total, failed, tokens }) => [name ?? _id, number(total), number(failed), number(tokens)]),
+      [false, true, true, true],
+    ),
+  ];
+
 export const reportView = () =>
   loading(async () => {
     /** @type {CallReport} */
@@ -78,5 +89,9 @@ export const reportView = () =>
         h("h2", {}, t("failures")),
         table([t("scenario"), t("reason"), t("count")], causes, [false, false, true]),
       ],
+      uses(t("people"), report.people),
+      uses(t("agents"), report.agents),
+      uses(t("apps"), report.apps),
+      uses(t("published-apis"), report.apis),
     ];
   });

@@ -105,7 +105,18 @@ interface Card {
   operations: Operation[];
   status: "pending" | "confirming" | "confirmed" | "rejected" | "replaced" | "expired" | "undone";
   api?: { before?: PublishedApi; after?: PublishedApi };
-  outcome?: { results: { _id?: string; tempId: string }[]; executionId?: string; error?: Failure };
+  tasks?: Task[];
+  outcome?: { results: { _id?: string; tempId: string; key?: string }[]; executionId?: string; error?: Failure };
+}
+interface Task {
+  op: string;
+  description: string;
+  entry?: object;
+  question?: object;
+  changes?: Change[];
+  bulk?: Operation["bulk"];
+  app?: string;
+  grants?: { apis: string[]; rateLimit: number; ipAllowlist: string[] };
 }
 interface Answer {
   sql: string;
@@ -116,6 +127,8 @@ interface Answer {
   confidence?: string;
   how?: string;
   alternative?: Answer;
+  title?: string;
+  source?: string;
 }
 interface Feedback {
   _id: string;
@@ -141,6 +154,8 @@ interface Said {
   source?: string;
   entities?: Names;
   result?: Answer;
+  earlierResults?: Answer[];
+  changesNothing?: boolean;
   card?: string;
   trace?: Trace[];
   error?: Failure;
@@ -168,8 +183,20 @@ interface Call {
   tokens: number;
   success: boolean;
   reason?: string;
+  cause?: string;
+}
+interface Use {
+  _id: string;
+  name?: string;
+  total: number;
+  failed: number;
+  tokens: number;
 }
 interface CallReport {
+  people: Use[];
+  agents: Use[];
+  apps: Use[];
+  apis: Use[];
   from: string;
   to: string;
   scenarios: { scenario: string | null; total: number; succeeded: number; successRate: number }[];

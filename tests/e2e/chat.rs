@@ -18,10 +18,7 @@ async fn messages_are_held_to_their_limits_in_characters() {
     assert_eq!(app.model.requests().len(), 0);
     owner.talk(&["Hi"; 40]).await.ok();
     let reply = owner.talk(&[longest.as_str(); 11]).await.ok();
-    assert_eq!(
-        reply,
-        json!({"message": "Hello\n\nThis reply changes nothing.", "usage": {"total": 110, "cached": 40}})
-    );
+    assert_eq!(reply, json!({"message": "Hello", "changesNothing": true, "usage": {"total": 110, "cached": 40}}));
 }
 
 #[tokio::test]

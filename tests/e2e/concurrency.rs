@@ -96,7 +96,7 @@ async fn an_interrupted_server_finishes_its_requests() {
         eventually("the model is asked", async || !app.model.requests().is_empty()).await;
         app.server.interrupt();
     };
-    assert_eq!(tokio::join!(owner.ask("Hi"), interrupt).0.ok()["message"], "Hello\n\nThis reply changes nothing.");
+    assert_eq!(tokio::join!(owner.ask("Hi"), interrupt).0.ok()["message"], "Hello");
     assert!(app.server.process.wait().await.unwrap().success());
 }
 

@@ -120,3 +120,24 @@ async fn an_administrator_needs_no_curl() {
     ])]);
     node("browser/admin.js", &[&app.server.url, &app.owner().token, &postgres.url()]).await;
 }
+
+#[tokio::test]
+async fn several_results_a_link_to_an_export_and_a_new_key_are_shown() {
+    let app = App::start().await;
+    let chart = |kind| {
+        let sql = "SELECT status, count(*) FROM book GROUP BY 1";
+        Script::Call("run_query", json!({"sql": sql, "title": format!("As a {kind}"), "chart": kind}))
+    };
+    let text = "| Book | Price |\n|---|--:|\n| A \\| B | **5** |\n\n[Export](#/data/book?export=csv), [away](https://example.org)";
+    app.model.will([
+        Script::say("unsure"),
+        chart("pie"),
+        chart("bar"),
+        Script::say(text),
+        Script::say("unsure"),
+        Script::Call("publish_api", json!({"path": "all", "sql": "SELECT name FROM book"})),
+        Script::Call("issue_key", json!({"app": "kiosk", "paths": ["all"]})),
+        Script::say("Here."),
+    ]);
+    node("browser/colleague.js", &[&app.server.url, &app.owner().token]).await;
+}

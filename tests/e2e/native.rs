@@ -114,7 +114,7 @@ async fn reasoning_stays_out_of_the_reply() {
     let app = App::start().await;
     for text in ["<think>Hmm.</think>Hello", "Hmm, a greeting.\n</think>\nHello", "Hello<think>Was that"] {
         app.model.will([Script::say(text)]);
-        assert_eq!(app.owner().ask("Hi").await.ok()["message"], "Hello\n\nThis reply changes nothing.");
+        assert_eq!(app.owner().ask("Hi").await.ok()["message"], "Hello");
     }
 }
 
@@ -134,10 +134,13 @@ async fn the_last_word_on_what_has_changed_is_the_server_s() {
         ("Bitte füge das Buch Walden hinzu", "Ich habe das Buch hinzugefügt.", "Diese Antwort ändert nichts."),
     ] {
         app.model.will([Script::say(text)]);
+        let reply = app.owner().ask(question).await.ok();
+        assert_eq!(json!([reply["message"], reply["changesNothing"]]), json!([text, true]));
+        app.model.will([Call("create_entity", json!({"type": "novel"})), Script::say(text)]);
         let message = format!("{text}\n\n{closing}");
         assert_eq!(app.owner().ask(question).await.ok()["message"], message);
         app.owner().talk(&[question, &message, question]).await.ok();
-        assert_eq!(app.model.requests()[1]["messages"][2]["content"], text);
+        assert_eq!(app.model.requests()[2]["messages"][2]["content"], text);
     }
     app.model.will([Call("create_entity", walden()), Script::say("Done.")]);
     assert_eq!(app.owner().ask("Add Walden").await.ok()["message"], "Done.\n\nNothing is applied until you confirm.");

@@ -127,7 +127,7 @@ async fn a_model_that_writes_sql_gets_its_error_back_twice_at_most() {
     let answer = question(&owner, &["How many pricey books?"]).await;
     assert_eq!(
         (&answer["rows"], &answer["message"], &answer["chart"]["kind"]),
-        (&json!([[10]]), &json!("Ten.\n\nThis reply changes nothing."), &json!("figure"))
+        (&json!([[10]]), &json!("Ten."), &json!("figure"))
     );
     assert!(app.model.tool_results()[0]["error"].as_str().unwrap().contains("did you mean `price`"));
     let first = app.model.requests()[0].to_string();

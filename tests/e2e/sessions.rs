@@ -123,7 +123,7 @@ async fn a_turn_outlives_its_client_and_can_be_stopped_from_any_server() {
     app.model.will([Script::Slowly(Box::new(Script::say("Late")))]);
     drop(owner.posting(&ask, body.clone()).await.send().await.unwrap());
     eventually("the reply is stored", async || owner.get(&session).await.ok()["busy"] == false).await;
-    assert_eq!(owner.get(&session).await.ok()["messages"][1]["content"], "Late\n\nThis reply changes nothing.");
+    assert_eq!(owner.get(&session).await.ok()["messages"][1]["content"], "Late");
 
     app.model.will([Script::Hang]);
     let mut stream = owner.posting(&ask, body.clone()).await.send().await.unwrap();

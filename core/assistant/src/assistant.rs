@@ -27,6 +27,8 @@ const MAX_WAITING: usize = 16;
 /// How many messages of an opening are read ahead at once. A turn that arrives waits for no more than these.
 const PIECE: usize = 4;
 const REMEMBERED_ROWS: usize = 5;
+/// In the schema of an operation that is otherwise not offered by default.
+const OFFERED_WITH_CARDS: &str = "x-abiline-offered-with-cards";
 
 /// How the next call is got from the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,8 +62,10 @@ pub struct Reply {
     pub message: String,
     /// Empty when nothing is proposed.
     pub operations: Vec<Proposed>,
-    /// Of the last statement, if the turn ran any.
+    /// The last that the model has chosen to show, or else that of the last statement.
     pub result: Option<Answer>,
+    /// Those that it has shown before that one.
+    pub earlier_results: Vec<Answer>,
     /// The message without the rows and the way that they were got, if it has those.
     pub lead: Option<String>,
     /// Nothing that could be trusted came of the request, and the message says why.
@@ -72,7 +76,7 @@ pub struct Reply {
 pub struct Assistant {
     settings: Settings,
     model: Model,
-    operations: Vec<&'static OperationPlugin>,
+    operations: &'static [OperationPlugin],
     admitted: Semaphore,
     running: Semaphore,
     /// Held by the one warm-up that a reader has asked for.
@@ -85,11 +89,9 @@ impl Assistant {
         if let Some(unknown) = settings.also_offer.iter().find(|name| registry.operation(name).is_none()) {
             return Err(abiline_engine::Error::invalid(format!("There is no operation `{unknown}` to offer")).into());
         }
-        let is_offered =
-            |plugin: &&OperationPlugin| plugin.offered || settings.also_offer.iter().any(|name| name == plugin.name);
         Ok(Self {
             model: Model::new(settings.model.clone())?,
-            operations: registry.operations.iter().filter(is_offered).collect(),
+            operations: &registry.operations,
             admitted: Semaphore::new(settings.concurrency + MAX_WAITING),
             running: Semaphore::new(settings.concurrency),
             anticipating: Semaphore::new(1),
@@ -107,17 +109,22 @@ impl Assistant {
     }
 
     pub fn offers(&self, operation: &str) -> bool {
-        self.operations.iter().any(|plugin| plugin.name == operation)
+        self.operations.iter().any(|plugin| plugin.name == operation && self.is_offered(plugin))
+    }
+
+    fn is_offered(&self, plugin: &OperationPlugin) -> bool {
+        plugin.offered || self.settings.also_offer.iter().any(|name| name == plugin.name)
     }
 
     async fn operations_for(&self, workspace: &dyn Workspace) -> Result<Vec<&'static OperationPlugin>> {
         let is_administrator = workspace.is_administrator().await?;
-        Ok(self
-            .operations
-            .iter()
-            .copied()
-            .filter(|plugin| is_administrator || !plugin.is_for_administrators())
-            .collect())
+        // A card shows the risk, which a client of the stateless chat may not, and a small model would misuse it.
+        let has_cards = workspace.is_stored() && self.settings.mode == Mode::Native;
+        let is_offered = |plugin: &&OperationPlugin| {
+            (self.is_offered(plugin) || has_cards && plugin.schema[OFFERED_WITH_CARDS] == true)
+                && (is_administrator || !plugin.is_for_administrators())
+        };
+        Ok(self.operations.iter().filter(is_offered).collect())
     }
 
     fn sql(&self, zone: TimeZone, language: Language) -> Sql {
@@ -251,13 +258,15 @@ fn conclude(text: String, mut toolbox: Toolbox<'_>) -> Reply {
         paragraphs.push(say!(toolbox.language, "not-applied"));
     }
     let message = paragraphs.join("\n\n").trim_start().to_owned();
-    let rows = toolbox.result.iter().flat_map(|answer| &answer.table.rows).take(REMEMBERED_ROWS);
+    let result = toolbox.shown.pop().or(toolbox.result.take().filter(|last| last.showing.show != Some(false)));
+    let rows = result.iter().flat_map(|answer| &answer.table.rows).take(REMEMBERED_ROWS);
     let names = rows.filter_map(|row| Some(format!("{:.60}", row.first()?.as_str()?))).collect();
     Reply {
         memory: Memory { statements: std::mem::take(&mut toolbox.statements), names },
         message,
         operations,
-        result: toolbox.result.take(),
+        result,
+        earlier_results: toolbox.shown,
         lead: toolbox.lead.take(),
         is_unanswered: toolbox.is_unanswered,
     }

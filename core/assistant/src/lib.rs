@@ -30,4 +30,4 @@ pub use guided::NAMED_ENTITY;
 pub use meter::{Meter, Progress, Reading, Trace, TraceKind};
 pub use native::decode_nested;
 pub use question::SENTENCE;
-pub use tools::{AdminTool, PROPOSE_SQL, RUN_QUERY, Rating, Tool, Workspace, read, read_tools, sql_tool};
+pub use tools::{PROPOSE_SQL, RUN_QUERY, Rating, ServerTool, Tool, Workspace, read, read_tools, sql_tool};

@@ -70,6 +70,9 @@ pub struct Trace {
     /// How many rows, entities or operations came of it.
     #[serde(skip)]
     pub count: usize,
+    /// The outside database that a statement ran on, if that is not the turn's own.
+    #[serde(skip)]
+    pub source: Option<String>,
     #[serde(skip)]
     pub refusal: Option<Error>,
 }
@@ -78,7 +81,17 @@ impl Trace {
     pub fn new(kind: TraceKind, name: &str, started: Instant, outcome: Result<String, String>) -> Self {
         let (success, latency_ms) = (outcome.is_ok(), started.elapsed().as_millis() as u32);
         let summary = format!("{:.300}", outcome.unwrap_or_else(|cause| cause));
-        Self { kind, name: format!("{name:.100}"), latency_ms, success, summary, input: None, count: 0, refusal: None }
+        Self {
+            kind,
+            name: format!("{name:.100}"),
+            latency_ms,
+            success,
+            summary,
+            input: None,
+            count: 0,
+            source: None,
+            refusal: None,
+        }
     }
 
     /// A call's outcome is a count of `things`.

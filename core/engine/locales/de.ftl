@@ -173,6 +173,13 @@ report-answers = Antworten: { $high } sicher, { $low } unsicher, { $right } als 
 report-proposals = Vorschläge: { $proposed } gemacht, { $confirmed } bestätigt, { $rejected } verworfen, { $undone } rückgängig gemacht.
 apis = Veröffentlichte APIs: { $count }.
 api-change = Ich schlage diese Änderung der API unter { $path } vor.
+api-parameters = Ich kann einer API keinen Parameter geben. Lass mich die Abfrage so veröffentlichen, wie sie ist, und füge den Parameter auf der Seite der veröffentlichten APIs hinzu.
+task-undo = Rückgängig machen: { $what }
+task-pin = "{ $title }" an deine gespeicherten Fragen anheften
+task-pin-shared = "{ $title }" an die gespeicherten Fragen aller Mitglieder anheften
+task-teach = Das Wort { $word } beibringen
+task-teach-again = Die Bedeutung von { $word } ersetzen
+task-key = Der App { $app } einen neuen Schlüssel geben, der mit deinen Rechten liest, für: { $paths }
 
 ## Dates
 
@@ -505,6 +512,8 @@ ui-remove-this-entry = Diesen Eintrag entfernen?
 ui-remove-this-saved-question = Diese gespeicherte Frage entfernen?
 ui-remove-this-source-its = Diese Quelle entfernen? Ihre Datenbank bleibt unberührt.
 ui-remove-this-webhook-its = Diesen Webhook entfernen? Seine wartenden Ereignisse werden nicht gesendet.
+ui-requests = Anfragen
+ui-key-was-shown = Der Schlüssel wurde einmal beim Anwenden gezeigt. Ist er verloren, stelle unter Agenten und Apps einen neuen aus.
 ui-replaced-by-a-newer = Durch einen neueren Vorschlag ersetzt
 ui-review-this-change = Prüfe diese Änderung
 ui-revoke = Widerrufen

@@ -163,6 +163,13 @@ report-answers = Answers: { $high } sure, { $low } unsure, { $right } marked rig
 report-proposals = Proposals: { $proposed } made, { $confirmed } confirmed, { $rejected } rejected, { $undone } undone.
 apis = Published APIs: { $count }.
 api-change = I propose this change to the API at { $path }.
+api-parameters = I cannot give an API a parameter. Ask me to publish the query as it is, and add the parameter on the page of published APIs.
+task-undo = Undo this: { $what }
+task-pin = Pin "{ $title }" to your saved questions
+task-pin-shared = Pin "{ $title }" to the saved questions of every member
+task-teach = Teach the word { $word }
+task-teach-again = Replace the meaning of { $word }
+task-key = Give the app { $app } a new key, which reads with your rights, to: { $paths }
 
 ## Dates
 
@@ -495,6 +502,8 @@ ui-remove-this-entry = Remove this entry?
 ui-remove-this-saved-question = Remove this saved question?
 ui-remove-this-source-its = Remove this source? Its database is not touched.
 ui-remove-this-webhook-its = Remove this webhook? Its waiting events are not sent.
+ui-requests = Requests
+ui-key-was-shown = The key was shown once, when this was applied. If it is lost, issue another under Agents and apps.
 ui-replaced-by-a-newer = Replaced by a newer proposal
 ui-review-this-change = Review this change
 ui-revoke = Revoke

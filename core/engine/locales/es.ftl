@@ -173,6 +173,13 @@ report-answers = Respuestas: { $high } seguras, { $low } dudosas, { $right } mar
 report-proposals = Propuestas: { $proposed } hechas, { $confirmed } confirmadas, { $rejected } rechazadas, { $undone } deshechas.
 apis = API publicadas: { $count }.
 api-change = Propongo este cambio en la API de { $path }.
+api-parameters = No puedo dar un parámetro a una API. Pídeme que publique la consulta tal como está y añade el parámetro en la página de las API publicadas.
+task-undo = Deshacer esto: { $what }
+task-pin = Fijar "{ $title }" en tus preguntas guardadas
+task-pin-shared = Fijar "{ $title }" en las preguntas guardadas de todos los miembros
+task-teach = Enseñar la palabra { $word }
+task-teach-again = Sustituir el significado de { $word }
+task-key = Dar a la aplicación { $app } una clave nueva, que lee con tus derechos, para: { $paths }
 
 ## Dates
 
@@ -505,6 +512,8 @@ ui-remove-this-entry = ¿Quitar esta entrada?
 ui-remove-this-saved-question = ¿Quitar esta pregunta guardada?
 ui-remove-this-source-its = ¿Quitar esta fuente? Su base de datos no se toca.
 ui-remove-this-webhook-its = ¿Quitar este webhook? Sus eventos pendientes no se enviarán.
+ui-requests = Solicitudes
+ui-key-was-shown = La clave se mostró una vez, al aplicar esto. Si se ha perdido, emite otra en Agentes y aplicaciones.
 ui-replaced-by-a-newer = Sustituido por una propuesta más reciente
 ui-review-this-change = Revisa este cambio
 ui-revoke = Revocar

@@ -173,6 +173,13 @@ report-answers = Vastused: kindlaid { $high }, ebakindlaid { $low }, õigeks mä
 report-proposals = Ettepanekuid: tehtud { $proposed }, kinnitatud { $confirmed }, tagasi lükatud { $rejected }, tagasi võetud { $undone }.
 apis = Avaldatud API-d: { $count }.
 api-change = Pakun seda muudatust API-le { $path }.
+api-parameters = Ma ei oska API-le parameetrit lisada. Palu päring avaldada nii, nagu see on, ja lisa parameeter avaldatud API-de lehel.
+task-undo = Võta tagasi: { $what }
+task-pin = Kinnita "{ $title }" oma salvestatud küsimuste hulka
+task-pin-shared = Kinnita "{ $title }" kõigi liikmete salvestatud küsimuste hulka
+task-teach = Õpeta sõna { $word }
+task-teach-again = Asenda sõna { $word } tähendus
+task-key = Anna rakendusele { $app } uus võti, mis loeb sinu õigustega: { $paths }
 
 ## Dates
 
@@ -505,6 +512,8 @@ ui-remove-this-entry = Kas eemaldada see kirje?
 ui-remove-this-saved-question = Kas eemaldada see salvestatud küsimus?
 ui-remove-this-source-its = Kas eemaldada see andmeallikas? Selle andmebaasi ei puudutata.
 ui-remove-this-webhook-its = Kas eemaldada see veebihaak? Ootel sündmusi ei saadeta.
+ui-requests = Päringuid
+ui-key-was-shown = Võtit näidati üks kord, rakendamisel. Kui see on kadunud, väljasta uus lehel Agendid ja rakendused.
 ui-replaced-by-a-newer = Asendatud uuema ettepanekuga
 ui-review-this-change = Vaata muudatus üle
 ui-revoke = Tühista

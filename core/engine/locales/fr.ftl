@@ -173,6 +173,13 @@ report-answers = Réponses : { $high } sûres, { $low } incertaines, { $right } 
 report-proposals = Propositions : { $proposed } faites, { $confirmed } confirmées, { $rejected } refusées, { $undone } annulées.
 apis = API publiées : { $count }.
 api-change = Je propose cette modification de l’API { $path }.
+api-parameters = Je ne peux pas donner de paramètre à une API. Demandez-moi de publier la requête telle quelle, puis ajoutez le paramètre sur la page des API publiées.
+task-undo = Annuler ceci : { $what }
+task-pin = Épingler "{ $title }" à vos questions enregistrées
+task-pin-shared = Épingler "{ $title }" aux questions enregistrées de tous les membres
+task-teach = Enseigner le mot { $word }
+task-teach-again = Remplacer le sens de { $word }
+task-key = Donner à l’application { $app } une nouvelle clé, qui lit avec vos droits, pour : { $paths }
 
 ## Dates
 
@@ -505,6 +512,8 @@ ui-remove-this-entry = Retirer cette entrée ?
 ui-remove-this-saved-question = Retirer cette question enregistrée ?
 ui-remove-this-source-its = Retirer cette source ? Sa base de données n’est pas touchée.
 ui-remove-this-webhook-its = Retirer ce webhook ? Ses événements en attente ne seront pas envoyés.
+ui-requests = Requêtes
+ui-key-was-shown = La clé a été montrée une fois, à l’application. Si elle est perdue, émettez-en une autre sous Agents et applications.
 ui-replaced-by-a-newer = Remplacé par une proposition plus récente
 ui-review-this-change = Examinez cette modification
 ui-revoke = Révoquer

@@ -67,9 +67,9 @@ pub(crate) fn narrow(mut query: Query, columns: &[Column], conditions: &Conditio
         let Column { name, kind, .. } = &columns[*column];
         let operands: Vec<&str> = operands.iter().map(String::as_str).collect();
         let key = format!("{name}.{}.{}", kind.field().unwrap_or("string"), ["in", "gte", "lte"][*comparison as usize]);
-        if name != CHANGED {
+        if !name.starts_with(CHANGED) {
             query = query.clone().filter_any(&key, &operands).unwrap_or(query);
-        } else if *comparison == Comparison::AtLeast {
+        } else if name == CHANGED && *comparison == Comparison::AtLeast {
             query.rebuilt_since = format!("{}T00:00Z", operands[0]).parse().ok();
         }
     }

@@ -1,12 +1,16 @@
 //! What a statement may do. SQLite's authorizer decides, so no spelling of a write gets past it.
 
+use std::ops::ControlFlow;
 use std::sync::mpsc::channel;
 
 use abiline_engine::closest;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode};
+use sqlparser::ast::visit_relations;
+use sqlparser::parser::Parser;
 
+use crate::dialect::Dialect;
 use crate::refusal::Refusal;
 use crate::tables::Layout;
 
@@ -89,8 +93,21 @@ pub(crate) fn inspect(connection: &mut Connection, sql: &str, layouts: &[Layout]
             Err(Refusal::not_read_only("a change to the schema"))
         }
         (_, Err(error)) => Err(with_hint(error, sql, layouts)),
-        (_, Ok(true)) => Ok(()),
+        (_, Ok(true)) => refuse_other_database(sql),
     }
+}
+
+/// SQLite finds a virtual table by its name, whatever database stands before that.
+fn refuse_other_database(sql: &str) -> Result<(), Refusal> {
+    let statements = Parser::parse_sql(Dialect::Sqlite.grammar(), sql).unwrap_or_default();
+    let other = visit_relations(&statements, |name| match &name.0[..] {
+        [database, _] if database.as_ident().is_none_or(|own| !own.value.eq_ignore_ascii_case("main")) => {
+            ControlFlow::Break(format!("no such table: {:.200}", name.to_string()))
+        }
+        _ => ControlFlow::Continue(()),
+    });
+    let hint = "name a table alone, and give an outside database as the `source`";
+    other.break_value().map_or(Ok(()), |cause| Err(Refusal::invalid(cause, hint)))
 }
 
 fn invalid(error: &rusqlite::Error, hint: &str) -> Refusal {

@@ -10,6 +10,10 @@ use serde_json::Value as Cell;
 /// The table that has the entities of all types, with when each was made and last edited.
 pub const CHANGES: &str = "_changes";
 pub(crate) const CHANGED: &str = "_changed";
+/// The name of the person who made the last edit.
+pub(crate) const CHANGED_BY: &str = "_changed_by";
+/// The properties that it was of.
+pub(crate) const CHANGED_PROPERTIES: &str = "_changed_properties";
 
 /// With no offset, because SQLite's date functions would take that back to UTC.
 pub(crate) fn local_time(instant: Timestamp, zone: &TimeZone) -> String {
@@ -79,10 +83,9 @@ impl Layout {
             ("_created", Kind::Datetime),
             (CHANGED, Kind::Datetime),
         ];
-        let changes = Self {
-            name: CHANGES.into(),
-            columns: columns.map(|(name, kind)| Column::built_in(name, kind, "TEXT")).into(),
-        };
+        let columns = columns.map(|(name, kind)| Column::built_in(name, kind, "TEXT"));
+        let details = [CHANGED_BY, CHANGED_PROPERTIES].map(|name| Column::built_in(name, Kind::String, "TEXT HIDDEN"));
+        let changes = Self { name: CHANGES.into(), columns: columns.into_iter().chain(details).collect() };
         distinct(catalogue.types().map(Self::of).chain([changes]), |layout| &layout.name)
     }
 
@@ -130,7 +133,7 @@ impl Column {
     /// The fields of the stored values that its cells are made from.
     pub fn paths(&self) -> Vec<String> {
         let fields: &[&str] = match self.kind {
-            _ if self.name == "_id" || self.name == CHANGED => &[],
+            _ if self.name == "_id" || self.name.starts_with(CHANGED) => &[],
             _ if self.name == "_parent" => &["reference", "entity_type"],
             Kind::Formula => &["string", "number", "boolean", "date", "datetime"],
             Kind::File => &["filename"],

@@ -1,5 +1,6 @@
 //! Apps: programs that call published APIs, each with credentials of its own.
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
 
 use abiline_engine::Id;
@@ -54,15 +55,48 @@ pub async fn delete(service: &Service, admin: &Administrator, code: &str) -> Res
 
 /// Returns the new credential's id and its key.
 pub async fn issue(service: &Service, admin: &Administrator, code: &str, grants: Grants) -> Result<(String, String)> {
-    let app = grantable(service, admin, code, &grants).await?;
+    let (app, id) = (grantable(service, admin, code, &grants).await?, Id::generate());
+    Ok((id.to_string(), add_credential(service, app, grants, id).await?))
+}
+
+/// Refuses what [`issue_once`] would, but for the APIs, of which one may still be waiting on a card. Returns the app's code.
+pub(crate) async fn check_issuing(
+    service: &Service,
+    admin: &Administrator,
+    code: &str,
+    grants: &Grants,
+) -> Result<String> {
+    let code = check_code(code)?;
+    check_limits(grants)?;
+    own_app(service, admin, &code).await.map(|_| code)
+}
+
+/// Makes the app if there is none. Returns the key, unless the app has that credential already.
+pub(crate) async fn issue_once(
+    service: &Service,
+    admin: &Administrator,
+    code: &str,
+    grants: Grants,
+    id: Id,
+) -> Result<Option<String>> {
+    if own_app(service, admin, code).await?.is_none() {
+        create(service, admin, code, true).await?;
+    }
+    match grantable(service, admin, code, &grants).await? {
+        app if app.credentials.iter().any(|known| known.id == id.to_string()) => Ok(None),
+        app => add_credential(service, app, grants, id).await.map(Some),
+    }
+}
+
+/// Returns its key.
+async fn add_credential(service: &Service, app: App, grants: Grants, id: Id) -> Result<String> {
     if app.credentials.len() >= MAX_CREDENTIALS {
         return Err(Error::invalid(format!("An app has at most {MAX_CREDENTIALS} credentials")));
     }
     let key = random_key()?;
-    let credential =
-        Credential { id: Id::generate().to_string(), created_at: now(), grants, key_digest: key_digest(&key) };
+    let credential = Credential { id: id.to_string(), created_at: now(), grants, key_digest: key_digest(&key) };
     let changed = service.store.apps().add_credential(&app.database, &app.code, &credential).await?;
-    changed.map(|_| (credential.id, key)).ok_or_else(|| missing("App", code))
+    changed.map(|_| key).ok_or_else(|| missing("App", &app.code))
 }
 
 pub async fn regrant(service: &Service, admin: &Administrator, code: &str, id: &str, grants: Grants) -> Result<()> {
@@ -78,18 +112,22 @@ pub async fn revoke(service: &Service, admin: &Administrator, code: &str, id: &s
     changed.map(drop).ok_or_else(|| missing("Credential", id))
 }
 
-/// The app, if these grants can work and this is its creator. Another administrator would get a key to the
-/// creator's rights.
+/// The app, if these grants can work and this is its creator.
 async fn grantable(service: &Service, admin: &Administrator, code: &str, grants: &Grants) -> Result<App> {
     let apis = admin.database.apis().all().await?;
     if let Some(unknown) = grants.apis.iter().find(|id| apis.iter().all(|api| api.id != **id)) {
         return Err(Error::invalid(format!("There is no API with the id {unknown:.64}")));
     }
+    check_limits(grants)?;
+    own_app(service, admin, code).await?.ok_or_else(|| missing("App", code))
+}
+
+fn check_limits(grants: &Grants) -> Result<()> {
     if grants.label.chars().count() > MAX_LABEL {
         return Err(Error::invalid(format!("A credential's label has at most {MAX_LABEL} characters")));
     }
     if grants.rate_limit == 0
-        || grants.apis.len() > apis.len()
+        || BTreeSet::from_iter(&grants.apis).len() < grants.apis.len()
         || grants.ip_allowlist.len() > MAX_NETWORKS
         || grants.ip_allowlist.iter().any(|entry| parse_network(entry).is_err())
     {
@@ -97,9 +135,15 @@ async fn grantable(service: &Service, admin: &Administrator, code: &str, grants:
             "A credential has each API once, a rate limit of 1 or more, and up to 100 addresses such as 10.0.0.0/8",
         ));
     }
+    Ok(())
+}
+
+/// Another administrator would get a key to the creator's rights.
+async fn own_app(service: &Service, admin: &Administrator, code: &str) -> Result<Option<App>> {
     match service.store.apps().get(admin.database.name(), &code.to_lowercase()).await? {
-        Some(app) if app.creator == admin.person.to_string() => Ok(app),
-        Some(_) => Err(Error::forbidden("An app acts with its creator's rights, so only they grant its credentials")),
-        None => Err(missing("App", code)),
+        Some(app) if app.creator != admin.person.to_string() => {
+            Err(Error::forbidden("An app acts with its creator's rights, so only they grant its credentials"))
+        }
+        found => Ok(found),
     }
 }

@@ -39,6 +39,9 @@ pub struct ChatReply {
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     proposal: Option<ChatProposal>,
+    /// There is no proposal, whatever the message claims.
+    #[serde(rename = "changesNothing", skip_serializing_if = "std::ops::Not::not")]
+    changes_nothing: bool,
     /// Only the answer to a question has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     confidence: Option<Confidence>,
@@ -84,6 +87,7 @@ impl From<(Reply, Usage)> for ChatReply {
         let (confidence, sql) = result.map(|answer| (answer.confidence, answer.table.sql)).unzip();
         Self {
             message,
+            changes_nothing: operations.is_empty(),
             proposal: (!operations.is_empty()).then_some(ChatProposal { operations }),
             confidence: confidence.flatten(),
             sql,
@@ -146,7 +150,7 @@ pub(crate) async fn take_turn(
 /// Has a local model read the prompt of the member's next message in a conversation, without waiting for that.
 pub async fn warm_up(service: Arc<Service>, member: Member, time_zone: Option<&str>) -> Result<()> {
     let zone = service.zone(&member, time_zone).await?;
-    let workspace = MemberWorkspace::new(member, None).with_admin_tools(&service, zone.clone(), None).await?;
+    let workspace = MemberWorkspace::new(member, None).with_server_tools(&service, zone.clone(), None).await?;
     // The message will meet any failure itself, and a server that stops need not wait for this.
     tokio::spawn(async move { service.assistant.anticipate(&workspace, zone).await });
     Ok(())

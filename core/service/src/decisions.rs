@@ -1,7 +1,10 @@
 //! Confirming and rejecting a card.
 
+use std::sync::Arc;
+
 use abiline_engine::internal::Plan;
 use abiline_engine::{Id, Scenario};
+use abiline_query::SOURCE_UNAVAILABLE;
 use abiline_store::records::{
     Call, CallKind, CardFilter, CardStatus, JsonText, Proposal, ProposalEvent, StoredCard, Via,
 };
@@ -14,7 +17,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::executions::{self, ExecutionResult};
 use crate::member::Member;
 use crate::service::Service;
-use crate::{calls, conversations, published};
+use crate::{calls, conversations, published, tasks};
 
 /// A confirmation that has taken longer is taken for interrupted. If it is only slow, repeating it does no harm.
 const CONFIRMING_TIME: SignedDuration = SignedDuration::from_secs(10);
@@ -32,14 +35,14 @@ pub enum Decision {
     Reject,
 }
 
-pub async fn on_card(service: &Service, member: Member, id: Id, decision: Decision) -> Result<Card> {
+pub async fn on_card(service: &Arc<Service>, member: Member, id: Id, decision: Decision) -> Result<Card> {
     let card = stored(&member, &id.to_string()).await?;
     decide(service, member, card.ok_or_else(|| Error::not_found(format!("Card {id} not found")))?, decision).await
 }
 
 /// Decides on a conversation's newest card or, if the client names the card that the person saw, on that one.
 pub async fn in_conversation(
-    service: &Service,
+    service: &Arc<Service>,
     member: Member,
     conversation: Id,
     seen: Option<&str>,
@@ -54,7 +57,7 @@ pub async fn in_conversation(
 }
 
 /// Finishes the confirmations that a failure of the database or of a server has cut short.
-pub(crate) async fn finish_interrupted(service: &Service, database: &Database) -> Result<()> {
+pub(crate) async fn finish_interrupted(service: &Arc<Service>, database: &Database) -> Result<()> {
     let now = Timestamp::now();
     while let Some(card) = database.cards().take_unfinished(now - FINISH_WITHIN, now - CONFIRMING_TIME).await? {
         let (member, atomic) = (Member::new(database.clone(), card.user.parse()?), card.atomic);
@@ -74,15 +77,19 @@ pub(crate) async fn stored(member: &Member, id: &str) -> Result<Option<StoredCar
 }
 
 /// It runs to its end even if the client leaves.
-async fn decide(service: &Service, member: Member, card: StoredCard, decision: Decision) -> Result<Card> {
+async fn decide(service: &Arc<Service>, member: Member, card: StoredCard, decision: Decision) -> Result<Card> {
+    let own = Arc::clone(service);
     let work = async move {
         let conversation = card.conversation.clone();
         let (card, is_first) = match decision {
-            Decision::Confirm { atomic } => confirm(&member, card, atomic).await?,
+            Decision::Confirm { atomic } => confirm(&own, &member, card, atomic).await?,
             Decision::Reject => reject(&member, card).await?,
         };
-        // A repeat may come after an undo.
-        let card = if is_first { Card::from(card) } else { cards::get(&member, &card.id).await? };
+        // A repeat may come after an undo. One that has overtaken the first may be the only one to have a key.
+        let has_key = card.outcome.as_ref().is_some_and(|own| {
+            own.0["results"].as_array().is_some_and(|all| all.iter().any(|own| own["key"].is_string()))
+        });
+        let card = if is_first || has_key { Card::from(card) } else { cards::get(&member, &card.id).await? };
         if let Some(conversation) = conversation.filter(|_| is_first) {
             conversations::note_outcome(&member, conversation.parse()?, &card).await?;
         }
@@ -93,7 +100,7 @@ async fn decide(service: &Service, member: Member, card: StoredCard, decision: D
 
 /// Returns the card, and whether this request is the one that settled it. Any number of requests may get as far as
 /// executing: the operations' `proposalId` has them applied once.
-async fn confirm(member: &Member, card: StoredCard, atomic: bool) -> Result<(StoredCard, bool)> {
+async fn confirm(service: &Service, member: &Member, card: StoredCard, atomic: bool) -> Result<(StoredCard, bool)> {
     let cards = member.database.cards();
     if !cards.begin_confirming(&card.id, atomic).await? {
         let current = stored(member, &card.id).await?.unwrap_or_else(|| card.clone());
@@ -103,16 +110,19 @@ async fn confirm(member: &Member, card: StoredCard, atomic: bool) -> Result<(Sto
             _ => return Err(too_late(current)),
         }
     }
-    let outcome = match apply(member, &card.proposal.0, atomic, begin_call(member, &card, CallKind::Execution)).await {
-        Ok(outcome) => json!(outcome),
-        // The change may have been stored, so the card is left for `finish_interrupted`.
-        Err(error) if error.kind() == ErrorKind::Unavailable && card.retries < MAX_RETRIES => return Err(error),
-        Err(error) => {
-            cards.wait_again(&card.id).await?;
-            return Err(error);
-        }
-    };
-    let is_first = cards.finish_confirming(&card.id, &outcome).await?;
+    let mut result =
+        match apply(service, member, &card.proposal.0, atomic, begin_call(member, &card, CallKind::Execution)).await {
+            Ok(result) => result,
+            // The change may have been stored, so the card is left for `finish_interrupted`.
+            Err(error) if error.kind() == ErrorKind::Unavailable && card.retries < MAX_RETRIES => return Err(error),
+            Err(error) => {
+                cards.wait_again(&card.id).await?;
+                return Err(error);
+            }
+        };
+    let outcome = json!(result);
+    result.forget_keys();
+    let is_first = cards.finish_confirming(&card.id, &json!(result)).await?;
     Ok((StoredCard { status: CardStatus::Confirmed, outcome: Some(JsonText(outcome)), ..card }, is_first))
 }
 
@@ -135,25 +145,39 @@ fn begin_call(member: &Member, card: &StoredCard, kind: CallKind) -> Call {
     Call::begin(member.person, kind, via, card.conversation.clone().or(card.agent.clone()))
 }
 
-async fn apply(member: &Member, proposal: &Proposal, atomic: bool, call: Call) -> Result<ExecutionResult> {
+async fn apply(
+    service: &Service,
+    member: &Member,
+    proposal: &Proposal,
+    atomic: bool,
+    call: Call,
+) -> Result<ExecutionResult> {
     let mut result = ExecutionResult::default();
     if !proposal.operations.is_empty() {
         let options = ExecuteOptions { atomic, idempotency_key: None, call: Some(call.clone()) };
         result = executions::run(member, Plan::check(&json!(proposal.operations))?, options).await?;
     }
-    let Some(change) = proposal.api.as_ref().filter(|_| !result.has_failed()) else { return Ok(result) };
-    let applied = match published::apply(member, change).await {
-        Err(error) if error.is_storage() => return Err(error.into()),
-        applied => applied.map_err(Error::from),
+    let logged = async |scenario, is_first: bool, applied: Result<Option<String>>| {
+        let event = (applied.is_ok() && is_first).then_some(ProposalEvent::Confirmed);
+        let call = Call { id: Id::generate().to_string(), scenario: Some(scenario), proposal: event, ..call.clone() };
+        match applied {
+            Err(error) if error.kind() == ErrorKind::Unavailable && error.reason() != SOURCE_UNAVAILABLE => Err(error),
+            applied => Ok(calls::logged(member, call, applied, |_| 1).await),
+        }
     };
-    let call = Call {
-        id: Id::generate().to_string(),
-        scenario: Some(Scenario::ApiDevelopment),
-        proposal: (applied.is_ok() && proposal.operations.is_empty()).then_some(ProposalEvent::Confirmed),
-        ..call
-    };
-    let applied = calls::logged(member, call, applied, |()| 1).await;
-    let name = if change.after.is_some() { "publish_api" } else { "delete_api" };
-    result.add(name, applied.map(|()| change.subject().map(|subject| subject.id.clone())));
+    if let Some(change) = proposal.api.as_ref().filter(|_| !result.has_failed()) {
+        let applied = published::apply(member, change).await.map(|()| None).map_err(Error::from);
+        let applied = logged(Scenario::ApiDevelopment, proposal.operations.is_empty(), applied).await?;
+        let name = if change.after.is_some() { "publish_api" } else { "delete_api" };
+        result.add(name, change.subject().map(|subject| subject.id.clone()), applied);
+    }
+    for (place, own) in proposal.tasks.iter().enumerate() {
+        if result.has_failed() {
+            break;
+        }
+        let is_first = place == 0 && proposal.tasks.len() == proposal.len();
+        let applied = logged(tasks::scenario(&own.task), is_first, tasks::apply(service, member, own).await).await?;
+        result.add(own.task.name(), Some(own.id.clone()), applied);
+    }
     Ok(result)
 }

@@ -3,6 +3,7 @@
 use abiline_assistant::Failure;
 use abiline_engine::{ErrorKind as EngineKind, Problem};
 use abiline_query::SOURCE_UNAVAILABLE;
+use abiline_store::records::refusing_checks;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -78,6 +79,21 @@ impl Error {
         codes.find(|code| code.starts_with("sql_")).unwrap_or(self.code).to_owned()
     }
 
+    /// What the call log says of it. A message may have stored values, but for one about a statement, a model or a limit.
+    pub(crate) fn cause(&self) -> Option<String> {
+        let is_about_data =
+            matches!(self.kind, ErrorKind::Invalid | ErrorKind::Forbidden | ErrorKind::NotFound | ErrorKind::Conflict);
+        if is_about_data && !self.reason().starts_with("sql_") {
+            refusing_checks(&self.problems)
+        } else {
+            Some(self.in_short())
+        }
+    }
+
+    pub(crate) fn in_short(&self) -> String {
+        format!("{:.300}", self.message)
+    }
+
     /// Points the problems at the operation that failed as it ran.
     pub(crate) fn in_operation(mut self, index: usize) -> Self {
         for problem in &mut self.problems {
@@ -106,6 +122,21 @@ impl From<abiline_engine::Error> for Error {
             message: error.to_string(),
             problems: error.problems().to_vec(),
         }
+    }
+}
+
+/// For a tool, whose failure a model is shown.
+impl From<Error> for abiline_engine::Error {
+    fn from(Error { kind, message, .. }: Error) -> Self {
+        let kind = match kind {
+            ErrorKind::Forbidden => EngineKind::Forbidden,
+            ErrorKind::NotFound => EngineKind::NotFound,
+            ErrorKind::Conflict => EngineKind::Conflict,
+            ErrorKind::Unavailable => EngineKind::Unavailable,
+            ErrorKind::Internal => EngineKind::Fault,
+            _ => EngineKind::Invalid,
+        };
+        Self::new(kind, message)
     }
 }
 

@@ -3,7 +3,6 @@
 //! This crate knows no HTTP and no BSON. A public function takes the [`Member`] or [`Administrator`] who asks, and fails
 //! with one [`Error`].
 
-mod admin_tools;
 pub mod agents;
 pub mod apps;
 pub mod auth;
@@ -34,9 +33,11 @@ pub mod revisions;
 mod rows;
 pub mod saved_questions;
 pub mod semantics;
+mod server_tools;
 mod service;
 pub mod sign_in;
 pub mod sources;
+mod tasks;
 pub mod token;
 pub mod tools;
 mod turn;

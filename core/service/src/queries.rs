@@ -33,11 +33,17 @@ pub struct Answer {
     /// Another reading of the question, which has given other rows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub alternative: Option<Box<Answer>>,
+    /// The model's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The source that it is of, if that is not its message's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 impl From<Table> for Answer {
     fn from(table: Table) -> Self {
-        Self { table, chart: None, confidence: None, how: None, alternative: None }
+        Self { table, chart: None, confidence: None, how: None, alternative: None, title: None, source: None }
     }
 }
 
@@ -49,7 +55,10 @@ impl Answer {
     /// With no more than `rows` of each reading.
     pub(crate) fn of(answer: abiline_assistant::Answer, rows: usize) -> Self {
         let alternative = answer.alternative.map(|other| Self::of(*other, rows).into());
-        Self { confidence: answer.confidence, how: answer.how, alternative, ..Self::charted(answer.table.cut(rows)) }
+        let abiline_assistant::Answer { confidence, how, showing, source, .. } = answer;
+        let table = answer.table.cut(rows);
+        let chart = Some(Chart::as_wanted(&table, showing.chart));
+        Self { table, chart, confidence, how, alternative, title: showing.title, source }
     }
 }
 

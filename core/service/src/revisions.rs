@@ -2,7 +2,7 @@
 
 use abiline_engine::Id;
 use abiline_engine::internal::{Change, Language, Plan, Purpose};
-use abiline_store::records::{CardStatus, Proposal, StoredCard};
+use abiline_store::records::{CardStatus, StoredCard};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
@@ -51,7 +51,7 @@ pub async fn changes(member: &Member, id: Id, operation: usize, skip: usize, lim
 pub async fn revise(service: &Service, member: &Member, id: Id, operations: &Json, language: Language) -> Result<Card> {
     let (card, plan) = (waiting(member, id).await?, Plan::check(operations)?.unapproved());
     let run = member.database.preview(member.person, &plan).await?.succeeded()?;
-    let proposal = Proposal::new(&plan.proposal(run, language), card.proposal.0.api.clone());
+    let proposal = card.proposal.0.clone().with_operations(&plan.proposal(run, language));
     if !member.database.cards().replace(&card.id).await? {
         return Err(too_late(stored(member, &card.id).await?.unwrap_or(card)));
     }

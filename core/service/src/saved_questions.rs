@@ -36,28 +36,37 @@ pub async fn list(service: &Service, member: &Member) -> Result<Vec<SavedQuestio
 pub async fn save(
     service: &Service,
     member: &Member,
-    mut question: Question,
+    question: Question,
     replaced: Option<Id>,
 ) -> Result<SavedQuestion> {
-    let questions = member.database.questions();
+    let Some(id) = replaced else { return add_as(service, member, question, Id::generate()).await };
+    store(service, member, SavedQuestion { question, ..changeable(member, id).await? }).await
+}
+
+pub(crate) async fn add_as(service: &Service, member: &Member, question: Question, id: Id) -> Result<SavedQuestion> {
+    if member.database.questions().count_of(member.person).await? >= MAX_OF_ONE_PERSON {
+        return Err(Error::invalid(format!("A person has at most {MAX_OF_ONE_PERSON} saved questions")));
+    }
+    store(service, member, SavedQuestion { id: id.to_string(), user: member.person.to_string(), question }).await
+}
+
+async fn store(service: &Service, member: &Member, saved: SavedQuestion) -> Result<SavedQuestion> {
+    let saved = SavedQuestion { question: checked(service, member, saved.question).await?, ..saved };
+    member.database.questions().save(saved.clone()).await?;
+    Ok(saved)
+}
+
+/// As it would be stored.
+pub(crate) async fn checked(service: &Service, member: &Member, mut question: Question) -> Result<Question> {
     (question.title, question.source) =
         (question.title.trim().to_owned(), question.source.map(|name| name.trim().to_lowercase()));
     if !(1..=MAX_TITLE).contains(&question.title.chars().count()) {
         return Err(Error::at("/title", "The title is empty or too long", format!("give 1 to {MAX_TITLE} characters")));
     }
-    let (id, user) = match replaced {
-        Some(id) => (id, changeable(member, id).await?.user),
-        None if questions.count_of(member.person).await? < MAX_OF_ONE_PERSON => {
-            (Id::generate(), member.person.to_string())
-        }
-        None => return Err(Error::invalid(format!("A person has at most {MAX_OF_ONE_PERSON} saved questions"))),
-    };
     let source = sources::open_or_entities(service, member, question.source.as_deref()).await?;
     let sql = service.sql(service.zone(member, None).await?, Language::default());
     sql.rehearse(&*source, &question.sql, &Arguments::new()).await?;
-    let saved = SavedQuestion { id: id.to_string(), user, question };
-    questions.save(saved.clone()).await?;
-    Ok(saved)
+    Ok(question)
 }
 
 pub async fn remove(member: &Member, id: Id) -> Result<()> {

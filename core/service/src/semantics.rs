@@ -24,29 +24,50 @@ pub async fn list(admin: &Administrator) -> Result<Vec<SavedEntry>> {
 }
 
 /// Tries an entry with the administrator's rights, and adds it or puts it in the place of another.
-pub async fn save(
+pub async fn save(service: &Service, admin: &Administrator, entry: Entry, replaced: Option<Id>) -> Result<SavedEntry> {
+    store(
+        admin,
+        checked(service, admin, entry, replaced).await?,
+        replaced.unwrap_or_else(Id::generate),
+        replaced.is_none(),
+    )
+    .await
+}
+
+/// The same under this id, whether an entry has it yet or not.
+pub(crate) async fn save_as(service: &Service, admin: &Administrator, entry: Entry, id: Id) -> Result<SavedEntry> {
+    let is_new = list(admin).await?.iter().all(|saved| saved.id != id.to_string());
+    store(admin, checked(service, admin, entry, Some(id)).await?, id, is_new).await
+}
+
+/// As it would be stored.
+pub(crate) async fn checked(
     service: &Service,
     admin: &Administrator,
     mut entry: Entry,
     replaced: Option<Id>,
-) -> Result<SavedEntry> {
+) -> Result<Entry> {
     let sql = service.sql(service.zone(admin, None).await?, Language::default());
     refuse_second_meaning(admin, &entry, replaced).await?;
-    let Some(name) = entry.source() else { return save_with(&sql, admin, entry, replaced).await };
+    let Some(name) = entry.source() else { return check_on_entities(&sql, admin, &entry).await.map(|()| entry) };
     let source = sources::open(service, admin, name).await?;
     entry.check(&source, &sql).await?;
     let table =
         entry.entity_type().and_then(|name| TableInfo::find(&source.tables(), name).map(|own| own.name.clone()));
     entry.respell(source.name(), table);
-    store(admin, entry, replaced).await
+    Ok(entry)
 }
 
-/// For an entry about the entities, also where no server runs, as in an evaluation.
-pub async fn save_with(sql: &Sql, admin: &Administrator, entry: Entry, replaced: Option<Id>) -> Result<SavedEntry> {
+/// Adds an entry about the entities where no server runs, as in an evaluation.
+pub async fn add_with(sql: &Sql, admin: &Administrator, entry: Entry) -> Result<SavedEntry> {
+    check_on_entities(sql, admin, &entry).await?;
+    store(admin, entry, Id::generate(), true).await
+}
+
+async fn check_on_entities(sql: &Sql, admin: &Administrator, entry: &Entry) -> Result<()> {
     let reader = admin.reader().await?;
     entry.entity_type().map(|name| reader.entity_type(name)).transpose()?;
-    entry.check(&reader, sql).await?;
-    store(admin, entry, replaced).await
+    Ok(entry.check(&reader, sql).await?)
 }
 
 /// A word must mean one thing. Only entries of one name, such as "overdue" for lendings and for invoices, may share words.
@@ -70,13 +91,13 @@ async fn refuse_second_meaning(admin: &Administrator, entry: &Entry, replaced: O
     Ok(())
 }
 
-async fn store(admin: &Administrator, entry: Entry, replaced: Option<Id>) -> Result<SavedEntry> {
-    let saved = SavedEntry { id: replaced.unwrap_or_else(Id::generate).to_string(), key: entry.key(), entry };
+async fn store(admin: &Administrator, entry: Entry, id: Id, is_new: bool) -> Result<SavedEntry> {
+    let saved = SavedEntry { id: id.to_string(), key: entry.key(), entry };
     let entries = admin.database.semantics();
-    match replaced {
-        Some(id) => entries.replace(saved.clone()).await?.then_some(()).ok_or_else(|| missing(id))?,
-        None if entries.count().await? < MAX_ENTRIES.into() => entries.add(saved.clone()).await?,
-        None => return Err(Error::invalid(format!("A database has at most {MAX_ENTRIES} entries"))),
+    match is_new {
+        false => entries.replace(saved.clone()).await?.then_some(()).ok_or_else(|| missing(id))?,
+        true if entries.count().await? < MAX_ENTRIES.into() => entries.add(saved.clone()).await?,
+        true => return Err(Error::invalid(format!("A database has at most {MAX_ENTRIES} entries"))),
     }
     Ok(saved)
 }

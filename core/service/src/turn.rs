@@ -35,7 +35,9 @@ struct Bookkeeping<'a> {
 }
 
 impl Bookkeeping<'_> {
-    fn finish(&mut self, outcome: Result<&Reply, String>) -> Option<JoinHandle<()>> {
+    fn finish(&mut self, outcome: Result<&Reply, &Error>) -> Option<JoinHandle<()>> {
+        let failure = outcome.err().and_then(Error::cause);
+        let outcome = outcome.map_err(Error::reason);
         let (question, reading) = (self.question.take()?, self.meter.read());
         let keeps_text = question.input.is_some();
         let base = Call { scenario: reading.scenario, model: Some(self.service.assistant.model_name()), ..question };
@@ -55,6 +57,8 @@ impl Bookkeeping<'_> {
                 latency_ms: trace.latency_ms,
                 success: trace.success,
                 reason: trace.refusal.clone().map(|error| Error::from(error).reason()),
+                cause: trace.refusal.clone().and_then(|error| Error::from(error).cause()).filter(|_| keeps_text),
+                data_source: trace.source.clone().or(base.data_source.clone()),
                 count: trace.count as u32,
                 ..base.clone()
             })
@@ -64,6 +68,7 @@ impl Bookkeeping<'_> {
         // A reply that only explains its last refusal has not done what was asked.
         let is_worded = outcome.as_ref().is_ok_and(|reply| reply.lead.is_some());
         let refused = entries.last().and_then(|step| step.reason.clone()).filter(|_| !is_proposal && !is_worded);
+        let cause = failure.or_else(|| entries.last()?.cause.clone().filter(|_| refused.is_some()));
         let confidence = outcome.as_ref().ok().and_then(|reply| reply.result.as_ref()?.confidence);
         let is_unanswered = outcome.as_ref().is_ok_and(|reply| reply.is_unanswered);
         let refused = is_unanswered.then(|| "unanswered".to_owned()).or(refused);
@@ -78,6 +83,7 @@ impl Bookkeeping<'_> {
         entries.push(Call {
             tokens: Usage::from(&reading).total,
             confidence,
+            cause,
             proposal: is_proposal.then_some(ProposalEvent::Proposed),
             ..base.end(outcome)
         });
@@ -95,7 +101,7 @@ impl Bookkeeping<'_> {
 
 impl Drop for Bookkeeping<'_> {
     fn drop(&mut self) {
-        self.finish(Err("cancelled".to_owned()));
+        self.finish(Err(&Error::new(ErrorKind::Conflict, "cancelled", "The turn was cancelled")));
     }
 }
 
@@ -112,7 +118,7 @@ pub(crate) async fn admit(
     let keeps_text = via == Via::Session || service.settings.log_text;
     call.input = conversation.messages.last().filter(|_| keeps_text).map(|message| without_secrets(&message.content));
     let named = if let Routing::Only(scenario) = conversation.routing { Some(scenario) } else { None };
-    let is_open = |scenario| workspace.admin_tools().iter().any(|tool| tool.scenario == scenario);
+    let is_open = |scenario| workspace.server_tools().iter().any(|tool| tool.scenarios[0] == scenario);
     let refusal = match (named, service.token_limit(&workspace.member).await?) {
         (Some(scenario @ (Scenario::Operations | Scenario::ApiDevelopment)), _) if !is_open(scenario) => {
             Error::forbidden("That scenario is for administrators, in a stored conversation")
@@ -136,7 +142,7 @@ pub(crate) async fn run(
 ) -> Result<Reply> {
     let mut bookkeeping = Bookkeeping { service, workspace, meter, question: Some(call) };
     let reply = reply.await;
-    if let Some(recording) = bookkeeping.finish(reply.as_ref().map_err(Error::reason)) {
+    if let Some(recording) = bookkeeping.finish(reply.as_ref()) {
         recording.await.map_err(Error::internal)?;
     }
     reply

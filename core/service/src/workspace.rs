@@ -1,32 +1,30 @@
-//! What the assistant can reach in one turn: a member's data or one of their sources and, for an administrator, the
-//! tools of [`admin_tools`].
-//!
-//! [`admin_tools`]: crate::admin_tools
+//! What the assistant can reach in one turn: a member's data or one of their sources and, in a stored conversation, the
+//! [server's own tools](crate::server_tools).
 
 use std::sync::Arc;
 
-use abiline_assistant::{AdminTool, Rating, Workspace};
+use abiline_assistant::{Rating, ServerTool, Workspace};
 use abiline_engine::internal::{Language, Plan, Run, ServerDraft};
 use abiline_engine::{Error, Result, async_trait};
 use abiline_query::{Entry, ExternalSource, Source};
-use abiline_store::records::ApiChange;
+use abiline_store::records::Proposal;
 use jiff::tz::TimeZone;
 use serde_json::Value as Json;
 
-use crate::admin_tools::{self, AdminTools, LastQuery};
 use crate::member::Member;
+use crate::server_tools::{LastQuery, ServerTools};
 use crate::service::Service;
 use crate::{feedback, sources};
 
 pub struct MemberWorkspace {
     pub(crate) member: Member,
     source: Option<ExternalSource>,
-    admin: Option<AdminTools>,
+    tools: Option<ServerTools>,
 }
 
 impl MemberWorkspace {
     pub fn new(member: Member, source: Option<ExternalSource>) -> Self {
-        Self { member, source, admin: None }
+        Self { member, source, tools: None }
     }
 
     /// With the source of that name, if one is given. One that is down fails here, before the turn waits for the model.
@@ -36,15 +34,14 @@ impl MemberWorkspace {
         Ok(Self::new(member, Some(source)))
     }
 
-    /// A member who is no administrator still gets only their data.
-    pub(crate) async fn with_admin_tools(
+    pub(crate) async fn with_server_tools(
         self,
         service: &Arc<Service>,
         zone: TimeZone,
         last_query: Option<LastQuery>,
     ) -> crate::error::Result<Self> {
-        let admin = self.member.as_administrator().await?;
-        Ok(Self { admin: admin.map(|admin| AdminTools::new(Arc::clone(service), admin, zone, last_query)), ..self })
+        let tools = ServerTools::open(Arc::clone(service), self.member.clone(), zone, last_query).await?;
+        Ok(Self { tools: Some(tools), ..self })
     }
 
     pub(crate) fn source_name(&self) -> Option<String> {
@@ -52,8 +49,8 @@ impl MemberWorkspace {
     }
 
     /// What a tool has proposed in this turn.
-    pub(crate) fn take_api_change(&self) -> Option<ApiChange> {
-        self.admin.as_ref()?.proposed().take()
+    pub(crate) fn take_proposal(&self) -> Proposal {
+        self.tools.as_ref().map(|tools| std::mem::take(&mut *tools.proposed())).unwrap_or_default()
     }
 }
 
@@ -90,16 +87,31 @@ impl Workspace for MemberWorkspace {
         self.member.is_administrator().await
     }
 
-    fn admin_tools(&self) -> Vec<AdminTool> {
-        self.admin.iter().flat_map(|_| admin_tools::all()).collect()
+    fn other_sources(&self) -> Vec<String> {
+        let all = self.tools.iter().flat_map(|tools| &tools.sources);
+        let others = all.filter(|own| Some(&own.name) != self.source_name().as_ref());
+        others.map(|own| format!("{} ({})", own.name, own.kind)).collect()
+    }
+
+    async fn open_source(&self, name: &str) -> Result<Box<dyn Source>> {
+        let tools = self.tools.as_ref().ok_or_else(|| Error::invalid("No other source can be asked here"))?;
+        sources::open_or_entities(&tools.service, &self.member, Some(name)).await
+    }
+
+    fn is_stored(&self) -> bool {
+        self.tools.is_some()
+    }
+
+    fn server_tools(&self) -> Vec<ServerTool> {
+        self.tools.as_ref().map(ServerTools::offered).unwrap_or_default()
     }
 
     fn has_proposal(&self) -> bool {
-        self.admin.as_ref().is_some_and(|admin| admin.proposed().is_some())
+        self.tools.as_ref().is_some_and(|tools| !tools.proposed().is_empty())
     }
 
-    async fn call_admin_tool(&self, name: &str, arguments: Json, language: Language) -> Result<Json> {
-        let admin = self.admin.as_ref().ok_or_else(|| Error::forbidden("This is for the database's administrators"))?;
-        admin.call(name, arguments, language).await
+    async fn call_server_tool(&self, name: &str, arguments: Json, language: Language) -> Result<Json> {
+        let tools = self.tools.as_ref().ok_or_else(|| Error::forbidden("This is for a stored conversation"))?;
+        Ok(tools.call(name, arguments, language).await?)
     }
 }

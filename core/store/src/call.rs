@@ -1,7 +1,9 @@
 //! An entry of the call log.
 
+use std::collections::BTreeSet;
+
 use abiline_engine::internal::Confidence;
-use abiline_engine::{Id, Scenario};
+use abiline_engine::{Id, Problem, Scenario};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -80,6 +82,9 @@ pub struct Call {
     /// The class of a failure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What exactly went wrong, as far as that shows no stored value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// How many rows, entities or operations came of it.
     pub count: u32,
     /// That of a question's answer.
@@ -89,6 +94,12 @@ pub struct Call {
     pub proposal: Option<ProposalEvent>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub execution_id: Option<String>,
+}
+
+/// The checks that have refused a call. Their messages may have values that the log's readers cannot see.
+pub fn refusing_checks(problems: &[Problem]) -> Option<String> {
+    let codes: BTreeSet<&str> = problems.iter().map(|problem| problem.code).collect();
+    codes.into_iter().map(str::to_owned).reduce(|all, code| format!("{all}, {code}"))
 }
 
 impl Call {

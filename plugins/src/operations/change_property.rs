@@ -1,15 +1,15 @@
 use abiline_engine::internal::{is_code, parse_date, parse_datetime, parse_number};
 use abiline_engine::jiff::tz::{TimeZone, offset};
 use abiline_engine::{
-    Draft, Edit, Error, Example, Id, Kind, Operation, PropertyName, Query, Result, Right, Scenario, Text, TypeName,
-    Value, Words, async_trait, json, register_operation, say,
+    Draft, Edit, Error, Example, FormulaText, Id, Kind, Operation, PropertyName, Query, Result, Right, Scenario, Text,
+    TypeName, Value, Words, async_trait, json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Change what a column allows or is labelled
 ///
-/// Sets a property's label, allowed values or kind, or makes it mandatory or a list. The stored values must fit.
+/// Sets a property's label, allowed values, formula or kind, or makes it mandatory or a list. The stored values must fit.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("x-abiline-sql" = "alter-column"))]
 struct ChangeProperty {
@@ -29,6 +29,8 @@ struct ChangeProperty {
     set: Option<Vec<String>>,
     /// Only if it is shown under another label.
     label: Option<Text>,
+    /// Only if it is computed, and that changes.
+    formula: Option<FormulaText>,
 }
 
 /// The same value as another kind, if nothing of it is lost.
@@ -107,7 +109,7 @@ impl Operation for ChangeProperty {
     }
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
-        let Self { entity_type, property, kind, mandatory, list, set, label } = self;
+        let Self { entity_type, property, kind, mandatory, list, set, label, formula } = self;
         let labels = |label: &Text| label.values().iter().map(Value::to_string).collect::<Vec<_>>().join(" / ");
         let settings = [
             ("kind", kind.map(|kind| kind.to_string())),
@@ -115,11 +117,12 @@ impl Operation for ChangeProperty {
             ("list", list.map(|truth| truth.to_string())),
             ("set", set.as_ref().map(|set| format!("[{}]", set.join(", ")))),
             ("label", label.as_ref().map(labels)),
+            ("formula", formula.as_ref().map(ToString::to_string)),
         ];
         let changes: Vec<String> =
             settings.into_iter().filter_map(|(name, value)| Some(format!("{name} → {:.300}", value?))).collect();
         if changes.is_empty() {
-            return Err(Error::invalid("Give at least one of kind, mandatory, list, set and label"));
+            return Err(Error::invalid("Give at least one of kind, mandatory, list, set, label and formula"));
         }
         let empty = if *mandatory == Some(true) { self.count_empty(draft).await? } else { 0 };
         Ok(Words::each(|language| {
@@ -129,11 +132,18 @@ impl Operation for ChangeProperty {
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {
-        let Self { entity_type, property, kind, mandatory, list, set, label } = self;
+        let Self { entity_type, property, kind, mandatory, list, set, label, formula } = self;
         let definition = draft.require_definition(entity_type, property, Right::Editor).await?;
-        let old = draft.entity_type(entity_type)?.definition(property).and_then(|own| own.kind.field());
+        let old = draft.entity_type(entity_type)?.definition(property);
+        if formula.is_some() && old.is_some_and(|own| own.formula.is_none()) {
+            return Err(Error::invalid(format!(
+                "`{property}` holds values of its own; add a property for the formula"
+            )));
+        }
+        let old = old.and_then(|own| own.kind.field());
         let mut settings: Vec<(&str, Value)> =
             label.iter().flat_map(Text::values).map(|label| ("label", label)).collect();
+        settings.extend(formula.as_ref().map(|text| ("formula", text.to_string().into())));
         settings.extend(kind.map(|kind| ("type", kind.word().into())));
         settings.extend(
             [("mandatory", mandatory), ("list", list)]
@@ -168,6 +178,14 @@ impl Operation for ChangeProperty {
                 change("status", "set", json!(["available", "lent", "repaired"])),
             )
             .gives("book/status", "set", &["available", "lent", "repaired"]),
+            Example::new("Count the price three times", change("gross", "formula", json!("price 3 MULTIPLY")))
+                .after(
+                    "add_property_definition",
+                    json!({"entityType": "book", "name": "gross", "type": "number", "formula": "price 2 MULTIPLY"}),
+                )
+                .gives("Emma", "gross", &["36"]),
+            Example::new("Compute the price", change("price", "formula", json!("year")))
+                .refused(400, "values of its own"),
             Example::new("Make notes numbers", change("note", "kind", json!("number")))
                 .refused(400, "\"Emma\": `signed copy` is not a number"),
             Example::new("Allow only available", change("status", "set", json!(["available"])))

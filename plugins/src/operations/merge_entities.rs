@@ -15,7 +15,7 @@ struct MergeEntities {
     /// The one that stays.
     #[serde(rename = "_id")]
     entity: Id,
-    /// The names of those that go.
+    /// Those that go.
     #[schemars(length(min = 1, max = 100))]
     duplicates: Vec<Id>,
 }

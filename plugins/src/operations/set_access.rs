@@ -10,6 +10,7 @@ use serde::Deserialize;
 /// Gives and takes rights, and sets sharing and the inheritance of rights. For owners only.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-abiline-offered-with-cards" = true))]
 struct SetAccess {
     #[serde(rename = "_id")]
     entity: Id,

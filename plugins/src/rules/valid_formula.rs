@@ -1,9 +1,9 @@
 use abiline_engine::{
-    Draft, EntityType, Example, Formula, Kind, Problem, Result, Revision, Rule, async_trait, closest, json,
-    register_rule,
+    Draft, EntityType, Example, Field, Formula, Kind, Problem, Result, Revision, Rule, View, async_trait, closest,
+    json, register_rule,
 };
 
-/// A formula parses and does not read its own result. A field that is not defined yet is only a warning.
+/// A formula parses, can give a value, and does not read its own result. A field that is not defined yet is only a warning.
 struct ValidFormula;
 
 #[async_trait]
@@ -33,9 +33,16 @@ impl Rule for ValidFormula {
                 }
                 Some(Ok(formula)) => {
                     let hint = "an earlier operator takes the whole stack, so give that part a property of its own";
-                    problems.extend(
-                        formula.flaw().map(|flaw| Problem::new("no_result", flaw, hint).on("formula").warning()),
-                    );
+                    let starved = formula.flaw().map(|flaw| Problem::new("no_result", flaw, hint));
+                    let flaws =
+                        starved.into_iter().chain(formula.fields().filter_map(|field| dead_end(entity_type, field)));
+                    // Entu accepts such a formula. One that is stored must not stop a rename, which rewrites its fields.
+                    let operators = |own: &View| {
+                        own.string("formula").map(|text| text.replace(|c: char| !c.is_uppercase() && c != ' ', ""))
+                    };
+                    let is_new = revision.before().and_then(operators) != operators(entity);
+                    problems
+                        .extend(flaws.map(|own| if is_new { own.on("formula") } else { own.on("formula").warning() }));
                     for field in formula.fields() {
                         problems.extend(
                             field.own_property().and_then(|read| undefined(draft, Some(&entity_type.name), read)),
@@ -56,7 +63,9 @@ impl Rule for ValidFormula {
             define("price 2 MULTIPLY").gives("Emma", "result", &["24"]),
             define("prise 2 MULTIPLY").warns("did you mean `price`?"),
             define("_child.chapter.pages SUM").warns("no type `chapter`"),
-            define("price 0 GT price 2 MULTIPLY 0 IF").warns("takes the whole stack"),
+            define("price 0 GT price 2 MULTIPLY 0 IF").refused(400, "takes the whole stack"),
+            define("_parent.folder._id COUNT").gives("Emma", "result", &["1"]),
+            define("year.folder.name").refused(400, "`year` is no reference"),
             define("name '(?=m)' 'x' REGEX").refused(400, "no lookaround"),
             define("price * 2").refused(400, "`*` at character 7"),
             define("price 2 MULTIPY").refused(400, "did you mean MULTIPLY?"),
@@ -65,6 +74,19 @@ impl Rule for ValidFormula {
                 .refused(400, "its own result"),
         ]
     }
+}
+
+/// What to say of a field that follows a property to where that never leads.
+fn dead_end(entity_type: &EntityType, field: &Field) -> Option<Problem> {
+    let (link, (wanted, _)) = (entity_type.definition(field.own_property()?)?, field.remote()?);
+    let message = match link.target_type().zip(wanted) {
+        _ if link.kind != Kind::Reference => format!("`{}` is no reference", link.name),
+        Some((target, wanted)) if target != wanted => {
+            format!("`{}` leads to a {target}, and to no {wanted}", link.name)
+        }
+        _ => return None,
+    };
+    Some(Problem::new("no_result", message, "a field of another entity is `<reference>.<type>.<name>`"))
 }
 
 /// What to say of a field that no definition has, on the named type or on any.

@@ -124,7 +124,7 @@ impl Eval {
                 };
                 let member = suite.fill(&mut scratch, address.is_none()).await?;
                 for entry in suite.vocabulary() {
-                    semantics::save_with(&sql, &member.require_administrator().await?, entry.clone(), None).await?;
+                    semantics::add_with(&sql, &member.require_administrator().await?, entry.clone()).await?;
                 }
                 let before = State::read(&scratch.database).await?;
                 let (assistant, is_bare) = (&*pending.assistant, self.bare);

@@ -10,7 +10,7 @@ use super::attempt::Setting;
 use super::classify::{Classified, Request, classify_newest};
 use super::ground::Grounds;
 use super::writer::Writer;
-use super::{admin_tool, opening, reply, waiting};
+use super::{opening, reply, server_tool, waiting};
 use crate::asked::Asked;
 use crate::conversation::Conversation;
 use crate::dialogue::Dialogue;
@@ -76,7 +76,7 @@ impl<'a> Changes<'a> {
         let Understood { classified, mut dialogue, draft, waiting, tables, hints } = understood;
         let (today, language) = (conversation.today(), toolbox.language);
         match &classified.request {
-            Request::AdminTool(tool) => return admin_tool::call(tool, &mut dialogue, toolbox, asked, today).await,
+            Request::ServerTool(tool) => return server_tool::call(tool, &mut dialogue, toolbox, asked, today).await,
             Request::Fixed(sentence) => return Ok(say!(language, sentence)),
             Request::Nothing => return Err(Stop::Lost),
             _ => {}

@@ -11,7 +11,7 @@ use super::opening::opening_words;
 use crate::asked::Asked;
 use crate::dialogue::{Dialogue, NONE};
 use crate::stop::Step;
-use crate::tools::{AdminTool, Toolbox};
+use crate::tools::{ServerTool, Toolbox};
 
 const MAX_BUTTON_WORDS: usize = 4;
 
@@ -26,7 +26,7 @@ pub(super) enum Request {
     Merge,
     /// An operation that SQL has no word for.
     Call(&'static OperationPlugin),
-    AdminTool(AdminTool),
+    ServerTool(ServerTool),
     /// Something that only a button does, or that is refused, with the id of the sentence that says so.
     Fixed(&'static str),
     Nothing,
@@ -45,7 +45,7 @@ pub(super) fn takes_questions(toolbox: &Toolbox<'_>) -> bool {
 
 /// Whether anything but questions is offered.
 pub(super) fn takes_more(toolbox: &Toolbox<'_>) -> bool {
-    !toolbox.admin_tools().is_empty() || toolbox.operations.iter().any(|plugin| toolbox.offers(plugin))
+    !toolbox.server_tools().is_empty() || toolbox.operations.iter().any(|plugin| toolbox.offers(plugin))
 }
 
 /// `prompt` is the message with what retrieval has found for it.
@@ -77,8 +77,8 @@ async fn classify(
 ) -> Step<Classified> {
     let mut options = vec![("SELECT".to_owned(), Request::Question)];
     options.retain(|_| takes_questions(toolbox));
-    let admin_tools = toolbox.admin_tools().into_iter();
-    options.extend(admin_tools.filter_map(|tool| Some((tool.example?.1.to_owned(), Request::AdminTool(tool)))));
+    let server_tools = toolbox.server_tools().into_iter();
+    options.extend(server_tools.filter_map(|tool| Some((tool.example?.1.to_owned(), Request::ServerTool(tool)))));
     for plugin in toolbox.operations.iter().filter(|plugin| toolbox.offers(plugin)) {
         let request = match Verb::of(plugin) {
             Some(Verb::CreateTable | Verb::AddColumn | Verb::RenameColumn | Verb::DropColumn | Verb::AlterColumn) => {

@@ -1,6 +1,5 @@
 //! Guided mode, for small models. A question takes [its own short road](crate::question), and all else that of a change.
 
-mod admin_tool;
 mod attempt;
 mod call;
 mod changes;
@@ -9,6 +8,7 @@ mod grammar;
 mod ground;
 mod opening;
 mod reply;
+mod server_tool;
 mod waiting;
 mod whole;
 mod writer;

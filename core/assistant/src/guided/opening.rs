@@ -60,7 +60,7 @@ pub(super) fn opening(toolbox: &Toolbox<'_>, tables: &Tables, today: Date) -> Ve
     let mut examples = pairs(include_str!("examples.txt"));
     let calls =
         toolbox.operations.iter().filter(|plugin| Verb::of(plugin).is_none()).flat_map(|plugin| calls_of(plugin));
-    let tools = toolbox.admin_tools().into_iter().filter_map(|tool| tool.example).map(pair);
+    let tools = toolbox.server_tools().into_iter().filter_map(|tool| tool.example).map(pair);
     // Spread among the others, since a small model leans towards what it has seen last.
     let count = examples.len();
     for (place, example) in calls.chain(tools).enumerate() {

@@ -1,31 +1,116 @@
-//! The checks of a question, for a statement that the model has written on the tables of `/ai/query`.
+//! A statement that the model has written: running it, showing its result, and the checks of a question.
 //!
 //! The statement runs as it is, and they only advise.
 
-use abiline_engine::internal::Confidence;
+use abiline_engine::Error;
+use abiline_engine::internal::{Confidence, schema_of};
+use abiline_query::{Chart, Table};
 use abiline_sql::{Context, Finding, Review, Schema, Statement, compared_texts, lower};
 use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use crate::answer::{Answer, Showing};
 use crate::error::Result;
 use crate::outcome::Outcome;
-use crate::tools::{RUN_QUERY, Toolbox};
+use crate::tools::{RUN_QUERY, Toolbox, parse};
 
+const MAX_SHOWN: usize = 20;
+/// A reply is stored as one document, with all its results.
+const MAX_SHOWN_BYTES: usize = 4 << 20;
+const MAX_TITLE: usize = 200;
+const MAX_TOLD_ROWS: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+struct RunQuery {
+    sql: String,
+    /// An outside database to run it on, in that one's dialect.
+    source: Option<String>,
+    #[serde(flatten)]
+    showing: Showing,
+}
+
+/// Adds to the tool's schema what this turn can do beyond running a statement.
+pub(super) fn extend(schema: &mut Json, toolbox: &Toolbox<'_>) {
+    let mut all = schema_of::<RunQuery>();
+    // The descriptions of the kinds would be read again with every prompt.
+    let chart = &mut all["properties"]["chart"];
+    *chart = json!({"description": chart["description"], "enum": ["bar", "stacked", "line", "pie", "table"]});
+    let showing = ["show", "title", "chart"].into_iter().filter(|_| toolbox.workspace.is_stored());
+    for name in showing.chain((!toolbox.workspace.other_sources().is_empty()).then_some("source")) {
+        schema["properties"][name] = all["properties"][name].take();
+    }
+}
+
+/// The model is told of as many rows as take up to `room` bytes.
 pub(super) async fn run(
     toolbox: &mut Toolbox<'_>,
     schema: &mut Schema,
-    written: &str,
+    arguments: Json,
     today: Date,
+    room: usize,
 ) -> Result<Outcome<Json>> {
-    let mut result = toolbox.call(RUN_QUERY, json!({"sql": written})).await?;
-    if let Ok(result) = &mut result {
-        let is_blank = [json!([]), json!([[0]]), json!([[null]])].contains(&result["rows"]);
-        if let Some(advice) = advice(toolbox, schema, written, is_blank, today).await? {
-            result["check"] = advice.into();
-            toolbox.result.iter_mut().for_each(|answer| answer.confidence = Some(Confidence::Low));
+    let RunQuery { sql, source, mut showing } = match parse(arguments.clone()) {
+        Ok(own) => own,
+        Err(error) => return Ok(Err(toolbox.refuse(RUN_QUERY, &arguments.to_string(), error))),
+    };
+    let source = source.map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty());
+    let table = match toolbox.run_on(source.as_deref(), &sql).await? {
+        Ok(table) => table,
+        Err(error) => return Ok(Err(error)),
+    };
+    let mut told = told_of(&table, room);
+    let is_blank = [json!([]), json!([[0]]), json!([[null]])].contains(&told["rows"]) && table.rows.len() < 2;
+    let advice = if source.is_none() { advice(toolbox, schema, &sql, is_blank, today).await? } else { None };
+    let confidence = advice.map(|advice| {
+        told["check"] = advice.into();
+        Confidence::Low
+    });
+    showing.title = showing.title.map(|title| format!("{title:.MAX_TITLE$}"));
+    showing.show = showing.show.or((showing.title.is_some() || showing.chart.is_some()).then_some(true));
+    let answer = Answer { showing, source, ..Answer::new(table, confidence) };
+    if answer.showing.show == Some(true) {
+        match show(toolbox, &answer) {
+            Ok(how) => told["shown"] = how.into(),
+            Err(error) => return Ok(Err(error)),
         }
     }
-    Ok(result)
+    toolbox.result = Some(answer);
+    Ok(Ok(told))
+}
+
+fn told_of(table: &Table, mut room: usize) -> Json {
+    let fits = |row: &&Vec<Json>| room.checked_sub(json!(row).to_string().len()).inspect(|&left| room = left).is_some();
+    let (rows, count): (Vec<_>, _) =
+        (table.rows.iter().take(MAX_TOLD_ROWS).take_while(fits).collect(), table.rows.len());
+    let mut told = json!({"count": count, "columns": table.columns, "rows": rows, "truncated": table.truncated});
+    if rows.len() < count {
+        let seen = rows.len();
+        told["note"] = format!(
+            "You see the first {seen} rows. The result has all {count}, so do not fetch the rest to show them."
+        )
+        .into();
+    }
+    told
+}
+
+/// Returns what the model is told of it. One that is shown again, as another chart, replaces the earlier.
+fn show(toolbox: &mut Toolbox<'_>, answer: &Answer) -> Outcome<String> {
+    let shown = &mut toolbox.shown;
+    shown.retain(|own| {
+        (&own.table.sql, &own.source, &own.showing.title) != (&answer.table.sql, &answer.source, &answer.showing.title)
+    });
+    let bytes = || shown.iter().chain([answer]).map(|own| json!(own.table).to_string().len()).sum::<usize>();
+    if shown.len() == MAX_SHOWN || !shown.is_empty() && bytes() > MAX_SHOWN_BYTES {
+        return Err(Error::invalid(format!("A reply shows at most {MAX_SHOWN} results, of 4 MB together")));
+    }
+    shown.push(answer.clone());
+    let (wanted, kind) = (answer.showing.chart, Chart::as_wanted(&answer.table, answer.showing.chart).kind);
+    let why = wanted.filter(|own| *own != kind).map(|_| {
+        ", since it lacks the shape: 2 to 40 labels, or dates for a line, and up to 8 series or slices, none negative if they add up"
+    });
+    Ok(format!("as {}{}", json!(kind).as_str().unwrap_or_default(), why.unwrap_or_default()))
 }
 
 /// A finding or, for a statement that has found nothing, one that may find what was meant.

@@ -1,6 +1,7 @@
 //! Comparing a proposal with the conversation: the values that come from nowhere, and the parts that nothing uses.
 //!
-//! A capable model may rightly translate or compute a value, so these are told to it and to the person, and not refused.
+//! A capable model may rightly translate or compute a value, so these are never refused, and are told only where
+//! nothing can have given them.
 
 use std::collections::HashSet;
 
@@ -9,18 +10,20 @@ use abiline_engine::{Scenario, say};
 use abiline_sql::{Schema, numerals, words};
 use serde_json::Value as Json;
 
-use crate::asked::Asked;
 use crate::conversation::Conversation;
 use crate::retrieve::{Hints, normalise};
 use crate::tools::Toolbox;
 
 const NAMED_VALUES: usize = 8;
+const MOST_IN_WORDS: f64 = 100.0;
 
 /// What a value can have come from: the conversation, the allowed values, and what the tools have returned.
 #[derive(Default)]
 pub(super) struct Evidence {
     words: HashSet<String>,
-    numbers: Vec<f64>,
+    has_numbers: bool,
+    /// The words of the model's calls.
+    written: HashSet<String>,
 }
 
 impl Evidence {
@@ -35,36 +38,39 @@ impl Evidence {
 
     fn add_text(&mut self, text: &str) {
         self.words.extend(words(text));
-        self.numbers.extend(numerals(text));
+        self.has_numbers |= !numerals(text).is_empty();
+    }
+
+    pub fn note_call(&mut self, arguments: &Json) {
+        self.written.extend(words(&arguments.to_string().replace("\\n", " ")));
     }
 
     pub fn add(&mut self, result: &Json) {
         match result {
             Json::String(text) => self.words.extend(words(text)),
-            Json::Number(number) => self.numbers.extend(number.as_f64()),
+            Json::Number(_) => self.has_numbers = true,
             Json::Array(items) => items.iter().for_each(|item| self.add(item)),
             Json::Object(fields) => fields.values().for_each(|field| self.add(field)),
             _ => {}
         }
     }
 
-    /// The texts and numbers that an operation gives to an entity with no ground. A number that replaces another may
-    /// have been computed from it.
+    /// The texts and numbers that an operation gives to an entity with no ground. A number may have been computed from
+    /// any other, or from the one that it replaces, and a small one may be there in words.
     fn unfounded(&self, operation: &Proposed, toolbox: &Toolbox<'_>) -> Vec<String> {
         let plugin = toolbox.operations.iter().find(|plugin| plugin.name == operation.op);
-        let written = words(&operation.params.to_string());
         let is_unfounded = |value: &Shown, is_first: bool| {
             let text = match value {
                 Shown { reference: None, string: Some(text), .. } => {
-                    Some(text.clone()).filter(|text| !words(text).iter().all(|word| self.words.contains(word)))
+                    Some(text.clone()).filter(|text| !words(text).iter().any(|word| self.words.contains(word)))
                 }
-                Shown { number: Some(number), .. } if is_first && !self.numbers.contains(number) => {
+                Shown { number: Some(number), .. } if is_first && !self.has_numbers && *number > MOST_IN_WORDS => {
                     Some(number_text(*number))
                 }
                 _ => None,
             };
             // Defaults and formulas are in the diff too.
-            text.filter(|text| words(text).iter().all(|word| written.contains(word)))
+            text.filter(|text| words(text).iter().all(|word| self.written.contains(word)))
         };
         let changes = operation.changes.iter().flatten().filter(|change| !change.property.starts_with('_'));
         let changes = changes.filter(|_| plugin.is_some_and(|plugin| plugin.scenario == Scenario::DataEditing));
@@ -86,17 +92,18 @@ impl Evidence {
         ))
     }
 
-    /// For the person, about the whole proposal.
-    pub fn remarks(&self, toolbox: &Toolbox<'_>, hints: &Hints, conversation: &Conversation) -> Vec<String> {
+    /// For the person, about the whole proposal. They need not be told of a name that the model's `reply` speaks of.
+    pub fn remarks(&self, toolbox: &Toolbox<'_>, hints: &Hints, reply: &str) -> Vec<String> {
         let (proposal, language) = (toolbox.proposal(), toolbox.language);
         if proposal.is_empty() {
             return Vec::new();
         }
         let values: Vec<String> =
             proposal.iter().flat_map(|each| self.unfounded(each, toolbox)).take(NAMED_VALUES).collect();
-        let statement = toolbox.result.as_ref().map_or("", |answer| &answer.table.sql);
-        let used = format!("{} {statement}", serde_json::json!(proposal)).replace('"', " ");
-        let unused = hints.left_out(&used, &Asked::of(conversation).message);
+        let used = format!("{} {reply} {:?}", serde_json::json!(proposal), self.written).replace('"', " ");
+        // A bulk diff has only some of its entities' names.
+        let is_known = proposal.iter().all(|each| each.bulk.is_none());
+        let unused = if is_known { hints.left_out(&used, "") } else { Vec::new() };
         let remarks = [("unfounded", values), ("unused", unused)].into_iter().filter(|(_, all)| !all.is_empty());
         remarks.map(|(sentence, all)| say!(language, sentence, things = all.join(", "))).collect()
     }

@@ -10,11 +10,14 @@ use crate::tools::Toolbox;
 use abiline_llm::without_reasoning;
 
 const MEANINGS: [(Scenario, &str); 5] = [
-    (Scenario::DataQuery, "a question about the data"),
-    (Scenario::DataEditing, "adding, changing or deleting records"),
-    (Scenario::SchemaDesign, "new types or properties, with no records"),
-    (Scenario::Operations, "a question about the assistant's own log, failures or token use"),
-    (Scenario::ApiDevelopment, "listing published APIs, or publishing a query as one"),
+    (
+        Scenario::DataQuery,
+        "a question about the data, its history or who may see it; pinning a result, teaching a term",
+    ),
+    (Scenario::DataEditing, "adding, changing, deleting or sharing records, or undoing a change"),
+    (Scenario::SchemaDesign, "new or changed types, properties or formulas, with no records"),
+    (Scenario::Operations, "a question about the assistant's own log, failures, token use or sources"),
+    (Scenario::ApiDevelopment, "listing, trying or publishing APIs, or giving an app a key to them"),
 ];
 
 /// `None` if the model is unsure, or its answer is of no use.
@@ -22,7 +25,7 @@ pub(super) async fn route(model: &Model, toolbox: &Toolbox<'_>, conversation: &C
     let is_open = |(scenario, _): &(Scenario, &str)| {
         *scenario == Scenario::DataQuery
             || toolbox.operations.iter().any(|plugin| plugin.scenario == *scenario && toolbox.offers(plugin))
-            || toolbox.admin_tools().iter().any(|tool| tool.scenario == *scenario)
+            || toolbox.server_tools().iter().any(|tool| tool.scenarios[0] == *scenario)
     };
     let open: Vec<_> = MEANINGS.into_iter().filter(is_open).collect();
     let lines: String = open.iter().map(|(scenario, meaning)| format!("\n{}: {meaning}", json!(scenario))).collect();

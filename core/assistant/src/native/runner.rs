@@ -20,6 +20,11 @@ use crate::outcome::Outcome;
 use crate::tools::{GET_HISTORY, PROPOSE_SQL, RUN_QUERY, Tool, Toolbox, history, history_tool, parse};
 
 const REVISE: &str = "revise_operation";
+const GET_FORMULA_REFERENCE: &str = "get_formula_reference";
+
+/// Gives the fields and operators of formulas. Read it before you write one.
+#[derive(JsonSchema)]
+struct GetFormulaReference {}
 
 /// Withdraws a write that you have proposed in this turn or, given `params`, replaces its arguments.
 #[derive(Deserialize, JsonSchema)]
@@ -34,8 +39,12 @@ pub(super) struct CallRunner<'a, 'w> {
     /// Those of the turn's scenario.
     pub tools: Vec<Tool>,
     pub evidence: Evidence,
+    /// Whether it has called a tool that writes, with success or not.
+    pub has_tried_to_write: bool,
     conversation: &'a Conversation,
     schema: Schema,
+    /// The model's, in tokens.
+    context: usize,
     /// The calls that have succeeded, each with the tempId that it got. Two equal calls in one step may well be meant,
     /// so the step's own stand apart.
     made_earlier: HashMap<String, Json>,
@@ -43,14 +52,31 @@ pub(super) struct CallRunner<'a, 'w> {
 }
 
 impl<'a, 'w> CallRunner<'a, 'w> {
-    pub fn new(toolbox: &'a mut Toolbox<'w>, conversation: &'a Conversation, schema: Schema) -> Self {
+    pub fn new(toolbox: &'a mut Toolbox<'w>, conversation: &'a Conversation, schema: Schema, context: usize) -> Self {
         let mut tools = toolbox.tools();
-        let reads_data = !matches!(toolbox.scenario, Some(Scenario::Operations | Scenario::ApiDevelopment));
+        tools
+            .iter_mut()
+            .filter(|tool| tool.name == RUN_QUERY)
+            .for_each(|tool| query::extend(&mut tool.schema, toolbox));
+        let reads_data = matches!(toolbox.scenario, None | Some(Scenario::DataQuery | Scenario::DataEditing));
+        let designs = toolbox.offered().iter().any(|plugin| plugin.scenario == Scenario::SchemaDesign);
+        tools.extend(designs.then(|| Tool { name: GET_FORMULA_REFERENCE, schema: schema_of::<GetFormulaReference>() }));
         tools.extend((reads_data && toolbox.workspace.source().is_none()).then(history_tool));
         let writes = toolbox.operations.iter().any(|plugin| toolbox.offers(plugin));
         tools.extend(writes.then(|| Tool { name: REVISE, schema: schema_of::<Revise>() }));
         let evidence = Evidence::of(conversation, &schema);
-        Self { toolbox, tools, evidence, conversation, schema, made_earlier: HashMap::new(), made_now: HashMap::new() }
+        let (made_earlier, made_now) = Default::default();
+        Self {
+            toolbox,
+            tools,
+            evidence,
+            has_tried_to_write: false,
+            conversation,
+            schema,
+            context,
+            made_earlier,
+            made_now,
+        }
     }
 
     /// After a note on a proposal's outcome there is nothing to write, whatever the model makes of it.
@@ -58,8 +84,10 @@ impl<'a, 'w> CallRunner<'a, 'w> {
         self.tools.iter().filter(|tool| self.conversation.asks_something() || !self.is_write(tool.name))
     }
 
-    fn is_write(&self, name: &str) -> bool {
-        name == REVISE || name == PROPOSE_SQL || self.toolbox.operations.iter().any(|plugin| plugin.name == name)
+    pub fn is_write(&self, name: &str) -> bool {
+        [REVISE, PROPOSE_SQL].contains(&name)
+            || self.toolbox.operations.iter().any(|plugin| plugin.name == name)
+            || self.toolbox.workspace.server_tools().iter().any(|tool| tool.name == name && tool.writes)
     }
 
     pub fn declarations(&self) -> Vec<Json> {
@@ -72,6 +100,7 @@ impl<'a, 'w> CallRunner<'a, 'w> {
 
     /// Nothing if it repeats a call of an earlier step.
     pub async fn call(&mut self, call: &ToolCall) -> Result<Option<Outcome<Json>>> {
+        self.has_tried_to_write |= self.is_write(&call.name);
         let (name, mut arguments) = match self.arguments(call).await? {
             Ok(arguments) => (call.name.as_str(), arguments),
             Err(error) => return Ok(Some(Err(self.toolbox.refuse(&call.name, &call.arguments, error)))),
@@ -82,12 +111,15 @@ impl<'a, 'w> CallRunner<'a, 'w> {
         }
         times::add_offsets(&mut arguments, &self.conversation.zone);
         self.toolbox.begin(if self.is_write(name) { Stage::Previewing } else { Stage::Reading });
-        let mut result = match (name, arguments["sql"].as_str()) {
-            (REVISE, _) => self.revise(arguments).await?,
-            (RUN_QUERY, Some(sql)) => {
-                query::run(self.toolbox, &mut self.schema, sql, self.conversation.today()).await?
+        self.evidence.note_call(&arguments);
+        let mut result = match name {
+            REVISE => self.revise(arguments).await?,
+            RUN_QUERY => {
+                query::run(self.toolbox, &mut self.schema, arguments, self.conversation.today(), self.context / 4)
+                    .await?
             }
-            (GET_HISTORY, _) => history(self.toolbox, arguments).await?,
+            GET_HISTORY => history(self.toolbox, arguments).await?,
+            GET_FORMULA_REFERENCE => Ok(include_str!("formulas.txt").into()),
             _ => self.toolbox.call(name, arguments).await?,
         };
         if let Ok(result) = &mut result {
@@ -95,8 +127,8 @@ impl<'a, 'w> CallRunner<'a, 'w> {
                 Some(temp_id) if let Some(warning) = self.evidence.warning(self.toolbox, temp_id) => {
                     result["check"] = warning.into();
                 }
-                Some(_) => {}
-                None => self.evidence.add(result),
+                None if !self.is_write(name) => self.evidence.add(result),
+                _ => {}
             }
             self.made_now.insert(identity, result["tempId"].clone());
         }
@@ -145,7 +177,7 @@ impl<'a, 'w> CallRunner<'a, 'w> {
 
     async fn repair(&self, arguments: &mut Json, tool: &Tool) -> Result<()> {
         repair::decode_nested(arguments, &tool.schema);
-        if self.is_write(tool.name) {
+        if self.toolbox.operations.iter().any(|plugin| plugin.name == tool.name) {
             values::spell_out(arguments, &tool.schema, &*self.toolbox.workspace.reader().await?).await?;
             // A number that was given as text now stands where the schema wants a number.
             repair::decode_nested(arguments, &tool.schema);

@@ -149,6 +149,29 @@ impl Hints {
         places.into_iter().take(MAX_TABLES).map(line).collect()
     }
 
+    /// Lets go of what may be an ordinary word: a part of a name, and one word that has no capital or begins a sentence.
+    /// A model that can search is misled by a false hint more than it is helped by a true one.
+    pub fn keep_certain(&mut self, message: &str) {
+        let is_inside_sentence = |name: &str| {
+            let before = |(at, _): (usize, &str)| message[..at].trim_end_matches(' ').chars().next_back();
+            message.match_indices(name).filter_map(before).any(|mark| !".!?:\n".contains(mark))
+        };
+        let is_certain = |name: &String| match words(name).len() {
+            1 => {
+                name.contains(char::is_uppercase) && is_inside_sentence(name)
+                    || quotations(message).any(|own| own == name)
+            }
+            _ => words(message).join(" ").contains(&words(name).join(" ")),
+        };
+        let names = self.entities.iter().map(|(_, name)| name).chain(&self.names);
+        let doubtful: Vec<String> =
+            names.filter(|name| !is_certain(name)).map(|name| literal(inert(name).trim())).collect();
+        self.for_question.retain(|hint| !doubtful.iter().any(|name| hint.starts_with(name)));
+        self.entities.retain(|(_, name)| is_certain(name));
+        self.names.retain(is_certain);
+        self.unknown_names.retain(|name| is_inside_sentence(name));
+    }
+
     /// The numbers and names of a message that its statements, all in one text, have made no use of.
     pub fn left_out(&self, statements: &str, message: &str) -> Vec<String> {
         let (written, used) = (words(statements), numerals(statements));

@@ -1,5 +1,6 @@
 //! What a turn can do, in either mode: read as the person, and propose writes that have passed a preview.
 
+mod fold;
 mod history;
 mod proposal;
 mod read;
@@ -14,4 +15,4 @@ pub(crate) use read::{GET_ENTITY_TYPE, parse};
 pub use read::{call as read, tools as read_tools};
 pub use tool::{PROPOSE_SQL, Tool, sql_tool};
 pub(crate) use toolbox::Toolbox;
-pub use workspace::{AdminTool, Rating, Workspace};
+pub use workspace::{Rating, ServerTool, Workspace};

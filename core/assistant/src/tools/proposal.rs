@@ -7,6 +7,7 @@ use abiline_engine::{Error, say};
 use abiline_sql::Compiler;
 use serde_json::{Value as Json, json};
 
+use super::fold::fold;
 use super::tool::{PROPOSE_SQL, ProposeSql};
 use super::toolbox::receipt;
 use super::{Toolbox, parse};
@@ -17,10 +18,9 @@ use crate::outcome::{Outcome, outcome};
 const PROPOSED: &str = "operations proposed";
 
 impl Toolbox<'_> {
-    /// The tempId that the operation after `ahead` more will get.
-    fn temp_id(&self, ahead: usize) -> String {
+    fn next_temp_id(&self) -> String {
         let numbers = self.proposal.iter().filter_map(|each| each.temp_id.as_ref()?.strip_prefix('$')?.parse().ok());
-        format!("${}", numbers.max().unwrap_or(0).max(self.withdrawn + self.proposal.len()) + ahead + 1)
+        format!("${}", numbers.max().unwrap_or(0).max(self.withdrawn + self.proposal.len()) + 1)
     }
 
     /// Makes operations the proposal that the compiler has previewed.
@@ -62,20 +62,19 @@ impl Toolbox<'_> {
         }
     }
 
-    /// Adds operations to the proposal, all or none, if the whole of it then passes a preview. Returns the new ones.
-    pub async fn propose(&mut self, operations: Vec<(&str, Json)>) -> Result<Outcome<&[Proposed]>> {
-        let (known, started) = (self.proposal.len(), Instant::now());
-        let name = operations.first().map_or("", |(name, _)| name);
-        let input = operations.iter().map(|(_, params)| params.to_string()).collect::<Vec<_>>().join("\n");
-        let new = operations
-            .iter()
-            .zip(0..)
-            .map(|((op, params), ahead)| json!({"op": op, "tempId": self.temp_id(ahead), "params": params}));
-        let requests = self.proposal.iter().map(request).chain(new).collect();
+    /// Adds an operation to the proposal, if the whole of it then passes a preview.
+    pub(super) async fn propose(&mut self, name: &str, params: Json) -> Result<Outcome<Json>> {
+        let (started, input) = (Instant::now(), params.to_string());
+        let new = json!({"op": name, "tempId": self.next_temp_id(), "params": params});
+        let mut requests: Vec<Json> = self.proposal.iter().map(request).chain([new]).collect();
+        let note = if requests.len() > MAX_OPERATIONS { fold(&mut requests, &self.offered()) } else { None };
         let previewed = self.preview(requests).await;
-        let added = previewed.as_ref().map(|()| operations.len());
-        self.meter.record(Trace::of_call(name, &input, started, added, PROPOSED));
-        Ok(outcome(previewed)?.map(|()| &self.proposal[known..]))
+        self.meter.record(Trace::of_call(name, &input, started, previewed.as_ref().map(|()| 1), PROPOSED));
+        Ok(outcome(previewed)?.map(|()| {
+            let mut receipt = self.proposal.last().map(receipt).unwrap_or_default();
+            note.into_iter().for_each(|note| receipt["note"] = note.into());
+            receipt
+        }))
     }
 
     /// Gives an operation other parameters or, with none, takes it out, if the whole proposal then passes a preview.
@@ -115,7 +114,7 @@ impl Toolbox<'_> {
         &self.proposal
     }
 
-    /// Of operations, or by an administrator's tool.
+    /// Of operations, or by one of the server's tools.
     pub fn has_proposal(&self) -> bool {
         !self.proposal.is_empty() || self.workspace.has_proposal()
     }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use abiline_engine::internal::{Language, OperationPlugin, Proposed, ServerDraft};
+use abiline_engine::internal::{Change, Language, OperationPlugin, Proposed, ServerDraft};
 use abiline_engine::{Error, Scenario};
 use abiline_query::{Entry, Sql, Table, may_name};
 use abiline_sql::{Data, External, Rules, Verb};
@@ -10,14 +10,14 @@ use serde_json::{Value as Json, json};
 
 use super::read;
 use super::tool::{PROPOSE_SQL, Tool, sql_tool};
-use super::workspace::{AdminTool, Workspace};
+use super::workspace::{ServerTool, Workspace};
 use crate::answer::Answer;
 use crate::error::Result;
 use crate::meter::{Meter, RUN_QUERY, Stage, Trace};
 use crate::outcome::{Outcome, outcome};
 
-/// How many of a result's rows a model is shown.
-const SHOWN_ROWS: usize = 40;
+/// How many of an operation's effects a model is told of.
+const TOLD_EFFECTS: usize = 5;
 
 pub(super) fn count(result: &Json) -> usize {
     result["count"].as_u64().unwrap_or(1) as usize
@@ -32,6 +32,8 @@ pub(crate) struct Toolbox<'a> {
     pub meter: &'a Meter,
     /// Of the last statement that ran.
     pub result: Option<Answer>,
+    /// Those that the model has chosen to show.
+    pub shown: Vec<Answer>,
     /// The reply without what its result shows.
     pub lead: Option<String>,
     /// The reply, should the time run out while the result is being put in words.
@@ -62,6 +64,7 @@ impl<'a> Toolbox<'a> {
             scenario: None,
             meter,
             result: None,
+            shown: Vec::new(),
             lead: None,
             standing_reply: None,
             rules,
@@ -104,8 +107,9 @@ impl<'a> Toolbox<'a> {
 
     pub fn tools(&self) -> Vec<Tool> {
         // A model reaches those through SQL, in far fewer tokens.
-        let is_for_sql =
-            |plugin: &&OperationPlugin| matches!(Verb::of(plugin), Some(Verb::InsertMany | Verb::DeleteMany));
+        let is_for_sql = |plugin: &&OperationPlugin| {
+            matches!(Verb::of(plugin), Some(Verb::InsertMany | Verb::UpdateMany | Verb::UpdateWhere | Verb::DeleteMany))
+        };
         let writes = self.offered().into_iter().filter(|plugin| !is_for_sql(plugin));
         let writes = writes.map(|plugin| Tool { name: plugin.name, schema: plugin.schema.clone() });
         let writes = writes.chain(self.offered().iter().any(|plugin| Verb::of(plugin).is_some()).then(sql_tool));
@@ -114,16 +118,16 @@ impl<'a> Toolbox<'a> {
             Some(Scenario::SchemaDesign) => tool.name != RUN_QUERY,
             _ => true,
         };
-        let admin_tools = self.admin_tools().into_iter().map(|tool| Tool { name: tool.name, schema: tool.schema });
+        let server_tools = self.server_tools().into_iter().map(|tool| Tool { name: tool.name, schema: tool.schema });
         let reads =
             self.workspace.source().map_or_else(|| read::tools().into(), |own| vec![read::on_source(own.dialect())]);
-        reads.into_iter().filter(is_offered).chain(writes).chain(admin_tools).collect()
+        reads.into_iter().filter(is_offered).chain(writes).chain(server_tools).collect()
     }
 
-    pub fn admin_tools(&self) -> Vec<AdminTool> {
-        let mut admin_tools = self.workspace.admin_tools();
-        admin_tools.retain(|tool| self.scenario.is_none_or(|scenario| scenario == tool.scenario));
-        admin_tools
+    pub fn server_tools(&self) -> Vec<ServerTool> {
+        let mut server_tools = self.workspace.server_tools();
+        server_tools.retain(|tool| self.scenario.is_none_or(|scenario| tool.scenarios.contains(&scenario)));
+        server_tools
     }
 
     /// The person's own examples, and the entries that they could run. One on a hidden type or property would give its name away.
@@ -152,15 +156,19 @@ impl<'a> Toolbox<'a> {
 
     /// Runs a statement that may become the answer.
     pub async fn run(&self, sql: &str) -> Result<Outcome<Table>> {
+        self.run_on(None, sql).await
+    }
+
+    /// The same on another outside database, if one is named.
+    pub async fn run_on(&self, source: Option<&str>, sql: &str) -> Result<Outcome<Table>> {
         let started = Instant::now();
-        let table = self.read(sql).await?;
-        self.meter.record(Trace::of_call(
-            RUN_QUERY,
-            sql,
-            started,
-            table.as_ref().map(|table| table.rows.len()),
-            "rows",
-        ));
+        let table = match source {
+            None => self.read(sql).await?,
+            // That it is down is no reason to end the turn.
+            Some(name) => async { self.sql.run(&*self.workspace.open_source(name).await?, sql).await }.await,
+        };
+        let trace = Trace::of_call(RUN_QUERY, sql, started, table.as_ref().map(|table| table.rows.len()), "rows");
+        self.meter.record(Trace { source: source.map(|name| format!("{name:.64}")), ..trace });
         self.meter.enter(Scenario::DataQuery);
         Ok(table)
     }
@@ -175,41 +183,32 @@ impl<'a> Toolbox<'a> {
         if name == PROPOSE_SQL {
             return self.propose_sql(arguments).await;
         }
-        if name == RUN_QUERY {
-            let table = match read::parse::<read::RunQuery>(arguments.clone()) {
-                Ok(arguments) => self.run(&arguments.sql).await?,
-                Err(error) => Err(self.refuse(name, &arguments.to_string(), error)),
-            };
-            return Ok(table.map(|table| {
-                let Table { columns, rows, truncated, .. } = table.clone().cut(SHOWN_ROWS);
-                let result =
-                    json!({"count": table.rows.len(), "columns": columns, "rows": rows, "truncated": truncated});
-                self.result = Some(Answer::new(table, None));
-                result
-            }));
-        }
         let Some(plugin) = self.operations.iter().find(|plugin| plugin.name == name) else {
             let (started, input) = (Instant::now(), arguments.to_string());
-            let tool = self.admin_tools().into_iter().find(|tool| tool.name == name);
+            let tool = self.server_tools().into_iter().find(|tool| tool.name == name);
             let result = match &tool {
-                Some(_) => self.workspace.call_admin_tool(name, arguments, self.language).await,
+                Some(_) => self.workspace.call_server_tool(name, arguments, self.language).await,
                 None => read::call(&*self.workspace.reader().await?, name, arguments).await,
             };
             self.meter.record(Trace::of_call(name, &input, started, result.as_ref().map(count), "found"));
-            self.meter.enter(tool.map_or(Scenario::DataQuery, |tool| tool.scenario));
+            self.meter.enter(tool.map_or(Scenario::DataQuery, |tool| tool.scenarios[0]));
             return outcome(result);
         };
         self.meter.enter(plugin.scenario);
-        Ok(self.propose(vec![(plugin.name, arguments)]).await?.map(|proposed| receipt(&proposed[0])))
+        self.propose(plugin.name, arguments).await
     }
 }
 
 /// What a model is told of an operation that it has proposed.
-pub(super) fn receipt(Proposed { temp_id, description, warnings, .. }: &Proposed) -> Json {
+pub(super) fn receipt(Proposed { temp_id, description, warnings, effects, .. }: &Proposed) -> Json {
     let status = "proposed, and not applied until the user confirms";
     let mut receipt = json!({"status": status, "tempId": temp_id, "description": description});
     if !warnings.is_empty() {
         receipt["warnings"] = warnings.iter().map(ToString::to_string).collect();
+    }
+    if !effects.is_empty() {
+        let effect = |own: &Change| json!({"of": own.name, "property": own.property, "becomes": own.after});
+        receipt["effects"] = effects.iter().take(TOLD_EFFECTS).map(effect).collect();
     }
     receipt
 }

@@ -25,18 +25,37 @@ pub trait Workspace: Send + Sync {
         None
     }
 
-    /// What the person may ask of the server itself.
-    fn admin_tools(&self) -> Vec<AdminTool> {
+    /// The other outside databases that the person may ask, each as its name and its kind.
+    fn other_sources(&self) -> Vec<String> {
         Vec::new()
     }
 
-    /// Whether one of the admin tools has proposed a change in this turn.
+    async fn open_source(&self, name: &str) -> abiline_engine::Result<Box<dyn Source>> {
+        Err(Error::not_found(format!("Source {name:.64} not found")))
+    }
+
+    /// Whether the reply goes to a stored conversation, which shows several results, cards and the console's links.
+    fn is_stored(&self) -> bool {
+        false
+    }
+
+    /// What the person may ask of the server itself.
+    fn server_tools(&self) -> Vec<ServerTool> {
+        Vec::new()
+    }
+
+    /// Whether one of the server's tools has proposed a change in this turn.
     fn has_proposal(&self) -> bool {
         false
     }
 
-    /// Runs one of the admin tools. `text` in its result is that result in the person's language.
-    async fn call_admin_tool(&self, name: &str, _arguments: Json, _language: Language) -> abiline_engine::Result<Json> {
+    /// Runs one of the server's tools. `text` in its result is that result in the person's language.
+    async fn call_server_tool(
+        &self,
+        name: &str,
+        _arguments: Json,
+        _language: Language,
+    ) -> abiline_engine::Result<Json> {
         Err(Error::not_found(format!("There is no tool `{name}`")))
     }
 }
@@ -50,9 +69,10 @@ pub struct Rating {
 
 /// A tool that is about the server and not about entities.
 #[derive(Clone)]
-pub struct AdminTool {
+pub struct ServerTool {
     pub name: &'static str,
-    pub scenario: Scenario,
+    /// Those in which it is offered. A turn that uses it counts as the first.
+    pub scenarios: &'static [Scenario],
     pub schema: Json,
     /// It proposes a change, which the workspace keeps for its caller.
     pub writes: bool,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::ServerDraft;
 use super::base::order;
 use crate::error::{Error, Result};
-use crate::model::{Caller, Id, Row, Value, instant_text, mask};
+use crate::model::{Caller, Id, Row, Value, View, instant_text, is_protected, mask};
 use crate::snapshot::Snapshot;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -121,7 +121,33 @@ impl History {
     }
 }
 
+pub struct LastEdit {
+    /// The name of its person. The system has none.
+    pub by: Option<String>,
+    /// Without rights and credentials.
+    pub properties: Vec<String>,
+}
+
 impl ServerDraft {
+    /// Of each entity on which the caller has a right.
+    pub async fn last_edits_in_detail(&self, entities: &[View]) -> Result<HashMap<Id, LastEdit>> {
+        let ids: Vec<Id> = entities.iter().filter(|entity| entity.right().is_some()).map(View::id).collect();
+        let mut rows = self.base.snapshot.rows_of(&ids, true).await?;
+        rows.retain(|row| row.value.role_mark().is_none());
+        let stamp = |row: &Row| row.deleted.unwrap_or(row.created);
+        rows.sort_by_key(|row| (row.entity, stamp(row).at));
+        let of_each = || rows.chunk_by(|one, other| one.entity == other.entity).map(|own| (own, &own[own.len() - 1]));
+        let names =
+            names_of_people(&*self.base.snapshot, of_each().filter_map(|(_, last)| stamp(last).by).collect()).await?;
+        let edit = |(own, last): (&[Row], &Row)| {
+            let edited = own.iter().filter(|row| stamp(row).at == stamp(last).at).map(|row| row.property.clone());
+            let properties: BTreeSet<String> = edited.filter(|name| name == "_parent" || !is_protected(name)).collect();
+            let by = stamp(last).by.and_then(|person| names.get(&person).cloned());
+            (last.entity, LastEdit { by, properties: properties.into_iter().collect() })
+        };
+        Ok(of_each().map(edit).collect())
+    }
+
     /// The newest `count` events of an entity's history, oldest first.
     pub async fn last_changes(&self, id: Id, count: usize) -> Result<History> {
         let newest = HistoryPage { skip: 0, limit: count, newest_first: true };

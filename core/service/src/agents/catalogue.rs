@@ -6,19 +6,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use crate::admin_tools;
 use crate::error::Result;
+use crate::server_tools;
 use crate::tools::ToolDescription;
 
 pub(super) const GET_PROPOSAL: &str = "get_proposal";
-pub(super) const LIST_SOURCES: &str = "list_sources";
-
-/// Lists the outside databases that `run_query` can ask, with their dialects and tables.
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct ListSources {
-    /// Gives this one's columns and keys instead.
-    pub source: Option<String>,
-}
 
 /// Tells what became of a confirmation card that a write tool has left: pending, confirmed, failed, rejected, expired or undone.
 #[derive(Deserialize, JsonSchema)]
@@ -29,14 +21,14 @@ pub(super) struct GetProposal {
 
 pub(super) fn all() -> Result<Vec<ToolDescription>> {
     let get_proposal = Tool { name: GET_PROPOSAL, schema: schema_of::<GetProposal>() };
-    let (list_sources, mut reads) = (Tool { name: LIST_SOURCES, schema: schema_of::<ListSources>() }, read_tools());
+    let mut reads = read_tools();
     for tool in reads.iter_mut().filter(|tool| tool.name == RUN_QUERY) {
         let description = "Run it on this outside database, in that one's own dialect, and not on the entities.";
         tool.schema["properties"]["source"] = json!({"type": "string", "description": description});
     }
-    let reads = reads.into_iter().chain([get_proposal, list_sources]).map(|tool| describe(tool, false));
+    let reads = reads.into_iter().chain([get_proposal]).map(|tool| describe(tool, false));
     let administration =
-        admin_tools::all().map(|own| describe(Tool { name: own.name, schema: own.schema }, own.writes));
+        server_tools::all().into_iter().map(|own| describe(Tool { name: own.name, schema: own.schema }, own.writes));
     let operations = Registry::get()?.operations.iter();
     let operations = operations.map(|plugin| describe(Tool { name: plugin.name, schema: plugin.schema.clone() }, true));
     Ok(reads.chain(administration).chain([describe(sql_tool(), true)]).chain(operations).collect())

@@ -2,7 +2,7 @@
 
 use abiline_assistant::PROPOSE_SQL;
 use abiline_engine::closest;
-use abiline_store::records::{Agent, Whitelist, now};
+use abiline_store::records::{Agent, Task, Whitelist, now};
 use abiline_store::{key_digest, random_key};
 
 use super::catalogue::{self, GET_PROPOSAL};
@@ -91,9 +91,9 @@ fn checked(Whitelist { code, mut tools, mut write_grants }: Whitelist) -> Result
     if let Some(other) = write_grants.iter().find(|name| !writes.contains(name)) {
         return Err(Error::invalid(format!("`{other:.64}` is not among the agent's tools that write")));
     }
-    // Statements can come to any operation, which a grant for each is meant to rule out.
-    if write_grants.iter().any(|name| name == PROPOSE_SQL) {
-        return Err(Error::invalid(format!("`{PROPOSE_SQL}` always leaves a card, and takes no grant")));
+    // Statements can come to any operation, which a grant for each is meant to rule out. A key must not reach a model.
+    if let Some(name) = write_grants.iter().find(|name| *name == PROPOSE_SQL || Task::NAMES.contains(&name.as_str())) {
+        return Err(Error::invalid(format!("`{name}` always leaves a card, and takes no grant")));
     }
     // Whoever leaves a card can ask what became of it.
     tools.extend(writes.iter().any(|name| !write_grants.contains(name)).then(|| GET_PROPOSAL.to_owned()));

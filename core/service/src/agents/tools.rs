@@ -10,17 +10,16 @@ use abiline_store::records::{Call, CallKind, Proposal, ProposalEvent, Via, White
 use abiline_store::{ExecuteOptions, key_digest};
 use serde_json::{Value as Json, json};
 
-use super::catalogue::{self, GET_PROPOSAL, GetProposal, LIST_SOURCES, ListSources};
-use crate::admin_tools::{self, parse_arguments};
+use super::catalogue::{self, GET_PROPOSAL, GetProposal};
 use crate::auth::wrong_key;
 use crate::calls::{logged, without_secrets};
 use crate::cards::{self, Origin};
 use crate::error::{Error, Result};
 use crate::member::Member;
 use crate::rows::Rows;
+use crate::server_tools::{self, ServerTools, parse_arguments};
 use crate::service::Service;
 use crate::tools::{ToolDescription, Tools};
-use crate::workspace::MemberWorkspace;
 use crate::{executions, published, sources};
 
 /// JSON inside a text has escaped the limit on the items of a body.
@@ -58,8 +57,8 @@ impl Tools for AgentTools {
         {
             decode_nested(&mut given, &tool.schema);
         }
-        let admin_tool = admin_tools::all().into_iter().find(|tool| tool.name == name);
-        let scenario = plugin.map(|plugin| plugin.scenario).or(admin_tool.map(|tool| tool.scenario));
+        let server_tool = server_tools::all().into_iter().find(|tool| tool.name == name);
+        let scenario = plugin.map(|plugin| plugin.scenario).or(server_tool.map(|tool| tool.scenarios[0]));
         let scenario = scenario.or((name == PROPOSE_SQL).then_some(Scenario::DataEditing));
         let kind = if name == RUN_QUERY { CallKind::Sql } else { CallKind::Tool };
         let call = Call {
@@ -111,7 +110,7 @@ impl AgentTools {
 
     async fn propose(&self, plan: Plan) -> Result<Json> {
         let run = self.member.preview(&plan).await?.succeeded()?;
-        self.leave_card(Proposal::new(&plan.proposal(run, Language::English), None)).await
+        self.leave_card(Proposal::default().with_operations(&plan.proposal(run, Language::English))).await
     }
 
     /// Any tool that is no operation.
@@ -129,15 +128,9 @@ impl AgentTools {
                 match &executions::preview_sql(&self.service, member, sql, None, Language::English).await?.operations[..]
                 {
                     [] => Err(Error::invalid("The statements change nothing")),
-                    operations => self.leave_card(Proposal::new(operations, None)).await,
+                    operations => self.leave_card(Proposal::default().with_operations(operations)).await,
                 }
             }
-            LIST_SOURCES => Ok(match parse_arguments(given)? {
-                ListSources { source: Some(name) } => {
-                    json!({"tables": sources::describe(&self.service, member, &name).await?})
-                }
-                ListSources { source: None } => json!({"sources": sources::list(member).await?}),
-            }),
             GET_PROPOSAL => {
                 let GetProposal { id } = parse_arguments(given)?;
                 Ok(json!(cards::of_agent(member, &self.whitelist.code, &id).await?))
@@ -146,16 +139,16 @@ impl AgentTools {
                 Ok(read(&*member.reader().await?, name, given).await?)
             }
             _ => {
-                let workspace =
-                    MemberWorkspace::new(member.clone(), None).with_admin_tools(&self.service, zone, None).await?;
-                let result = workspace.call_admin_tool(name, given, Language::English).await?;
-                match workspace.take_api_change() {
+                let tools = ServerTools::open(Arc::clone(&self.service), member.clone(), zone, None).await?;
+                let result = tools.call(name, given, Language::English).await?;
+                let proposal = std::mem::take(&mut *tools.proposed());
+                match &proposal.api {
                     Some(change) if self.is_granted(name) => {
-                        published::apply(member, &change).await?;
+                        published::apply(member, change).await?;
                         Ok(json!({"status": "applied", "api": change}))
                     }
-                    Some(change) => self.leave_card(Proposal::new(&[], Some(change))).await,
-                    None => Ok(result),
+                    _ if proposal.is_empty() => Ok(result),
+                    _ => self.leave_card(proposal).await,
                 }
             }
         }

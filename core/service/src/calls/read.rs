@@ -77,7 +77,7 @@ pub(super) fn word(value: impl Serialize) -> String {
 impl LogPage {
     pub(crate) fn in_words(&self, language: Language) -> String {
         let line = |call: &Call| {
-            let outcome = call.reason.as_ref().map_or_else(|| "ok".to_owned(), word);
+            let outcome = call.cause.clone().or(call.reason.as_ref().map(word)).unwrap_or_else(|| "ok".to_owned());
             format!(
                 "\n- {:.19}Z {} ({}): {outcome}, {} ms",
                 call.at,

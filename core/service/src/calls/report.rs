@@ -1,8 +1,10 @@
 //! The figures of the call log.
 
-use abiline_engine::internal::{Confidence, Language};
+use abiline_engine::internal::{Confidence, Language, names_of_people};
 use abiline_engine::say;
-use abiline_store::records::{CallStatistics, DailyTokens, FailureCount, ProposalEvent, SuccessRate, Tally, Verdict};
+use abiline_store::records::{
+    CallStatistics, DailyTokens, FailureCount, ProposalEvent, SuccessRate, Tally, Use, Verdict,
+};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use schemars::JsonSchema;
@@ -14,7 +16,8 @@ use crate::error::Result;
 use crate::member::Administrator;
 use crate::service::Service;
 
-/// Gives the assistant's success rates, failures by reason, latency, token use and proposals for some days.
+/// Gives the assistant's success rates, failures by reason, latency, token use and proposals for some days, also by
+/// person, agent, app and API.
 #[derive(Deserialize, JsonSchema)]
 pub struct Period {
     /// The first day. By default, 29 days before the last.
@@ -36,6 +39,11 @@ pub struct Report {
     tokens: Tokens,
     proposals: Proposals,
     answers: Answers,
+    /// Each of these has the 50 with the most requests. A person's are without those of their agents and apps.
+    people: Vec<Use>,
+    agents: Vec<Use>,
+    apps: Vec<Use>,
+    apis: Vec<Use>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -86,8 +94,11 @@ pub(crate) async fn report_in_zone(
     let from = parse_day(period.from.as_deref())?.unwrap_or(to.saturating_sub(29.days()));
     let (database, limit) = (&admin.database, service.token_limit(admin).await?);
     let interval = between(Some(from), Some(to), zone);
-    let CallStatistics { scenarios, failures, latencies, days, proposals, answers } =
+    let CallStatistics { scenarios, failures, latencies, days, proposals, answers, mut people, agents, apps, apis } =
         database.call_log().statistics(interval, zone).await?;
+    let names =
+        names_of_people(&*database.latest(), people.iter().filter_map(|own| own.id.parse().ok()).collect()).await?;
+    people.iter_mut().for_each(|own| own.name = own.id.parse().ok().and_then(|id| names.get(&id).cloned()));
     let given =
         |confidence| answers.iter().find(|tally| tally.value == Some(confidence)).map_or(0, |tally| tally.count);
     let marked = async |verdict| database.feedback().count(verdict, interval).await;
@@ -119,6 +130,10 @@ pub(crate) async fn report_in_zone(
             right: marked(Verdict::Right).await?,
             wrong: marked(Verdict::Wrong).await?,
         },
+        people,
+        agents,
+        apps,
+        apis,
     })
 }
 

@@ -33,6 +33,8 @@ pub(crate) async fn logged<T>(
     outcome: Result<T>,
     count: impl FnOnce(&T) -> usize,
 ) -> Result<T> {
+    let call =
+        Call { cause: call.cause.or_else(|| outcome.as_ref().err()?.cause()).map(|own| without_secrets(&own)), ..call };
     record(member, vec![call.end(outcome.as_ref().map(count).map_err(Error::reason))]).await;
     outcome
 }

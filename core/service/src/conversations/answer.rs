@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use abiline_assistant::{Meter, Progress, Reply, Role, Routing, Trace, TraceKind};
 use abiline_engine::{Id, Scenario};
-use abiline_store::records::{Call, Proposal, StoredConversation, Via};
+use abiline_store::records::{Call, StoredConversation, Via};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -80,7 +80,7 @@ pub async fn ask(service: Arc<Service>, member: Member, id: Id, new: NewMessage)
     let routing = new.scenario.or(stored.scenario).map_or(Routing::ByModel, Routing::Only);
     let question = Question { conversation_id: stored.id.clone(), message, zone: zone.clone(), routing };
     let mut state = question.state(&workspace).await?;
-    let workspace = workspace.with_admin_tools(&service, zone, state.last_query.take()).await?;
+    let workspace = workspace.with_server_tools(&service, zone, state.last_query.take()).await?;
     let call = turn::admit(&service, &workspace, &state.conversation, Via::Session, Some(stored.id.clone())).await?;
 
     let (events, receiver) = unbounded_channel();
@@ -173,18 +173,25 @@ impl Turn {
     async fn answer(&self, state: State, call: Call, meter: &Meter) -> Result<StoredMessage> {
         let reply = turn::run(&self.service, &self.workspace, call, meter, self.reply(state, meter)).await?;
         let (member, origin) = (&self.workspace.member, Origin::Conversation(&self.question.conversation_id));
-        let proposal = Proposal::new(&reply.operations, self.workspace.take_api_change());
+        let proposal = self.workspace.take_proposal().with_operations(&reply.operations);
         let card =
             if proposal.is_empty() { None } else { Some(cards::leave(&self.service, member, origin, proposal).await?) };
-        let result = reply.result.filter(|_| card.is_none()).map(|answer| Answer::of(answer, KEPT_ROWS));
+        // Beside a card, a statement that is not shown on purpose has only looked something up.
+        let result = reply.result.filter(|answer| card.is_none() || answer.showing.show == Some(true));
+        let kept = |answer| Answer::of(answer, KEPT_ROWS);
+        let (result, earlier_results) = (result.map(kept), Vec::from_iter(reply.earlier_results.into_iter().map(kept)));
         let entities = match self.workspace.source_name() {
             Some(_) => BTreeMap::new(),
-            None => {
-                names::find(member, &reply.message, result.as_ref().map(|own| &own.table)).await.unwrap_or_default()
-            }
+            None => names::find(
+                member,
+                &reply.message,
+                result.as_ref().filter(|own| own.source.is_none()).map(|own| &own.table),
+            )
+            .await
+            .unwrap_or_default(),
         };
         self.send(Event::Text { content: reply.message.clone(), lead: reply.lead.clone(), entities: entities.clone() });
-        if let Some(result) = result.as_ref().filter(|_| meter.read().delivered.is_none()) {
+        for result in earlier_results.iter().chain(&result).filter(|_| meter.read().delivered.is_none()) {
             self.send(Event::Result(result.clone()));
         }
         card.iter().for_each(|card| self.send(Event::Proposal(card.clone().into())));
@@ -193,6 +200,8 @@ impl Turn {
             lead: reply.lead,
             memory: reply.memory,
             result,
+            earlier_results,
+            changes_nothing: card.is_none(),
             entities,
             card,
             ..StoredMessage::new(Role::Assistant, reply.message)

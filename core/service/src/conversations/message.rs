@@ -39,6 +39,12 @@ pub(super) struct StoredMessage {
     pub source: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub result: Option<Answer>,
+    /// Those that are shown before `result`.
+    #[serde(default, rename = "earlierResults", skip_serializing_if = "Vec::is_empty")]
+    pub earlier_results: Vec<Answer>,
+    /// It is a reply with no card, whatever its text claims.
+    #[serde(default, rename = "changesNothing", skip_serializing_if = "std::ops::Not::not")]
+    pub changes_nothing: bool,
     /// The id of each entity that it names, by that name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub entities: BTreeMap<String, String>,
@@ -72,6 +78,8 @@ impl StoredMessage {
             scenario: None,
             source: None,
             result: None,
+            earlier_results: Vec::new(),
+            changes_nothing: false,
             entities: BTreeMap::new(),
             card: None,
             memory: Memory::default(),

@@ -16,7 +16,7 @@ pub const DECLINED: &str = "[The proposal was declined]";
 
 pub(crate) async fn note_outcome(member: &Member, conversation: Id, card: &Card) -> Result<()> {
     let outcome = card.outcome.clone().unwrap_or_default();
-    let (applied, all) = (outcome["results"].as_array().map_or(0, Vec::len), card.proposal.operations.len());
+    let (applied, all) = (outcome["results"].as_array().map_or(0, Vec::len), card.proposal.len());
     let text = match (card.status, outcome["error"]["statusMessage"].as_str()) {
         (CardStatus::Rejected, _) => DECLINED.to_owned(),
         (_, None) => CONFIRMED.to_owned(),

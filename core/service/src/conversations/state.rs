@@ -8,9 +8,9 @@ use jiff::tz::TimeZone;
 
 use super::message::{StoredMessage, conversations};
 use super::notes;
-use crate::admin_tools::LastQuery;
 use crate::cards;
 use crate::error::Result;
+use crate::server_tools::LastQuery;
 use crate::workspace::MemberWorkspace;
 
 /// How many earlier messages the model gets.
@@ -68,7 +68,11 @@ impl Question {
 
 fn last_query(history: &[StoredMessage]) -> Option<LastQuery> {
     history.windows(2).rev().find_map(|pair| {
-        let (question, source) = (pair[0].content.clone(), pair[1].source.clone());
-        Some(LastQuery { question, sql: pair[1].result.as_ref()?.table.sql.clone(), source })
+        let (question, result) = (pair[0].content.clone(), pair[1].result.as_ref()?);
+        Some(LastQuery {
+            question,
+            sql: result.table.sql.clone(),
+            source: result.source.clone().or(pair[1].source.clone()),
+        })
     })
 }

@@ -44,6 +44,9 @@ struct OperationResult {
     op: &'static str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<Problem>,
+    /// The key that has been issued. It is not stored, so only the request that confirms the card gets it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
 }
 
 impl ExecutionResult {
@@ -54,6 +57,7 @@ impl ExecutionResult {
             id: applied.receipt.entity.map(|id| id.to_string()),
             op,
             warnings: applied.warnings,
+            key: None,
         });
         Self {
             results: results.collect(),
@@ -62,17 +66,25 @@ impl ExecutionResult {
         }
     }
 
+    pub(crate) fn forget_keys(&mut self) {
+        self.results.iter_mut().for_each(|result| result.key = None);
+    }
+
     pub(crate) fn has_failed(&self) -> bool {
         self.error.is_some()
     }
 
-    /// Adds the outcome of a step that was no operation on entities.
-    pub(crate) fn add(&mut self, op: &'static str, outcome: Result<Option<String>>) {
+    /// Adds the outcome of a step that was no operation on entities, with the key that it has issued.
+    pub(crate) fn add(&mut self, op: &'static str, id: Option<String>, outcome: Result<Option<String>>) {
         let index = self.results.len();
         match outcome {
-            Ok(id) => {
-                self.results.push(OperationResult { temp_id: format!("${}", index + 1), id, op, warnings: Vec::new() })
-            }
+            Ok(key) => self.results.push(OperationResult {
+                temp_id: format!("${}", index + 1),
+                id,
+                op,
+                warnings: Vec::new(),
+                key,
+            }),
             Err(error) => self.error = Some(OperationError { index, error: error.into() }),
         }
     }

@@ -44,6 +44,8 @@ pub(super) async fn call(
         run(service, &caller.member, &api, given, limit).await
     }
     .await;
+    // It is about the caller's key, address or arguments, or about the statement.
+    entry.cause = outcome.as_ref().err().map(Error::in_short);
     logged(&caller.member, entry, outcome, |table| table.rows.len()).await
 }
 
@@ -57,6 +59,11 @@ async fn admit(service: &Service, caller: &ApiCaller, protocol: Protocol, name: 
     };
     let found = found.filter(|found| caller.sees(found, protocol));
     Ok(found.ok_or_else(|| Error::not_found(format!("There is no `{name:.200}` for this caller")))?.api)
+}
+
+/// Runs an API with the member's own rights, whether it is live or not.
+pub(crate) async fn try_out(service: &Service, member: &Member, api: &Api, given: &Arguments) -> Result<Table> {
+    run(service, member, &Api { cache_seconds: 0, ..api.clone() }, given, ResultLimit::USUAL).await
 }
 
 async fn run(

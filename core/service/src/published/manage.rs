@@ -33,7 +33,7 @@ pub async fn remove(admin: &Administrator, id: Id) -> Result<()> {
     Ok(apply(admin, &prepare_removal(admin, id).await?).await?)
 }
 
-pub(super) fn normal_path(path: &str) -> String {
+pub(crate) fn normal_path(path: &str) -> String {
     path.trim().trim_matches('/').to_lowercase()
 }
 

@@ -8,7 +8,8 @@ mod tools;
 
 pub use abiline_store::records::{Api, SavedApi};
 pub use call::call_path;
+pub(crate) use call::try_out;
 pub use caller::ApiCaller;
-pub(crate) use manage::{apply, find, prepare_removal, prepare_saving};
+pub(crate) use manage::{apply, find, normal_path, prepare_removal, prepare_saving};
 pub use manage::{list, remove, save};
 pub use tools::AppTools;

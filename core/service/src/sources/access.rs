@@ -17,7 +17,7 @@ use crate::service::Service;
 pub struct OfferedSource {
     pub(crate) name: String,
     /// `postgresql`, `mysql` or `sqlite`, which is also its dialect.
-    kind: String,
+    pub(crate) kind: String,
     tables: Vec<String>,
 }
 

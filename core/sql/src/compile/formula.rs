@@ -291,6 +291,10 @@ impl Translator<'_> {
         let (inner, outer, (shown, _)) = (inner.1.value.to_lowercase(), outer.1.value.to_lowercase(), output(item)?);
         let leads_there = self.columns.iter().any(|(own, to)| *own == outer && to.as_ref() == Some(&other));
         match column_path(shown) {
+            Some((_, name)) if outer == "_parent" && is_key(&inner) => Some(
+                self.remote(&other, &name.value.to_lowercase())
+                    .map(|own| Postfix::token(format!("_parent.{other}.{own}"))),
+            ),
             Some((_, name)) if leads_there && is_key(&inner) => {
                 Some(self.field(Some(&outer), &name.value.to_lowercase()))
             }

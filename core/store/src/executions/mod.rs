@@ -54,9 +54,15 @@ impl Connection {
         Ok(draft)
     }
 
-    async fn undo(self, user: Id, execution: Id, call: Call, followers: Followers) -> Result<(Undone, Vec<Job>)> {
+    /// The execution, and a draft in which it is undone.
+    async fn reversed(
+        &self,
+        user: Id,
+        execution: Id,
+        followers: Followers,
+    ) -> Result<(StoredExecution, ServerDraft, Diff)> {
         let found = self.records(doc! {"_id": oid(execution), "user": oid(user)}, FindOptions::default()).await?.pop();
-        let original = found.ok_or_else(|| Error::not_found(format!("Execution {execution} not found")))?;
+        let mut original = found.ok_or_else(|| Error::not_found(format!("Execution {execution} not found")))?;
         if original.undone_by.is_some() {
             return Err(Error::conflict("This execution has been undone already"));
         }
@@ -64,8 +70,13 @@ impl Connection {
             return Err(Error::conflict("An undo cannot be undone; ask for the change again"));
         }
         let mut draft = self.draft_of(user, followers).await?;
-        let footprint: Footprint = original.footprint.into_iter().map(Touch::from).collect();
+        let footprint: Footprint = std::mem::take(&mut original.footprint).into_iter().map(Touch::from).collect();
         let diff = internal::undo(&mut draft, &footprint).await?;
+        Ok((original, draft, diff))
+    }
+
+    async fn undo(self, user: Id, execution: Id, call: Call, followers: Followers) -> Result<(Undone, Vec<Job>)> {
+        let (original, draft, diff) = self.reversed(user, execution, followers).await?;
         let undo = Id::generate();
         let call = Call {
             proposal: original.confirms.then_some(ProposalEvent::Undone),
@@ -108,6 +119,15 @@ impl Database {
         let is_repeat = executed.run.applied.iter().any(|applied| applied.is_repeat);
         self.follow_up(&jobs, is_repeat).await?;
         Ok(executed)
+    }
+
+    /// Its operations, and what undoing it would change.
+    pub async fn preview_undo(&self, user: Id, execution: Id) -> Result<(Vec<ExecutedOperation>, Diff)> {
+        self.on_snapshot(|connection| async move {
+            let (original, _, diff) = connection.reversed(user, execution, Followers::AtOnce).await?;
+            Ok((original.operations, diff))
+        })
+        .await
     }
 
     pub async fn undo(&self, user: Id, execution: Id, call: Call) -> Result<Undone> {

@@ -106,6 +106,7 @@ impl Request {
             count: count as u32,
             execution_id: executed.id.filter(|_| count > 0).map(|id| id.to_string()),
             proposal: self.confirms(executed).then_some(ProposalEvent::Confirmed),
+            cause: failure.as_ref().and_then(|failure| crate::call::refusing_checks(failure.error.problems())),
             ..call.end(failure.as_ref().map_or(Ok(0), |failure| Err(failure.error.code().to_owned())))
         })
     }

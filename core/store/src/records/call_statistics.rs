@@ -2,13 +2,15 @@
 
 use abiline_engine::internal::Confidence;
 use abiline_engine::{Result, Scenario};
-use bson::{Bson, doc};
+use bson::{Bson, Document, bson, doc};
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::calls::{CallLog, Interval};
 use crate::call::ProposalEvent;
+
+const MOST_USED: i32 = 50;
 
 /// Of requests: the steps inside a question are left out.
 #[derive(Deserialize)]
@@ -20,6 +22,26 @@ pub struct CallStatistics {
     pub days: Vec<DailyTokens>,
     pub proposals: Vec<Tally<Option<ProposalEvent>>>,
     pub answers: Vec<Tally<Option<Confidence>>>,
+    /// By their ids.
+    pub people: Vec<Use>,
+    pub agents: Vec<Use>,
+    pub apps: Vec<Use>,
+    /// By the path or the tool's name that was called.
+    pub apis: Vec<Use>,
+}
+
+/// The requests of one person, agent or app, or to one API.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Use {
+    #[serde(rename = "_id")]
+    pub id: String,
+    /// Only a person has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    pub total: u32,
+    pub failed: u32,
+    pub tokens: u64,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -65,9 +87,18 @@ impl CallLog {
         let questions = doc! {"$match": {"kind": "question"}};
         let zone = zone.iana_name().unwrap_or("UTC");
         let date = doc! {"$dateToString": {"date": {"$toDate": "$at"}, "format": "%Y-%m-%d", "timezone": zone}};
+        let most_used = |key: &str, filter: Document| {
+            let failed = doc! {"$sum": {"$toInt": {"$not": "$success"}}};
+            let group = doc! {"_id": key, "total": {"$sum": 1}, "failed": failed, "tokens": {"$sum": "$tokens"}};
+            bson!([requests.clone(), {"$match": filter}, {"$group": group}, {"$sort": {"total": -1, "_id": 1}}, {"$limit": MOST_USED}])
+        };
         let facets = doc! {
+            "people": most_used("$user", doc! {"via": {"$nin": ["agent", "app"]}}),
+            "agents": most_used("$source", doc! {"via": "agent", "source": {"$ne": null}}),
+            "apps": most_used("$source", doc! {"via": "app", "source": {"$ne": null}}),
+            "apis": most_used("$name", doc! {"kind": "tool", "via": {"$in": ["app", "rest"]}, "name": {"$ne": null}}),
             "scenarios": [
-                requests,
+                &requests,
                 {"$group": {"_id": "$scenario", "total": {"$sum": 1}, "succeeded": {"$sum": {"$toInt": "$success"}}}},
                 {"$set": {"scenario": "$_id", "successRate": {"$divide": ["$succeeded", "$total"]}}},
                 {"$sort": {"_id": 1}},

@@ -11,6 +11,7 @@ use serde_json::Value as Json;
 use super::apis::ApiChange;
 use super::collection::Collection;
 use super::json_text::JsonText;
+use super::tasks::DescribedTask;
 use crate::collections::CARDS;
 use crate::database::Database;
 use crate::stamps::{now, stamp};
@@ -38,15 +39,23 @@ pub struct Proposal {
     /// A change to the published APIs, which is applied after the operations.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub api: Option<ApiChange>,
+    /// What is done last, in this order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<DescribedTask>,
 }
 
 impl Proposal {
-    pub fn new(operations: &[Proposed], api: Option<ApiChange>) -> Self {
-        Self { operations: operations.iter().map(|operation| serde_json::json!(operation)).collect(), api }
+    pub fn with_operations(self, operations: &[Proposed]) -> Self {
+        Self { operations: operations.iter().map(|operation| serde_json::json!(operation)).collect(), ..self }
+    }
+
+    /// How many steps it has.
+    pub fn len(&self) -> usize {
+        self.operations.len() + usize::from(self.api.is_some()) + self.tasks.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.operations.is_empty() && self.api.is_none()
+        self.len() == 0
     }
 }
 

@@ -20,12 +20,13 @@ mod semantics;
 mod settings;
 mod sign_ins;
 mod sources;
+mod tasks;
 mod webhooks;
 
 pub use agents::{Agent, Agents, Whitelist};
 pub use apis::{Api, ApiChange, Apis, Authentication, Environment, Parameter, ParameterType, Protocol, SavedApi};
 pub use apps::{App, AppFilter, Apps, Credential, Grants};
-pub use call_statistics::{CallStatistics, DailyTokens, FailureCount, SuccessRate, Tally};
+pub use call_statistics::{CallStatistics, DailyTokens, FailureCount, SuccessRate, Tally, Use};
 pub use calls::{CallFilter, CallLog, Interval};
 pub use cards::{CardFilter, CardStatus, Cards, Proposal, StoredCard};
 pub use conversations::{Conversations, StoredConversation};
@@ -38,7 +39,8 @@ pub use questions::{Question, Questions, SavedQuestion};
 pub use semantics::{SavedEntry, Semantics};
 pub use settings::DatabaseSettings;
 pub use sources::{SourceAccess, Sources, StoredSource};
+pub use tasks::{DescribedTask, Task};
 pub use webhooks::{StoredWebhook, Webhooks};
 
-pub use crate::call::{Call, CallKind, ProposalEvent, Via};
+pub use crate::call::{Call, CallKind, ProposalEvent, Via, refusing_checks};
 pub use crate::stamps::{now, stamp};

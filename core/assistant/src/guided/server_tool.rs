@@ -1,5 +1,6 @@
 //! Using a tool that is about the server itself, such as the report on its calls.
 
+use abiline_engine::say;
 use jiff::ToSpan;
 use jiff::civil::Date;
 use serde_json::json;
@@ -8,7 +9,20 @@ use crate::asked::Asked;
 use crate::dialogue::{Dialogue, NONE};
 use crate::retrieve::days;
 use crate::stop::Step;
-use crate::tools::{AdminTool, Toolbox};
+use crate::tools::{ServerTool, Toolbox};
+
+const PUBLISHING: [(&str, &str); 4] = [
+    ("Make that an API called pets |  | How is it to be published: as it is, with an input or none?", "as it is"),
+    (
+        "An API of that, where the caller gives the kind |  | How is it to be published: as it is, with an input or none?",
+        "with an input",
+    ),
+    (
+        "Veröffentliche das, mit dem Gewicht als Parameter |  | How is it to be published: as it is, with an input or none?",
+        "with an input",
+    ),
+    ("Publish that for our website |  | How is it to be published: as it is, with an input or none?", "as it is"),
+];
 
 /// The periods that the model picks from, each with its first and last day. It would get their dates wrong.
 fn periods(today: Date) -> [(&'static str, Option<[Date; 2]>); 9] {
@@ -27,9 +41,10 @@ fn periods(today: Date) -> [(&'static str, Option<[Date; 2]>); 9] {
     ]
 }
 
-/// Its parameters `from` and `to` take the days that are named, and `name` takes a name.
+/// Its parameters `from` and `to` take the days that are named, and `name` takes a name. A small model cannot
+/// write `parameters`, so a request for those is declined.
 pub(super) async fn call(
-    tool: &AdminTool,
+    tool: &ServerTool,
     dialogue: &mut Dialogue<'_>,
     toolbox: &mut Toolbox<'_>,
     asked: &Asked,
@@ -46,6 +61,12 @@ pub(super) async fn call(
             }
         };
         arguments = period.map_or(arguments, |[from, to]| json!({"from": from, "to": to}));
+    }
+    if takes("parameters") {
+        let question = format!("{}\n\nHow is it to be published", asked.message);
+        if dialogue.pick(&PUBLISHING, &question, &["as it is", "with an input"]).await? == Some(1) {
+            return Ok(say!(toolbox.language, "api-parameters"));
+        }
     }
     if takes("name") {
         let question = format!("{}\n\nWhat is it to be called? Give only that name, or {NONE}.", asked.for_model());

@@ -1,0 +1,124 @@
+//! The tools that add a [task](crate::tasks) to the turn's card. Each is checked now, and again when it is confirmed.
+
+use abiline_engine::internal::{Diff, Language, MAX_OPERATIONS, schema_of};
+use abiline_engine::{Id, say};
+use abiline_query::{Entry, Metric, Term};
+use abiline_store::records::{Authentication, DescribedTask, Grants, Question, Task};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::apis;
+use super::session::{PROPOSED, ServerTools, parse_arguments};
+use crate::error::{Error, Result};
+use crate::{apps, saved_questions, semantics};
+
+/// Undoes one of `list_executions`.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct UndoExecution {
+    #[serde(rename = "_id")]
+    id: Id,
+}
+
+/// Teaches everybody's assistant a word: a term for some rows of a table, or a metric that is computed from them.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Teach {
+    name: String,
+    #[serde(default)]
+    synonyms: Vec<String>,
+    /// The table.
+    #[serde(rename = "type")]
+    entity_type: String,
+    /// For a term, in SQL, such as `due < date('now')`.
+    condition: Option<String>,
+    /// For a metric, such as `sum(quantity * price)`.
+    expression: Option<String>,
+    source: Option<String>,
+}
+
+/// Gives an app a new key to some APIs, and makes the app if there is none. Only the person sees the key, on the card.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct IssueKey {
+    /// Its code, of a-z, digits and -.
+    app: String,
+    /// Of APIs that are published, or just proposed.
+    paths: Vec<String>,
+    /// Calls in a minute. 60 by default.
+    rate_limit: Option<u32>,
+    /// Addresses or networks. With none, any may call.
+    #[serde(default)]
+    ip_allowlist: Vec<String>,
+}
+
+pub(super) fn pinning_schema() -> Json {
+    let mut schema = schema_of::<Question>();
+    schema["description"] = "Pins a statement to the person's saved questions, where it is run anew each time.".into();
+    schema
+}
+
+/// It takes the place of one that says the same, which a model that corrects itself has proposed before.
+fn add(tools: &ServerTools, id: Id, description: String, task: Task) -> Result<Json> {
+    let (told, tasks) = (json!({"status": PROPOSED, "description": description}), &mut tools.proposed().tasks);
+    let is_undo = matches!(task, Task::UndoExecution { .. });
+    tasks.retain(|own| own.id != id.to_string() && (is_undo || own.description != description));
+    if tasks.len() == MAX_OPERATIONS {
+        return Err(Error::invalid(format!("A card has at most {MAX_OPERATIONS} such steps")));
+    }
+    tasks.push(DescribedTask { id: id.to_string(), description, task });
+    Ok(told)
+}
+
+pub(super) async fn undo(tools: &ServerTools, UndoExecution { id }: UndoExecution, language: Language) -> Result<Json> {
+    let (operations, Diff { changes, bulk, .. }) = tools.member.database.preview_undo(tools.member.person, id).await?;
+    let sample = json!(changes.iter().take(10).collect::<Vec<_>>());
+    let what = operations.iter().map(|own| own.receipt.description.get(language)).collect::<Vec<_>>().join("; ");
+    let mut told = add(
+        tools,
+        id,
+        say!(language, "task-undo", what = format!("{what:.300}")),
+        Task::UndoExecution { changes, bulk },
+    )?;
+    told["changes"] = sample;
+    Ok(told)
+}
+
+pub(super) async fn pin(tools: &ServerTools, question: Question, language: Language) -> Result<Json> {
+    let question = saved_questions::checked(&tools.service, &tools.member, question).await?;
+    let sentence = if question.shared { "task-pin-shared" } else { "task-pin" };
+    add(tools, Id::generate(), say!(language, sentence, title = question.title), Task::PinQuestion { question })
+}
+
+pub(super) async fn teach(tools: &ServerTools, given: Teach, language: Language) -> Result<Json> {
+    let (Teach { name, synonyms, entity_type, condition, expression, source }, admin) = (given, tools.admin()?);
+    let word = format!("{name} ({entity_type})");
+    let entry = match (condition, expression) {
+        (Some(condition), None) => Entry::Term(Term { name, synonyms, entity_type, condition, source }),
+        (None, Some(expression)) => Entry::Metric(Metric { name, synonyms, entity_type, expression, source }),
+        _ => return Err(Error::invalid("Give a term's `condition` or a metric's `expression`")),
+    };
+    let known = semantics::list(admin).await?.into_iter().find(|saved| saved.key == entry.key());
+    let known: Option<Id> = known.map(|saved| saved.id.parse()).transpose()?;
+    let entry = json!(semantics::checked(&tools.service, admin, entry, known).await?);
+    let description = say!(language, if known.is_some() { "task-teach-again" } else { "task-teach" }, word = word);
+    add(tools, known.unwrap_or_else(Id::generate), description, Task::Teach { entry })
+}
+
+pub(super) async fn issue_key(tools: &ServerTools, given: IssueKey, language: Language) -> Result<Json> {
+    let (mut ids, mut paths) = (Vec::new(), Vec::new());
+    for path in &given.paths {
+        let saved = apis::at_path(tools, path).await?;
+        if saved.api.authentication != Authentication::AppKey {
+            return Err(Error::invalid(format!("The API at {path} takes a person's token, and no app's key")));
+        }
+        if !ids.contains(&saved.id) {
+            ids.push(saved.id);
+            paths.push(saved.api.path);
+        }
+    }
+    let mut grants: Grants = parse_arguments(json!({"apis": ids, "ipAllowlist": given.ip_allowlist}))?;
+    grants.rate_limit = given.rate_limit.unwrap_or(grants.rate_limit);
+    let app = apps::check_issuing(&tools.service, tools.admin()?, &given.app, &grants).await?;
+    let description = say!(language, "task-key", app = app, paths = paths.join(", "));
+    add(tools, Id::generate(), description, Task::IssueKey { app, grants })
+}

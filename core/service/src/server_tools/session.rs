@@ -1,0 +1,58 @@
+//! The state of the tools in one turn.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use abiline_store::records::Proposal;
+use jiff::tz::TimeZone;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use crate::error::{Error, Result};
+use crate::member::{Administrator, Member};
+use crate::service::Service;
+use crate::sources::{self, OfferedSource};
+
+/// What a model is told of whatever it has added to the card.
+pub(super) const PROPOSED: &str = "proposed, and not applied until the user confirms";
+
+pub(crate) fn parse_arguments<T: DeserializeOwned>(arguments: Json) -> Result<T> {
+    serde_path_to_error::deserialize(arguments).map_err(|error| Error::invalid(format!("{:.300}", error.to_string())))
+}
+
+/// A conversation's last question that had a result, which "publish that" means.
+pub(crate) struct LastQuery {
+    pub question: String,
+    pub sql: String,
+    pub source: Option<String>,
+}
+
+pub(crate) struct ServerTools {
+    pub service: Arc<Service>,
+    /// Those that the member may ask.
+    pub sources: Vec<OfferedSource>,
+    pub(super) member: Member,
+    pub(super) admin: Option<Administrator>,
+    pub(super) zone: TimeZone,
+    pub(super) last_query: Option<LastQuery>,
+    proposed: Mutex<Proposal>,
+}
+
+impl ServerTools {
+    pub async fn open(
+        service: Arc<Service>,
+        member: Member,
+        zone: TimeZone,
+        last_query: Option<LastQuery>,
+    ) -> Result<Self> {
+        let (admin, sources) = (member.as_administrator().await?, sources::list(&member).await?);
+        Ok(Self { service, sources, member, admin, zone, last_query, proposed: Mutex::default() })
+    }
+
+    pub fn proposed(&self) -> MutexGuard<'_, Proposal> {
+        self.proposed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn admin(&self) -> Result<&Administrator> {
+        self.admin.as_ref().ok_or_else(|| Error::forbidden("This is for the database's administrators"))
+    }
+}

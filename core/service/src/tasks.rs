@@ -1,0 +1,39 @@
+//! Doing what a confirmed card has besides its operations and its API.
+
+use abiline_engine::{Id, Scenario};
+use abiline_store::records::{DescribedTask, Task};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::member::Member;
+use crate::service::Service;
+use crate::{apps, executions, saved_questions, semantics};
+
+pub(crate) fn scenario(task: &Task) -> Scenario {
+    match task {
+        Task::Teach { .. } | Task::PinQuestion { .. } => Scenario::DataQuery,
+        Task::UndoExecution { .. } => Scenario::DataEditing,
+        Task::IssueKey { .. } => Scenario::ApiDevelopment,
+    }
+}
+
+/// With the rights that the member has now. Returns the key, if it has issued one.
+pub(crate) async fn apply(service: &Service, member: &Member, own: &DescribedTask) -> Result<Option<String>> {
+    let id: Id = own.id.parse()?;
+    match own.task.clone() {
+        Task::Teach { entry } => {
+            let (admin, entry) =
+                (member.require_administrator().await?, serde_json::from_value(entry).map_err(Error::internal)?);
+            semantics::save_as(service, &admin, entry, id).await?;
+        }
+        Task::PinQuestion { question } => drop(saved_questions::add_as(service, member, question, id).await?),
+        Task::UndoExecution { .. } => match executions::undo(member, id).await {
+            Err(error)
+                if error.kind() == ErrorKind::Conflict && !member.database.undone_among(&[id]).await?.is_empty() => {}
+            undone => drop(undone?),
+        },
+        Task::IssueKey { app, grants } => {
+            return apps::issue_once(service, &member.require_administrator().await?, &app, grants, id).await;
+        }
+    }
+    Ok(None)
+}

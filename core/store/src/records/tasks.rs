@@ -1,0 +1,55 @@
+//! What a card can do besides operations and publishing an API.
+
+use abiline_engine::internal::{Bulk, Change};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::apps::Grants;
+use super::questions::Question;
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct DescribedTask {
+    /// Of what it makes, or of the execution that it undoes. With that, doing it twice does no more than once.
+    #[serde(rename = "_id")]
+    pub id: String,
+    pub description: String,
+    #[serde(flatten)]
+    pub task: Task,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum Task {
+    /// Adds an entry to the semantic layer, or replaces the one of that name.
+    Teach {
+        entry: Json,
+    },
+    PinQuestion {
+        question: Question,
+    },
+    UndoExecution {
+        changes: Vec<Change>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        bulk: Option<Bulk>,
+    },
+    /// Gives an app a new credential, and makes the app if there is none.
+    IssueKey {
+        app: String,
+        grants: Grants,
+    },
+}
+
+impl Task {
+    pub const NAMES: [&str; 4] = ["teach", "pin_question", "undo_execution", "issue_key"];
+
+    /// That of the tool which proposes it.
+    pub fn name(&self) -> &'static str {
+        Self::NAMES[match self {
+            Self::Teach { .. } => 0,
+            Self::PinQuestion { .. } => 1,
+            Self::UndoExecution { .. } => 2,
+            Self::IssueKey { .. } => 3,
+        }]
+    }
+}

@@ -1,0 +1,127 @@
+//! The assistant does what its person can do by hand, with a card for whatever writes.
+
+use crate::colleague::{saying, turn};
+use crate::harness::Script::Call;
+use crate::harness::*;
+
+#[tokio::test]
+async fn an_api_is_tried_published_and_given_to_an_app_whose_key_only_the_person_sees() {
+    let app = App::start().await;
+    let (owner, session) = (app.owner(), app.owner().converse().await);
+    let (sql, parameters) = ("SELECT name FROM book WHERE year < :year", json!([{"name": "year", "type": "integer"}]));
+    let publish =
+        |text| Call("publish_api", json!({"path": "old", "sql": sql, "parameters": parameters, "documentation": text}));
+    let calls = vec![
+        Call("call_api", json!({"sql": sql, "parameters": parameters, "arguments": {"year": 1850}})),
+        publish("Old"),
+        Call("call_api", json!({"path": "/old", "arguments": {"year": "soon"}})),
+        Call("issue_key", json!({"app": "Kiosk", "paths": ["old"]})),
+        publish("Old books"),
+    ];
+    let (_, told) =
+        turn(&app, &owner, &session, saying("api_development", "An API of old books, for the kiosk"), calls).await;
+    assert!(told[0]["count"] == 2 && told[2]["error"].as_str().unwrap().contains("`year` takes"), "{told:?}");
+    assert_eq!(
+        json!([owner.get("admin/apps").await.ok()["apps"], owner.get(&session).await.ok()["pending"]["risk"]]),
+        json!([[], "high"])
+    );
+
+    let confirmed = owner.post(&format!("{session}/confirm"), json!({})).await.ok();
+    let kiosk = owner.holding(confirmed["results"][1]["key"].as_str().unwrap());
+    assert_eq!(kiosk.get("published/old?year=1850").await.ok()["rows"], told[0]["first"]["rows"]);
+    kiosk.get("published/old?year=soon").await.refused(400, "year");
+    let again =
+        owner.post(&format!("ai/cards/{}/confirm", confirmed["card"]["_id"].as_str().unwrap()), json!({})).await.ok();
+    let calls =
+        vec![Call("list_apis", json!({})), Call("get_report", json!({})), Call("get_call_log", json!({"via": "app"}))];
+    let (_, told) = turn(&app, &owner, &session, saying("operations", "How is it going?"), calls).await;
+    let seen = json!([again, owner.get(&session).await.ok(), app.model.requests()]).to_string();
+    assert!(!seen.contains(&kiosk.token) && told[0]["apps"][0]["credentials"].as_array().unwrap().len() == 1);
+    let used = |name: &str| json!([{"_id": name, "total": 2, "failed": 1, "tokens": 0}]);
+    assert_eq!(
+        json!([told[1]["apis"], told[1]["apps"], told[1]["people"][0]["name"]]),
+        json!([used("old"), used("kiosk"), "Olivia Omanik"])
+    );
+    assert!(told[2]["logs"][0]["cause"].as_str().unwrap().contains("`year` takes"), "{told:?}");
+
+    let agent = json!({"code": "helper", "tools": ["issue_key"], "writeGrants": ["issue_key"]});
+    owner.post("admin/agents", agent).await.refused(400, "takes no grant");
+}
+
+#[tokio::test]
+async fn guided_mode_declines_to_publish_with_a_parameter() {
+    let app = App::with(&[("LLM", "ollama")]).await;
+    let (owner, session) = (app.owner(), app.owner().converse().await);
+    app.model.will([Script::Write("SELECT name FROM book WHERE year = 2020")]);
+    owner.say(&session, json!({"content": "Which books are from 2020?"})).await;
+    app.model.will([Script::Choose("publish")]);
+    app.model.thinks(&["with an input"]);
+    let events = owner.say(&session, json!({"content": "Publish that with the year as a parameter"})).await;
+    assert!(
+        json!(events).to_string().contains("cannot give an API a parameter")
+            && owner.get(&session).await.ok()["pending"].is_null()
+    );
+}
+
+#[tokio::test]
+async fn a_word_is_taught_and_a_result_pinned_once_they_are_confirmed() {
+    let app = App::start().await;
+    let (owner, session) = (app.owner(), app.owner().converse().await);
+    let teach = |condition| Call("teach", json!({"name": "dear", "type": "book", "condition": condition}));
+    let pin = Call("pin_question", json!({"title": "All", "sql": "SELECT count(*) FROM book"}));
+    let calls = vec![teach("prize > 30"), teach("price > 30"), pin.clone()];
+    let (_, told) = turn(&app, &owner, &session, saying("data_query", "Dear is over 30. Pin the count"), calls).await;
+    assert!(told[0]["error"].as_str().unwrap().contains("prize"), "{told:?}");
+    assert_eq!(owner.get("questions").await.ok()["questions"], json!([]));
+    owner.post(&format!("{session}/confirm"), json!({})).await.ok();
+    turn(&app, &owner, &session, saying("data_query", "No, over 40"), vec![teach("price > 40")]).await;
+    owner.post(&format!("{session}/confirm"), json!({})).await.ok();
+    let entries = owner.get("admin/semantics").await.ok()["entries"].take();
+    assert_eq!((entries.as_array().unwrap().len(), &entries[0]["condition"]), (1, &json!("price > 40")));
+    assert_eq!(owner.get("questions").await.ok()["questions"][0]["title"], "All");
+
+    let viewer = app.client("viewer");
+    let calls = vec![teach("price > 1"), Call("get_access", json!({"type": "book"})), pin];
+    let (_, told) = turn(&app, &viewer, &viewer.converse().await, saying("data_query", "And I"), calls).await;
+    assert!(told[0]["error"].is_string() && told[1]["error"].is_string() && told[2]["error"].is_null(), "{told:?}");
+}
+
+#[tokio::test]
+async fn a_change_is_traced_to_its_maker_and_undone() {
+    let app = App::start().await;
+    let (owner, session) = (app.owner(), app.owner().converse().await);
+    owner.apply([replace("Small Tides", "price", 22), replace("Small Tides", "year", 1999)]).await;
+    let last = "SELECT _changed_by, _changed_properties FROM _changes WHERE name = 'Village Psalter' OR name = 'Small Tides' ORDER BY name LIMIT 1";
+    assert_eq!(owner.rows(last).await, json!([["Olivia Omanik", "price, year"]]));
+    assert_eq!(app.client("outsider").rows(last).await, json!([[null, null]]));
+
+    let (_, told) = turn(
+        &app,
+        &owner,
+        &session,
+        saying("data_editing", "What did I do?"),
+        vec![Call("list_executions", json!({}))],
+    )
+    .await;
+    let undo = vec![Call("undo_execution", json!({"_id": told[0]["executions"][0]["_id"]}))];
+    let viewer = app.client("viewer");
+    let (_, told) = turn(&app, &viewer, &viewer.converse().await, saying("data_editing", "Undo"), undo.clone()).await;
+    assert!(told[0]["error"].as_str().unwrap().contains("not found"));
+    turn(&app, &owner, &session, saying("data_editing", "Undo that"), undo).await;
+    assert_eq!(owner.get(&session).await.ok()["pending"]["tasks"][0]["changes"][0]["after"], json!([{"number": 20}]));
+    assert_eq!(app.data.values("Small Tides", "price").await, ["22"]);
+    owner.post(&format!("{session}/confirm"), json!({})).await.ok();
+    assert_eq!(app.data.values("Small Tides", "price").await, ["20"]);
+}
+
+#[tokio::test]
+async fn one_entity_is_shared_on_a_card_of_high_risk() {
+    let app = App::start().await;
+    let (owner, session, id) = (app.owner(), app.owner().converse().await, app.data.id("Invoice 1002").await);
+    let share = Call("set_access", json!({"_id": id, "rights": [{"person": person("outsider"), "right": "viewer"}]}));
+    turn(&app, &owner, &session, saying("data_editing", "Let Oskar see it"), vec![share]).await;
+    assert_eq!(owner.post(&format!("{session}/confirm"), json!({})).await.ok()["card"]["risk"], "high");
+    let calls = vec![Call("get_access", json!({"_id": id})), Call("get_access", json!({"type": "invoice"}))];
+    let (_, told) = turn(&app, &owner, &session, saying("data_query", "Who sees it?"), calls).await;
+    assert!(told[0].to_string().contains("Oskar") && told[1]["people"][0]["administrator"] == true, "{told:?}");
+}
