@@ -7,6 +7,7 @@ import { bar, table } from "./parts.js";
 import { entityLink } from "./values.js";
 import { number, t } from "./words.js";
 
+const XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 const SHOWN_ROWS = 200;
 
 /** These very rows, since the statement might give others by now. @param {Answer} answer */
@@ -53,8 +54,8 @@ export function result(answer, { names = {}, source }, ...actions) {
   const alt = t("chart-of-subject", { subject });
   const picture =
     chart?.svg && h("img", { class: chart.kind, alt, src: `data:image/svg+xml,${encodeURIComponent(chart.svg)}` });
-  const runAgain = async () =>
-    save(await request("POST", "ai/query", { sql, source, timeZone }, "text/csv"), "result.csv");
+  const runAgain = (/** @type {string} */ mediaType, /** @type {string} */ name) => async () =>
+    save(await request("POST", "ai/query", { sql, source, timeZone }, mediaType), name);
   const count = number(Math.min(rows.length, SHOWN_ROWS));
   const isOneNumber = chart?.kind === "figure";
   const drawing = isOneNumber
@@ -76,8 +77,9 @@ export function result(answer, { names = {}, source }, ...actions) {
       picture && h("details", {}, h("summary", {}, t("table")), grid),
       h("details", {}, h("summary", {}, "SQL"), h("pre", {}, sql)),
       truncated
-        ? action(t("download-all-rows-as"), runAgain, "plain")
+        ? action(t("download-all-rows-as"), runAgain("text/csv", "result.csv"), "plain")
         : action(t("download-csv"), () => save(csv(answer), "result.csv"), "plain"),
+      action(t("download-for-excel"), runAgain(XLSX, "result.xlsx"), "plain"),
       actions,
     ),
   );

@@ -69,7 +69,7 @@ async fn the_model_is_told_that_the_person_sees_the_rows_that_it_does_not() {
     app.data.shelve(290, "Fiction").await;
     let (reply, told) = asked(&app, "data_query", "List all books", vec![query("SELECT name FROM book")]).await;
     assert_eq!(reply["result"]["rows"].as_array().unwrap().len(), 300);
-    assert!(told[0]["note"].as_str().unwrap().contains("has all 300") && told[0]["truncated"] == false, "{told:?}");
+    assert!(told[0]["note"].as_str().unwrap().contains("shown all 300") && told[0]["truncated"] == false, "{told:?}");
 }
 
 #[tokio::test]
@@ -87,12 +87,25 @@ async fn a_source_is_asked_by_its_name_and_never_mistaken_for_the_entities() {
     let joined = "SELECT 1 FROM main.book WHERE EXISTS (SELECT 1 FROM book b, \"no such\".invoice)";
     app.owner().post("ai/query", json!({"sql": joined})).await.refused(400, "no such table");
 
+    let pin = Call("pin_question", json!({"title": "Invoices", "sql": "SELECT count(*) FROM invoice"}));
+    let (owner, session) = (app.owner(), app.owner().converse().await);
+    turn(&app, &owner, &session, json!({"content": "Pin it", "scenario": "data_query", "source": "shop"}), vec![pin])
+        .await;
+    assert_eq!(owner.get(&session).await.ok()["pending"]["tasks"][0]["question"]["source"], "shop");
+
     let viewer = app.client("viewer");
     let (_, told) = turn(&app, &viewer, &viewer.converse().await, saying("data_query", "And I?"), vec![count()]).await;
     assert!(
         told[0]["error"].as_str().unwrap().contains("not found")
             && !app.model.requests()[0].to_string().contains("shop")
     );
+    let allow = Call("set_source_access", json!({"source": "shop", "person": person("viewer"), "allowed": true}));
+    turn(&app, &owner, &session, saying("data_editing", "Let the viewer ask it"), vec![allow]).await;
+    owner.post(&format!("{session}/confirm"), json!({})).await.ok();
+    let (_, told) =
+        asked(&app, "data_query", "What may they see?", vec![Call("get_access", json!({"person": person("viewer")}))])
+            .await;
+    assert_eq!(told[0]["sources"], json!(["shop"]));
     std::fs::remove_file(file.path("shop.db")).unwrap();
     let (reply, told) = asked(&app, "data_query", "Is it up?", vec![count(), Call("list_sources", json!({}))]).await;
     assert!(

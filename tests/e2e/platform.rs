@@ -44,6 +44,13 @@ async fn an_api_is_tried_published_and_given_to_an_app_whose_key_only_the_person
     );
     assert!(told[2]["logs"][0]["cause"].as_str().unwrap().contains("`year` takes"), "{told:?}");
 
+    owner.apply([op("rename_property", json!({"type": "book", "property": "year", "name": "printed"}))]).await;
+    assert!(!kiosk.get("published/old?year=1850").await.refused(400, "statement failed").to_string().contains("price"));
+    let revoke = Call("revoke_key", json!({"_id": told[0]["apps"][0]["credentials"][0]["_id"]}));
+    turn(&app, &owner, &session, saying("api_development", "The key has leaked"), vec![revoke]).await;
+    owner.post(&format!("{session}/confirm"), json!({})).await.ok();
+    assert_eq!(kiosk.get("published/old?year=1850").await.status, 403);
+
     let agent = json!({"code": "helper", "tools": ["issue_key"], "writeGrants": ["issue_key"]});
     owner.post("admin/agents", agent).await.refused(400, "takes no grant");
 }
@@ -74,11 +81,17 @@ async fn a_word_is_taught_and_a_result_pinned_once_they_are_confirmed() {
     assert!(told[0]["error"].as_str().unwrap().contains("prize"), "{told:?}");
     assert_eq!(owner.get("questions").await.ok()["questions"], json!([]));
     owner.post(&format!("{session}/confirm"), json!({})).await.ok();
-    turn(&app, &owner, &session, saying("data_query", "No, over 40"), vec![teach("price > 40")]).await;
+    turn(&app, &owner, &session, saying("data_query", "No, over 40"), vec![teach("price > 40"), pin.clone()]).await;
     owner.post(&format!("{session}/confirm"), json!({})).await.ok();
     let entries = owner.get("admin/semantics").await.ok()["entries"].take();
     assert_eq!((entries.as_array().unwrap().len(), &entries[0]["condition"]), (1, &json!("price > 40")));
-    assert_eq!(owner.get("questions").await.ok()["questions"][0]["title"], "All");
+    let (_, told) =
+        turn(&app, &owner, &session, saying("data_query", "My pins?"), vec![Call("list_questions", json!({}))]).await;
+    assert_eq!(json!([told[0]["count"], told[0]["questions"][0]["title"]]), json!([1, "All"]));
+    let unpin = Call("unpin_question", json!({"_id": told[0]["questions"][0]["_id"]}));
+    turn(&app, &owner, &session, saying("data_query", "Remove it"), vec![unpin]).await;
+    owner.post(&format!("{session}/confirm"), json!({})).await.ok();
+    assert_eq!(owner.get("questions").await.ok()["questions"], json!([]));
 
     let viewer = app.client("viewer");
     let calls = vec![teach("price > 1"), Call("get_access", json!({"type": "book"})), pin];
@@ -107,7 +120,14 @@ async fn a_change_is_traced_to_its_maker_and_undone() {
     let viewer = app.client("viewer");
     let (_, told) = turn(&app, &viewer, &viewer.converse().await, saying("data_editing", "Undo"), undo.clone()).await;
     assert!(told[0]["error"].as_str().unwrap().contains("not found"));
-    turn(&app, &owner, &session, saying("data_editing", "Undo that"), undo).await;
+    let both = [undo, vec![Call("propose_sql", json!({"sql": "UPDATE book SET price = 25"}))]].concat();
+    let (_, told) = turn(&app, &owner, &session, saying("data_editing", "Undo that, and make it 25"), both).await;
+    assert!(told[1]["error"].as_str().unwrap().contains("a card of its own"), "{told:?}");
+    owner
+        .post("ai/query", json!({"sql": "SELECT json_extract('{}', name) FROM book WHERE year = 1999"}))
+        .await
+        .refused(400, "Small Tides");
+    assert!(!owner.get("admin/logs?success=false").await.ok().to_string().contains("Small Tides"));
     assert_eq!(owner.get(&session).await.ok()["pending"]["tasks"][0]["changes"][0]["after"], json!([{"number": 20}]));
     assert_eq!(app.data.values("Small Tides", "price").await, ["22"]);
     owner.post(&format!("{session}/confirm"), json!({})).await.ok();

@@ -5,6 +5,9 @@ use abiline_query::{ChartKind, Table};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+/// How many rows of a result a conversation keeps.
+pub const KEPT_ROWS: usize = 1_000;
+
 #[derive(Debug, Clone)]
 pub struct Answer {
     pub table: Table,
@@ -22,10 +25,10 @@ pub struct Answer {
 /// How a model wants a result shown.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub struct Showing {
-    /// Whether the person sees all its rows under your reply. If you show none, they see the last.
+    /// Whether the person sees it under your reply, in place of any with the same title. If you show none, they see the last.
     pub show: Option<bool>,
     pub title: Option<String>,
-    /// For a label and then numbers, or for a label, a category and a number.
+    /// For a label and then numbers, or a label, a category and a number. Up to 40 labels, and 8 series or slices. A line needs dates, months, years or quarters as 2024-Q1.
     pub chart: Option<ChartKind>,
 }
 

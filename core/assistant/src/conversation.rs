@@ -79,6 +79,8 @@ pub struct Conversation {
     pub routing: Routing,
     /// The operations of the card that waits for a decision, if there is one.
     pub waiting: Vec<Proposed>,
+    /// What the server's tools have put on that card.
+    pub waiting_steps: Vec<serde_json::Value>,
 }
 
 impl Conversation {

@@ -21,7 +21,7 @@ mod retrieve;
 mod stop;
 mod tools;
 
-pub use answer::Answer;
+pub use answer::{Answer, KEPT_ROWS};
 pub use assistant::{Assistant, Mode, Reply, Settings};
 pub use conversation::{Conversation, Memory, Message, Role, Routing};
 pub use error::Failure;

@@ -10,7 +10,7 @@ use abiline_store::{key_digest, random_key};
 use ipnet::{AddrParseError, IpNet};
 
 use crate::code::check_code;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::member::Administrator;
 use crate::service::Service;
 
@@ -56,7 +56,7 @@ pub async fn delete(service: &Service, admin: &Administrator, code: &str) -> Res
 /// Returns the new credential's id and its key.
 pub async fn issue(service: &Service, admin: &Administrator, code: &str, grants: Grants) -> Result<(String, String)> {
     let (app, id) = (grantable(service, admin, code, &grants).await?, Id::generate());
-    Ok((id.to_string(), add_credential(service, app, grants, id).await?))
+    Ok((id.to_string(), add_credential(service, app, grants, id).await?.ok_or_else(|| missing("App", code))?))
 }
 
 /// Refuses what [`issue_once`] would, but for the APIs, of which one may still be waiting on a card. Returns the app's code.
@@ -68,7 +68,11 @@ pub(crate) async fn check_issuing(
 ) -> Result<String> {
     let code = check_code(code)?;
     check_limits(grants)?;
-    own_app(service, admin, &code).await.map(|_| code)
+    match own_app(service, admin, &code).await? {
+        Some(app) => require_room(&app).map(|()| code),
+        None if service.store.apps().is_taken(&code).await? => Err(Error::invalid(format!("The code {code} is taken"))),
+        None => Ok(code),
+    }
 }
 
 /// Makes the app if there is none. Returns the key, unless the app has that credential already.
@@ -80,23 +84,27 @@ pub(crate) async fn issue_once(
     id: Id,
 ) -> Result<Option<String>> {
     if own_app(service, admin, code).await?.is_none() {
-        create(service, admin, code, true).await?;
+        match create(service, admin, code, false).await {
+            // Another request that confirms the same card may have made it.
+            Err(error) if error.kind() == ErrorKind::Conflict => {}
+            made => drop(made?),
+        }
     }
-    match grantable(service, admin, code, &grants).await? {
-        app if app.credentials.iter().any(|known| known.id == id.to_string()) => Ok(None),
-        app => add_credential(service, app, grants, id).await.map(Some),
-    }
+    add_credential(service, grantable(service, admin, code, &grants).await?, grants, id).await
 }
 
-/// Returns its key.
-async fn add_credential(service: &Service, app: App, grants: Grants, id: Id) -> Result<String> {
-    if app.credentials.len() >= MAX_CREDENTIALS {
-        return Err(Error::invalid(format!("An app has at most {MAX_CREDENTIALS} credentials")));
-    }
+fn require_room(app: &App) -> Result<()> {
+    let refusal = || Error::invalid(format!("An app has at most {MAX_CREDENTIALS} credentials"));
+    (app.credentials.len() < MAX_CREDENTIALS).then_some(()).ok_or_else(refusal)
+}
+
+/// Returns its key, unless the app has a credential with that id.
+async fn add_credential(service: &Service, app: App, grants: Grants, id: Id) -> Result<Option<String>> {
+    require_room(&app)?;
     let key = random_key()?;
     let credential = Credential { id: id.to_string(), created_at: now(), grants, key_digest: key_digest(&key) };
     let changed = service.store.apps().add_credential(&app.database, &app.code, &credential).await?;
-    changed.map(|_| key).ok_or_else(|| missing("App", &app.code))
+    Ok(changed.map(|_| key))
 }
 
 pub async fn regrant(service: &Service, admin: &Administrator, code: &str, id: &str, grants: Grants) -> Result<()> {

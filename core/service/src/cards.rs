@@ -2,7 +2,7 @@
 
 use abiline_engine::internal::{Proposed, Registry};
 use abiline_engine::{Id, Risk};
-use abiline_store::records::{CardFilter, CardStatus, JsonText, Proposal, StoredCard, Task, now, stamp};
+use abiline_store::records::{CardFilter, CardStatus, JsonText, Proposal, StoredCard, now, stamp};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -109,9 +109,8 @@ pub(crate) async fn leave(service: &Service, member: &Member, origin: Origin<'_>
 fn risk_of(proposal: &Proposal) -> Result<Risk> {
     let registry = Registry::get()?;
     let plugins = proposal.operations.iter().filter_map(|operation| registry.operation(operation["op"].as_str()?));
-    let opens_data =
-        proposal.api.is_some() || proposal.tasks.iter().any(|own| matches!(own.task, Task::IssueKey { .. }));
-    Ok(plugins.map(|plugin| plugin.risk).chain(opens_data.then_some(Risk::High)).max().unwrap_or_default())
+    let has_risky_step = proposal.api.is_some() || proposal.tasks.iter().any(|own| own.task.is_risky());
+    Ok(plugins.map(|plugin| plugin.risk).chain(has_risky_step.then_some(Risk::High)).max().unwrap_or_default())
 }
 
 /// The cards that agents have left for the member, newest first.

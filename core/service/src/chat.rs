@@ -140,6 +140,7 @@ pub(crate) async fn take_turn(
         zone: service.zone(&member, request.time_zone.as_deref()).await?,
         routing: request.scenario.map_or(Routing::Everything, Routing::Only),
         waiting: Vec::new(),
+        waiting_steps: Vec::new(),
     };
     let workspace = MemberWorkspace::open(service, member, request.source.as_deref()).await?;
     let call = turn::admit(service, &workspace, &conversation, via, None).await?;

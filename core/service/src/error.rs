@@ -79,15 +79,23 @@ impl Error {
         codes.find(|code| code.starts_with("sql_")).unwrap_or(self.code).to_owned()
     }
 
-    /// What the call log says of it. A message may have stored values, but for one about a statement, a model or a limit.
+    /// What the call log says of it. Its message may have stored values, unless it is about a statement's own text, the
+    /// model or a limit.
     pub(crate) fn cause(&self) -> Option<String> {
-        let is_about_data =
-            matches!(self.kind, ErrorKind::Invalid | ErrorKind::Forbidden | ErrorKind::NotFound | ErrorKind::Conflict);
-        if is_about_data && !self.reason().starts_with("sql_") {
-            refusing_checks(&self.problems)
-        } else {
-            Some(self.in_short())
-        }
+        const ABOUT_THE_TEXT: [&str; 7] =
+            ["no such ", "near ", "ambiguous ", "misuse ", "wrong number of ", "column ", "Unknown column "];
+        let shows_no_value = match self.reason().as_str() {
+            "sql_invalid" => (self.message.split_once(": "))
+                .is_some_and(|(_, cause)| ABOUT_THE_TEXT.iter().any(|start| cause.starts_with(start))),
+            other => {
+                other.starts_with("sql_")
+                    || !matches!(
+                        self.kind,
+                        ErrorKind::Invalid | ErrorKind::Forbidden | ErrorKind::NotFound | ErrorKind::Conflict
+                    )
+            }
+        };
+        if shows_no_value { Some(self.in_short()) } else { refusing_checks(&self.problems) }
     }
 
     pub(crate) fn in_short(&self) -> String {
@@ -127,7 +135,13 @@ impl From<abiline_engine::Error> for Error {
 
 /// For a tool, whose failure a model is shown.
 impl From<Error> for abiline_engine::Error {
-    fn from(Error { kind, message, .. }: Error) -> Self {
+    fn from(Error { kind, message, problems, .. }: Error) -> Self {
+        // A source that is down is a refusal too, and no reason to end the turn.
+        if let Some(problem) =
+            problems.into_iter().find(|own| own.code.starts_with("sql_") || own.code == SOURCE_UNAVAILABLE)
+        {
+            return problem.into();
+        }
         let kind = match kind {
             ErrorKind::Forbidden => EngineKind::Forbidden,
             ErrorKind::NotFound => EngineKind::NotFound,

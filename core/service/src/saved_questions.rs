@@ -43,7 +43,15 @@ pub async fn save(
     store(service, member, SavedQuestion { question, ..changeable(member, id).await? }).await
 }
 
-pub(crate) async fn add_as(service: &Service, member: &Member, question: Question, id: Id) -> Result<SavedQuestion> {
+/// The same under this id, whether a question has it yet or not.
+pub(crate) async fn save_as(service: &Service, member: &Member, question: Question, id: Id) -> Result<SavedQuestion> {
+    match member.database.questions().get(id).await? {
+        Some(_) => save(service, member, question, Some(id)).await,
+        None => add_as(service, member, question, id).await,
+    }
+}
+
+async fn add_as(service: &Service, member: &Member, question: Question, id: Id) -> Result<SavedQuestion> {
     if member.database.questions().count_of(member.person).await? >= MAX_OF_ONE_PERSON {
         return Err(Error::invalid(format!("A person has at most {MAX_OF_ONE_PERSON} saved questions")));
     }
@@ -75,7 +83,7 @@ pub async fn remove(member: &Member, id: Id) -> Result<()> {
 }
 
 /// One's own or, for an administrator, a shared one.
-async fn changeable(member: &Member, id: Id) -> Result<SavedQuestion> {
+pub(crate) async fn changeable(member: &Member, id: Id) -> Result<SavedQuestion> {
     match member.database.questions().get(id).await? {
         Some(saved) if saved.user == member.person.to_string() => Ok(saved),
         Some(saved) if saved.question.shared => member.require_administrator().await.map(|_| saved),

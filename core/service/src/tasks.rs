@@ -6,13 +6,14 @@ use abiline_store::records::{DescribedTask, Task};
 use crate::error::{Error, ErrorKind, Result};
 use crate::member::Member;
 use crate::service::Service;
+use crate::sources::Sources;
 use crate::{apps, executions, saved_questions, semantics};
 
 pub(crate) fn scenario(task: &Task) -> Scenario {
     match task {
-        Task::Teach { .. } | Task::PinQuestion { .. } => Scenario::DataQuery,
-        Task::UndoExecution { .. } => Scenario::DataEditing,
-        Task::IssueKey { .. } => Scenario::ApiDevelopment,
+        Task::Teach { .. } | Task::PinQuestion { .. } | Task::UnpinQuestion => Scenario::DataQuery,
+        Task::UndoExecution { .. } | Task::SetSourceAccess { .. } => Scenario::DataEditing,
+        Task::IssueKey { .. } | Task::RevokeKey { .. } => Scenario::ApiDevelopment,
     }
 }
 
@@ -25,7 +26,15 @@ pub(crate) async fn apply(service: &Service, member: &Member, own: &DescribedTas
                 (member.require_administrator().await?, serde_json::from_value(entry).map_err(Error::internal)?);
             semantics::save_as(service, &admin, entry, id).await?;
         }
-        Task::PinQuestion { question } => drop(saved_questions::add_as(service, member, question, id).await?),
+        Task::PinQuestion { question } => drop(saved_questions::save_as(service, member, question, id).await?),
+        Task::UnpinQuestion => unless_gone(saved_questions::remove(member, id).await)?,
+        Task::RevokeKey { app } => {
+            unless_gone(apps::revoke(service, &member.require_administrator().await?, &app, &own.id).await)?;
+        }
+        Task::SetSourceAccess { source, person, allowed } => {
+            let sources = Sources::for_administrator(service, &member.require_administrator().await?);
+            sources.set_access(&source, person, allowed).await?;
+        }
         Task::UndoExecution { .. } => match executions::undo(member, id).await {
             Err(error)
                 if error.kind() == ErrorKind::Conflict && !member.database.undone_among(&[id]).await?.is_empty() => {}
@@ -36,4 +45,9 @@ pub(crate) async fn apply(service: &Service, member: &Member, own: &DescribedTas
         }
     }
     Ok(None)
+}
+
+/// What is to be removed may have been, by an earlier attempt or by hand.
+fn unless_gone(removal: Result<()>) -> Result<()> {
+    removal.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

@@ -57,7 +57,12 @@ impl Bookkeeping<'_> {
                 latency_ms: trace.latency_ms,
                 success: trace.success,
                 reason: trace.refusal.clone().map(|error| Error::from(error).reason()),
-                cause: trace.refusal.clone().and_then(|error| Error::from(error).cause()).filter(|_| keeps_text),
+                cause: trace
+                    .refusal
+                    .clone()
+                    .and_then(|error| Error::from(error).cause())
+                    .filter(|_| keeps_text)
+                    .map(|own| without_secrets(&own)),
                 data_source: trace.source.clone().or(base.data_source.clone()),
                 count: trace.count as u32,
                 ..base.clone()

@@ -40,7 +40,8 @@ impl MemberWorkspace {
         zone: TimeZone,
         last_query: Option<LastQuery>,
     ) -> crate::error::Result<Self> {
-        let tools = ServerTools::open(Arc::clone(service), self.member.clone(), zone, last_query).await?;
+        let mut tools = ServerTools::open(Arc::clone(service), self.member.clone(), zone, last_query).await?;
+        tools.own_source = self.source_name();
         Ok(Self { tools: Some(tools), ..self })
     }
 

@@ -31,6 +31,9 @@ struct ChangeProperty {
     label: Option<Text>,
     /// Only if it is computed, and that changes.
     formula: Option<FormulaText>,
+    /// Only if it is shown with another number of decimals.
+    #[schemars(range(max = 20))]
+    decimals: Option<u8>,
 }
 
 /// The same value as another kind, if nothing of it is lost.
@@ -109,7 +112,7 @@ impl Operation for ChangeProperty {
     }
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
-        let Self { entity_type, property, kind, mandatory, list, set, label, formula } = self;
+        let Self { entity_type, property, kind, mandatory, list, set, label, formula, decimals } = self;
         let labels = |label: &Text| label.values().iter().map(Value::to_string).collect::<Vec<_>>().join(" / ");
         let settings = [
             ("kind", kind.map(|kind| kind.to_string())),
@@ -118,11 +121,12 @@ impl Operation for ChangeProperty {
             ("set", set.as_ref().map(|set| format!("[{}]", set.join(", ")))),
             ("label", label.as_ref().map(labels)),
             ("formula", formula.as_ref().map(ToString::to_string)),
+            ("decimals", decimals.map(|count| count.to_string())),
         ];
         let changes: Vec<String> =
             settings.into_iter().filter_map(|(name, value)| Some(format!("{name} → {:.300}", value?))).collect();
         if changes.is_empty() {
-            return Err(Error::invalid("Give at least one of kind, mandatory, list, set, label and formula"));
+            return Err(Error::invalid("Give at least one of kind, mandatory, list, set, label, formula and decimals"));
         }
         let empty = if *mandatory == Some(true) { self.count_empty(draft).await? } else { 0 };
         Ok(Words::each(|language| {
@@ -132,7 +136,7 @@ impl Operation for ChangeProperty {
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {
-        let Self { entity_type, property, kind, mandatory, list, set, label, formula } = self;
+        let Self { entity_type, property, kind, mandatory, list, set, label, formula, decimals } = self;
         let definition = draft.require_definition(entity_type, property, Right::Editor).await?;
         let old = draft.entity_type(entity_type)?.definition(property);
         if formula.is_some() && old.is_some_and(|own| own.formula.is_none()) {
@@ -144,6 +148,7 @@ impl Operation for ChangeProperty {
         let mut settings: Vec<(&str, Value)> =
             label.iter().flat_map(Text::values).map(|label| ("label", label)).collect();
         settings.extend(formula.as_ref().map(|text| ("formula", text.to_string().into())));
+        settings.extend(decimals.map(|count| ("decimals", f64::from(count).into())));
         settings.extend(kind.map(|kind| ("type", kind.word().into())));
         settings.extend(
             [("mandatory", mandatory), ("list", list)]
@@ -184,6 +189,11 @@ impl Operation for ChangeProperty {
                     json!({"entityType": "book", "name": "gross", "type": "number", "formula": "price 2 MULTIPLY"}),
                 )
                 .gives("Emma", "gross", &["36"]),
+            Example::new("Show prices in whole euros", change("price", "decimals", json!(0))).gives(
+                "book/price",
+                "decimals",
+                &["0"],
+            ),
             Example::new("Compute the price", change("price", "formula", json!("year")))
                 .refused(400, "values of its own"),
             Example::new("Make notes numbers", change("note", "kind", json!("number")))

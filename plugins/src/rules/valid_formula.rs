@@ -1,6 +1,6 @@
 use abiline_engine::{
-    Draft, EntityType, Example, Field, Formula, Kind, Problem, Result, Revision, Rule, View, async_trait, closest,
-    json, register_rule,
+    Draft, EntityType, Example, Field, Formula, Kind, Problem, Result, Revision, Rule, async_trait, closest, json,
+    register_rule,
 };
 
 /// A formula parses, can give a value, and does not read its own result. A field that is not defined yet is only a warning.
@@ -32,17 +32,11 @@ impl Rule for ValidFormula {
                     problems.push(Problem::new("circular_formula", message, "break the cycle").on("formula"));
                 }
                 Some(Ok(formula)) => {
-                    let hint = "an earlier operator takes the whole stack, so give that part a property of its own";
-                    let starved = formula.flaw().map(|flaw| Problem::new("no_result", flaw, hint));
-                    let flaws =
-                        starved.into_iter().chain(formula.fields().filter_map(|field| dead_end(entity_type, field)));
                     // Entu accepts such a formula. One that is stored must not stop a rename, which rewrites its fields.
-                    let operators = |own: &View| {
-                        own.string("formula").map(|text| text.replace(|c: char| !c.is_uppercase() && c != ' ', ""))
-                    };
-                    let is_new = revision.before().and_then(operators) != operators(entity);
+                    let earlier = revision.before().and_then(|own| Formula::parse(own.string("formula")?).ok());
+                    let was_sound = earlier.is_none_or(|own| flaws(entity_type, &own).next().is_none());
                     problems
-                        .extend(flaws.map(|own| if is_new { own.on("formula") } else { own.on("formula").warning() }));
+                        .extend(flaws(entity_type, &formula).map(|own| if was_sound { own } else { own.warning() }));
                     for field in formula.fields() {
                         problems.extend(
                             field.own_property().and_then(|read| undefined(draft, Some(&entity_type.name), read)),
@@ -74,6 +68,14 @@ impl Rule for ValidFormula {
                 .refused(400, "its own result"),
         ]
     }
+}
+
+/// Why it can never give a value.
+fn flaws(entity_type: &EntityType, formula: &Formula) -> impl Iterator<Item = Problem> {
+    let hint = "an earlier operator takes the whole stack, so give that part a property of its own";
+    let starved = formula.flaw().map(|flaw| Problem::new("no_result", flaw, hint));
+    let dead_ends = formula.fields().filter_map(|field| dead_end(entity_type, field));
+    starved.into_iter().chain(dead_ends).map(|own| own.on("formula"))
 }
 
 /// What to say of a field that follows a property to where that never leads.

@@ -52,7 +52,13 @@ impl Trial<'_> {
     /// An outcome for each turn.
     pub async fn run(&self, case: &Case) -> Result<Vec<Outcome>> {
         let (messages, waiting) = (case.earlier.clone(), Vec::new());
-        let mut conversation = Conversation { messages, zone: TimeZone::UTC, routing: Routing::Everything, waiting };
+        let mut conversation = Conversation {
+            messages,
+            zone: TimeZone::UTC,
+            routing: Routing::Everything,
+            waiting,
+            waiting_steps: Vec::new(),
+        };
         let (mut outcomes, mut confirmed) = (Vec::new(), None);
         for turn in &case.turns {
             conversation.messages.push(Message::new(Role::User, turn.say.clone()));

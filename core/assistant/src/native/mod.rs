@@ -52,7 +52,8 @@ pub(crate) async fn converse(model: &Model, toolbox: &mut Toolbox<'_>, conversat
 
     let (remarks, language) = (runner.evidence.remarks(runner.toolbox, &hints, &text), runner.toolbox.language);
     let has_tried = runner.has_tried_to_write;
-    toolbox.statements = statements(toolbox);
+    let shown = statements(toolbox);
+    toolbox.statements.extend(shown);
     let nothing_changed = say!(language, "nothing-changed");
     let text = match text.replace(&nothing_changed, "").replace(&say!(language, "not-applied"), "").trim() {
         "" if let Some(proposal) = toolbox.proposal_in_words() => proposal,

@@ -2,8 +2,8 @@
 //!
 //! The statement runs as it is, and they only advise.
 
-use abiline_engine::Error;
 use abiline_engine::internal::{Confidence, schema_of};
+use abiline_engine::{Error, Scenario};
 use abiline_query::{Chart, Table};
 use abiline_sql::{Context, Finding, Review, Schema, Statement, compared_texts, lower};
 use jiff::civil::Date;
@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use crate::answer::{Answer, Showing};
+use crate::answer::{Answer, KEPT_ROWS, Showing};
 use crate::error::Result;
 use crate::outcome::Outcome;
 use crate::tools::{RUN_QUERY, Toolbox, parse};
@@ -37,7 +37,10 @@ pub(super) fn extend(schema: &mut Json, toolbox: &Toolbox<'_>) {
     // The descriptions of the kinds would be read again with every prompt.
     let chart = &mut all["properties"]["chart"];
     *chart = json!({"description": chart["description"], "enum": ["bar", "stacked", "line", "pie", "table"]});
-    let showing = ["show", "title", "chart"].into_iter().filter(|_| toolbox.workspace.is_stored());
+    // A turn that edits has the longest prompt, and the least use for a chart.
+    let is_wanted = |name: &&str| *name != "chart" || toolbox.scenario != Some(Scenario::DataEditing);
+    let showing =
+        ["show", "title", "chart"].into_iter().filter(|name| toolbox.workspace.is_stored() && is_wanted(name));
     for name in showing.chain((!toolbox.workspace.other_sources().is_empty()).then_some("source")) {
         schema["properties"][name] = all["properties"][name].take();
     }
@@ -60,7 +63,7 @@ pub(super) async fn run(
         Ok(table) => table,
         Err(error) => return Ok(Err(error)),
     };
-    let mut told = told_of(&table, room);
+    let mut told = told_of(&table, room, toolbox.workspace.is_stored());
     let is_blank = [json!([]), json!([[0]]), json!([[null]])].contains(&told["rows"]) && table.rows.len() < 2;
     let advice = if source.is_none() { advice(toolbox, schema, &sql, is_blank, today).await? } else { None };
     let confidence = advice.map(|advice| {
@@ -80,26 +83,28 @@ pub(super) async fn run(
     Ok(Ok(told))
 }
 
-fn told_of(table: &Table, mut room: usize) -> Json {
+fn told_of(table: &Table, mut room: usize, is_stored: bool) -> Json {
     let fits = |row: &&Vec<Json>| room.checked_sub(json!(row).to_string().len()).inspect(|&left| room = left).is_some();
-    let (rows, count): (Vec<_>, _) =
-        (table.rows.iter().take(MAX_TOLD_ROWS).take_while(fits).collect(), table.rows.len());
+    let (count, seen) = (table.rows.len(), table.rows.iter().take(MAX_TOLD_ROWS).take_while(fits).count());
+    let rows = &table.rows[..seen.max(1).min(count)];
     let mut told = json!({"count": count, "columns": table.columns, "rows": rows, "truncated": table.truncated});
+    let rest = match count {
+        _ if !is_stored => String::new(),
+        ..=KEPT_ROWS => format!(" The person is shown all {count}, so do not fetch the rest to show them."),
+        _ => format!(" The person is shown the first {KEPT_ROWS}, and can download the whole result."),
+    };
     if rows.len() < count {
-        let seen = rows.len();
-        told["note"] = format!(
-            "You see the first {seen} rows. The result has all {count}, so do not fetch the rest to show them."
-        )
-        .into();
+        told["note"] = format!("You see the first {} rows.{rest}", rows.len()).into();
     }
     told
 }
 
-/// Returns what the model is told of it. One that is shown again, as another chart, replaces the earlier.
+/// Returns what the model is told of it. It replaces an earlier one with its title.
 fn show(toolbox: &mut Toolbox<'_>, answer: &Answer) -> Outcome<String> {
     let shown = &mut toolbox.shown;
     shown.retain(|own| {
-        (&own.table.sql, &own.source, &own.showing.title) != (&answer.table.sql, &answer.source, &answer.showing.title)
+        let is_same = (&own.table.sql, &own.source) == (&answer.table.sql, &answer.source);
+        own.showing.title != answer.showing.title || own.showing.title.is_none() && !is_same
     });
     let bytes = || shown.iter().chain([answer]).map(|own| json!(own.table).to_string().len()).sum::<usize>();
     if shown.len() == MAX_SHOWN || !shown.is_empty() && bytes() > MAX_SHOWN_BYTES {
@@ -108,7 +113,7 @@ fn show(toolbox: &mut Toolbox<'_>, answer: &Answer) -> Outcome<String> {
     shown.push(answer.clone());
     let (wanted, kind) = (answer.showing.chart, Chart::as_wanted(&answer.table, answer.showing.chart).kind);
     let why = wanted.filter(|own| *own != kind).map(|_| {
-        ", since it lacks the shape: 2 to 40 labels, or dates for a line, and up to 8 series or slices, none negative if they add up"
+        ", since it lacks the shape: 2 to 40 labels, or dates for a line, and up to 8 series or slices, none negative if they add up. Show another with the same title to replace it"
     });
     Ok(format!("as {}{}", json!(kind).as_str().unwrap_or_default(), why.unwrap_or_default()))
 }

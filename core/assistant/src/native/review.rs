@@ -61,9 +61,9 @@ impl Evidence {
         let plugin = toolbox.operations.iter().find(|plugin| plugin.name == operation.op);
         let is_unfounded = |value: &Shown, is_first: bool| {
             let text = match value {
-                Shown { reference: None, string: Some(text), .. } => {
-                    Some(text.clone()).filter(|text| !words(text).iter().any(|word| self.words.contains(word)))
-                }
+                Shown { reference: None, string: Some(text), .. } => Some(text.clone()).filter(|text| {
+                    !words(text).is_empty() && !words(text).iter().any(|word| self.words.contains(word))
+                }),
                 Shown { number: Some(number), .. } if is_first && !self.has_numbers && *number > MOST_IN_WORDS => {
                     Some(number_text(*number))
                 }

@@ -12,12 +12,12 @@ use abiline_llm::without_reasoning;
 const MEANINGS: [(Scenario, &str); 5] = [
     (
         Scenario::DataQuery,
-        "a question about the data, its history or who may see it; pinning a result, teaching a term",
+        "a question about the data, its history or who may see it; pinning or unpinning a result, teaching a term",
     ),
-    (Scenario::DataEditing, "adding, changing, deleting or sharing records, or undoing a change"),
+    (Scenario::DataEditing, "adding, changing, deleting or sharing records, giving access, or undoing a change"),
     (Scenario::SchemaDesign, "new or changed types, properties or formulas, with no records"),
     (Scenario::Operations, "a question about the assistant's own log, failures, token use or sources"),
-    (Scenario::ApiDevelopment, "listing, trying or publishing APIs, or giving an app a key to them"),
+    (Scenario::ApiDevelopment, "listing, trying or publishing APIs, or issuing and revoking apps' keys"),
 ];
 
 /// `None` if the model is unsure, or its answer is of no use.

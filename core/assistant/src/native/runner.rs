@@ -128,6 +128,8 @@ impl<'a, 'w> CallRunner<'a, 'w> {
                     result["check"] = warning.into();
                 }
                 None if !self.is_write(name) => self.evidence.add(result),
+                // An API that has been proposed anew gives other rows for the same call.
+                None if result["address"].is_string() => self.made_earlier.retain(|_, temp_id| !temp_id.is_null()),
                 _ => {}
             }
             self.made_now.insert(identity, result["tempId"].clone());

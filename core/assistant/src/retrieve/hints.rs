@@ -149,7 +149,8 @@ impl Hints {
         places.into_iter().take(MAX_TABLES).map(line).collect()
     }
 
-    /// Lets go of what may be an ordinary word: a part of a name, and one word that has no capital or begins a sentence.
+    /// Lets go of what may be an ordinary word: a part of a name, two words in another letter case, and one word that has
+    /// no capital or begins a sentence.
     /// A model that can search is misled by a false hint more than it is helped by a true one.
     pub fn keep_certain(&mut self, message: &str) {
         let is_inside_sentence = |name: &str| {
@@ -161,6 +162,7 @@ impl Hints {
                 name.contains(char::is_uppercase) && is_inside_sentence(name)
                     || quotations(message).any(|own| own == name)
             }
+            2 => message.contains(name.as_str()),
             _ => words(message).join(" ").contains(&words(name).join(" ")),
         };
         let names = self.entities.iter().map(|(_, name)| name).chain(&self.names);

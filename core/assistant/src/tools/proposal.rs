@@ -46,10 +46,11 @@ impl Toolbox<'_> {
             let earlier =
                 Vec::from_iter(self.proposal.iter().map(|each| Proposed { proposal_id: None, ..each.clone() }));
             let mut compiler = Compiler::open(&self.workspace.reader().await?, self.sql(), &offered, &earlier).await?;
-            Ok((compiler.add_text(&sql).await?, compiler.finish().await?))
+            Ok((compiler.add_text(&sql).await?, compiler.finish().await?, sql))
         };
         match outcome(compiled.await)? {
-            Ok((changed, operations)) => {
+            Ok((changed, operations, sql)) => {
+                self.statements.push(sql);
                 self.adopt(operations);
                 Ok(Ok(
                     json!({"changed": changed, "operations": Vec::from_iter(self.proposal[known..].iter().map(receipt))}),

@@ -34,6 +34,8 @@ pub(crate) struct Toolbox<'a> {
     pub result: Option<Answer>,
     /// Those that the model has chosen to show.
     pub shown: Vec<Answer>,
+    /// One of the server's tools has proposed what [stands alone](ServerTool::stands_alone).
+    has_lone_step: bool,
     /// The reply without what its result shows.
     pub lead: Option<String>,
     /// The reply, should the time run out while the result is being put in words.
@@ -65,6 +67,7 @@ impl<'a> Toolbox<'a> {
             meter,
             result: None,
             shown: Vec::new(),
+            has_lone_step: false,
             lead: None,
             standing_reply: None,
             rules,
@@ -180,18 +183,26 @@ impl<'a> Toolbox<'a> {
     }
 
     pub async fn call(&mut self, name: &str, arguments: Json) -> Result<Outcome<Json>> {
+        let tool = self.server_tools().into_iter().find(|tool| tool.name == name);
+        let stands_alone = tool.as_ref().is_some_and(|own| own.stands_alone);
+        let adds_operations = name == PROPOSE_SQL || self.operations.iter().any(|plugin| plugin.name == name);
+        if stands_alone && !self.proposal.is_empty() || adds_operations && self.has_lone_step {
+            let refusal =
+                Error::invalid("An undo needs a card of its own; ask for the rest once this one is confirmed");
+            return Ok(Err(self.refuse(name, &arguments.to_string(), refusal)));
+        }
         if name == PROPOSE_SQL {
             return self.propose_sql(arguments).await;
         }
         let Some(plugin) = self.operations.iter().find(|plugin| plugin.name == name) else {
             let (started, input) = (Instant::now(), arguments.to_string());
-            let tool = self.server_tools().into_iter().find(|tool| tool.name == name);
             let result = match &tool {
                 Some(_) => self.workspace.call_server_tool(name, arguments, self.language).await,
                 None => read::call(&*self.workspace.reader().await?, name, arguments).await,
             };
             self.meter.record(Trace::of_call(name, &input, started, result.as_ref().map(count), "found"));
             self.meter.enter(tool.map_or(Scenario::DataQuery, |tool| tool.scenarios[0]));
+            self.has_lone_step |= stands_alone && result.is_ok();
             return outcome(result);
         };
         self.meter.enter(plugin.scenario);

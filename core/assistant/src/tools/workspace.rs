@@ -76,6 +76,8 @@ pub struct ServerTool {
     pub schema: Json,
     /// It proposes a change, which the workspace keeps for its caller.
     pub writes: bool,
+    /// What it proposes is previewed on the stored data, so operations on the same card could make it fail.
+    pub stands_alone: bool,
     /// A request for it, and what a small model answers to choose it. Without one, guided mode does not offer it.
     pub example: Option<(&'static str, &'static str)>,
 }

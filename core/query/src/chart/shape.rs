@@ -25,7 +25,9 @@ pub(super) fn is_over_time(table: &Table) -> bool {
 
 /// Rows of a label, a category and a number, as a row for each label with a column for each category.
 pub(super) fn spread_by_category(table: &Table) -> Option<Table> {
-    let is_category = || !is_numeric(table, 1) || table.columns[1].ends_with("year");
+    // Where labels repeat, whole numbers beside them are years, quarters or ratings rather than amounts.
+    let is_category =
+        || !is_numeric(table, 1) || table.rows.iter().all(|row| row[1].as_f64().is_none_or(|own| own.fract() == 0.0));
     if table.columns.len() != 3 || table.rows.len() > MAX_POINTS * MAX_SERIES || !is_category() {
         return None;
     }
@@ -45,29 +47,39 @@ pub(super) fn spread_by_category(table: &Table) -> Option<Table> {
         *spread.rows[place].get_mut(column).filter(|cell| cell.is_null())? = row[2].clone();
     }
     spread.rows.iter_mut().for_each(|row| row.truncate(spread.columns.len()));
+    if adds_up(table) {
+        let amounts = spread.rows.iter_mut().flat_map(|row| &mut row[1..]);
+        amounts.filter(|cell| cell.is_null()).for_each(|cell| *cell = 0.into());
+    }
     (spread.rows.len() < table.rows.len()).then_some(spread)
 }
 
-/// Where a day, a month or a year lies, in days.
+/// Where a day, a month, a quarter or a year lies, in days.
 pub(super) fn moment(cell: &Json) -> Option<f64> {
     let text = Table::text(cell);
     let day = match text.len() {
         4 if ("1000".."3000").contains(&text.as_str()) => format!("{text}-01-01"),
+        7 if let Some(quarter @ 1..=4) = text.get(5..).and_then(|own| own.strip_prefix('Q')?.parse::<u8>().ok()) => {
+            format!("{text:.4}-{:02}-01", quarter * 3 - 2)
+        }
         7 => format!("{text}-01"),
         _ => text.get(..10).filter(|day| day.matches('-').count() == 2)?.to_owned(),
     };
     Some(Date::ZERO.duration_until(day.parse().ok()?).as_hours() as f64 / 24.0)
 }
 
-/// Counts or sums by month, with zeros for the months in between that have no row. An average has no such value.
-pub(super) fn with_empty_months(table: &Table) -> Option<Table> {
+/// Whether it has counts or sums of all there is, so that what has no row is zero. An average has no such value.
+fn adds_up(table: &Table) -> bool {
     let sql = table.sql.to_lowercase();
     let calls = |names: &[&str]| names.iter().any(|name| sql.contains(&format!("{name}(")));
-    // These may have left a month out on purpose.
+    // These may have left a row out on purpose.
     let is_partial = [" limit ", " having ", " over ", " or ", " in ('"].iter().any(|part| sql.contains(part));
-    if !calls(&["count", "sum", "total"]) || calls(&["avg", "min", "max"]) || is_partial {
-        return None;
-    }
+    calls(&["count", "sum", "total"]) && !calls(&["avg", "min", "max"]) && !is_partial
+}
+
+/// Counts or sums by month, with zeros for the months in between that have no row.
+pub(super) fn with_empty_months(table: &Table) -> Option<Table> {
+    let sql = adds_up(table).then(|| table.sql.to_lowercase())?;
     let number = |row: &Vec<Json>| {
         let text = row[0].as_str()?;
         let (year, month) =

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use abiline_assistant::{Meter, Progress, Reply, Role, Routing, Trace, TraceKind};
+use abiline_assistant::{KEPT_ROWS, Meter, Progress, Reply, Role, Routing, Trace, TraceKind, Workspace};
 use abiline_engine::{Id, Scenario};
 use abiline_store::records::{Call, StoredConversation, Via};
 use jiff::Timestamp;
@@ -24,8 +24,6 @@ use crate::service::Service;
 use crate::turn::{self, Usage};
 use crate::workspace::MemberWorkspace;
 
-/// How many rows of a result a conversation keeps. Its SQL gives the rest.
-const KEPT_ROWS: usize = 1_000;
 /// A conversation whose server has died is free again after this long.
 const LEASE: Duration = Duration::from_secs(10);
 const RENEWAL: Duration = Duration::from_millis(500);
@@ -61,6 +59,8 @@ pub enum Event {
         message_id: String,
         scenario: Option<Scenario>,
         usage: Usage,
+        /// The reply has no card, whatever its text claims.
+        changes_nothing: bool,
     },
 }
 
@@ -146,8 +146,12 @@ impl Turn {
             StoredMessage { error: Some(json!(error)), ..StoredMessage::new(Role::Assistant, String::new()) }
         });
         let (reading, member) = (meter.read(), &self.workspace.member);
-        let done =
-            Event::Done { message_id: reply.id.clone(), scenario: reading.scenario, usage: Usage::from(&reading) };
+        let done = Event::Done {
+            message_id: reply.id.clone(),
+            scenario: reading.scenario,
+            usage: Usage::from(&reading),
+            changes_nothing: reply.card.is_none(),
+        };
         (reply.scenario, reply.trace, reply.source) = (reading.scenario, reading.traces, self.workspace.source_name());
         if let Err(error) = reply.add_to(member, &self.question.conversation_id).await {
             self.send(Event::Error(error.into()));
@@ -162,10 +166,12 @@ impl Turn {
     async fn reply(&self, mut state: State, meter: &Meter) -> Result<Reply> {
         loop {
             let reply = self.service.assistant.reply(&self.workspace, &state.conversation, meter).await?;
-            let Some(card) = state.card.filter(|_| !reply.operations.is_empty()) else { return Ok(reply) };
+            let is_proposal = !reply.operations.is_empty() || self.workspace.has_proposal();
+            let Some(card) = state.card.filter(|_| is_proposal) else { return Ok(reply) };
             if self.workspace.member.database.cards().replace(&card).await? {
                 return Ok(reply);
             }
+            self.workspace.take_proposal();
             state = self.question.state(&self.workspace).await?;
         }
     }

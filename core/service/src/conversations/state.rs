@@ -61,6 +61,7 @@ impl Question {
             zone: self.zone.clone(),
             routing: self.routing,
             waiting: card.as_ref().map(cards::Card::operations).unwrap_or_default(),
+            waiting_steps: card.iter().flat_map(|own| own.proposal.other_steps()).collect(),
         };
         Ok(State { conversation, card: card.map(|own| own.id), last_query: last_query(&history) })
     }

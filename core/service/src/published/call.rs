@@ -44,9 +44,18 @@ pub(super) async fn call(
         run(service, &caller.member, &api, given, limit).await
     }
     .await;
-    // It is about the caller's key, address or arguments, or about the statement.
-    entry.cause = outcome.as_ref().err().map(Error::in_short);
-    logged(&caller.member, entry, outcome, |table| table.rows.len()).await
+    // It is about the caller's key, address or arguments.
+    entry.cause = outcome.as_ref().err().filter(|own| own.reason() != "sql_invalid").map(Error::in_short);
+    // The database's own message may name columns and values that the API does not give.
+    let without_details = |error: Error| match error.reason().as_str() {
+        "sql_invalid" => {
+            let hint = "an administrator finds the cause by trying the statement";
+            abiline_engine::Error::from(abiline_engine::Problem::new("sql_invalid", "The API's statement failed", hint))
+                .into()
+        }
+        _ => error,
+    };
+    logged(&caller.member, entry, outcome, |table| table.rows.len()).await.map_err(without_details)
 }
 
 async fn admit(service: &Service, caller: &ApiCaller, protocol: Protocol, name: &str) -> Result<Api> {

@@ -6,33 +6,36 @@ use abiline_engine::internal::{Language, schema_of};
 use serde_json::{Value as Json, json};
 
 use super::apis::{self, CallApi, DeleteApi, ListApis};
-use super::lookups::{self, GetAccess, ListExecutions, ListSources};
-use super::proposing::{self, IssueKey, Teach, UndoExecution};
+use super::lookups::{self, GetAccess, ListExecutions, ListQuestions, ListSources};
+use super::proposing::{self, IssueKey, RevokeKey, SetSourceAccess, Teach, UndoExecution, UnpinQuestion};
 use super::session::{ServerTools, parse_arguments};
 use crate::calls::{self, LogFilter, Period};
 use crate::error::{Error, Result};
 
 const LIST_SOURCES: &str = "list_sources";
+const SET_SOURCE_ACCESS: &str = "set_source_access";
 
 fn reading(name: &'static str, scenarios: &'static [Scenario], schema: Json) -> ServerTool {
-    ServerTool { name, scenarios, schema, writes: false, example: None }
+    ServerTool { name, scenarios, schema, writes: false, stands_alone: false, example: None }
 }
 
 fn writing(name: &'static str, scenarios: &'static [Scenario], schema: Json) -> ServerTool {
     ServerTool { writes: true, ..reading(name, scenarios, schema) }
 }
 
-fn for_members() -> [ServerTool; 5] {
+fn for_members() -> [ServerTool; 7] {
     [
         reading(LIST_SOURCES, &[DataQuery, Operations, ApiDevelopment], schema_of::<ListSources>()),
-        reading("get_access", &[DataQuery], schema_of::<GetAccess>()),
+        reading("get_access", &[DataQuery, DataEditing], schema_of::<GetAccess>()),
         reading("list_executions", &[DataQuery, DataEditing], schema_of::<ListExecutions>()),
-        writing("undo_execution", &[DataEditing], schema_of::<UndoExecution>()),
+        ServerTool { stands_alone: true, ..writing("undo_execution", &[DataEditing], schema_of::<UndoExecution>()) },
         writing("pin_question", &[DataQuery], proposing::pinning_schema()),
+        reading("list_questions", &[DataQuery], schema_of::<ListQuestions>()),
+        writing("unpin_question", &[DataQuery], schema_of::<UnpinQuestion>()),
     ]
 }
 
-fn for_administrators() -> [ServerTool; 8] {
+fn for_administrators() -> [ServerTool; 10] {
     let guided = |request, answer, tool| ServerTool { example: Some((request, answer)), ..tool };
     let report = "How many of the assistant's calls failed, and how many tokens were used?";
     [
@@ -51,6 +54,8 @@ fn for_administrators() -> [ServerTool; 8] {
         writing("delete_api", &[ApiDevelopment], schema_of::<DeleteApi>()),
         reading("call_api", &[ApiDevelopment], schema_of::<CallApi>()),
         writing("issue_key", &[ApiDevelopment], schema_of::<IssueKey>()),
+        writing("revoke_key", &[ApiDevelopment], schema_of::<RevokeKey>()),
+        writing(SET_SOURCE_ACCESS, &[DataEditing], schema_of::<SetSourceAccess>()),
         writing("teach", &[DataQuery], schema_of::<Teach>()),
     ]
 }
@@ -61,12 +66,16 @@ pub(crate) fn all() -> Vec<ServerTool> {
 
 impl ServerTools {
     pub fn offered(&self) -> Vec<ServerTool> {
-        let own = for_members().into_iter().filter(|tool| tool.name != LIST_SOURCES || !self.sources.is_empty());
-        own.chain(self.admin.iter().flat_map(|_| for_administrators())).collect()
+        let all = for_members().into_iter().chain(self.admin.iter().flat_map(|_| for_administrators()));
+        all.filter(|tool| ![LIST_SOURCES, SET_SOURCE_ACCESS].contains(&tool.name) || !self.sources.is_empty()).collect()
     }
 
     /// A tool that guided mode offers has its result in words too, as `text`.
-    pub async fn call(&self, name: &str, given: Json, language: Language) -> Result<Json> {
+    pub async fn call(&self, name: &str, mut given: Json, language: Language) -> Result<Json> {
+        let has_sql = ["sql", "condition", "expression"].iter().any(|field| given[field].is_string());
+        if has_sql && given["source"].is_null() && given["_id"].is_null() && self.own_source.is_some() {
+            given["source"] = json!(self.own_source);
+        }
         let with_text = |mut result: Json, text: String| {
             result["text"] = text.into();
             Ok(result)
@@ -92,6 +101,10 @@ impl ServerTools {
             "list_executions" => lookups::executions(self, parse_arguments(given)?, language).await,
             "undo_execution" => proposing::undo(self, parse_arguments(given)?, language).await,
             "pin_question" => proposing::pin(self, parse_arguments(given)?, language).await,
+            "list_questions" => lookups::questions(self).await,
+            "unpin_question" => proposing::unpin(self, parse_arguments(given)?, language).await,
+            "revoke_key" => proposing::revoke_key(self, parse_arguments(given)?, language).await,
+            SET_SOURCE_ACCESS => proposing::set_source_access(self, parse_arguments(given)?, language).await,
             "teach" => proposing::teach(self, parse_arguments(given)?, language).await,
             "issue_key" => proposing::issue_key(self, parse_arguments(given)?, language).await,
             _ => Err(Error::not_found("There is no such tool")),

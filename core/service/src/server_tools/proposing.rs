@@ -8,9 +8,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::apis;
 use super::session::{PROPOSED, ServerTools, parse_arguments};
+use super::{apis, lookups};
 use crate::error::{Error, Result};
+use crate::sources::Sources;
 use crate::{apps, saved_questions, semantics};
 
 /// Undoes one of `list_executions`.
@@ -51,17 +52,43 @@ pub(super) struct IssueKey {
     ip_allowlist: Vec<String>,
 }
 
+/// Ends one key of an app, by the `_id` of its credential in `list_apis`. Issuing a new key ends no old one.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct RevokeKey {
+    #[serde(rename = "_id")]
+    id: Id,
+}
+
+/// Removes one of `list_questions`.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct UnpinQuestion {
+    #[serde(rename = "_id")]
+    id: Id,
+}
+
+/// Lets a person ask an outside database, or no longer. With no person, it sets whether every member may.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SetSourceAccess {
+    source: String,
+    person: Option<Id>,
+    allowed: bool,
+}
+
 pub(super) fn pinning_schema() -> Json {
     let mut schema = schema_of::<Question>();
-    schema["description"] = "Pins a statement to the person's saved questions, where it is run anew each time.".into();
+    schema["description"] = "Pins a statement to the person's saved questions, where it is run anew each time. It replaces their own of the same title.".into();
     schema
 }
 
 /// It takes the place of one that says the same, which a model that corrects itself has proposed before.
 fn add(tools: &ServerTools, id: Id, description: String, task: Task) -> Result<Json> {
-    let (told, tasks) = (json!({"status": PROPOSED, "description": description}), &mut tools.proposed().tasks);
-    let is_undo = matches!(task, Task::UndoExecution { .. });
-    tasks.retain(|own| own.id != id.to_string() && (is_undo || own.description != description));
+    let (mut told, tasks) = (json!({"status": PROPOSED, "description": description}), &mut tools.proposed().tasks);
+    let has_own_subject = matches!(task, Task::UndoExecution { .. } | Task::UnpinQuestion | Task::RevokeKey { .. });
+    let count = tasks.len();
+    tasks.retain(|own| own.id != id.to_string() && (has_own_subject || own.description != description));
+    if tasks.len() < count {
+        told["note"] = "It takes the place of the one that you have proposed before.".into();
+    }
     if tasks.len() == MAX_OPERATIONS {
         return Err(Error::invalid(format!("A card has at most {MAX_OPERATIONS} such steps")));
     }
@@ -85,13 +112,53 @@ pub(super) async fn undo(tools: &ServerTools, UndoExecution { id }: UndoExecutio
 
 pub(super) async fn pin(tools: &ServerTools, question: Question, language: Language) -> Result<Json> {
     let question = saved_questions::checked(&tools.service, &tools.member, question).await?;
-    let sentence = if question.shared { "task-pin-shared" } else { "task-pin" };
-    add(tools, Id::generate(), say!(language, sentence, title = question.title), Task::PinQuestion { question })
+    let (member, title) = (&tools.member, question.title.to_lowercase());
+    let mut all = member.database.questions().seen_by(member.person).await?.into_iter();
+    let known = all.find(|own| own.user == member.person.to_string() && own.question.title.to_lowercase() == title);
+    let mut description =
+        say!(language, if question.shared { "task-pin-shared" } else { "task-pin" }, title = question.title);
+    description.extend(known.as_ref().map(|_| format!(". {}", say!(language, "task-pin-again"))));
+    add(tools, known.map_or(Ok(Id::generate()), |own| own.id.parse())?, description, Task::PinQuestion { question })
+}
+
+pub(super) async fn unpin(
+    tools: &ServerTools,
+    UnpinQuestion { id }: UnpinQuestion,
+    language: Language,
+) -> Result<Json> {
+    let title = saved_questions::changeable(&tools.member, id).await?.question.title;
+    add(tools, id, say!(language, "task-unpin", title = title), Task::UnpinQuestion)
+}
+
+pub(super) async fn revoke_key(tools: &ServerTools, RevokeKey { id }: RevokeKey, language: Language) -> Result<Json> {
+    for app in apps::list(&tools.service, tools.admin()?).await? {
+        if let Some(key) = app.credentials.iter().find(|own| own.id == id.to_string()) {
+            let description = say!(language, "task-revoke", app = app.code, time = format!("{:.19}Z", key.created_at));
+            return add(tools, id, description, Task::RevokeKey { app: app.code });
+        }
+    }
+    Err(Error::not_found(format!("Credential {id} not found")))
+}
+
+pub(super) async fn set_source_access(tools: &ServerTools, given: SetSourceAccess, language: Language) -> Result<Json> {
+    let SetSourceAccess { source, person, allowed } = given;
+    let source = Sources::for_administrator(&tools.service, tools.admin()?).get(&source).await?;
+    let who = match person {
+        None => say!(language, "task-every-member"),
+        Some(_) if !allowed && source.access.everyone => {
+            return Err(Error::invalid("Every member may ask it; end that, and then allow those who are to keep it"));
+        }
+        Some(id) => lookups::person(tools, id, language).await?.name,
+    };
+    let description =
+        say!(language, if allowed { "task-source-allow" } else { "task-source-deny" }, who = who, source = source.name);
+    let task = Task::SetSourceAccess { source: source.name, person: person.map(|id| id.to_string()), allowed };
+    add(tools, Id::generate(), description, task)
 }
 
 pub(super) async fn teach(tools: &ServerTools, given: Teach, language: Language) -> Result<Json> {
     let (Teach { name, synonyms, entity_type, condition, expression, source }, admin) = (given, tools.admin()?);
-    let word = format!("{name} ({entity_type})");
+    let word = format!("{name} ({}{entity_type})", source.as_ref().map(|own| format!("{own}.")).unwrap_or_default());
     let entry = match (condition, expression) {
         (Some(condition), None) => Entry::Term(Term { name, synonyms, entity_type, condition, source }),
         (None, Some(expression)) => Entry::Metric(Metric { name, synonyms, entity_type, expression, source }),

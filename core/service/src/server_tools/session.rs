@@ -30,6 +30,8 @@ pub(crate) struct ServerTools {
     pub service: Arc<Service>,
     /// Those that the member may ask.
     pub sources: Vec<OfferedSource>,
+    /// The one that the turn is about, for a tool that is given none.
+    pub own_source: Option<String>,
     pub(super) member: Member,
     pub(super) admin: Option<Administrator>,
     pub(super) zone: TimeZone,
@@ -45,7 +47,7 @@ impl ServerTools {
         last_query: Option<LastQuery>,
     ) -> Result<Self> {
         let (admin, sources) = (member.as_administrator().await?, sources::list(&member).await?);
-        Ok(Self { service, sources, member, admin, zone, last_query, proposed: Mutex::default() })
+        Ok(Self { service, sources, own_source: None, member, admin, zone, last_query, proposed: Mutex::default() })
     }
 
     pub fn proposed(&self) -> MutexGuard<'_, Proposal> {

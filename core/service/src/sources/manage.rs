@@ -141,6 +141,17 @@ impl<'a> Sources<'a> {
         is_saved.then(|| source.into()).ok_or_else(|| Error::conflict("The source was changed meanwhile; try again"))
     }
 
+    /// For one person, or else for every member.
+    pub(crate) async fn set_access(&self, name: &str, person: Option<String>, is_allowed: bool) -> Result<()> {
+        let mut choices =
+            SourceChoices { everyone: person.is_none().then_some(is_allowed), ..SourceChoices::default() };
+        if let Some(person) = person {
+            let others = self.stored(name).await?.access.people.into_iter().filter(|own| *own != person);
+            choices.people = Some(others.chain(is_allowed.then(|| person.clone())).collect());
+        }
+        self.change(name, choices).await.map(drop)
+    }
+
     /// Its semantic entries and published APIs stay, and work again if a source gets its name.
     pub async fn remove(&self, name: &str) -> Result<()> {
         Ok(self.database.sources().remove(&self.stored(name).await?.name).await.map(drop)?)

@@ -35,7 +35,9 @@ pub(super) struct Reader<'a> {
 }
 
 fn too_many() -> Error {
-    Error::invalid(format!("It would reach over {MAX_ROWS} entities; narrow it"))
+    Error::invalid(format!(
+        "It would reach over {MAX_ROWS} entities; narrow it, or split it into several statements that each reach fewer"
+    ))
 }
 
 impl<'a> Reader<'a> {

@@ -102,6 +102,11 @@ impl Apps {
         self.apps.get(one(database, code)).await
     }
 
+    /// In whichever database.
+    pub async fn is_taken(&self, code: &str) -> Result<bool> {
+        Ok(self.apps.get(doc! {"_id": code}).await?.is_some())
+    }
+
     pub async fn of_database(&self, database: &str) -> Result<Vec<App>> {
         self.apps.page(doc! {"database": database}, doc! {"_id": 1}, 0, MAX_LISTED).await
     }
@@ -125,9 +130,12 @@ impl Apps {
         self.apps.change(one(database, code), doc! {"$set": {"mcpEnabled": is_enabled}}).await
     }
 
+    /// Nothing also if the app has one with that id.
     pub async fn add_credential(&self, database: &str, code: &str, credential: &Credential) -> Result<Option<App>> {
         let stored = bson::serialize_to_document(credential).map_err(unavailable)?;
-        self.apps.change(one(database, code), doc! {"$push": {"credentials": stored}}).await
+        let mut without_it = one(database, code);
+        without_it.insert("credentials._id", doc! {"$ne": &credential.id});
+        self.apps.change(without_it, doc! {"$push": {"credentials": stored}}).await
     }
 
     pub async fn replace_credential(&self, database: &str, code: &str, credential: &Credential) -> Result<Option<App>> {

@@ -49,6 +49,15 @@ impl Proposal {
         Self { operations: operations.iter().map(|operation| serde_json::json!(operation)).collect(), ..self }
     }
 
+    /// Its API and its tasks, as a model is reminded of them.
+    pub fn other_steps(&self) -> impl Iterator<Item = Json> {
+        let api = self.api.iter().map(|change| match &change.after {
+            Some(after) => serde_json::json!({"op": "publish_api", "api": after.api, "replaces": change.before.as_ref().map(|own| &own.id)}),
+            None => serde_json::json!({"op": "delete_api", "_id": change.before.as_ref().map(|own| &own.id)}),
+        });
+        api.chain(self.tasks.iter().map(|own| serde_json::json!(own)))
+    }
+
     /// How many steps it has.
     pub fn len(&self) -> usize {
         self.operations.len() + usize::from(self.api.is_some()) + self.tasks.len()

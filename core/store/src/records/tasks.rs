@@ -10,7 +10,7 @@ use super::questions::Question;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct DescribedTask {
-    /// Of what it makes, or of the execution that it undoes. With that, doing it twice does no more than once.
+    /// Of what it makes, removes or undoes. With that, doing it twice does no more than once.
     #[serde(rename = "_id")]
     pub id: String,
     pub description: String,
@@ -25,9 +25,11 @@ pub enum Task {
     Teach {
         entry: Json,
     },
+    /// Adds a saved question, or replaces the one that has the id.
     PinQuestion {
         question: Question,
     },
+    UnpinQuestion,
     UndoExecution {
         changes: Vec<Change>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,10 +40,25 @@ pub enum Task {
         app: String,
         grants: Grants,
     },
+    RevokeKey {
+        app: String,
+    },
+    /// Lets a person ask a source, or no longer. With no person it is about every member.
+    SetSourceAccess {
+        source: String,
+        person: Option<String>,
+        allowed: bool,
+    },
 }
 
 impl Task {
-    pub const NAMES: [&str; 4] = ["teach", "pin_question", "undo_execution", "issue_key"];
+    pub const NAMES: [&str; 7] =
+        ["teach", "pin_question", "undo_execution", "issue_key", "unpin_question", "revoke_key", "set_source_access"];
+
+    /// Whether it changes who can read what, or may take data away.
+    pub fn is_risky(&self) -> bool {
+        !matches!(self, Self::Teach { .. } | Self::PinQuestion { .. } | Self::UnpinQuestion)
+    }
 
     /// That of the tool which proposes it.
     pub fn name(&self) -> &'static str {
@@ -50,6 +67,9 @@ impl Task {
             Self::PinQuestion { .. } => 1,
             Self::UndoExecution { .. } => 2,
             Self::IssueKey { .. } => 3,
+            Self::UnpinQuestion => 4,
+            Self::RevokeKey { .. } => 5,
+            Self::SetSourceAccess { .. } => 6,
         }]
     }
 }
