@@ -52,6 +52,7 @@ async fn a_statement_that_cannot_run_is_repaired_if_there_is_one_way_and_the_rep
             ),
             ("SELECT book.year FROM book b WHERE book_name = 'Small Tides'", json!([[2022]])),
             ("SELECT year FROM lending WHERE returned = true", json!([[1998]])),
+            ("SELECT year FROM lending WHERE returned = 'TRUE'", json!([[1998]])),
             ("SELECT p.name FROM book b JOIN person p ON b.person_id = p.id WHERE b.year = 1998", borrowers),
             ("SELECT COUNT(DISTINCT book_id) FROM lending a JOIN lending b ON a.book_id = b.book_id", json!([[3]])),
         ],

@@ -1,7 +1,7 @@
 //! A text that a column is compared with, and never has. The answer would be a confident "none".
 
 use abiline_engine::{Id, Kind};
-use sqlparser::ast::{BinaryOperator, Expr, InTarget};
+use sqlparser::ast::{BinaryOperator, Expr, InTarget, Value};
 use sqlparser::parser::Parser;
 
 use super::rule::{Check, Rule};
@@ -168,13 +168,22 @@ fn respell(comparison: &Comparison<'_>, schema: &Schema, findings: &mut Vec<Find
     Some(among((*column).clone(), InTarget::Subquery(rows), *negated))
 }
 
+/// An entity's boolean is never equal to the text 'true'.
+fn unquote_truth(expr: &mut Expr, scope: &Scope<'_>) -> Option<Finding> {
+    let Expr::BinaryOp { left, op: BinaryOperator::Eq | BinaryOperator::NotEq, right } = expr else { return None };
+    scope.column(left).filter(|own| own.kind == Kind::Boolean && !scope.schema.is_external)?;
+    let typed = text(right)?.to_owned();
+    let truth: bool = typed.to_lowercase().parse().ok()?;
+    **right = Expr::value(Value::Boolean(truth));
+    Some(Finding::Substituted { typed, stored: vec![truth.to_string()] })
+}
+
 fn check(block: &mut Block<'_>) -> Vec<Finding> {
     let (scope, mut findings) = (block.scope, Vec::new());
     block.visit(&mut |step| {
-        if let crate::tree::Step::Leave(expr) = step
-            && let Some(respelt) =
-                Comparison::of(expr, scope).and_then(|own| respell(&own, scope.schema, &mut findings))
-        {
+        let crate::tree::Step::Leave(expr) = step else { return };
+        findings.extend(unquote_truth(expr, scope));
+        if let Some(respelt) = Comparison::of(expr, scope).and_then(|own| respell(&own, scope.schema, &mut findings)) {
             *expr = respelt;
         }
     });
