@@ -80,7 +80,7 @@ function taskStep(card, { op, description, entry, question, grants, changes, bul
     index,
     description,
     changes ? operationDiff({ op, changes, bulk }) : rows.length > 0 && table([t("setting"), t("value")], rows),
-    grants && isDone(card, index) && issued(grants.apis, keys.get(card._id)?.[index]),
+    op === "issue_key" && grants && isDone(card, index) && issued(grants.apis, keys.get(card._id)?.[index]),
   );
 }
 

@@ -44,6 +44,10 @@ async fn every_formula_of_the_fixture_gives_its_result() {
             reply.failed(400, "");
             continue;
         }
+        if reply.body["error"]["problems"][0]["code"] == "no_result" {
+            assert!(case["result"].is_null(), "{case}");
+            continue;
+        }
         // The inputs are of mixed kinds, as only Entu would store them.
         let type_id: ObjectId = reply.ok()["results"][0]["_id"].as_str().unwrap().parse().unwrap();
         let (id, mut rows) = (ObjectId::new(), vec![doc! {"type": "_type", "reference": type_id}]);

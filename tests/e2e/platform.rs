@@ -44,9 +44,20 @@ async fn an_api_is_tried_published_and_given_to_an_app_whose_key_only_the_person
     );
     assert!(told[2]["logs"][0]["cause"].as_str().unwrap().contains("`year` takes"), "{told:?}");
 
+    let key = &told[0]["apps"][0]["credentials"][0]["_id"];
+    let calls = [
+        Call("get_call_log", json!({"failed": true})),
+        Call("change_key", json!({"_id": key, "paths": ["old"], "rateLimit": 300})),
+    ];
+    turn(&app, &owner, &session, saying("api_development", "300 a minute"), calls[1..].to_vec()).await;
+    owner.post(&format!("{session}/confirm"), json!({})).await.ok();
+    assert_eq!(owner.get("admin/apps").await.ok()["apps"][0]["credentials"][0]["rateLimit"], 300);
+    let (_, refused) = turn(&app, &owner, &session, saying("operations", "What failed?"), calls[..1].to_vec()).await;
+    assert!(refused[0]["error"].as_str().unwrap().contains("no argument `failed`"), "{refused:?}");
+
     owner.apply([op("rename_property", json!({"type": "book", "property": "year", "name": "printed"}))]).await;
     assert!(!kiosk.get("published/old?year=1850").await.refused(400, "statement failed").to_string().contains("price"));
-    let revoke = Call("revoke_key", json!({"_id": told[0]["apps"][0]["credentials"][0]["_id"]}));
+    let revoke = Call("revoke_key", json!({"_id": key}));
     turn(&app, &owner, &session, saying("api_development", "The key has leaked"), vec![revoke]).await;
     owner.post(&format!("{session}/confirm"), json!({})).await.ok();
     assert_eq!(kiosk.get("published/old?year=1850").await.status, 403);
@@ -92,6 +103,12 @@ async fn a_word_is_taught_and_a_result_pinned_once_they_are_confirmed() {
     turn(&app, &owner, &session, saying("data_query", "Remove it"), vec![unpin]).await;
     owner.post(&format!("{session}/confirm"), json!({})).await.ok();
     assert_eq!(owner.get("questions").await.ok()["questions"], json!([]));
+    let (_, told) =
+        turn(&app, &owner, &session, saying("data_query", "Which words?"), vec![Call("list_words", json!({}))]).await;
+    let forget = Call("forget_word", json!({"_id": told[0]["entries"][0]["_id"]}));
+    turn(&app, &owner, &session, saying("data_query", "Forget it"), vec![forget]).await;
+    owner.post(&format!("{session}/confirm"), json!({})).await.ok();
+    assert_eq!(owner.get("admin/semantics").await.ok()["entries"], json!([]));
 
     let viewer = app.client("viewer");
     let calls = vec![teach("price > 1"), Call("get_access", json!({"type": "book"})), pin];
@@ -106,6 +123,8 @@ async fn a_change_is_traced_to_its_maker_and_undone() {
     owner.apply([replace("Small Tides", "price", 22), replace("Small Tides", "year", 1999)]).await;
     let last = "SELECT _changed_by, _changed_properties FROM _changes WHERE name = 'Village Psalter' OR name = 'Small Tides' ORDER BY name LIMIT 1";
     assert_eq!(owner.rows(last).await, json!([["Olivia Omanik", "price, year"]]));
+    let ever = "SELECT _changed_ever_by LIKE '%Olivia Omanik%' FROM _changes WHERE name = 'Small Tides'";
+    assert_eq!(owner.rows(ever).await, json!([[1]]));
     assert_eq!(app.client("outsider").rows(last).await, json!([[null, null]]));
 
     let (_, told) = turn(

@@ -25,7 +25,7 @@ async fn a_reasoning_model_s_refusals_are_learnt_once_and_it_gets_room_to_reason
     app.model.will([Imitate(|request| match request {
         _ if request["max_tokens"].is_number() => refusal(Some("max_tokens"), "Not supported with this model"),
         _ if request["temperature"].is_number() => refusal(None, "'temperature' does not support 0"),
-        _ if request["max_completion_tokens"].as_u64() < Some(3_000) => {
+        _ if request["max_completion_tokens"].as_u64() < Some(5_000) => {
             Raw(200, json!({"choices": [{"message": {"content": ""}, "finish_reason": "length"}]}).to_string())
         }
         _ => Script::say("Hello"),

@@ -34,7 +34,21 @@ async fn a_turn_is_routed_traced_streamed_and_stored() {
     );
     assert_eq!(
         tools(&app.model.requests()[1]),
-        ["get_entity_type", "get_entity", "search_entities", "run_query", "get_history"]
+        [
+            "get_entity_type",
+            "get_entity",
+            "search_entities",
+            "run_query",
+            "get_access",
+            "list_executions",
+            "pin_question",
+            "list_questions",
+            "unpin_question",
+            "list_words",
+            "forget_word",
+            "teach",
+            "get_history"
+        ]
     );
     let stored = owner.get(&session).await.ok();
     assert_eq!(

@@ -17,7 +17,8 @@ use crate::slots;
 use crate::source::{Arguments, ColumnInfo, Rows, Source, Sql, TableInfo};
 use crate::statement::Statement;
 use crate::tables::{
-    CHANGED, CHANGED_BY, CHANGED_PROPERTIES, CHANGES, Column, Layout, holds_list, is_usable, local_time,
+    CHANGED, CHANGED_BY, CHANGED_EVER_BY, CHANGED_PROPERTIES, CHANGES, Column, Layout, holds_list, is_usable,
+    local_time,
 };
 
 /// More is refused and not cut, because an aggregate of a part would be wrong.
@@ -114,11 +115,15 @@ impl Supply<'_> {
             wanted.columns.iter().map(|&place| &self.layouts[wanted.table].columns[place]).collect();
         let needs_times = columns.iter().any(|column| column.name == CHANGED);
         let times = if needs_times { self.reader.last_edits(&entities).await? } else { HashMap::new() };
-        let needs_details = columns.iter().any(|column| [CHANGED_BY, CHANGED_PROPERTIES].contains(&&*column.name));
+        let needs_details =
+            columns.iter().any(|column| [CHANGED_BY, CHANGED_EVER_BY, CHANGED_PROPERTIES].contains(&&*column.name));
         let details = if needs_details { self.reader.last_edits_in_detail(&entities).await? } else { HashMap::new() };
         let Sql { zone, language, .. } = self.settings;
         let cell = |entity: &View, column: &Column| match column.name.as_str() {
             CHANGED_BY => details.get(&entity.id()).and_then(|edit| edit.by.clone()).into(),
+            CHANGED_EVER_BY => {
+                details.get(&entity.id()).map(|edit| Vec::from_iter(edit.editors.clone()).join(", ")).into()
+            }
             CHANGED_PROPERTIES => details.get(&entity.id()).map(|edit| edit.properties.join(", ")).into(),
             CHANGED => times.get(&entity.id()).map(|&instant| local_time(instant, zone)).into(),
             _ => column.cell(entity, zone, *language),

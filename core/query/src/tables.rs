@@ -12,7 +12,9 @@ pub const CHANGES: &str = "_changes";
 pub(crate) const CHANGED: &str = "_changed";
 /// The name of the person who made the last edit.
 pub(crate) const CHANGED_BY: &str = "_changed_by";
-/// The properties that it was of.
+/// The names of all who have made or edited it.
+pub(crate) const CHANGED_EVER_BY: &str = "_changed_ever_by";
+/// The properties that the last edit was of.
 pub(crate) const CHANGED_PROPERTIES: &str = "_changed_properties";
 
 /// With no offset, because SQLite's date functions would take that back to UTC.
@@ -84,7 +86,8 @@ impl Layout {
             (CHANGED, Kind::Datetime),
         ];
         let columns = columns.map(|(name, kind)| Column::built_in(name, kind, "TEXT"));
-        let details = [CHANGED_BY, CHANGED_PROPERTIES].map(|name| Column::built_in(name, Kind::String, "TEXT HIDDEN"));
+        let details = [CHANGED_BY, CHANGED_EVER_BY, CHANGED_PROPERTIES]
+            .map(|name| Column::built_in(name, Kind::String, "TEXT HIDDEN"));
         let changes = Self { name: CHANGES.into(), columns: columns.into_iter().chain(details).collect() };
         distinct(catalogue.types().map(Self::of).chain([changes]), |layout| &layout.name)
     }

@@ -11,9 +11,9 @@ use crate::{apps, executions, saved_questions, semantics};
 
 pub(crate) fn scenario(task: &Task) -> Scenario {
     match task {
-        Task::Teach { .. } | Task::PinQuestion { .. } | Task::UnpinQuestion => Scenario::DataQuery,
+        Task::Teach { .. } | Task::ForgetWord | Task::PinQuestion { .. } | Task::UnpinQuestion => Scenario::DataQuery,
         Task::UndoExecution { .. } | Task::SetSourceAccess { .. } => Scenario::DataEditing,
-        Task::IssueKey { .. } | Task::RevokeKey { .. } => Scenario::ApiDevelopment,
+        Task::IssueKey { .. } | Task::ChangeKey { .. } | Task::RevokeKey { .. } => Scenario::ApiDevelopment,
     }
 }
 
@@ -28,6 +28,10 @@ pub(crate) async fn apply(service: &Service, member: &Member, own: &DescribedTas
         }
         Task::PinQuestion { question } => drop(saved_questions::save_as(service, member, question, id).await?),
         Task::UnpinQuestion => unless_gone(saved_questions::remove(member, id).await)?,
+        Task::ForgetWord => unless_gone(semantics::remove(&member.require_administrator().await?, id).await)?,
+        Task::ChangeKey { app, grants } => {
+            apps::regrant(service, &member.require_administrator().await?, &app, &own.id, grants).await?;
+        }
         Task::RevokeKey { app } => {
             unless_gone(apps::revoke(service, &member.require_administrator().await?, &app, &own.id).await)?;
         }

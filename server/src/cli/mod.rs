@@ -73,7 +73,9 @@ pub fn main() -> Result<ExitCode> {
         .init();
     Registry::get()?;
 
-    let (tokio, mut backends) = (tokio::runtime::Runtime::new()?, Backends::new(cli.storage));
+    // A turn's nested futures come close to the default of 2 MiB in a debug build. Stack that is not used costs no memory.
+    let tokio = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(8 << 20).build()?;
+    let mut backends = Backends::new(cli.storage);
     let outcome = tokio.block_on(async {
         let interrupts = Interrupts::listen()?;
         match cli.command {

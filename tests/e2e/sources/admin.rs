@@ -59,7 +59,9 @@ async fn administrators_add_only_allowed_hosts_and_choose_who_may_ask() {
     let events = viewer.say(&session, json!({"content": "How many orders?"})).await;
     assert!(events.iter().any(|(name, data)| name == "result" && data["rows"] == json!([[4]])), "{events:?}");
     let request = app.model.requests().remove(0);
-    assert!(request["tools"].as_array().unwrap().len() == 1 && request["tools"].to_string().contains("PostgreSQL"));
+    assert!(
+        request["tools"][0].to_string().contains("PostgreSQL") && !request["tools"].to_string().contains("get_entity")
+    );
     assert!(request["messages"][0]["content"].as_str().unwrap().contains("\"Order\"(id integer key"), "{request}");
 
     let agent = owner.post("admin/agents", json!({"code": "clerk", "tools": ["run_query", "list_sources"]})).await.ok();

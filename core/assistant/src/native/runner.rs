@@ -123,6 +123,8 @@ impl<'a, 'w> CallRunner<'a, 'w> {
             _ => self.toolbox.call(name, arguments).await?,
         };
         if let Ok(result) = &mut result {
+            // The same in words, for guided mode.
+            result.as_object_mut().map(|fields| fields.shift_remove("text"));
             match result["tempId"].as_str() {
                 Some(temp_id) if let Some(warning) = self.evidence.warning(self.toolbox, temp_id) => {
                     result["check"] = warning.into();

@@ -47,7 +47,7 @@ struct SearchEntities {
 
 /// Runs one read-only SQLite SELECT, for counts, totals and groups. Each type is a table with `_id`, `_parent` and its
 /// properties. A reference holds an `_id`, a date is ISO text, a boolean is 0 or 1, and a list is a JSON array.
-/// `_changes(_id, _type, name, _created, _changed, _changed_by, _changed_properties)` has each entity's last edit.
+/// `_changes(_id, _type, name, _created, _changed, _changed_by, _changed_properties, _changed_ever_by)` has each entity's last edit, and all its editors.
 #[derive(JsonSchema)]
 struct RunQuery {
     #[expect(dead_code, reason = "each caller adds fields of its own, and reads them all")]

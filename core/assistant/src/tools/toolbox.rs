@@ -116,15 +116,11 @@ impl<'a> Toolbox<'a> {
         let writes = self.offered().into_iter().filter(|plugin| !is_for_sql(plugin));
         let writes = writes.map(|plugin| Tool { name: plugin.name, schema: plugin.schema.clone() });
         let writes = writes.chain(self.offered().iter().any(|plugin| Verb::of(plugin).is_some()).then(sql_tool));
-        let is_offered = |tool: &Tool| match self.scenario {
-            Some(Scenario::Operations) => false,
-            Some(Scenario::SchemaDesign) => tool.name != RUN_QUERY,
-            _ => true,
-        };
+        let has_reads = self.scenario != Some(Scenario::Operations);
         let server_tools = self.server_tools().into_iter().map(|tool| Tool { name: tool.name, schema: tool.schema });
         let reads =
             self.workspace.source().map_or_else(|| read::tools().into(), |own| vec![read::on_source(own.dialect())]);
-        reads.into_iter().filter(is_offered).chain(writes).chain(server_tools).collect()
+        reads.into_iter().filter(|_| has_reads).chain(writes).chain(server_tools).collect()
     }
 
     pub fn server_tools(&self) -> Vec<ServerTool> {

@@ -124,6 +124,8 @@ impl History {
 pub struct LastEdit {
     /// The name of its person. The system has none.
     pub by: Option<String>,
+    /// The names of all who have made or edited the entity.
+    pub editors: BTreeSet<String>,
     /// Without rights and credentials.
     pub properties: Vec<String>,
 }
@@ -135,15 +137,20 @@ impl ServerDraft {
         let mut rows = self.base.snapshot.rows_of(&ids, true).await?;
         rows.retain(|row| row.value.role_mark().is_none());
         let stamp = |row: &Row| row.deleted.unwrap_or(row.created);
+        let people = |row: &Row| [row.created.by, row.deleted.and_then(|own| own.by)].into_iter().flatten();
         rows.sort_by_key(|row| (row.entity, stamp(row).at));
         let of_each = || rows.chunk_by(|one, other| one.entity == other.entity).map(|own| (own, &own[own.len() - 1]));
-        let names =
-            names_of_people(&*self.base.snapshot, of_each().filter_map(|(_, last)| stamp(last).by).collect()).await?;
+        let names = names_of_people(
+            &*self.base.snapshot,
+            rows.iter().flat_map(people).collect::<BTreeSet<Id>>().into_iter().collect(),
+        )
+        .await?;
         let edit = |(own, last): (&[Row], &Row)| {
             let edited = own.iter().filter(|row| stamp(row).at == stamp(last).at).map(|row| row.property.clone());
             let properties: BTreeSet<String> = edited.filter(|name| name == "_parent" || !is_protected(name)).collect();
             let by = stamp(last).by.and_then(|person| names.get(&person).cloned());
-            (last.entity, LastEdit { by, properties: properties.into_iter().collect() })
+            let editors = own.iter().flat_map(people).filter_map(|person| names.get(&person).cloned()).collect();
+            (last.entity, LastEdit { by, editors, properties: properties.into_iter().collect() })
         };
         Ok(of_each().map(edit).collect())
     }

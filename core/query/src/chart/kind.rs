@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 pub enum ChartKind {
     /// One number.
     Figure,
-    /// With several series, side by side.
     Bar,
     /// Bars whose series stand end to end.
     Stacked,

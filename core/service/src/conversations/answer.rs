@@ -165,7 +165,7 @@ impl Turn {
     /// wrote, the message is answered again, so that nothing is proposed twice.
     async fn reply(&self, mut state: State, meter: &Meter) -> Result<Reply> {
         loop {
-            let reply = self.service.assistant.reply(&self.workspace, &state.conversation, meter).await?;
+            let reply = Box::pin(self.service.assistant.reply(&self.workspace, &state.conversation, meter)).await?;
             let is_proposal = !reply.operations.is_empty() || self.workspace.has_proposal();
             let Some(card) = state.card.filter(|_| is_proposal) else { return Ok(reply) };
             if self.workspace.member.database.cards().replace(&card).await? {

@@ -51,8 +51,7 @@ pub(super) fn publishing_schema() -> Json {
         .flat_map(Json::as_object_mut)
         .for_each(|field| drop(field.remove("default")));
     schema["properties"]["name"] = json!({"type": "string", "description": "Words to make the path from."});
-    schema["properties"]["_id"] =
-        json!({"type": "string", "description": "The API to change, of which only the given fields do."});
+    schema["properties"]["_id"] = json!({"type": "string", "description": "The API to change, from `list_apis`, of which only the given fields do. Without it, a path that is taken is refused."});
     schema
 }
 

@@ -6,8 +6,9 @@ use abiline_engine::internal::{Language, schema_of};
 use serde_json::{Value as Json, json};
 
 use super::apis::{self, CallApi, DeleteApi, ListApis};
-use super::lookups::{self, GetAccess, ListExecutions, ListQuestions, ListSources};
-use super::proposing::{self, IssueKey, RevokeKey, SetSourceAccess, Teach, UndoExecution, UnpinQuestion};
+use super::keys::{self, ChangeKey, IssueKey, RevokeKey};
+use super::lookups::{self, GetAccess, ListExecutions, ListQuestions, ListSources, ListWords};
+use super::proposing::{self, ForgetWord, SetSourceAccess, Teach, UndoExecution, UnpinQuestion};
 use super::session::{ServerTools, parse_arguments};
 use crate::calls::{self, LogFilter, Period};
 use crate::error::{Error, Result};
@@ -35,7 +36,7 @@ fn for_members() -> [ServerTool; 7] {
     ]
 }
 
-fn for_administrators() -> [ServerTool; 10] {
+fn for_administrators() -> [ServerTool; 13] {
     let guided = |request, answer, tool| ServerTool { example: Some((request, answer)), ..tool };
     let report = "How many of the assistant's calls failed, and how many tokens were used?";
     [
@@ -54,14 +55,29 @@ fn for_administrators() -> [ServerTool; 10] {
         writing("delete_api", &[ApiDevelopment], schema_of::<DeleteApi>()),
         reading("call_api", &[ApiDevelopment], schema_of::<CallApi>()),
         writing("issue_key", &[ApiDevelopment], schema_of::<IssueKey>()),
+        writing("change_key", &[ApiDevelopment], schema_of::<ChangeKey>()),
         writing("revoke_key", &[ApiDevelopment], schema_of::<RevokeKey>()),
         writing(SET_SOURCE_ACCESS, &[DataEditing], schema_of::<SetSourceAccess>()),
+        reading("list_words", &[DataQuery], schema_of::<ListWords>()),
+        writing("forget_word", &[DataQuery], schema_of::<ForgetWord>()),
         writing("teach", &[DataQuery], schema_of::<Teach>()),
     ]
 }
 
 pub(crate) fn all() -> Vec<ServerTool> {
     for_members().into_iter().chain(for_administrators()).collect()
+}
+
+/// A filter that is ignored would give an answer to another question.
+fn refuse_unknown_arguments(name: &str, given: &Json) -> Result<()> {
+    let schema = all().into_iter().find(|tool| tool.name == name).map(|tool| tool.schema).unwrap_or_default();
+    let known = Vec::from_iter(schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()));
+    match given.as_object().into_iter().flatten().find(|(name, _)| !known.contains(&name.as_str())) {
+        Some((unknown, _)) => {
+            Err(Error::invalid(format!("There is no argument `{unknown:.64}`; there are: {}", known.join(", "))))
+        }
+        None => Ok(()),
+    }
 }
 
 impl ServerTools {
@@ -72,6 +88,7 @@ impl ServerTools {
 
     /// A tool that guided mode offers has its result in words too, as `text`.
     pub async fn call(&self, name: &str, mut given: Json, language: Language) -> Result<Json> {
+        refuse_unknown_arguments(name, &given)?;
         let has_sql = ["sql", "condition", "expression"].iter().any(|field| given[field].is_string());
         if has_sql && given["source"].is_null() && given["_id"].is_null() && self.own_source.is_some() {
             given["source"] = json!(self.own_source);
@@ -103,10 +120,13 @@ impl ServerTools {
             "pin_question" => proposing::pin(self, parse_arguments(given)?, language).await,
             "list_questions" => lookups::questions(self).await,
             "unpin_question" => proposing::unpin(self, parse_arguments(given)?, language).await,
-            "revoke_key" => proposing::revoke_key(self, parse_arguments(given)?, language).await,
+            "revoke_key" => keys::revoke(self, parse_arguments(given)?, language).await,
             SET_SOURCE_ACCESS => proposing::set_source_access(self, parse_arguments(given)?, language).await,
+            "change_key" => keys::change(self, parse_arguments(given)?, language).await,
+            "list_words" => lookups::words(self).await,
+            "forget_word" => proposing::forget(self, parse_arguments(given)?, language).await,
             "teach" => proposing::teach(self, parse_arguments(given)?, language).await,
-            "issue_key" => proposing::issue_key(self, parse_arguments(given)?, language).await,
+            "issue_key" => keys::issue(self, parse_arguments(given)?, language).await,
             _ => Err(Error::not_found("There is no such tool")),
         }
     }

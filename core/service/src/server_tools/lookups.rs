@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::member::Member;
 use crate::people::{People, Person};
 use crate::sources::OfferedSource;
-use crate::{entities, executions, saved_questions, sources};
+use crate::{entities, executions, saved_questions, semantics, sources};
 
 const MAX_PEOPLE: usize = 1_000;
 const EXECUTIONS: u32 = 10;
@@ -34,6 +34,10 @@ pub(super) struct GetAccess {
     entity_type: Option<String>,
     person: Option<Id>,
 }
+
+/// Lists the terms, metrics and examples that have been taught, with their SQL.
+#[derive(JsonSchema)]
+pub(super) struct ListWords {}
 
 /// Lists the saved questions that the person has pinned, and the shared ones.
 #[derive(JsonSchema)]
@@ -97,6 +101,11 @@ async fn access_of(tools: &ServerTools, id: Id, language: Language) -> Result<Js
     Ok(
         json!({"name": name, "administrator": administrator, "disabled": disabled, "roles": roles, "sources": sources, "note": note}),
     )
+}
+
+pub(super) async fn words(tools: &ServerTools) -> Result<Json> {
+    let all = semantics::list(tools.admin()?).await?;
+    Ok(json!({"count": all.len(), "entries": all}))
 }
 
 pub(super) async fn questions(tools: &ServerTools) -> Result<Json> {

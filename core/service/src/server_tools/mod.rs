@@ -3,6 +3,7 @@
 
 mod apis;
 mod catalogue;
+mod keys;
 mod lookups;
 mod proposing;
 mod session;

@@ -3,16 +3,16 @@
 use abiline_engine::internal::{Diff, Language, MAX_OPERATIONS, schema_of};
 use abiline_engine::{Id, say};
 use abiline_query::{Entry, Metric, Term};
-use abiline_store::records::{Authentication, DescribedTask, Grants, Question, Task};
+use abiline_store::records::{DescribedTask, Question, Task};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::session::{PROPOSED, ServerTools, parse_arguments};
-use super::{apis, lookups};
+use super::lookups;
+use super::session::{PROPOSED, ServerTools};
 use crate::error::{Error, Result};
 use crate::sources::Sources;
-use crate::{apps, saved_questions, semantics};
+use crate::{saved_questions, semantics};
 
 /// Undoes one of `list_executions`.
 #[derive(Deserialize, JsonSchema)]
@@ -37,24 +37,9 @@ pub(super) struct Teach {
     source: Option<String>,
 }
 
-/// Gives an app a new key to some APIs, and makes the app if there is none. Only the person sees the key, on the card.
+/// Removes one of `list_words`.
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct IssueKey {
-    /// Its code, of a-z, digits and -.
-    app: String,
-    /// Of APIs that are published, or just proposed.
-    paths: Vec<String>,
-    /// Calls in a minute. 60 by default.
-    rate_limit: Option<u32>,
-    /// Addresses or networks. With none, any may call.
-    #[serde(default)]
-    ip_allowlist: Vec<String>,
-}
-
-/// Ends one key of an app, by the `_id` of its credential in `list_apis`. Issuing a new key ends no old one.
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct RevokeKey {
+pub(super) struct ForgetWord {
     #[serde(rename = "_id")]
     id: Id,
 }
@@ -81,9 +66,12 @@ pub(super) fn pinning_schema() -> Json {
 }
 
 /// It takes the place of one that says the same, which a model that corrects itself has proposed before.
-fn add(tools: &ServerTools, id: Id, description: String, task: Task) -> Result<Json> {
+pub(super) fn add(tools: &ServerTools, id: Id, description: String, task: Task) -> Result<Json> {
     let (mut told, tasks) = (json!({"status": PROPOSED, "description": description}), &mut tools.proposed().tasks);
-    let has_own_subject = matches!(task, Task::UndoExecution { .. } | Task::UnpinQuestion | Task::RevokeKey { .. });
+    let has_own_subject = matches!(
+        task,
+        Task::UndoExecution { .. } | Task::UnpinQuestion | Task::ChangeKey { .. } | Task::RevokeKey { .. }
+    );
     let count = tasks.len();
     tasks.retain(|own| own.id != id.to_string() && (has_own_subject || own.description != description));
     if tasks.len() < count {
@@ -130,16 +118,6 @@ pub(super) async fn unpin(
     add(tools, id, say!(language, "task-unpin", title = title), Task::UnpinQuestion)
 }
 
-pub(super) async fn revoke_key(tools: &ServerTools, RevokeKey { id }: RevokeKey, language: Language) -> Result<Json> {
-    for app in apps::list(&tools.service, tools.admin()?).await? {
-        if let Some(key) = app.credentials.iter().find(|own| own.id == id.to_string()) {
-            let description = say!(language, "task-revoke", app = app.code, time = format!("{:.19}Z", key.created_at));
-            return add(tools, id, description, Task::RevokeKey { app: app.code });
-        }
-    }
-    Err(Error::not_found(format!("Credential {id} not found")))
-}
-
 pub(super) async fn set_source_access(tools: &ServerTools, given: SetSourceAccess, language: Language) -> Result<Json> {
     let SetSourceAccess { source, person, allowed } = given;
     let source = Sources::for_administrator(&tools.service, tools.admin()?).get(&source).await?;
@@ -171,21 +149,13 @@ pub(super) async fn teach(tools: &ServerTools, given: Teach, language: Language)
     add(tools, known.unwrap_or_else(Id::generate), description, Task::Teach { entry })
 }
 
-pub(super) async fn issue_key(tools: &ServerTools, given: IssueKey, language: Language) -> Result<Json> {
-    let (mut ids, mut paths) = (Vec::new(), Vec::new());
-    for path in &given.paths {
-        let saved = apis::at_path(tools, path).await?;
-        if saved.api.authentication != Authentication::AppKey {
-            return Err(Error::invalid(format!("The API at {path} takes a person's token, and no app's key")));
+pub(super) async fn forget(tools: &ServerTools, ForgetWord { id }: ForgetWord, language: Language) -> Result<Json> {
+    let saved = semantics::list(tools.admin()?).await?.into_iter().find(|saved| saved.id == id.to_string());
+    let word = match saved.ok_or_else(|| Error::not_found(format!("Entry {id} not found")))?.entry {
+        Entry::Term(Term { name, entity_type, .. }) | Entry::Metric(Metric { name, entity_type, .. }) => {
+            format!("{name} ({entity_type})")
         }
-        if !ids.contains(&saved.id) {
-            ids.push(saved.id);
-            paths.push(saved.api.path);
-        }
-    }
-    let mut grants: Grants = parse_arguments(json!({"apis": ids, "ipAllowlist": given.ip_allowlist}))?;
-    grants.rate_limit = given.rate_limit.unwrap_or(grants.rate_limit);
-    let app = apps::check_issuing(&tools.service, tools.admin()?, &given.app, &grants).await?;
-    let description = say!(language, "task-key", app = app, paths = paths.join(", "));
-    add(tools, Id::generate(), description, Task::IssueKey { app, grants })
+        Entry::Example(example) => example.question,
+    };
+    add(tools, id, say!(language, "task-forget", word = word), Task::ForgetWord)
 }

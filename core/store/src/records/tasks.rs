@@ -25,6 +25,7 @@ pub enum Task {
     Teach {
         entry: Json,
     },
+    ForgetWord,
     /// Adds a saved question, or replaces the one that has the id.
     PinQuestion {
         question: Question,
@@ -40,6 +41,11 @@ pub enum Task {
         app: String,
         grants: Grants,
     },
+    /// Replaces what a key may do.
+    ChangeKey {
+        app: String,
+        grants: Grants,
+    },
     RevokeKey {
         app: String,
     },
@@ -52,12 +58,21 @@ pub enum Task {
 }
 
 impl Task {
-    pub const NAMES: [&str; 7] =
-        ["teach", "pin_question", "undo_execution", "issue_key", "unpin_question", "revoke_key", "set_source_access"];
+    pub const NAMES: [&str; 9] = [
+        "teach",
+        "pin_question",
+        "undo_execution",
+        "issue_key",
+        "unpin_question",
+        "revoke_key",
+        "set_source_access",
+        "change_key",
+        "forget_word",
+    ];
 
     /// Whether it changes who can read what, or may take data away.
     pub fn is_risky(&self) -> bool {
-        !matches!(self, Self::Teach { .. } | Self::PinQuestion { .. } | Self::UnpinQuestion)
+        !matches!(self, Self::Teach { .. } | Self::ForgetWord | Self::PinQuestion { .. } | Self::UnpinQuestion)
     }
 
     /// That of the tool which proposes it.
@@ -70,6 +85,8 @@ impl Task {
             Self::UnpinQuestion => 4,
             Self::RevokeKey { .. } => 5,
             Self::SetSourceAccess { .. } => 6,
+            Self::ChangeKey { .. } => 7,
+            Self::ForgetWord => 8,
         }]
     }
 }
