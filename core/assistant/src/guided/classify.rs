@@ -63,6 +63,16 @@ pub(super) async fn classify_newest(
             return Ok(alone);
         }
     }
+    // After an earlier query, a model goes on in SQL even if it is asked to publish that.
+    if !asked.exchanges.is_empty()
+        && !asked.follows_proposal
+        && toolbox.server_tools().iter().any(|tool| tool.example.is_some())
+    {
+        let alone = classify(dialogue, toolbox, &[], &asked.message, false).await?;
+        if let Request::ServerTool(_) = alone.request {
+            return Ok(alone);
+        }
+    }
     // After a question of Abiline's own, "yes" is its answer. And one that names something is more than a yes.
     let may_confirm = !asked.answers_doubt(toolbox.language) && prompt == asked.after_exchanges();
     classify(dialogue, toolbox, &asked.exchanges, prompt, may_confirm).await

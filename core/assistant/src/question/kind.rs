@@ -19,7 +19,7 @@ const EXAMPLES: [(&str, &str); 8] = [
     ("Wer hat noch nicht bezahlt?", "SELECT"),
 ];
 /// A model names a change by the verb that it would write for it.
-const LABELS: [(&str, Kind); 8] = [
+const LABELS: [(&str, Kind); 9] = [
     ("SELECT", Kind::Question),
     ("TABLES", Kind::Structure),
     ("UPDATE", Kind::Change),
@@ -27,6 +27,7 @@ const LABELS: [(&str, Kind); 8] = [
     ("DELETE", Kind::Change),
     ("ALTER", Kind::Change),
     ("CREATE", Kind::Change),
+    ("PUBLISH", Kind::Change),
     (NONE, Kind::Other),
 ];
 

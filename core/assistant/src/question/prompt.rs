@@ -14,8 +14,8 @@ use crate::meter::Meter;
 use crate::retrieve::{Tables, plain_tables};
 
 const MAX_TOKENS: usize = 500;
-/// Not a semicolon alone, which may stand in a text.
-const STOPS: [&str; 2] = [";\n", "\n```\n\n"];
+/// Not a semicolon alone, which may stand in a text. A model that writes none may go on with the prompt's own lines.
+const STOPS: [&str; 4] = [";\n", "\n```\n\n", "\nRows:", "\nKind of message"];
 
 /// How every such prompt begins.
 pub(crate) fn start() -> PromptMessage {
