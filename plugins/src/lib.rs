@@ -4,9 +4,11 @@
 //! for the assistant: `x-abiline-sql` says which statement an operation serves, and `x-abiline-administrators` that it
 //! is offered only to those.
 
+mod conditions;
 mod naming;
 
 mod operations {
+    mod add_condition;
     mod add_property_definition;
     mod change_property;
     mod create_each;
@@ -17,6 +19,7 @@ mod operations {
     mod delete_property;
     mod merge_entities;
     mod move_entity;
+    mod remove_condition;
     mod remove_property;
     mod rename_property;
     mod rename_type;
@@ -29,6 +32,7 @@ mod operations {
 
 mod rules {
     mod allowed_values;
+    mod condition;
     mod defined_property;
     mod formula_reach;
     mod language;
@@ -37,6 +41,9 @@ mod rules {
     mod readonly;
     mod reference_target;
     mod single_value;
+    mod stored_values;
+    mod unique;
+    mod valid_condition;
     mod valid_definition;
     mod valid_formula;
     mod valid_type;

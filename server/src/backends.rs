@@ -30,6 +30,7 @@ pub struct PendingAssistant {
 
 impl Backends {
     pub fn new(storage: StorageSettings) -> Self {
+        abiline_engine::internal::set_batch_size(storage.batch_size.into());
         Self { storage, processes: Vec::new() }
     }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use abiline_assistant::Mode;
+use abiline_engine::internal::DEFAULT_BATCH_SIZE;
 use abiline_llm::Provider;
 use abiline_query::Address;
 use abiline_service::apps::parse_network;
@@ -32,6 +33,10 @@ pub struct StorageSettings {
     #[arg(long, env = "ABILINE_JWT_SECRET", global = true, hide_env_values = true, value_name = "SECRET")]
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     pub jwt_secret: Option<String>,
+    /// How many dependent entities a change renews in its own transaction. The rest is left to the background
+    #[arg(long, env = "ABILINE_BATCH_SIZE", global = true, value_name = "ENTITIES")]
+    #[arg(default_value_t = DEFAULT_BATCH_SIZE as u16, value_parser = value_parser!(u16).range(1..=1000))]
+    pub batch_size: u16,
 }
 
 impl StorageSettings {

@@ -55,7 +55,7 @@ function verdictButtons(sql, { question, source, verdicts }, rightLabel) {
 function reading(answer, asked, rightLabel) {
   const { question, names, source } = asked;
   const actions = question && [
-    pinButton({ title: question, sql: answer.sql, source }),
+    pinButton({ title: question, sql: answer.sql, source, chart: answer.chart?.kind }),
     verdictButtons(answer.sql, asked, rightLabel),
   ];
   return [

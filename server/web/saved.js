@@ -8,12 +8,12 @@ import { result } from "./result.js";
 import { t } from "./words.js";
 
 /** With an `_id`, it changes one that is saved. @type {(question: Question, done: () => unknown) => Promise<void>} */
-function editQuestion({ _id, title, sql, source, shared }, done) {
+function editQuestion({ _id, title, sql, source, chart, shared }, done) {
   const name = h("input", { required: true, maxlength: 200, value: title.slice(0, 200) });
   const statement = h("textarea", { required: true, class: "code", spellcheck: "false" }, sql);
   const everyone = checkbox(t("show-it-to-every"), !!shared);
   const save = async () => {
-    const body = { title: name.value, sql: statement.value, source, shared: isTicked(everyone) };
+    const body = { title: name.value, sql: statement.value, source, chart, shared: isTicked(everyone) };
     await call(_id ? "PUT" : "POST", `questions${_id ? `/${_id}` : ""}`, body);
     done();
   };
@@ -33,10 +33,10 @@ export function pinButton(question) {
 
 /** @type {(question: Question, me: Me, reload: () => Promise<void>) => HTMLElement} */
 function savedView(question, me, reload) {
-  const { _id, title, sql, source, shared, user } = question;
+  const { _id, title, sql, source, chart, shared, user } = question;
   const answer = async () => {
     /** @type {Answer} */
-    const found = await call("POST", "ai/query", { sql, source, timeZone, chart: true });
+    const found = await call("POST", "ai/query", { sql, source, timeZone, chart: true, chartKind: chart });
     return [found.rows.length === 0 && h("p", { class: "quiet" }, t("there-are-no-such")), result(found, { source })];
   };
   const remove = () => call("DELETE", `questions/${_id}`).then(reload);

@@ -245,6 +245,7 @@ interface Parameter {
   description?: string;
 }
 interface Question {
+  chart?: string;
   _id?: string;
   user?: string;
   title: string;

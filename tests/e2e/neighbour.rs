@@ -144,6 +144,7 @@ async fn what_is_not_understood_stays_and_is_left_in_entu_s_queue() {
     // The worker does this job, and takes nothing else.
     let job = doc! {"_id": id.to_hex(), "target": id, "urgent": false, "generation": 0};
     data.collection("abiline_jobs").insert_one(job).await.unwrap();
+    let _restarted = app.another_server().await;
     eventually("the job is done", async || data.count("abiline_jobs", doc! {}).await == 0).await;
     assert!(stored(data, id).await.unwrap().contains_key("queued"));
 }

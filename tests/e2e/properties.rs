@@ -76,7 +76,11 @@ async fn random_operation(rng: &mut Rng, data: &Data) -> Json {
 
 /// A server whose every entity has been rebuilt, so that Entu's one wrong result is gone.
 async fn corrected() -> App {
-    let app = App::start().await;
+    corrected_with(&[]).await
+}
+
+async fn corrected_with(settings: &[(&str, &str)]) -> App {
+    let app = App::with(settings).await;
     app.data.collection("entity").update_many(doc! {}, doc! {"$currentDate": {"queued": true}}).await.unwrap();
     app.data.drained().await;
     app
@@ -99,6 +103,57 @@ async fn after_any_operations_every_entity_equals_a_rebuild() {
         app.data.assert_equals_a_rebuild(&format!("seed {seed}")).await;
     }
     assert!(applied > 50, "only {applied} operations were applied");
+}
+
+/// With so small a batch, nearly everything that follows from a change is a job.
+#[tokio::test]
+async fn operations_do_the_same_whether_or_not_jobs_are_waiting() {
+    let (usual, small) = tokio::join!(corrected(), corrected_with(&[("BATCH_SIZE", "1")]));
+    let (mut rng, mut with_jobs, mut filtered) = (Rng::with_seed(5), 0, 0);
+    let stored = usual.data.documents().await;
+    let is_known = |operation: &Json| {
+        operation
+            .to_string()
+            .split(|c: char| !c.is_ascii_hexdigit())
+            .all(|word| word.len() != 24 || stored.contains_key(word))
+    };
+    for round in 0..50 {
+        let mut operations = Vec::new();
+        while operations.len() < 2 {
+            // New entities and values have other ids in the two databases.
+            operations.extend(Some(random_operation(&mut rng, &usual.data).await).filter(is_known));
+        }
+        let (entity_type, filter) = pick(
+            &mut rng,
+            &[
+                ("invoice", json!({"total.number": {"gt": 12}})),
+                ("book", json!({"lending_count.number": 0})),
+                ("lending", json!({"borrower.string": {"regex": "/Ash|Yew|Fir/"}})),
+                ("folder", json!({"book_count.number": {"gt": 2}})),
+            ],
+        );
+        let mark = define(entity_type, &format!("mark{round}"), "boolean");
+        let marking = json!({"type": entity_type, "filter": filter, "properties": [{"type": mark["params"]["name"], "boolean": true}]});
+        let requests = [vec![mark, operations.remove(0)], operations, vec![op("update_entities", marking)]];
+        for request in if rng.bool() { requests.to_vec() } else { vec![requests.concat()] } {
+            with_jobs += usize::from(small.data.count("abiline_jobs", doc! {}).await > 0);
+            let outcome = async |app: &App| {
+                let reply = app.owner().execute(request.clone()).await;
+                (
+                    reply.status,
+                    reply.body["results"].as_array().map(Vec::len),
+                    reply.body["error"]["statusCode"].clone(),
+                )
+            };
+            assert_eq!(outcome(&small).await, outcome(&usual).await, "round {round}: {request:?}");
+        }
+        let marked = doc! {format!("private.mark{round}"): {"$exists": true}};
+        let count = usual.data.count("entity", marked.clone()).await;
+        assert_eq!(small.data.count("entity", marked).await, count, "round {round}");
+        filtered += count;
+    }
+    assert!(with_jobs > 10 && filtered > 30, "{with_jobs} requests met jobs, and {filtered} entities were marked");
+    small.data.assert_equals_a_rebuild("with jobs").await;
 }
 
 #[tokio::test]

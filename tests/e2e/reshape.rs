@@ -3,10 +3,6 @@
 use crate::changes::{ask, guided, operations};
 use crate::harness::*;
 
-fn on(name: &str, entity_type: &str, property: &str) -> Json {
-    op(name, json!({"type": entity_type, "property": property}))
-}
-
 #[tokio::test]
 async fn each_reaches_every_entity_and_is_undone() {
     let app = App::start().await;
@@ -44,7 +40,7 @@ async fn each_reaches_every_entity_and_is_undone() {
 }
 
 #[tokio::test]
-async fn a_rename_warns_of_saved_sql_and_leaves_no_value_behind() {
+async fn a_removal_warns_of_saved_sql_and_a_rename_leaves_no_value_behind() {
     let app = App::start().await;
     let owner = app.owner();
     owner
@@ -58,13 +54,9 @@ async fn a_rename_warns_of_saved_sql_and_leaves_no_value_behind() {
         "_type.string=book&year.number.gt=1&sort=-year.number",
     );
     owner.apply([query]).await;
-    let planned = owner.plan([and(on("rename_property", "book", "year"), "name", "printed")]).await;
-    assert!(
-        planned[0]["warnings"][0]["message"].as_str().unwrap().contains(r#"the API "years", the term "old""#),
-        "{}",
-        planned[0]
-    );
-    let renamed = owner.apply(planned).await;
+    let planned = owner.plan([on("remove_property", "book", "year")]).await;
+    assert!(planned[0]["warnings"].to_string().contains(r#"the API \"years\", the term \"old\""#), "{}", planned[0]);
+    let renamed = owner.apply([and(on("rename_property", "book", "year"), "name", "printed")]).await;
     assert_eq!(
         app.data.values("lending/sequel", "reference_query").await,
         ["_type.string=book&printed.number.gt=1&sort=-printed.number"]

@@ -53,9 +53,22 @@ pub async fn of_books(app: App) {
             "SELECT name, year FROM book WHERE name IN ('Vol n1', 'Vol n2')",
             "SELECT l.due, b.name FROM lending l JOIN book b ON b._id = l.book",
             "SELECT name FROM book WHERE price = 1200",
+            "SELECT _id FROM _changes WHERE _changed >= datetime('now', '+1 minute')",
         ] {
             owner.rows(sql).await;
             println!("{size} books, {sql}: {}", cost(&app, ROUNDS, async || drop(owner.rows(sql).await)).await);
+        }
+        let referrers =
+            format!("entity?book.reference={}&sort=name.string&collation=natural", data.id("Small Tides").await);
+        for (what, path) in [
+            ("referred to by", referrers.as_str()),
+            ("one row exported", "export/book?filter=name.string%3DVol%20n1"),
+            ("a page by name", "entity?_type.string=book&sort=name.string&collation=natural&limit=50"),
+        ] {
+            println!(
+                "{size} books, {what}: {}",
+                cost(&app, ROUNDS / 4, async || drop(owner.download(path).await)).await
+            );
         }
         let one_more = async || {
             owner.apply(books(1, &folder)).await;

@@ -4,8 +4,10 @@ mod growth;
 #[path = "../e2e/harness/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests use more of it")]
 mod harness;
+mod idle;
 mod import;
 mod reads;
+mod reshape;
 mod roles;
 mod sources;
 mod writes;
@@ -86,6 +88,12 @@ async fn main() {
     }
     if wants("roles") {
         roles::give_and_take(App::start().await).await;
+    }
+    if wants("reshape") {
+        reshape::rename(App::start().await, 500_000).await;
+    }
+    if wants("idle") {
+        idle::commands(App::start().await).await;
     }
     if wants("growth") {
         growth::of_books(App::start().await).await;

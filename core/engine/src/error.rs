@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Unavailable,
     /// The database asked for the transaction to be run again.
     Interrupted,
+    /// Work in the background must end first. Nothing of the request is stored.
+    Behind,
 }
 
 #[derive(Debug, Clone)]
@@ -53,6 +55,11 @@ impl Error {
         Self::new(ErrorKind::Conflict, message)
     }
 
+    #[doc(hidden)]
+    pub fn behind(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Behind, format!("{cause}; try again shortly"))
+    }
+
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -69,7 +76,7 @@ impl Error {
             ErrorKind::NotFound => 404,
             ErrorKind::Conflict => 409,
             ErrorKind::Fault => 500,
-            ErrorKind::Unavailable | ErrorKind::Interrupted => 503,
+            ErrorKind::Unavailable | ErrorKind::Interrupted | ErrorKind::Behind => 503,
         }
     }
 
@@ -83,12 +90,13 @@ impl Error {
             ErrorKind::Conflict => "conflict",
             ErrorKind::Fault => "plugin_failed",
             ErrorKind::Unavailable | ErrorKind::Interrupted => "database_unavailable",
+            ErrorKind::Behind => "catching_up",
         }
     }
 
-    /// The database failed, so there is nothing for the caller to correct.
+    /// The database failed or is busy, so there is nothing for the caller to correct.
     pub fn is_storage(&self) -> bool {
-        matches!(self.kind, ErrorKind::Unavailable | ErrorKind::Interrupted)
+        matches!(self.kind, ErrorKind::Unavailable | ErrorKind::Interrupted | ErrorKind::Behind)
     }
 
     /// The same error as another kind, if it is of the kind `from`.

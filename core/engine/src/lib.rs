@@ -4,6 +4,7 @@
 //! database driver and no language model.
 
 mod catalogue;
+mod chart_kind;
 mod confidence;
 mod dates;
 mod derive;
@@ -39,13 +40,16 @@ pub use query::Query;
 pub mod internal {
     pub use inventory;
 
-    pub use crate::catalogue::{Named, Replacement, Translation};
+    pub use crate::catalogue::{
+        CONDITION, Named, Renamer, Renaming, Replacement, Translation, TypeCondition, sql_words,
+    };
+    pub use crate::chart_kind::ChartKind;
     pub use crate::confidence::Confidence;
     pub use crate::dates::{DateError, parse_date, parse_datetime};
     pub use crate::digest::digest;
     pub use crate::draft::{
-        Audience, Footprint, History, HistoryPage, Notice, Recipient, Rehearsal, Scan, ServerDraft, Touch, Webhook,
-        names_of_people,
+        Audience, DEFAULT_BATCH_SIZE, Footprint, History, HistoryPage, Notice, Recipient, Rehearsal, Scan, ServerDraft,
+        Stranded, Touch, Webhook, names_of_people, part_size, set_batch_size,
     };
     pub use crate::error::unless_refused;
     pub use crate::formula::{Link, Relation};
@@ -56,12 +60,15 @@ pub mod internal {
     };
     pub use crate::planner::{
         Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, PlannedRow, Proposed, Purpose, Receipt,
-        Refusals, RowWrite, Run, Shown, run_listener, undo, undo_batch, write_rows,
+        Refusals, RowWrite, Run, Share, Shown, continue_long_change, roll_back, run_listener, undo, undo_batch,
+        undo_part, write_rows,
     };
     pub use crate::plugin::{
         ListenerEntry, MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,
     };
     pub use crate::query::{Comparison, Condition, Operand, Part, SearchWord, SortKey, Test, parse_number};
     pub use crate::seed::{add_sample, initialise};
-    pub use crate::snapshot::{Batches, Commit, Found, Job, Referrers, SavedStatement, Scope, Snapshot};
+    pub use crate::snapshot::{
+        Backlog, Batches, Commit, Found, Hiding, Job, Referrers, SavedStatement, Scope, Snapshot,
+    };
 }

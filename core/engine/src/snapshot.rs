@@ -1,6 +1,6 @@
 //! What the engine asks of a database, and what it hands back to be stored.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 
 use crate::catalogue::Catalogue;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formula::Link;
 use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
 use crate::query::Query;
@@ -48,12 +48,57 @@ pub trait Snapshot: Send + Sync {
     async fn saved_statements(&self) -> Result<Vec<SavedStatement>> {
         Ok(Vec::new())
     }
+    async fn backlog(&self) -> Result<Backlog> {
+        Ok(Backlog::default())
+    }
+    /// The waiting jobs, apart from those that are set aside.
+    async fn jobs(&self, _limit: usize) -> Result<Vec<Job>> {
+        Ok(Vec::new())
+    }
 }
 
+/// What is still to follow from changes that are committed.
+#[derive(Debug, Clone, Default)]
+pub struct Backlog {
+    pub has_jobs: bool,
+    /// They have lost a right that some entities still show, and so can do nothing for now.
+    pub hiding_from: Vec<Id>,
+}
+
+impl Backlog {
+    pub fn admit(&self, caller: Caller) -> Result<()> {
+        match caller.person().is_some_and(|person| self.hiding_from.contains(&person)) {
+            true => Err(Error::behind("Your rights have changed, and that is being carried to every entity")),
+            false => Ok(()),
+        }
+    }
+}
+
+/// Who sees less after a change.
+#[derive(Debug, Clone, Default)]
+pub struct Hiding {
+    pub people: BTreeSet<Id>,
+    /// Something is shared less widely.
+    pub from_everybody: bool,
+}
+
+impl Hiding {
+    pub fn is_empty(&self) -> bool {
+        self.people.is_empty() && !self.from_everybody
+    }
+}
+
+#[derive(Debug, Clone)]
 pub struct SavedStatement {
+    pub id: String,
+    /// The store's own names for where the SQL is kept.
+    pub place: [&'static str; 2],
     /// What a person calls it, such as `the API /late`.
     pub title: String,
-    /// With the name of its type, if it has one.
+    /// Only its own person can see it.
+    pub is_private: bool,
+    /// If it is an expression on one type, and not a query.
+    pub entity_type: Option<String>,
     pub sql: String,
 }
 
@@ -115,4 +160,10 @@ pub struct Commit {
     pub reassigned: Vec<Id>,
     /// Each replaces a waiting job of the same target and scope, which stays urgent if it was.
     pub jobs: Vec<Job>,
+    /// Those that have followed a rename.
+    pub statements: Vec<SavedStatement>,
+    /// Whether a type or a definition has changed.
+    pub redefines: bool,
+    /// Until its jobs are done, some entities would not be found under their type.
+    pub has_old_type_names: bool,
 }

@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use abiline_engine::internal::number_text;
 use abiline_engine::{Id, Kind, Query};
 use jiff::ToSpan;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
 use rusqlite::types::ValueRef;
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +49,11 @@ pub(crate) fn operand(column: &Column, comparison: Comparison, value: ValueRef<'
             value.as_str().ok()?.to_owned()
         }
         (Kind::Date, ValueRef::Text(_), _) => day()?.to_string(),
+        (_, ValueRef::Text(_), AtLeast) if column.name == CHANGED => {
+            let text = value.as_str().ok()?.get(..19);
+            let exact = text.filter(|text| text.parse::<DateTime>().is_ok_and(|own| own.to_string() == *text));
+            exact.map_or(day()?.to_string(), str::to_owned)
+        }
         // Wide enough for any time zone.
         (Kind::Datetime, ValueRef::Text(_), AtLeast) => day()?.checked_sub(2.days()).ok()?.to_string(),
         (Kind::Datetime, ValueRef::Text(_), AtMost) => day()?.checked_add(3.days()).ok()?.to_string(),
@@ -62,7 +68,7 @@ pub(crate) fn ids(conditions: &Conditions) -> Option<Vec<Id>> {
 }
 
 /// A condition that is no valid filter is left to SQLite.
-pub(crate) fn narrow(mut query: Query, columns: &[Column], conditions: &Conditions) -> Query {
+pub(crate) fn narrow(mut query: Query, columns: &[Column], conditions: &Conditions, zone: &TimeZone) -> Query {
     for Condition { column, comparison, operands } in conditions {
         let Column { name, kind, .. } = &columns[*column];
         let operands: Vec<&str> = operands.iter().map(String::as_str).collect();
@@ -70,7 +76,8 @@ pub(crate) fn narrow(mut query: Query, columns: &[Column], conditions: &Conditio
         if !name.starts_with(CHANGED) {
             query = query.clone().filter_any(&key, &operands).unwrap_or(query);
         } else if name == CHANGED && *comparison == Comparison::AtLeast {
-            query.rebuilt_since = format!("{}T00:00Z", operands[0]).parse().ok();
+            let earliest = |time| zone.to_ambiguous_timestamp(time).earlier().ok();
+            query.rebuilt_since = operands[0].parse::<DateTime>().ok().and_then(earliest);
         }
     }
     query

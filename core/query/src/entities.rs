@@ -88,7 +88,7 @@ impl Source for ServerDraft {
                 };
             };
             sandbox.give_back();
-            Ok(outcome?)
+            Ok(Table { behind: supply.reader.is_behind(), ..outcome? })
         };
         timeout(settings.time_limit, work).await.map_err(|_| Refusal::too_slow(settings.time_limit))?
     }
@@ -149,6 +149,7 @@ impl Supply<'_> {
                     Query::default().filter_any("_type.string.in", some)?,
                     &layout.columns,
                     conditions,
+                    &self.settings.zone,
                 ))
             };
             let queries = types.chunks(conditions::MAX_CHOICES).map(query).collect::<Result<Vec<_>>>()?;

@@ -47,6 +47,6 @@ impl SqliteFile {
         let rows =
             statement.query_map([], |row| (0..columns.len()).map(|place| row.get_ref(place).map(cell)).collect())?;
         let rows = rows.collect::<rusqlite::Result<_>>()?;
-        Ok(Table { sql: sql.to_owned(), columns, rows, truncated: false })
+        Ok(Table { sql: sql.to_owned(), columns, rows, ..Table::default() })
     }
 }

@@ -35,5 +35,6 @@ pub use refusal::SOURCE_UNAVAILABLE;
 pub use result::{ResultLimit, Table};
 pub use sandbox::serve_if_sandbox;
 pub use semantics::{Entry, Example, Metric, Term};
+pub use slots::download_slot;
 pub use source::{Arguments, ColumnInfo, Rows, Source, Sql, TableInfo};
 pub use tables::{CHANGES, describe, holds_list, identifier, is_usable, literal};

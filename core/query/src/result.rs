@@ -31,6 +31,9 @@ pub struct Table {
     pub rows: Vec<Vec<Json>>,
     /// There are more rows than these.
     pub truncated: bool,
+    /// Computed values were still being renewed after a large change, so it may have old ones.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub behind: bool,
 }
 
 /// Beyond this a float, and so most readers of JSON, would change the last digits.

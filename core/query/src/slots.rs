@@ -1,4 +1,4 @@
-//! How many statements run at once. No person can take all of a database's slots, and no database all of the server's.
+//! How many statements and downloads run at once. No person can take all of a database's slots, and no database all of the server's.
 //! An outside database has slots of its own, so that a slow one holds up nothing else.
 
 use std::collections::BTreeMap;
@@ -16,6 +16,8 @@ enum Holder {
     Source(String, String),
     Database(String),
     Server,
+    Downloader(Id),
+    Downloads,
 }
 
 impl Holder {
@@ -30,6 +32,8 @@ impl Holder {
                 Self::Source(..) => 12,
                 Self::Database(_) => 3,
                 Self::Server => 8,
+                Self::Downloader(_) => 8,
+                Self::Downloads => 128,
             }));
             in_use.insert(self, Arc::downgrade(&slots));
             slots
@@ -50,6 +54,16 @@ pub(crate) async fn take(
         Some(source) => holders.push(Holder::Source(database.to_owned(), source.to_owned())),
         None => holders.extend([Holder::Database(database.to_owned()), Holder::Server]),
     }
+    wait_for(holders, patience, "Too many statements are running").await
+}
+
+/// A download holds a thread for as long as its client takes, and writes need threads too.
+pub async fn download_slot(person: Id) -> Result<Vec<OwnedSemaphorePermit>> {
+    let holders = vec![Holder::Downloader(person), Holder::Downloads];
+    wait_for(holders, Duration::from_secs(5), "Too many downloads are under way").await
+}
+
+async fn wait_for(holders: Vec<Holder>, patience: Duration, refusal: &str) -> Result<Vec<OwnedSemaphorePermit>> {
     let wait = async {
         let mut permits = Vec::new();
         for holder in holders {
@@ -57,6 +71,6 @@ pub(crate) async fn take(
         }
         permits
     };
-    let busy = |_| Error::new(ErrorKind::Unavailable, "Too many statements are running; try again shortly");
+    let busy = |_| Error::new(ErrorKind::Unavailable, format!("{refusal}; try again shortly"));
     timeout(patience, wait).await.map_err(busy)
 }

@@ -83,7 +83,8 @@ pub async fn member(service: &Service, token: &str, database: &str, client: IpAd
         error => error,
     })?;
     let member = Member { database, person };
-    let (entity, is_ended) = tokio::try_join!(member.entity(), service.store.is_token_ended(&digest))?;
+    let (entity, is_ended, database) =
+        tokio::try_join!(member.entity(), service.store.is_token_ended(&digest), member.database.for_reader(person))?;
     let entity = match entity {
         Some(entity) if entity.is_disabled() => return Err(disabled()),
         Some(entity) => entity,
@@ -105,7 +106,7 @@ pub async fn member(service: &Service, token: &str, database: &str, client: IpAd
         {
             "its person has been signed out everywhere"
         }
-        _ => return Ok(member),
+        _ => return Ok(Member { database, person }),
     };
     Err(Error::new(ErrorKind::Forbidden, "token_revoked", format!("The token is no longer valid: {cause}")))
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use abiline_engine::internal::Plan;
-use abiline_engine::{Id, Scenario};
+use abiline_engine::{Id, Scenario, async_trait};
 use abiline_query::SOURCE_UNAVAILABLE;
 use abiline_store::records::{
     Call, CallKind, CardFilter, CardStatus, JsonText, Proposal, ProposalEvent, StoredCard, Via,
 };
-use abiline_store::{Database, ExecuteOptions};
+use abiline_store::{Database, ExecuteOptions, JobKind};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
@@ -16,6 +16,7 @@ use crate::cards::{self, Card, is_undecided};
 use crate::error::{Error, ErrorKind, Result};
 use crate::executions::{self, ExecutionResult};
 use crate::member::Member;
+use crate::runner::{Again, Job};
 use crate::service::Service;
 use crate::{calls, conversations, published, tasks};
 
@@ -56,16 +57,37 @@ pub async fn in_conversation(
         .await
 }
 
-/// Finishes the confirmations that a failure of the database or of a server has cut short.
-pub(crate) async fn finish_interrupted(service: &Arc<Service>, database: &Database) -> Result<()> {
-    let now = Timestamp::now();
-    while let Some(card) = database.cards().take_unfinished(now - FINISH_WITHIN, now - CONFIRMING_TIME).await? {
-        let (member, atomic) = (Member::new(database.clone(), card.user.parse()?), card.atomic);
-        if let Err(error) = decide(service, member, card, Decision::Confirm { atomic }).await {
+/// Finishes a confirmation that a failure of the database or of a server has cut short.
+pub(crate) struct FinishConfirmation(pub Arc<Service>);
+
+impl FinishConfirmation {
+    pub async fn schedule(database: &Database, card: &str) -> Result<()> {
+        Ok(database.schedule(JobKind::Confirmation, card, Timestamp::now() + CONFIRMING_TIME).await?)
+    }
+}
+
+#[async_trait]
+impl Job for FinishConfirmation {
+    fn kind(&self) -> JobKind {
+        JobKind::Confirmation
+    }
+
+    fn limits(&self) -> (usize, usize) {
+        (8, 2)
+    }
+
+    async fn run(&self, database: &Database, card: &str) -> Result<Again> {
+        // It may be the card's own long change, which is no failure.
+        if !database.is_pinned().await? {
+            let Some(card) = database.cards().retry(card, Timestamp::now() - FINISH_WITHIN).await? else {
+                return Ok(None);
+            };
+            let (member, atomic) = (Member::new(database.clone(), card.user.parse()?), card.atomic);
+            let Err(error) = decide(&self.0, member, card, Decision::Confirm { atomic }).await else { return Ok(None) };
             tracing::warn!(database = database.name(), %error, "a confirmed card cannot be finished");
         }
+        Ok(Some(Timestamp::now() + CONFIRMING_TIME))
     }
-    Ok(())
 }
 
 fn not_pending(message: impl Into<String>) -> Error {
@@ -102,6 +124,9 @@ async fn decide(service: &Arc<Service>, member: Member, card: StoredCard, decisi
 /// executing: the operations' `proposalId` has them applied once.
 async fn confirm(service: &Service, member: &Member, card: StoredCard, atomic: bool) -> Result<(StoredCard, bool)> {
     let cards = member.database.cards();
+    if card.status == CardStatus::Pending {
+        FinishConfirmation::schedule(&member.database, &card.id).await?;
+    }
     if !cards.begin_confirming(&card.id, atomic).await? {
         let current = stored(member, &card.id).await?.unwrap_or_else(|| card.clone());
         match current.status {
@@ -113,7 +138,7 @@ async fn confirm(service: &Service, member: &Member, card: StoredCard, atomic: b
     let mut result =
         match apply(service, member, &card.proposal.0, atomic, begin_call(member, &card, CallKind::Execution)).await {
             Ok(result) => result,
-            // The change may have been stored, so the card is left for `finish_interrupted`.
+            // The change may have been stored, so the card is left for `FinishConfirmation`.
             Err(error) if error.kind() == ErrorKind::Unavailable && card.retries < MAX_RETRIES => return Err(error),
             Err(error) => {
                 cards.wait_again(&card.id).await?;

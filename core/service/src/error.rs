@@ -120,7 +120,7 @@ impl From<abiline_engine::Error> for Error {
             EngineKind::Forbidden => ErrorKind::Forbidden,
             EngineKind::NotFound => ErrorKind::NotFound,
             EngineKind::Conflict => ErrorKind::Conflict,
-            EngineKind::Unavailable | EngineKind::Interrupted => ErrorKind::Unavailable,
+            EngineKind::Unavailable | EngineKind::Interrupted | EngineKind::Behind => ErrorKind::Unavailable,
             _ => ErrorKind::Internal,
         };
         let code = error.problems().iter().map(|problem| problem.code).find(|code| *code == SOURCE_UNAVAILABLE);

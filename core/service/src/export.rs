@@ -32,9 +32,17 @@ pub struct Export {
 }
 
 impl Export {
-    pub async fn of_type(member: &Member, type_name: &str, language: Language, zone: TimeZone) -> Result<Self> {
+    /// With a filter, only the entities that this query string of `GET /entity` finds.
+    pub async fn of_type(
+        member: &Member,
+        type_name: &str,
+        filter: Option<&str>,
+        language: Language,
+        zone: TimeZone,
+    ) -> Result<Self> {
         let reader = member.reader().await?.frozen().await?;
         let entity_type = reader.entity_type(type_name).map_err(|error| Error::not_found(error.to_string()))?;
+        let query = Query::parse(filter.unwrap_or_default())?.filter("_type.string", type_name)?;
         let translated: Vec<&String> =
             definitions(entity_type).filter(|own| own.multilingual).map(|own| &own.name).collect();
         let mut paths: Vec<String> = translated.iter().map(|name| format!("{name}.language")).collect();
@@ -46,7 +54,7 @@ impl Export {
                 languages.extend(entity.values(name).iter().map(|value| (name, value.language.clone())));
             }
         };
-        let mut batches = reader.scan(&[Query::of_type(type_name)], &paths, SCAN_TIME);
+        let mut batches = reader.scan(std::slice::from_ref(&query), &paths, SCAN_TIME);
         while let Some(batch) = batches.next().await? {
             batch.iter().for_each(&mut see);
         }
@@ -67,17 +75,16 @@ impl Export {
             columns.extend((columns.len() == count).then(|| plain(&label, &definition.name)));
         }
         columns.extend(has_parents.then(|| plain(PARENT, PARENT)).into_iter().chain([plain(ID, ID)]));
-        Ok(Self { type_name: type_name.to_owned(), query: Query::of_type(type_name), columns, zone, reader })
+        Ok(Self { type_name: type_name.to_owned(), query, columns, zone, reader })
     }
 
-    /// Only the entities that a query string of `GET /entity` finds, and only these properties.
-    pub fn narrowed(mut self, filter: Option<&str>, properties: Option<&str>) -> Result<Self> {
-        self.query = Query::parse(filter.unwrap_or_default())?.filter("_type.string", &self.type_name)?;
+    /// Only these properties, with commas between them.
+    pub fn narrowed(mut self, properties: Option<&str>) -> Self {
         if let Some(wanted) = properties {
             self.columns
                 .retain(|column| column.property == ID || wanted.split(',').any(|name| name.trim() == column.property));
         }
-        Ok(self)
+        self
     }
 
     /// On a thread of its own, which waits whenever `out` does.

@@ -31,6 +31,7 @@ pub mod queries;
 mod result_cache;
 pub mod revisions;
 mod rows;
+mod runner;
 pub mod saved_questions;
 pub mod semantics;
 mod server_tools;

@@ -41,7 +41,7 @@ impl Member {
         let member = Self { database: store.open(&database.parse()?).await?, person: person.parse()? };
         match member.entity().await? {
             Some(person) if person.is_disabled() => Err(Error::forbidden("The person who made this key is disabled")),
-            Some(_) => Ok(member),
+            Some(_) => Ok(Self { database: member.database.for_reader(member.person).await?, ..member }),
             None => Err(Error::forbidden("The person who made this key is no longer in the database")),
         }
     }
@@ -63,6 +63,11 @@ impl Member {
 
     pub fn person(&self) -> Id {
         self.person
+    }
+
+    /// Whether what this request reads may lack the latest changes, or what follows from them.
+    pub fn is_behind(&self) -> bool {
+        self.database.is_behind()
     }
 
     pub(crate) fn caller(&self) -> Caller {

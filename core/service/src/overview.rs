@@ -31,6 +31,15 @@ pub struct ShownType {
     label: String,
     plural: String,
     properties: Vec<ShownDefinition>,
+    /// What each of its entities must meet.
+    conditions: Vec<ShownCondition>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ShownCondition {
+    /// In SQL.
+    condition: String,
+    message: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -42,6 +51,7 @@ struct ShownDefinition {
     mandatory: bool,
     list: bool,
     search: bool,
+    unique: bool,
     multilingual: bool,
     /// An editor can give it a value.
     writable: bool,
@@ -80,6 +90,7 @@ pub async fn types(member: &Member, language: Language) -> Result<Vec<ShownType>
             mandatory,
             list,
             search,
+            unique: definition.unique,
             multilingual,
             writable,
             has_default,
@@ -94,7 +105,11 @@ pub async fn types(member: &Member, language: Language) -> Result<Vec<ShownType>
         let one = label(&each.labels, language).unwrap_or_else(|| each.name.clone());
         let properties = each.definitions.iter().filter(|each| !is_protected(&each.name)).map(definition).collect();
         let plural = label(&each.plurals, language).unwrap_or_else(|| one.clone());
-        ShownType { id: each.id.to_string(), name: each.name.clone(), label: one, plural, properties }
+        let conditions = each
+            .conditions()
+            .map(|own| ShownCondition { condition: own.sql.to_owned(), message: own.message.map(str::to_owned) })
+            .collect();
+        ShownType { id: each.id.to_string(), name: each.name.clone(), label: one, plural, properties, conditions }
     };
     let reader = member.reader().await?;
     Ok(reader.catalogue().types().filter(|each| !EntityType::is_reserved(&each.name)).map(shown).collect())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use abiline_assistant::Meter;
 use abiline_engine::Scenario;
 use abiline_engine::internal::{Confidence, Language};
-use abiline_query::{Chart, ResultLimit, Sql, Table};
+use abiline_query::{Chart, ChartKind, ResultLimit, Sql, Table};
 use abiline_store::records::{Call, CallKind, Via};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -48,8 +48,8 @@ impl From<Table> for Answer {
 }
 
 impl Answer {
-    pub fn charted(table: Table) -> Self {
-        Self { chart: Some(Chart::of(&table)), ..table.into() }
+    pub fn charted(table: Table, kind: Option<ChartKind>) -> Self {
+        Self { chart: Some(Chart::as_wanted(&table, kind)), ..table.into() }
     }
 
     /// With no more than `rows` of each reading.
@@ -91,6 +91,7 @@ pub struct Answered {
 pub async fn ask(service: &Arc<Service>, member: Member, request: ChatRequest) -> Result<Answered> {
     let question = ChatRequest { scenario: Some(Scenario::DataQuery), ..request };
     let (reply, usage) = chat::take_turn(service, member, question, Via::Query, Meter::default()).await?;
-    let answer = reply.result.map_or_else(|| Answer::charted(Table::default()), |own| Answer::of(own, usize::MAX));
+    let answer =
+        reply.result.map_or_else(|| Answer::charted(Table::default(), None), |own| Answer::of(own, usize::MAX));
     Ok(Answered { answer, message: reply.message, usage })
 }

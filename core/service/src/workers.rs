@@ -1,64 +1,115 @@
-//! What a server does in the background.
+//! What a server does in the background, and the jobs that keep a database itself in order.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use abiline_store::{Rebuilds, Store};
+use abiline_engine::async_trait;
+use abiline_store::{Database, JobKind, Rebuilds};
 use jiff::{SignedDuration, Timestamp};
 use tokio::task::JoinSet;
 
+use crate::decisions::FinishConfirmation;
+use crate::error::Result;
+use crate::imports::{self, ImportJob};
+use crate::runner::{Again, Job, Runner};
 use crate::service::Service;
-use crate::webhooks::{self, Courier};
-use crate::{decisions, imports};
+use crate::webhooks::{self, Courier, Deliver};
 
-const CARD_SWEEP: Duration = Duration::from_secs(5);
-const IMPORT_SWEEP: Duration = Duration::from_secs(3);
-const LOG_SWEEP: Duration = Duration::from_secs(600);
+/// How long one database's rebuilds run before another's have their turn.
+const SLICE: Duration = Duration::from_secs(1);
+const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 /// They run until the set is dropped.
 pub fn start(service: &Arc<Service>, courier: Arc<dyn Courier>) -> JoinSet<()> {
-    let mut workers = JoinSet::new();
     let rebuilds = if service.settings.leaves_entus_queue { Rebuilds::Own } else { Rebuilds::OwnAndEntus };
-    workers.spawn(service.store.clone().work(rebuilds));
-    workers.spawn(service.store.clone().keep_indexes());
-    workers.spawn(remove_old_records(service.store.clone(), service.settings.log_days));
-    workers.spawn(finish_confirmations(Arc::clone(service)));
-    workers.spawn(resume_imports(service.store.clone()));
-    workers.spawn(webhooks::deliver_all(Arc::clone(service), courier));
+    let jobs: Vec<Arc<dyn Job>> = vec![
+        Arc::new(Rebuild(rebuilds)),
+        Arc::new(KeepIndexes),
+        Arc::new(Survey { log_days: service.settings.log_days }),
+        Arc::new(ImportJob),
+        Arc::new(FinishConfirmation(Arc::clone(service))),
+        Arc::new(Deliver { service: Arc::clone(service), courier }),
+    ];
+    let mut workers = JoinSet::new();
+    workers.spawn(Runner::new(service.store.clone(), jobs).run());
+    workers.spawn(service.store.clone().watch(rebuilds));
     workers
 }
 
-async fn finish_confirmations(service: Arc<Service>) {
-    loop {
-        tokio::time::sleep(CARD_SWEEP).await;
-        for database in service.store.databases().await.unwrap_or_default() {
-            // The store logs a failure, and the next sweep tries again.
-            let _ = decisions::finish_interrupted(&service, &database).await;
+struct Rebuild(Rebuilds);
+
+#[async_trait]
+impl Job for Rebuild {
+    fn kind(&self) -> JobKind {
+        JobKind::Rebuild
+    }
+
+    fn limits(&self) -> (usize, usize) {
+        (4, 1)
+    }
+
+    async fn run(&self, database: &Database, _: &str) -> Result<Again> {
+        let started = Instant::now();
+        while database.refresh_once(self.0).await? {
+            if started.elapsed() > SLICE {
+                return Ok(Some(Timestamp::now()));
+            }
         }
+        Ok(database.next_retry().await?)
     }
 }
 
-/// Those that a server has left when it stopped.
-async fn resume_imports(store: Store) {
-    loop {
-        tokio::time::sleep(IMPORT_SWEEP).await;
-        for database in store.databases().await.unwrap_or_default() {
-            // The store logs a failure, and the next sweep tries again.
-            let _ = imports::take_up(&database, None).await;
+struct KeepIndexes;
+
+#[async_trait]
+impl Job for KeepIndexes {
+    fn kind(&self) -> JobKind {
+        JobKind::Indexes
+    }
+
+    fn limits(&self) -> (usize, usize) {
+        (2, 1)
+    }
+
+    async fn run(&self, database: &Database, _: &str) -> Result<Again> {
+        if !database.exists().await? {
+            return Ok(None);
         }
+        Ok(database.follow_definitions().await.map(|()| None)?)
     }
 }
 
-async fn remove_old_records(store: Store, days: u16) {
-    loop {
-        let oldest = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
-        for database in store.databases().await.unwrap_or_default() {
-            // The store logs a failure, and the next sweep tries again.
-            let _ = database.call_log().remove_before(oldest).await;
-            let _ = database.imports().remove_before(Timestamp::now() - imports::KEPT).await;
-            let _ = database.deliveries().remove_before(Timestamp::now() - webhooks::KEPT).await;
+/// Removes old records, and adds tickets for the work that has none, as in a database that was restored or that an
+/// earlier release has left.
+struct Survey {
+    log_days: u16,
+}
+
+#[async_trait]
+impl Job for Survey {
+    fn kind(&self) -> JobKind {
+        JobKind::Survey
+    }
+
+    fn limits(&self) -> (usize, usize) {
+        (2, 1)
+    }
+
+    async fn run(&self, database: &Database, _: &str) -> Result<Again> {
+        let now = Timestamp::now();
+        let mut wanted = vec![(JobKind::Rebuild, String::new()), (JobKind::Indexes, String::new())];
+        wanted.extend(database.imports().busy(None).await?.iter().map(|own| (JobKind::Import, own.id.to_string())));
+        wanted.extend(database.deliveries().recipients().await?.into_iter().map(|to| (JobKind::Delivery, to)));
+        for (kind, key) in wanted {
+            database.schedule(kind, &key, now).await?;
         }
-        let _ = store.remove_old_sign_ins().await;
-        tokio::time::sleep(LOG_SWEEP).await;
+        for card in database.cards().unfinished().await? {
+            FinishConfirmation::schedule(database, &card.id).await?;
+        }
+        database.call_log().remove_before(now - DAY * i32::from(self.log_days)).await?;
+        database.imports().remove_before(now - imports::KEPT).await?;
+        database.deliveries().remove_before(now - webhooks::KEPT).await?;
+        database.store().remove_old_sign_ins().await?;
+        Ok(Some(now + DAY))
     }
 }

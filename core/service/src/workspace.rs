@@ -49,6 +49,10 @@ impl MemberWorkspace {
         self.source.as_ref().map(|source| source.name().to_owned())
     }
 
+    pub(crate) fn tried_api(&self) -> Option<abiline_store::records::Api> {
+        self.tools.as_ref()?.tried().clone()
+    }
+
     /// What a tool has proposed in this turn.
     pub(crate) fn take_proposal(&self) -> Proposal {
         self.tools.as_ref().map(|tools| std::mem::take(&mut *tools.proposed())).unwrap_or_default()

@@ -13,6 +13,7 @@ mod finding;
 mod literal;
 mod lower;
 mod outline;
+mod rename;
 mod rules;
 mod schema;
 mod scope;

@@ -14,6 +14,7 @@ use crate::connection::{call, storage_error};
 use crate::database::{Database, DatabaseName};
 use crate::prepare::check_format;
 use crate::store::Store;
+use crate::tickets::JobKind;
 
 const FORMAT: &[u8] = b"Abiline backup 1\n";
 /// Of the collections that a restore fills, until it has all of them.
@@ -135,6 +136,7 @@ impl<R: Read + Seek> Backup<R> {
         // So that no server takes a result that it has cached for a current one.
         let leap = doc! {"q": {}, "u": {"$inc": {COMMIT_COUNT: jiff::Timestamp::now().as_millisecond()}}};
         database.connection().command(doc! {"update": GUARD, "updates": [leap]}).await?;
+        database.schedule(JobKind::Survey, "", jiff::Timestamp::now()).await?;
         restore_shared(store, name, shared, name.as_str() == self.database).await
     }
 

@@ -6,13 +6,17 @@ use bson::{RawArrayBuf, RawDocumentBuf, rawdoc};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::spawn_blocking;
 
+use crate::collections::GUARD;
 use crate::connection::{Connection, unavailable};
 
 const MAX_BYTES: usize = 12_000_000;
 const MAX_ITEMS: usize = 50_000;
 
 /// Takes writes, which are sent in that order. A call with no items sends nothing.
-pub(crate) struct WriteBatch(UnboundedSender<RawDocumentBuf>);
+pub(crate) struct WriteBatch {
+    pub connection: Connection,
+    commands: UnboundedSender<(Connection, RawDocumentBuf)>,
+}
 
 impl Connection {
     /// Sends what `encode` adds to the batch, until a command fails.
@@ -21,15 +25,25 @@ impl Connection {
         encode: impl FnOnce(&WriteBatch) -> T + Send + 'static,
     ) -> Result<T> {
         let (sender, mut commands) = unbounded_channel();
-        let encoding = spawn_blocking(move || encode(&WriteBatch(sender)));
-        while let Some(command) = commands.recv().await {
-            self.send(command).await?;
+        let batch = WriteBatch { connection: self.clone(), commands: sender };
+        let encoding = spawn_blocking(move || encode(&batch));
+        while let Some((connection, command)) = commands.recv().await {
+            connection.send(command).await?;
         }
         encoding.await.map_err(unavailable)
     }
 }
 
 impl WriteBatch {
+    /// For the server's own database.
+    pub fn shared(&self) -> Self {
+        Self { connection: self.connection.shared(), commands: self.commands.clone() }
+    }
+
+    pub fn update_guard(&self, update: RawDocumentBuf) {
+        self.update(GUARD, [rawdoc! {"q": {"_id": "guard"}, "u": update}]);
+    }
+
     pub fn insert(&self, collection: &str, documents: impl IntoIterator<Item = RawDocumentBuf>) {
         self.bulk(rawdoc! {"insert": collection}, cstr!("documents"), documents);
     }
@@ -67,7 +81,7 @@ impl WriteBatch {
             let mut command = head.clone();
             command.append(field, batch);
             // Nobody listens once a command has failed.
-            let _ = self.0.send(command);
+            let _ = self.commands.send((self.connection.clone(), command));
         }
     }
 }

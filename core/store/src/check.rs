@@ -1,9 +1,10 @@
-//! Comparing each stored entity with what its rows give, looking for those with no owner, and mending both.
+//! Comparing each stored entity with what its rows give, looking for those with no owner and for values with no definition, and
+//! mending all that.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use abiline_engine::internal::{Commit, Job};
+use abiline_engine::internal::{Caller, Commit, Job, Stranded};
 use abiline_engine::{Id, Result};
 use bson::{Bson, Document, RawDocumentBuf, doc};
 use mongodb::options::FindOptions;
@@ -23,6 +24,14 @@ pub struct Damage {
     pub what: String,
     /// It is only not understood, and so is left as it is.
     pub is_foreign: bool,
+}
+
+struct Findings {
+    damage: Vec<Damage>,
+    /// Those that have no owner once they are rebuilt.
+    orphans: Arc<[Id]>,
+    /// One for each entity and property.
+    stranded: Vec<Stranded>,
 }
 
 /// Numbers are alike whatever their type, and an empty list or document is as none.
@@ -67,8 +76,7 @@ impl Connection {
         Ok(ids.into_iter().filter(|&id| end.is_none_or(|end| id <= end)).take(BATCH).collect())
     }
 
-    /// With those of the entities that have no owner once they are rebuilt.
-    async fn damage(&self, ids: &[Id]) -> Result<(Vec<Damage>, Arc<[Id]>)> {
+    async fn damage(&self, ids: &[Id]) -> Result<Findings> {
         let stored = self.find("entity", doc! {"_id": {"$in": oids(ids)}}, FindOptions::default()).await?;
         let read = |raw: RawDocumentBuf| Some((id(raw.get_object_id("_id").ok()?), Document::try_from(raw).ok()?));
         let stored: BTreeMap<Id, Document> = stored.into_iter().filter_map(read).collect();
@@ -99,7 +107,11 @@ impl Connection {
             .map(|entity| (entity.id, format!("has {}, which Abiline cannot compute", entity.foreign.join(", "))));
         let foreign = rowless.chain(in_part).map(|(entity, what)| Damage { entity, what, is_foreign: true });
         let damage = damage.into_iter().map(|(entity, what)| Damage { entity, what, is_foreign: false });
-        Ok((damage.chain(foreign).filter(|own| ids.contains(&own.entity)).collect(), orphans.into()))
+        Ok(Findings {
+            damage: damage.chain(foreign).filter(|own| ids.contains(&own.entity)).collect(),
+            orphans: orphans.into(),
+            stranded: ids.iter().flat_map(|&id| draft.stranded_on(id)).collect(),
+        })
     }
 }
 
@@ -108,13 +120,22 @@ impl Database {
     /// servers can carry on meanwhile.
     pub async fn check(&self, repair: bool, mut report: impl FnMut(&Damage)) -> Result<usize> {
         let (mut last, mut count, mut ownerless) = (None, 0, Vec::new());
+        let mut undefined = BTreeMap::<_, (Stranded, usize)>::new();
         loop {
             let ids = &self.connection().ids_after(last).await?;
             if ids.is_empty() {
                 break;
             }
             (last, count) = (ids.last().copied(), count + ids.len());
-            let (damage, orphans) = self.on_snapshot(|connection| async move { connection.damage(ids).await }).await?;
+            let Findings { damage, orphans, stranded } =
+                self.on_snapshot(|connection| async move { connection.damage(ids).await }).await?;
+            for own in stranded {
+                let (known, count) =
+                    undefined.entry((own.entity_type, own.property.clone())).or_insert((own.clone(), 0));
+                (known.is_list, known.is_multilingual) =
+                    (known.is_list || own.is_list, known.is_multilingual || own.is_multilingual);
+                *count += 1;
+            }
             damage.iter().for_each(&mut report);
             ownerless.extend((!orphans.is_empty()).then_some(orphans));
             let mendable = damage.iter().filter(|damage| !damage.is_foreign);
@@ -125,6 +146,19 @@ impl Database {
                     async move { connection.write(move |writes| writes.enqueue(&jobs)).await }
                 });
                 queued.await?;
+            }
+        }
+        for (own, count) in undefined.into_values() {
+            let Stranded { entity_type, type_name, property, kind, .. } = &own;
+            let what =
+                format!("has no definition of `{property}`, which {count} of the type {type_name} have as a {kind}");
+            report(&Damage { entity: *entity_type, what, is_foreign: false });
+            if repair {
+                let define = self.change(Caller::Operator, move |draft| {
+                    let own = own.clone();
+                    Box::pin(async move { draft.define_stranded(&own).await })
+                });
+                define.await?;
             }
         }
         if repair {

@@ -10,10 +10,18 @@ use bson::{DateTime, RawArrayBuf, RawDocumentBuf, rawdoc};
 use crate::batch::WriteBatch;
 use crate::codec::{oid, oids};
 use crate::encode::{derived_fields, write_row, write_stamp};
+use crate::tickets::JobKind;
 
 impl WriteBatch {
     pub fn store(&self, commit: &Commit) {
         self.enqueue(&commit.jobs);
+        self.save_statements(&commit.statements);
+        if commit.has_old_type_names {
+            self.pin();
+        }
+        if commit.redefines {
+            self.schedule(JobKind::Indexes, "", jiff::Timestamp::now());
+        }
         self.insert("property", commit.new_rows.iter().map(write_row));
         let whole = |entity: &Arc<Entity>| -> RawDocumentBuf {
             let fields = derived_fields(entity, commit.stamp.at).into_iter();
@@ -38,24 +46,23 @@ impl WriteBatch {
             }
             rawdoc! {"q": {"_id": oid(entity.id)}, "u": {"$set": set, "$unset": unset}}
         };
-        self.update("entity", commit.changed_entities.iter().map(statement));
+        self.update("entity", commit.changed_entities.iter().map(statement).chain(marks_for_entu(commit)));
         if !commit.deleted_entities.is_empty() {
             self.delete("entity", rawdoc! {"_id": {"$in": RawArrayBuf::from_iter(oids(&commit.deleted_entities))}});
         }
-        self.queue_for_entu(commit);
     }
+}
 
-    /// Marks what only Entu can bring up to date: a formula that Abiline does not know, and the rights of a mirror.
-    fn queue_for_entu(&self, commit: &Commit) {
-        let mark = || rawdoc! {"$set": {"queued": DateTime::now()}};
-        let stored = commit.new_entities.iter().chain(&commit.changed_entities);
-        let incomplete = stored.filter(|entity| !entity.foreign.is_empty());
-        let incomplete = incomplete.map(|entity| rawdoc! {"q": {"_id": oid(entity.id)}, "u": mark()});
-        let mirrors = (!commit.reassigned.is_empty()).then(|| {
-            let parents = RawArrayBuf::from_iter(oids(&commit.reassigned));
-            let under = rawdoc! {"_origin_db": {"$exists": true}, "private._parent.reference": {"$in": parents}};
-            rawdoc! {"q": under, "u": mark(), "multi": true}
-        });
-        self.update("entity", incomplete.chain(mirrors));
-    }
+/// Marks what only Entu can bring up to date: a formula that Abiline does not know, and the rights of a mirror.
+fn marks_for_entu(commit: &Commit) -> Vec<RawDocumentBuf> {
+    let mark = || rawdoc! {"$set": {"queued": DateTime::now()}};
+    let stored = commit.new_entities.iter().chain(&commit.changed_entities);
+    let incomplete = stored.filter(|entity| !entity.foreign.is_empty());
+    let incomplete = incomplete.map(|entity| rawdoc! {"q": {"_id": oid(entity.id)}, "u": mark()});
+    let mirrors = (!commit.reassigned.is_empty()).then(|| {
+        let parents = RawArrayBuf::from_iter(oids(&commit.reassigned));
+        let under = rawdoc! {"_origin_db": {"$exists": true}, "private._parent.reference": {"$in": parents}};
+        rawdoc! {"q": under, "u": mark(), "multi": true}
+    });
+    incomplete.chain(mirrors).collect()
 }

@@ -11,9 +11,12 @@ use bson::{Document, RawBsonRef, RawDocument, RawDocumentBuf};
 use futures_util::TryStreamExt;
 use mongodb::ClientSession;
 use mongodb::error::TRANSIENT_TRANSACTION_ERROR;
-use mongodb::options::{AggregateOptions, FindOptions};
+use mongodb::options::{AggregateOptions, FindOptions, SessionOptions};
 use mongodb::raw_batch_cursor::RawBatch;
 use tokio::sync::Mutex;
+
+use crate::collections::{GUARD, SERVER_DATABASE};
+use crate::guard::{Guard, Lock};
 
 /// Marks Abiline's sessions, so that it ends no other program's transaction.
 pub(crate) const APP_NAME: &str = "abiline";
@@ -32,10 +35,16 @@ pub(crate) fn error_code(error: &mongodb::error::Error) -> Option<i32> {
 
 /// The cause goes to the log. The client learns only that the database failed.
 pub(crate) fn storage_error(error: mongodb::error::Error) -> Error {
+    const SNAPSHOT_TOO_OLD: i32 = 239;
     let is_unreachable = matches!(*error.kind, mongodb::error::ErrorKind::ServerSelection { .. });
     if error.contains_label(TRANSIENT_TRANSACTION_ERROR) && !is_unreachable {
         tracing::debug!(%error, "a transaction was interrupted");
         return Error::new(ErrorKind::Interrupted, "The database is busy; try again");
+    }
+    if error_code(&error) == Some(SNAPSHOT_TOO_OLD) {
+        let message = "MongoDB no longer has the data as it was when this began; raise its \
+                       minSnapshotHistoryWindowInSeconds, or wait for a large change to end";
+        return Error::new(ErrorKind::Unavailable, message);
     }
     unavailable(error)
 }
@@ -70,6 +79,9 @@ pub(crate) async fn call<T: Send + 'static>(work: impl Future<Output = DriverRes
 pub(crate) struct Connection {
     pub database: mongodb::Database,
     pub session: Option<Arc<Mutex<ClientSession>>>,
+    /// As the session has read it, if it has.
+    pub guard: Option<Arc<Guard>>,
+    pub lock: Option<Arc<Lock>>,
 }
 
 pub(crate) fn documents(batches: &[RawBatch]) -> Result<Vec<&RawDocument>> {
@@ -78,6 +90,38 @@ pub(crate) fn documents(batches: &[RawBatch]) -> Result<Vec<&RawDocument>> {
 }
 
 impl Connection {
+    pub fn to(database: mongodb::Database) -> Self {
+        Self { database, session: None, guard: None, lock: None }
+    }
+
+    /// Outside its transaction, which takes one command at a time.
+    pub fn beside(&self) -> Self {
+        Self::to(self.database.clone())
+    }
+
+    /// To the server's own database, in the same transaction.
+    pub fn shared(&self) -> Self {
+        Self { database: self.database.client().database(SERVER_DATABASE), ..self.clone() }
+    }
+
+    /// With all reads from one moment: this one, or else that of the first.
+    pub async fn at(&self, time: Option<bson::Timestamp>) -> Result<Self> {
+        let client = self.database.client().clone();
+        let options = SessionOptions::builder().snapshot(true).snapshot_time(time).build();
+        let session = call(async move { client.start_session().with_options(options).await }).await?;
+        Ok(Self { session: Some(Arc::new(Mutex::new(session))), ..self.beside() })
+    }
+
+    pub async fn guard(&self) -> Result<Arc<Guard>> {
+        if let Some(known) = &self.guard {
+            return Ok(Arc::clone(known));
+        }
+        let stored = self.find_one(GUARD, bson::doc! {"_id": "guard"}).await?;
+        let read =
+            stored.map(|guard| bson::deserialize_from_slice(guard.as_bytes())).transpose().map_err(unavailable)?;
+        Ok(Arc::new(read.unwrap_or_default()))
+    }
+
     pub async fn find(
         &self,
         collection: &'static str,

@@ -1,6 +1,6 @@
 //! A query as a MongoDB pipeline that sees only the reader's view of each entity.
 
-use abiline_engine::internal::{Caller, Comparison, Condition, Operand, SearchWord, SortKey, Test};
+use abiline_engine::internal::{Caller, Comparison, Condition, Operand, Part, SearchWord, SortKey, Test};
 use abiline_engine::{Id, Query};
 use bson::{Bson, DateTime, Document, doc};
 
@@ -98,6 +98,13 @@ pub(crate) fn matching(query: &Query, caller: Caller, except: &[Id]) -> Document
             parts
         }
     };
+    // Every reference is in `_reference` too, which has an index.
+    let is_to_target = |each: &&Condition| {
+        matches!((&each.part, &each.test, each.negated), (Part::Reference, Test::OneOf(_), false))
+            && each.properties().all(|name| !name.starts_with('_'))
+    };
+    parts
+        .extend(query.conditions.iter().filter(is_to_target).map(|each| passes("private._reference".to_owned(), each)));
     parts.extend((!except.is_empty()).then(|| doc! {"_id": {"$nin": oids(except)}}));
     parts.extend(query.rebuilt_since.map(|instant| doc! {"aggregated": {"$not": {"$lt": date(instant)}}}));
     all_of(parts)

@@ -14,8 +14,9 @@ use jiff::Timestamp;
 use mongodb::options::FindOptions;
 use serde::{Deserialize, Serialize};
 
+use crate::backlog::Aftermath;
 use crate::codec::{date, id, instant, oids};
-use crate::collections::{DELIVERIES, IMPORT_BATCHES, IMPORTS};
+use crate::collections::{IMPORT_BATCHES, IMPORTS};
 use crate::connection::{Connection, unavailable};
 use crate::database::Database;
 use crate::executions::StoredTouch;
@@ -38,19 +39,21 @@ fn batch_of(import: Id, place: i32) -> Document {
 
 impl Connection {
     async fn refuse_overtaken(&self, import: &StoredImport) -> Result<()> {
+        self.guard().await?.admit_writer()?;
         let current = self.find_one(IMPORTS, doc! {"_id": import.id.to_string(), "revision": import.revision}).await?;
         current.map(drop).ok_or_else(|| Error::new(ErrorKind::Unavailable, "Another server has finished this import"))
     }
 
     /// Nothing if the batch is not applied.
-    async fn reopen(&self, import: &StoredImport, place: i32) -> Result<Option<(ServerDraft, Footprint)>> {
+    async fn reopen(&self, import: &StoredImport, place: i32) -> Result<Option<(ServerDraft, Footprint, Timestamp)>> {
         let Some(stored) = self.find_one(IMPORT_BATCHES, batch_of(import.id, place)).await? else { return Ok(None) };
         let batch: AppliedBatch = bson::deserialize_from_slice(stored.as_bytes()).map_err(unavailable)?;
         let draft = ServerDraft::open(Arc::new(self.clone()), Caller::Person(import.user)).await?;
         let made: Vec<Id> = batch.made.into_iter().map(id).collect();
-        let mut footprint = draft.footprint_of_making(&made, instant(batch.at).unwrap_or_default()).await?;
+        let at = instant(batch.at).unwrap_or_default();
+        let mut footprint = draft.footprint_of_making(&made, at).await?;
         footprint.extend(batch.footprint.into_iter().map(Touch::from));
-        Ok(Some((draft, footprint)))
+        Ok(Some((draft, footprint, at)))
     }
 }
 
@@ -75,25 +78,25 @@ impl Database {
             async move {
                 connection.refuse_overtaken(&import).await?;
                 if connection.find_one(IMPORT_BATCHES, batch_of(import.id, place)).await?.is_some() {
-                    return Ok(Vec::new());
+                    return Ok(Aftermath::default());
                 }
                 let mut draft = ServerDraft::open(Arc::new(connection.clone()), Caller::Person(import.user)).await?;
                 write(&mut draft).await?;
                 let deliveries = connection.deliveries_of(&draft).await?;
                 let stored = connection.write(move |writes| {
-                    writes.record(DELIVERIES, &deliveries)?;
+                    writes.deliver(&deliveries)?;
                     let commit = draft.to_commit();
                     writes.store(&commit);
                     let (made, footprint) = draft.short_footprint();
                     let footprint = footprint.into_iter().map(StoredTouch::from).collect();
                     let batch =
                         AppliedBatch { import: import.id, place, at: date(draft.now()), made: oids(&made), footprint };
-                    writes.record(IMPORT_BATCHES, [&batch]).map(|()| commit.jobs)
+                    writes.record(IMPORT_BATCHES, [&batch]).map(|()| Aftermath::of(&draft, &commit))
                 });
                 stored.await?
             }
         });
-        self.follow_up(&committed.await?, false).await
+        self.follow_up(&committed.await?).await
     }
 
     /// Fails with a conflict if later work stands in the way of undoing this batch. `times` are those of all of them.
@@ -101,7 +104,7 @@ impl Database {
         let times = self.applied_batches(import.id).await?;
         let mut rehearsal = Rehearsal::new(&times);
         for place in (0..times.len() as i32).rev() {
-            if let Some((draft, footprint)) = self.connection().reopen(import, place).await? {
+            if let Some((draft, footprint, _)) = self.connection().reopen(import, place).await? {
                 draft.refuse_later_work(&footprint, &mut rehearsal).await?;
             }
         }
@@ -114,20 +117,20 @@ impl Database {
             let import = Arc::clone(&import);
             async move {
                 connection.refuse_overtaken(&import).await?;
-                let Some((mut draft, footprint)) = connection.reopen(&import, place).await? else {
-                    return Ok(Vec::new());
+                let Some((mut draft, footprint, at)) = connection.reopen(&import, place).await? else {
+                    return Ok(Aftermath::default());
                 };
-                undo_batch(&mut draft, &footprint).await?;
+                undo_batch(&mut draft, &footprint, at).await?;
                 let deliveries = connection.deliveries_of(&draft).await?;
                 let stored = connection.write(move |writes| {
                     let commit = draft.to_commit();
                     writes.store(&commit);
                     writes.delete(IMPORT_BATCHES, rawdoc! {"import": import.id.to_string(), "place": place});
-                    writes.record(DELIVERIES, &deliveries).map(|()| commit.jobs)
+                    writes.deliver(&deliveries).map(|()| Aftermath::of(&draft, &commit))
                 });
                 stored.await?
             }
         });
-        self.follow_up(&committed.await?, false).await
+        self.follow_up(&committed.await?).await
     }
 }

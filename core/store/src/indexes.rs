@@ -1,7 +1,4 @@
-//! The indexes that definitions ask for. A transaction cannot make one, so a worker does, soon after the change.
-
-use std::collections::HashMap;
-use std::time::Duration;
+//! The indexes that definitions ask for. A transaction cannot make one, so a job does, soon after the change.
 
 use abiline_engine::{Kind, Result};
 use bson::doc;
@@ -9,18 +6,17 @@ use mongodb::options::FindOptions;
 
 use crate::connection::call;
 use crate::database::Database;
-use crate::store::Store;
 
 /// MongoDB allows a collection 64, and Entu and Abiline have their own.
 const MAX_INDEXES: usize = 24;
 /// Only an index with such a name is ever dropped.
 const PREFIX: &str = "abiline_";
-const SWEEP: Duration = Duration::from_secs(2);
 
 impl Database {
     /// Those of the oldest definitions. Properties of one name and kind share an index, whatever their types.
     async fn indexed_paths(&self) -> Result<Vec<String>> {
-        let asking = doc! {"private._type.string": "property", "private.index.boolean": true};
+        let asks = ["private.index.boolean", "private.unique.boolean"].map(|path| doc! {path: true});
+        let asking = doc! {"private._type.string": "property", "$or": asks.to_vec()};
         let mut definitions = self.connection().entities_where(asking, FindOptions::default()).await?;
         definitions.sort_by_key(|definition| definition.id);
         let mut paths = Vec::new();
@@ -33,7 +29,7 @@ impl Database {
         Ok(paths)
     }
 
-    async fn follow_definitions(&self) -> Result<()> {
+    pub async fn follow_definitions(&self) -> Result<()> {
         let (wanted, connection) = (self.indexed_paths().await?, self.connection());
         let entities = self.handle.collection::<bson::Document>("entity");
         let present = call(async move { entities.list_index_names().await }).await?;
@@ -54,22 +50,5 @@ impl Database {
                 .await?;
         }
         Ok(())
-    }
-}
-
-impl Store {
-    /// Looks at each database that has been written to, until it is dropped.
-    pub async fn keep_indexes(self) {
-        let mut seen = HashMap::new();
-        loop {
-            for database in self.databases().await.unwrap_or_default() {
-                let Ok(version) = database.version().await else { continue };
-                // A failure is logged where it arises, and the next sweep tries again.
-                if seen.get(database.name()) != Some(&version) && database.follow_definitions().await.is_ok() {
-                    seen.insert(database.name().to_owned(), version);
-                }
-            }
-            tokio::time::sleep(SWEEP).await;
-        }
     }
 }

@@ -11,8 +11,11 @@ use crate::codec::{MIRROR_MARK, date, id, instant, oid, oids};
 use crate::collections::JOBS;
 use crate::connection::Connection;
 use crate::database::Database;
+use crate::tickets::JobKind;
 
 const LONGEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
+/// Lets a burst of changes to one parent share one rebuild.
+const LULL: SignedDuration = SignedDuration::from_millis(200);
 
 #[derive(Clone)]
 pub struct QueuedJob {
@@ -83,11 +86,32 @@ fn upsert(job: &Job, is_alone: bool) -> RawDocumentBuf {
 
 impl WriteBatch {
     pub fn enqueue(&self, jobs: &[Job]) {
-        self.update(JOBS, jobs.iter().map(|job| upsert(job, false)));
+        self.add_jobs(jobs, false);
     }
 
     pub fn enqueue_alone(&self, jobs: &[Job]) {
-        self.update(JOBS, jobs.iter().map(|job| upsert(job, true)));
+        self.add_jobs(jobs, true);
+    }
+
+    fn add_jobs(&self, jobs: &[Job], is_alone: bool) {
+        self.update(JOBS, jobs.iter().map(|job| upsert(job, is_alone)));
+        if !jobs.is_empty() && self.connection.guard.as_ref().is_none_or(|guard| !guard.behind) {
+            self.note_behind();
+        }
+    }
+
+    pub fn note_behind(&self) {
+        self.update_guard(rawdoc! {"$set": {"behind": true}});
+        self.schedule(JobKind::Rebuild, "", Timestamp::now() + LULL);
+    }
+
+    /// From this commit on, readers get the data as it was before it.
+    pub fn pin(&self) {
+        let is_pinned = self.connection.guard.as_ref().is_some_and(|guard| guard.pinned_at.is_some());
+        if let Some(lock) = self.connection.lock.as_ref().filter(|_| !is_pinned) {
+            self.update_guard(rawdoc! {"$set": {"pinnedAt": lock.taken_at}});
+            self.schedule(JobKind::Rebuild, "", Timestamp::now());
+        }
     }
 
     pub fn dequeue(&self, jobs: &[Job]) {
@@ -110,13 +134,13 @@ impl WriteBatch {
 }
 
 impl Connection {
-    async fn jobs(&self, filter: Document, limit: i64) -> Result<Vec<QueuedJob>> {
+    async fn queued(&self, filter: Document, limit: i64) -> Result<Vec<QueuedJob>> {
         let options = FindOptions::builder().sort(doc! {"urgent": -1, "at": 1}).limit(limit).build();
         Ok(self.find(JOBS, filter, options).await?.iter().filter_map(|job| read_job(job)).collect())
     }
 
     pub(crate) async fn job_of(&self, entity: Id) -> Result<Option<QueuedJob>> {
-        Ok(self.jobs(doc! {"_id": key(&Job::of_entity(entity))}, 1).await?.pop())
+        Ok(self.queued(doc! {"_id": key(&Job::of_entity(entity))}, 1).await?.pop())
     }
 
     /// The jobs that are next, and the entities that are marked as `queued`. A mirror keeps its mark, for Entu.
@@ -125,7 +149,7 @@ impl Connection {
             Rebuilds::Urgent => doc! {"urgent": true},
             _ => doc! {"retryAt": {"$not": {"$gt": DateTime::now()}}},
         };
-        let jobs = self.jobs(due, limit).await?;
+        let jobs = self.queued(due, limit).await?;
         if rebuilds != Rebuilds::OwnAndEntus {
             return Ok((jobs, Vec::new()));
         }
@@ -143,8 +167,15 @@ impl Database {
         Ok(self.connection().count(JOBS, Vec::new()).await? as u64)
     }
 
+    /// When the first of the jobs that are set aside is tried again.
+    pub async fn next_retry(&self) -> Result<Option<Timestamp>> {
+        let options = FindOptions::builder().sort(doc! {"retryAt": 1}).limit(1).build();
+        let first = self.connection().find(JOBS, doc! {"retryAt": {"$exists": true}}, options).await?;
+        Ok(first.first().and_then(|job| read_job(job)?.retry_at))
+    }
+
     /// The oldest of the jobs that have failed alone.
     pub async fn failed_jobs(&self, limit: u32) -> Result<Vec<QueuedJob>> {
-        self.connection().jobs(doc! {"failures": {"$gt": 0}}, limit.into()).await
+        self.connection().queued(doc! {"failures": {"$gt": 0}}, limit.into()).await
     }
 }

@@ -3,6 +3,7 @@
 //! This crate decides nothing about entities. It answers the engine's reads and stores what a draft holds. No BSON
 //! leaves it.
 
+mod backlog;
 mod backup;
 mod batch;
 mod call;
@@ -16,6 +17,7 @@ mod database;
 mod encode;
 mod executions;
 mod filter;
+mod guard;
 mod imports;
 mod indexes;
 mod jobs;
@@ -28,10 +30,13 @@ mod scratch;
 mod set_up;
 mod snapshot;
 mod stamps;
+mod statements;
 mod store;
+mod tickets;
 mod transaction;
 mod usage;
 mod waiting;
+mod watch;
 mod worker;
 mod write_lock;
 
@@ -40,8 +45,10 @@ pub use check::Damage;
 pub use connection::is_refused_document;
 pub use database::{Database, DatabaseName};
 pub use executions::{ExecutedOperation, Execution, Undone};
+pub use guard::Progress;
 pub use jobs::{QueuedJob, Rebuilds};
 pub use keys::{IssuedKey, KeyHolder, key_digest, random_key};
 pub use scratch::{Checkpoint, Scratch};
 pub use store::Store;
+pub use tickets::{JobKind, JobName, Tickets};
 pub use waiting::{ExecuteOptions, Executed};

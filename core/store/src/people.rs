@@ -5,6 +5,7 @@ use std::sync::Arc;
 use abiline_engine::internal::Caller;
 use abiline_engine::{Id, Result};
 
+use crate::backlog::Aftermath;
 use crate::database::Database;
 
 impl Database {
@@ -22,7 +23,7 @@ impl Database {
 
     pub async fn set_administrator(&self, caller: Caller, person: Id, is_one: bool) -> Result<()> {
         self.change(caller, move |draft| Box::pin(draft.set_administrator(person, is_one))).await?;
-        self.follow_up(&[], true).await
+        self.follow_up(&Aftermath::unknown()).await
     }
 
     pub async fn set_disabled(&self, caller: Caller, person: Id, is_disabled: bool) -> Result<()> {

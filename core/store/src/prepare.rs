@@ -8,10 +8,12 @@ use mongodb::IndexModel;
 use crate::codec::MIRROR_MARK;
 use crate::collections::{
     APIS, CALLS, CARDS, COMMIT_COUNT, CONVERSATIONS, DELIVERIES, EXECUTIONS, FEEDBACK, GUARD, IMPORT_BATCHES,
-    IMPORT_FILES, IMPORT_REPORTS, IMPORTS, JOBS, LOGINS, MESSAGES, SEMANTICS,
+    IMPORT_FILES, IMPORT_REPORTS, IMPORTS, JOBS, LOGINS, MESSAGES, PARTS, SEMANTICS,
 };
 use crate::connection::{call, error_code};
 use crate::database::Database;
+use crate::jobs::Rebuilds;
+use crate::tickets::Tickets;
 
 /// The version of Abiline's own collections.
 const FORMAT: i32 = 1;
@@ -35,6 +37,7 @@ fn indexes() -> Vec<(&'static str, Vec<Document>)> {
         on(doc! {"private._type.string": 1, "_id": 1}),
         on(doc! {"search.private": 1}),
         on(doc! {"access": 1}),
+        on(doc! {"aggregated": 1}),
     ]);
     entity.extend(["queued", MIRROR_MARK].map(|field| doc! {"key": {field: 1}, "sparse": true}));
     let property = vec![
@@ -49,6 +52,7 @@ fn indexes() -> Vec<(&'static str, Vec<Document>)> {
         (EXECUTIONS, vec![on(doc! {"user": 1, "at": -1}), on(doc! {"keys": 1})]),
         (FEEDBACK, vec![on(doc! {"user": 1, "at": -1})]),
         (JOBS, vec![on(doc! {"urgent": -1, "at": 1})]),
+        (PARTS, vec![on(doc! {"execution": 1, "place": 1})]),
         (SEMANTICS, vec![doc! {"key": {"key": 1}, "unique": true}]),
         (APIS, vec![doc! {"key": {"path": 1}, "unique": true}, doc! {"key": {"tool": 1}, "unique": true}]),
         (CONVERSATIONS, vec![on(doc! {"user": 1, "updatedAt": -1})]),
@@ -76,6 +80,7 @@ impl Database {
     pub(crate) async fn prepare(&self) -> Result<()> {
         const NO_SUCH_COLLECTION: i32 = 26;
         let connection = self.connection();
+        Tickets(connection.shared()).prepare().await?;
         if let Some(guard) = connection.find_one(GUARD, doc! {}).await? {
             check_format(&guard.try_into().unwrap_or_default())?;
         }
@@ -107,6 +112,10 @@ impl Database {
             let first = doc! {"$setOnInsert": {"format": FORMAT, COMMIT_COUNT: 0_i64}};
             let upsert = doc! {"q": {"_id": "guard"}, "u": first, "upsert": true};
             connection.command(doc! {"update": GUARD, "updates": [upsert]}).await?;
+        }
+        // The first release left rebuilds with no mark on the guard.
+        if !connection.guard().await?.behind && !connection.waiting(Rebuilds::Own, 1).await?.0.is_empty() {
+            connection.write(|writes| writes.note_behind()).await?;
         }
         Ok(())
     }

@@ -106,6 +106,7 @@ impl Scratch {
         self.renewal.abort();
         // A write that is still under way would make the database anew.
         let _last = self.database.queue.lock().await;
+        self.database.store().tickets().remove_of(self.database.name()).await?;
         self.database.connection().command(doc! {"dropDatabase": 1}).await.map(drop)
     }
 }

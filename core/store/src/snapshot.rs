@@ -5,19 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use abiline_engine::internal::{
-    Batches, Caller, Entity, Found, Link, ROLE_MARK, Referrers, Row, SavedStatement, Snapshot,
+    Backlog, Batches, Caller, Entity, Found, Job, Link, ROLE_MARK, Referrers, Row, SavedStatement, Snapshot,
 };
 use abiline_engine::{Catalogue, Id, Query, Result, Value, View, async_trait};
 use bson::{Document, RawDocumentBuf, doc};
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use mongodb::options::{FindOptions, Hint};
-use tokio::sync::Mutex;
 
 use crate::codec::{id, instant, oid, oids, read_entity, read_row};
-use crate::collections::{APIS, QUESTIONS, SEMANTICS};
-use crate::connection::{Connection, QUERY_TIME, call, unavailable};
+use crate::connection::{Connection, QUERY_TIME, unavailable};
 use crate::filter;
+use crate::jobs::Rebuilds;
 
 fn live(mut filter: Document) -> Document {
     filter.insert("deleted", doc! {"$exists": false});
@@ -70,12 +69,23 @@ impl Snapshot for Connection {
     }
 
     async fn frozen(&self) -> Result<Arc<dyn Snapshot>> {
-        let client = self.database.client().clone();
-        let session = match self.session.clone() {
-            Some(session) => session,
-            None => Arc::new(Mutex::new(call(async move { client.start_session().snapshot(true).await }).await?)),
-        };
-        Ok(Arc::new(Self { database: self.database.clone(), session: Some(session) }))
+        if self.session.is_some() {
+            return Ok(Arc::new(self.clone()));
+        }
+        let now = self.at(None).await?;
+        let guard = now.guard().await?;
+        Ok(Arc::new(match guard.pinned_at {
+            Some(time) => self.at(Some(time)).await?,
+            None => Self { guard: Some(guard), ..now },
+        }))
+    }
+
+    async fn backlog(&self) -> Result<Backlog> {
+        Ok(self.guard().await?.backlog())
+    }
+
+    async fn jobs(&self, limit: usize) -> Result<Vec<Job>> {
+        Ok(self.waiting(Rebuilds::Own, limit as i64).await?.0.into_iter().map(|queued| queued.job).collect())
     }
 
     async fn catalogue(&self) -> Result<Arc<Catalogue>> {
@@ -182,22 +192,7 @@ impl Snapshot for Connection {
     }
 
     async fn saved_statements(&self) -> Result<Vec<SavedStatement>> {
-        let mut statements = Vec::new();
-        for collection in [SEMANTICS, APIS, QUESTIONS] {
-            for saved in self.find(collection, doc! {"source": null}, FindOptions::default()).await? {
-                let texts = |fields: &[&str]| {
-                    fields.iter().filter_map(|field| saved.get_str(field).ok()).collect::<Vec<_>>().join(" ")
-                };
-                let kind = saved.get_str("kind").unwrap_or("API");
-                let title = match collection {
-                    // Its title may be private.
-                    QUESTIONS => "a saved question".to_owned(),
-                    _ => format!("the {kind} \"{:.80}\"", texts(&["name", "question", "path"])),
-                };
-                statements.push(SavedStatement { title, sql: texts(&["type", "condition", "expression", "sql"]) });
-            }
-        }
-        Ok(statements)
+        self.read_statements().await
     }
 
     async fn highest_count(&self, property: &str, types: &[Id]) -> Result<Option<Value>> {

@@ -1,6 +1,7 @@
 //! The MongoDB deployment, and the databases on it.
 
 use std::collections::HashMap;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -9,10 +10,11 @@ use abiline_engine::{Error, Id, Result};
 use bson::doc;
 use mongodb::Client;
 use mongodb::options::ClientOptions;
-use tokio::sync::Notify;
 
+use crate::collections::SERVER_DATABASE;
 use crate::connection::{APP_NAME, Connection, call};
-use crate::database::{Database, DatabaseName};
+use crate::database::{Database, DatabaseName, RunnerLink};
+use crate::tickets::{JobKind, Tickets};
 
 /// Of an evaluation's databases. A server leaves them alone, since its worker would make a dropped one anew.
 pub(crate) const SCRATCH_PREFIX: &str = "abiline_eval_";
@@ -22,7 +24,7 @@ pub struct Store {
     pub(crate) client: Client,
     /// The databases that this server has prepared.
     known: Arc<Mutex<HashMap<DatabaseName, Database>>>,
-    pub(crate) wake: Arc<Notify>,
+    pub(crate) runner: Arc<RunnerLink>,
 }
 
 impl Store {
@@ -37,12 +39,31 @@ impl Store {
         Ok(Self {
             client: Client::with_options(options).map_err(unusable)?,
             known: Arc::default(),
-            wake: Arc::default(),
+            runner: Arc::default(),
         })
     }
 
     pub(crate) fn connection(&self, database: &str) -> Connection {
-        Connection { database: self.client.database(database), session: None }
+        Connection::to(self.client.database(database))
+    }
+
+    pub fn tickets(&self) -> Tickets {
+        Tickets(self.connection(SERVER_DATABASE))
+    }
+
+    /// For the process's job runner, from before it opens any database.
+    pub fn announce_runner(&self) {
+        self.runner.is_running.store(true, Ordering::Relaxed);
+    }
+
+    /// Returns once this process has added a ticket.
+    pub async fn new_tickets(&self) {
+        self.runner.wake.notified().await;
+    }
+
+    /// So that it is prepared anew, if it comes back.
+    pub(crate) fn forget(&self, name: &DatabaseName) {
+        self.known().remove(name);
     }
 
     /// Fails with `Unavailable` if MongoDB cannot be reached, and with `Invalid` if it has no transactions.
@@ -77,7 +98,9 @@ impl Store {
             handle: self.client.database(name.as_str()),
             queue: Arc::default(),
             waiting: Arc::default(),
-            wake: Arc::clone(&self.wake),
+            runner: Arc::clone(&self.runner),
+            pinned: None,
+            is_behind: false,
         }
     }
 
@@ -91,7 +114,15 @@ impl Store {
             return Err(Error::not_found(format!("Database {name} not found")));
         }
         database.prepare().await?;
+        if database.has_runner() {
+            database.schedule(JobKind::Survey, "", jiff::Timestamp::now()).await?;
+        }
         Ok(self.known().entry(name.clone()).or_insert(database).clone())
+    }
+
+    pub async fn open_for_job(&self, name: &str) -> Result<Database> {
+        let usable = name.parse().ok().filter(|_| !name.starts_with(SCRATCH_PREFIX));
+        self.open(&usable.ok_or_else(|| Error::not_found(format!("Database {name} not found")))?).await
     }
 
     /// Makes a database with its base types, and returns its first administrator.
@@ -124,6 +155,11 @@ impl Store {
 }
 
 impl Database {
+    /// The store that it is in, without the databases that this process has open.
+    pub fn store(&self) -> Store {
+        Store { client: self.handle.client().clone(), known: Arc::default(), runner: Arc::clone(&self.runner) }
+    }
+
     /// Writes the base types and a first administrator, who is returned, and the sample library if asked.
     pub(crate) async fn initialise(&self, owner: &str, with_sample: bool) -> Result<Id> {
         let (name, owner) = (self.name().to_owned(), owner.to_owned());

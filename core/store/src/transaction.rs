@@ -42,7 +42,7 @@ impl Transaction {
             start.read_concern(ReadConcern::snapshot()).write_concern(WriteConcern::majority()).await?;
             Ok(session)
         });
-        let connection = Connection { database, session: Some(Arc::new(Mutex::new(session.await?))) };
+        let connection = Connection { session: Some(Arc::new(Mutex::new(session.await?))), ..Connection::to(database) };
         let beating = connection.clone();
         let heartbeat = tokio::spawn(async move {
             sleep(HEARTBEAT).await;

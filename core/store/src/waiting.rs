@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use abiline_engine::internal::{Job, Plan, Run};
+use abiline_engine::internal::{Plan, Run};
 use abiline_engine::{Id, Result};
 use tokio::sync::oneshot;
 
+use crate::backlog::Aftermath;
 use crate::call::Call;
 
 #[derive(Debug, Clone, Default)]
@@ -30,8 +31,7 @@ pub(crate) struct Request {
     pub options: ExecuteOptions,
 }
 
-/// With the jobs that its transaction has left.
-pub(crate) type Outcome = Result<(Executed, Arc<[Job]>)>;
+pub(crate) type Outcome = Result<(Executed, Aftermath)>;
 pub(crate) type Waiter = (Arc<Request>, oneshot::Sender<Outcome>);
 
 /// In their order of arrival.

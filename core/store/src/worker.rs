@@ -5,29 +5,32 @@
 //! is set aside, so no entity can stop the others.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use abiline_engine::internal::{Caller, Job, Scope, ServerDraft, Snapshot};
 use abiline_engine::{Id, Result, Right};
 use bson::{RawDocumentBuf, rawdoc};
-use tokio::time::{sleep, timeout};
 
 use crate::batch::WriteBatch;
 use crate::codec::oid;
 use crate::connection::Connection;
 use crate::database::Database;
 use crate::jobs::{QueuedJob, Rebuilds};
-use crate::store::Store;
 
-/// How often the worker looks for jobs of other servers, and for entities that Entu has queued.
-const SWEEP: Duration = Duration::from_secs(2);
-/// Lets a burst of changes to one parent share one rebuild.
-const LULL: Duration = Duration::from_millis(200);
 const READ_AHEAD: i64 = 100;
 
 impl Connection {
     pub(crate) async fn operator_draft(&self) -> Result<ServerDraft> {
         ServerDraft::open(Arc::new(self.clone()), Caller::Operator).await
+    }
+
+    /// Takes from the guard what no longer holds.
+    pub(crate) async fn tidy_guard(&self) -> Result<()> {
+        let over = match self.waiting(Rebuilds::Own, 1).await?.0.pop() {
+            None => rawdoc! {"behind": true, "hiding": true, "pinnedAt": true},
+            Some(next) if !next.job.urgent && !self.guard().await?.hiding.is_empty() => rawdoc! {"hiding": true},
+            Some(_) => return Ok(()),
+        };
+        self.write(move |writes| writes.update_guard(rawdoc! {"$unset": over})).await
     }
 
     async fn next_batch(&self, rebuilds: Rebuilds) -> Result<(Vec<Job>, Vec<Id>)> {
@@ -104,21 +107,42 @@ fn hide(writes: &WriteBatch, entity: Id) {
 }
 
 impl Database {
+    /// Runs `work` under the write lock, unless a long change has begun meanwhile, whose parts no rebuild may come between.
+    async fn rebuild<F>(&self, work: impl Fn(Connection) -> F + Send + Sync + 'static) -> Result<()>
+    where
+        F: Future<Output = Result<()>> + Send,
+    {
+        let locked = self.with_write_lock(move |connection| {
+            let work = work(connection.clone());
+            async move {
+                if connection.guard().await?.change.is_some() {
+                    return Ok(());
+                }
+                work.await?;
+                connection.tidy_guard().await
+            }
+        });
+        locked.await
+    }
+
     /// Does one transaction's work, and says whether there was any. It fails only if not even a failure can be recorded.
-    async fn refresh_once(&self, rebuilds: Rebuilds) -> Result<bool> {
-        let (mut jobs, marked) = self.connection().waiting(rebuilds, 1).await?;
+    pub async fn refresh_once(&self, rebuilds: Rebuilds) -> Result<bool> {
+        let connection = self.connection();
+        let (guard, (mut jobs, marked)) = tokio::try_join!(connection.guard(), connection.waiting(rebuilds, 1))?;
         match jobs.pop() {
-            None if marked.is_empty() => return Ok(false),
+            _ if guard.change.is_some() => self.continue_long_change().await?,
+            None if marked.is_empty() && (guard.is_clear() || rebuilds == Rebuilds::Urgent) => return Ok(false),
+            None if marked.is_empty() => self.rebuild(|_| async { Ok(()) }).await?,
             Some(QueuedJob { job, is_alone: true, .. }) => {
                 let entity = job.target;
-                if self.with_write_lock(move |connection| connection.rebuild_alone(job.clone())).await.is_err() {
-                    self.with_write_lock(move |connection| connection.set_aside(entity)).await?;
+                if self.rebuild(move |connection| connection.rebuild_alone(job.clone())).await.is_err() {
+                    self.rebuild(move |connection| connection.set_aside(entity)).await?;
                     tracing::warn!(database = self.name(), %entity, "an entity cannot be rebuilt, and is set aside");
                 }
             }
             _ => {
-                if self.with_write_lock(move |connection| connection.rebuild_batch(rebuilds)).await.is_err() {
-                    self.with_write_lock(move |connection| connection.split_batch(rebuilds)).await?;
+                if self.rebuild(move |connection| connection.rebuild_batch(rebuilds)).await.is_err() {
+                    self.rebuild(move |connection| connection.split_batch(rebuilds)).await?;
                 }
             }
         }
@@ -129,26 +153,5 @@ impl Database {
     pub async fn finish(&self, rebuilds: Rebuilds) -> Result<()> {
         while self.refresh_once(rebuilds).await? {}
         Ok(())
-    }
-}
-
-impl Store {
-    /// Works on the queues of all databases, one batch from each at a time, until it is dropped.
-    pub async fn work(self, rebuilds: Rebuilds) {
-        loop {
-            // Failures are logged where they arise, and the next sweep tries again.
-            let mut busy = self.databases().await.unwrap_or_default();
-            let began = tokio::time::Instant::now();
-            while !busy.is_empty() && began.elapsed() < SWEEP {
-                for database in std::mem::take(&mut busy) {
-                    if database.refresh_once(rebuilds).await.unwrap_or(false) {
-                        busy.push(database);
-                    }
-                }
-            }
-            if busy.is_empty() && timeout(SWEEP, self.wake.notified()).await.is_ok() {
-                sleep(LULL).await;
-            }
-        }
     }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use abiline_engine::internal::{Caller, ServerDraft};
@@ -15,9 +16,10 @@ use futures_util::future::BoxFuture;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{sleep, timeout};
 
-use crate::collections::{COMMIT_COUNT, DELIVERIES, GUARD};
-use crate::connection::{APP_NAME, Connection, call, detached};
+use crate::collections::{COMMIT_COUNT, GUARD};
+use crate::connection::{APP_NAME, Connection, call, detached, unavailable};
 use crate::database::Database;
+use crate::guard::Lock;
 use crate::prepare::check_format;
 use crate::transaction::{ABANDONED, HEARTBEAT, Transaction};
 
@@ -39,7 +41,7 @@ impl Database {
                 let deliveries = connection.deliveries_of(&draft).await?;
                 let stored = connection.write(move |writes| {
                     writes.store(&draft.to_commit());
-                    writes.record(DELIVERIES, &deliveries)
+                    writes.deliver(&deliveries)
                 });
                 stored.await?.map(|()| outcome)
             }
@@ -90,25 +92,30 @@ impl Database {
 
     async fn attempt<T, F: Future<Output = Result<T>>>(&self, work: &impl Fn(Connection) -> F) -> Result<T> {
         let transaction = Transaction::begin(self.handle.clone()).await?;
-        let connection = transaction.connection.clone();
         let claim = doc! {"findAndModify": GUARD, "query": {"_id": "guard"}, "update": {"$inc": {COMMIT_COUNT: 1_i64}}};
-        let guard = connection.command(claim).await?;
-        let Ok(guard) = guard.get_document("value") else {
+        let reply = transaction.connection.command(claim).await?;
+        let Ok(guard) = reply.get_document("value") else {
             // The database was dropped and made again since this server prepared it.
             transaction.end(false).await?;
             self.prepare().await?;
             return Err(Error::new(ErrorKind::Interrupted, "The database is being prepared; try again"));
         };
         check_format(guard)?;
-        let outcome = work(connection).await;
+        let guard = Some(Arc::new(bson::deserialize_from_document(guard.clone()).map_err(unavailable)?));
+        let taken_at = reply.get_timestamp("operationTime").map_err(unavailable)?;
+        let lock = Arc::new(Lock { taken_at, has_tickets: AtomicBool::new(false) });
+        let outcome = work(Connection { guard, lock: Some(Arc::clone(&lock)), ..transaction.connection.clone() }).await;
         transaction.end(outcome.is_ok()).await?;
+        if lock.has_tickets.load(Ordering::Relaxed) {
+            self.runner.wake.notify_one();
+        }
         outcome
     }
 
     /// A server that was killed while it wrote leaves the guard locked, and its transaction makes no progress.
     /// MongoDB reports only total active time, so `watched` keeps when that was first seen at its present value.
     async fn end_abandoned_transactions(&self, watched: &mut HashMap<String, Instant>) -> Result<()> {
-        let admin = Connection { database: self.handle.client().database("admin"), session: None };
+        let admin = Connection::to(self.handle.client().database("admin"));
         let is_idle = doc! {"appName": APP_NAME, "active": false, "transaction": {"$exists": true}};
         let progress =
             doc! {"lsid": true, "transaction.parameters.txnNumber": true, "transaction.timeActiveMicros": true};

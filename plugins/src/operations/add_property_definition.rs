@@ -28,6 +28,8 @@ struct AddPropertyDefinition {
     search: Option<bool>,
     /// Makes filters on it quick in a large type.
     index: Option<bool>,
+    /// Whether no two entities may have the same value.
+    unique: Option<bool>,
     /// Postfix, such as `price quantity MULTIPLY` or `_child.invoice_row.total SUM`.
     formula: Option<FormulaText>,
     ordinal: Option<f64>,
@@ -82,6 +84,7 @@ impl Operation for AddPropertyDefinition {
             .with_all("readonly", self.readonly)
             .with_all("search", self.search)
             .with_all("index", self.index)
+            .with_all("unique", self.unique)
             .with_all("formula", self.formula.as_deref())
             .with_all("ordinal", self.ordinal)
             .with_all("decimals", self.decimals)

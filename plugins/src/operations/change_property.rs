@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 /// Change what a column allows or is labelled
 ///
-/// Sets a property's label, allowed values, formula or kind, or makes it mandatory or a list. The stored values must fit.
+/// Sets a property's label, allowed values, formula or kind, or makes it mandatory, unique or a list. The stored values must fit.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("x-abiline-sql" = "alter-column"))]
 struct ChangeProperty {
@@ -24,6 +24,8 @@ struct ChangeProperty {
     mandatory: Option<bool>,
     /// Only if it now holds several values, or no longer does.
     list: Option<bool>,
+    /// Only if no two rows may now have the same value, or may again.
+    unique: Option<bool>,
     /// Only if the allowed values change: all of them. With none, any is allowed.
     #[schemars(length(max = 100), inner(length(min = 1, max = 1000)))]
     set: Option<Vec<String>>,
@@ -76,29 +78,6 @@ impl ChangeProperty {
         let query = Query::of_type(&self.entity_type).filter(&format!("{}._id.exists", self.property), "false")?;
         Ok(draft.find(&query.limit(0)).await?.count)
     }
-
-    /// Refuses a stored value that the new settings do not allow.
-    async fn refuse_misfits(&self, draft: &Draft) -> Result<()> {
-        let set = self.set.as_deref().unwrap_or_default();
-        if set.is_empty() && self.list != Some(false) {
-            return Ok(());
-        }
-        for entity in draft.with_values(&self.entity_type, &self.property).await? {
-            let values = entity.values(&self.property);
-            if let Some(other) = values.iter().find(|value| !set.is_empty() && !set.contains(&value.to_string())) {
-                return Err(Error::invalid(format!(
-                    "\"{}\" has `{other:.80}`, which would no longer be allowed; change it first",
-                    entity.name()
-                )));
-            }
-            if self.list == Some(false)
-                && values.iter().any(|one| values.iter().filter(|other| other.language == one.language).count() > 1)
-            {
-                return Err(Error::invalid(format!("\"{}\" has several values; leave it one first", entity.name())));
-            }
-        }
-        Ok(())
-    }
 }
 
 #[async_trait]
@@ -112,12 +91,13 @@ impl Operation for ChangeProperty {
     }
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
-        let Self { entity_type, property, kind, mandatory, list, set, label, formula, decimals } = self;
+        let Self { entity_type, property, kind, mandatory, list, unique, set, label, formula, decimals } = self;
         let labels = |label: &Text| label.values().iter().map(Value::to_string).collect::<Vec<_>>().join(" / ");
         let settings = [
             ("kind", kind.map(|kind| kind.to_string())),
             ("mandatory", mandatory.map(|truth| truth.to_string())),
             ("list", list.map(|truth| truth.to_string())),
+            ("unique", unique.map(|truth| truth.to_string())),
             ("set", set.as_ref().map(|set| format!("[{}]", set.join(", ")))),
             ("label", label.as_ref().map(labels)),
             ("formula", formula.as_ref().map(ToString::to_string)),
@@ -126,7 +106,9 @@ impl Operation for ChangeProperty {
         let changes: Vec<String> =
             settings.into_iter().filter_map(|(name, value)| Some(format!("{name} → {:.300}", value?))).collect();
         if changes.is_empty() {
-            return Err(Error::invalid("Give at least one of kind, mandatory, list, set, label, formula and decimals"));
+            return Err(Error::invalid(
+                "Give at least one of kind, mandatory, list, unique, set, label, formula and decimals",
+            ));
         }
         let empty = if *mandatory == Some(true) { self.count_empty(draft).await? } else { 0 };
         Ok(Words::each(|language| {
@@ -136,7 +118,7 @@ impl Operation for ChangeProperty {
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {
-        let Self { entity_type, property, kind, mandatory, list, set, label, formula, decimals } = self;
+        let Self { entity_type, property, kind, mandatory, list, unique, set, label, formula, decimals } = self;
         let definition = draft.require_definition(entity_type, property, Right::Editor).await?;
         let old = draft.entity_type(entity_type)?.definition(property);
         if formula.is_some() && old.is_some_and(|own| own.formula.is_none()) {
@@ -151,7 +133,7 @@ impl Operation for ChangeProperty {
         settings.extend(decimals.map(|count| ("decimals", f64::from(count).into())));
         settings.extend(kind.map(|kind| ("type", kind.word().into())));
         settings.extend(
-            [("mandatory", mandatory), ("list", list)]
+            [("mandatory", mandatory), ("list", list), ("unique", unique)]
                 .into_iter()
                 .filter_map(|(name, truth)| Some((name, (*truth)?.into()))),
         );
@@ -164,7 +146,7 @@ impl Operation for ChangeProperty {
         if let Some(kind) = kind.filter(|kind| kind.field() != old) {
             draft.rewrite_values(entity_type, property, property, |value| convert(value, kind).map(Some)).await?;
         }
-        self.refuse_misfits(draft).await.map(|()| definition)
+        Ok(definition)
     }
 
     fn examples() -> Vec<Example> {

@@ -14,6 +14,10 @@ use serde::Deserialize;
 struct SetAccess {
     #[serde(rename = "_id")]
     entity: Id,
+    /// More that get the same.
+    #[serde(default)]
+    #[schemars(length(max = 1000))]
+    others: Vec<Id>,
     /// Each replaces that person's direct right.
     #[schemars(length(min = 1, max = 100))]
     rights: Option<Vec<Holder>>,
@@ -39,6 +43,24 @@ enum Level {
     NoAccess,
 }
 
+impl SetAccess {
+    fn on(&self, entity: Id) -> Access {
+        let mut access = Access::new(entity);
+        for Holder { person, right } in self.rights.iter().flatten() {
+            access = match right {
+                Level::Owner => access.grant(*person, Right::Owner),
+                Level::Editor => access.grant(*person, Right::Editor),
+                Level::Expander => access.grant(*person, Right::Expander),
+                Level::Viewer => access.grant(*person, Right::Viewer),
+                Level::None => access.revoke(*person),
+                Level::NoAccess => access.deny(*person),
+            };
+        }
+        access = self.sharing.into_iter().fold(access, Access::share);
+        self.inherit_rights.into_iter().fold(access, Access::inherit)
+    }
+}
+
 #[async_trait]
 impl Operation for SetAccess {
     const NAME: &str = "set_access";
@@ -47,7 +69,10 @@ impl Operation for SetAccess {
     type Output = Id;
 
     async fn authorize(&self, draft: &Draft) -> Result<()> {
-        draft.require(self.entity, Right::Owner).await.map(drop)
+        for &entity in [&self.entity].into_iter().chain(&self.others) {
+            draft.require(entity, Right::Owner).await?;
+        }
+        Ok(())
     }
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
@@ -60,25 +85,15 @@ impl Operation for SetAccess {
         if parts.is_empty() {
             return Err(Error::invalid("Give at least one of rights, sharing and inheritRights"));
         }
-        let (name, parts) = (draft.name_of(self.entity).await?, parts.join(", "));
+        let (mut name, parts) = (draft.name_of(self.entity).await?, parts.join(", "));
+        name.extend((!self.others.is_empty()).then(|| format!(" (+{})", self.others.len())));
         Ok(Words::each(|language| say!(language, "set-access", name = name, changes = parts)))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {
-        let mut access = Access::new(self.entity);
-        for Holder { person, right } in self.rights.iter().flatten() {
-            access = match right {
-                Level::Owner => access.grant(*person, Right::Owner),
-                Level::Editor => access.grant(*person, Right::Editor),
-                Level::Expander => access.grant(*person, Right::Expander),
-                Level::Viewer => access.grant(*person, Right::Viewer),
-                Level::None => access.revoke(*person),
-                Level::NoAccess => access.deny(*person),
-            };
+        for &entity in [&self.entity].into_iter().chain(&self.others) {
+            draft.set_access(self.on(entity)).await?;
         }
-        access = self.sharing.into_iter().fold(access, Access::share);
-        access = self.inherit_rights.into_iter().fold(access, Access::inherit);
-        draft.set_access(access).await?;
         Ok(self.entity)
     }
 

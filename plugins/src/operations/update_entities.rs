@@ -1,16 +1,14 @@
 use abiline_engine::{
-    Draft, Edit, Error, Example, Filter, Id, Operation, PropertyValue, Query, Result, Risk, TypeName, Words,
-    async_trait, json, register_operation, say,
+    Draft, Error, Example, Filter, Id, Operation, PropertyValue, Query, Result, Risk, TypeName, Words, async_trait,
+    json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const MAX_ENTITIES: usize = 1_000;
-
 /// Change all records that match a condition
 ///
 /// Sets the values on every entity of the type that the filter matches, in place of those that the properties
-/// have. At most 1,000 entities.
+/// have.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("x-abiline-sql" = "update-where"))]
 struct UpdateEntities {
@@ -45,10 +43,8 @@ impl Operation for UpdateEntities {
     async fn describe(&self, draft: &Draft) -> Result<Words> {
         let Self { entity_type, filter, .. } = self;
         let count = draft.find(&self.query()?.limit(0)).await?.count;
-        if count > MAX_ENTITIES {
-            return Err(Error::invalid(format!(
-                "The filter matches {count} entities, and the limit is {MAX_ENTITIES}; narrow it"
-            )));
+        if count == 0 {
+            return Err(Error::invalid(format!("No {entity_type} matches {filter}")));
         }
         let (values, mut filter) =
             (PropertyValue::labelled(&self.properties, entity_type, draft).await?, filter.to_string());
@@ -65,25 +61,14 @@ impl Operation for UpdateEntities {
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<()> {
-        let matches = draft.find(&self.query()?.limit(MAX_ENTITIES)).await?.entities;
-        if matches.is_empty() {
-            return Err(Error::invalid(format!("No {} matches {}", self.entity_type, self.filter)));
+        if let Some(given) = self.properties.iter().find(|given| given.replaces().is_some()) {
+            return Err(Error::invalid(format!(
+                "`{}` has a valueId, which belongs to one entity; leave it out",
+                given.property()
+            )));
         }
-        let values = self.properties.iter().map(PropertyValue::value).collect::<Result<Vec<_>>>()?;
-        draft.require_room(
-            matches.len() * values.iter().flat_map(|value| &value.string).map(String::len).sum::<usize>(),
-        )?;
-        let mut edits: Vec<Edit> = matches.iter().map(|entity| Edit::new(entity.id())).collect();
-        for (given, value) in self.properties.iter().zip(values) {
-            if given.replaces().is_some() {
-                return Err(Error::invalid(format!(
-                    "`{}` has a valueId, which belongs to one entity; leave it out",
-                    given.property()
-                )));
-            }
-            edits = edits.into_iter().map(|edit| edit.set(given.property(), value.clone())).collect();
-        }
-        draft.edit_all(edits).await
+        let values = self.properties.iter().map(|given| Ok((given.property(), given.value()?)));
+        draft.set_where(&self.query()?, &values.collect::<Result<Vec<_>>>()?).await
     }
 
     fn examples() -> Vec<Example> {

@@ -14,10 +14,9 @@ impl Rule for Mandatory {
         };
         let missing = (entity_type.definitions.iter())
             .filter(|definition| definition.mandatory && definition.is_writable())
+            .filter(|definition| revision.before().is_none() || revision.changed(&definition.name))
             // An undo may go back to old data that lacked the value.
-            .filter(|definition| {
-                !revision.is_undo() && (revision.before().is_none() || revision.changed(&definition.name))
-            })
+            .filter(|definition| !revision.is_undo() || revision.is_redefined(&definition.name))
             .filter(|definition| entity.values(&definition.name).iter().all(is_blank));
         let problem =
             |name: &str| Problem::new("mandatory", format!("`{name}` is mandatory"), "give it a value").on(name);

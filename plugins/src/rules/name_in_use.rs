@@ -56,7 +56,8 @@ impl Rule for NameInUse {
                 format!("Entities of the type {} would have no name to be shown and found by", named.entity_type);
             problems.push(Problem::new("name_in_use", message, "change its label instead").warning());
         }
-        let statements = draft.statements_naming(named).await?;
+        // A rename carries the SQL along.
+        let statements = if revision.after().is_none() { draft.statements_naming(named).await? } else { Vec::new() };
         if !statements.is_empty() {
             let message =
                 format!("`{name}` is in the SQL of {:.1000}, which would stop working", statements.join(", "));

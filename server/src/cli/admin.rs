@@ -123,9 +123,9 @@ impl Admin {
                     }
                     (_, true, _) => eprintln!("Mended {damaged} of {entities} entities."),
                     (.., true) => bail!(
-                        "{damaged} of {entities} entities differ or lack an owner, but rebuilds are waiting; let a server finish those, or add --repair"
+                        "{damaged} of {entities} entities are damaged, but rebuilds are waiting; let a server finish those, or add --repair"
                     ),
-                    _ => bail!("{damaged} of {entities} entities differ or lack an owner; add --repair to mend them"),
+                    _ => bail!("{damaged} of {entities} entities are damaged; add --repair to mend them"),
                 }
             }
             Self::Limit { db, tokens } => {

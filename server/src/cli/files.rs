@@ -63,7 +63,8 @@ impl Files {
         match self {
             Self::Export { who, entity_type, file, zone } => {
                 let member = who.find(backends).await?;
-                let export = Export::of_type(&member, &entity_type, Language::English, zone.of(&member).await?).await?;
+                let export =
+                    Export::of_type(&member, &entity_type, None, Language::English, zone.of(&member).await?).await?;
                 let format = if file.extension().is_some_and(|end| end.eq_ignore_ascii_case("xlsx")) {
                     Format::Xlsx
                 } else {

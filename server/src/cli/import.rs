@@ -26,6 +26,9 @@ pub struct ImportCommand {
     /// The property by which a row finds the entity that it updates
     #[arg(long, value_name = "PROPERTY")]
     key: Option<String>,
+    /// Make the key's property unique
+    #[arg(long)]
+    unique_key: bool,
     /// Of a CSV file that is not in UTF-8, such as windows-1252
     #[arg(long)]
     encoding: Option<String>,
@@ -139,6 +142,7 @@ impl ImportCommand {
         let upload = Upload {
             entity_type: self.entity_type.clone(),
             key: self.key.clone(),
+            unique_key: self.unique_key,
             name,
             encoding: self.encoding.clone(),
             time_zone: None,

@@ -10,6 +10,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode, header};
 use ipnet::IpNet;
 
+use super::behind;
 use super::error::ApiError;
 use super::extract::path_segments;
 use super::state::ServerState;
@@ -60,7 +61,9 @@ impl FromRequestParts<ServerState> for Member {
         let (database, Address(client)) = (database(parts).await?, Address::from_request_parts(parts, state).await?);
         let reads_entities = parts.method == Method::GET && parts.uri.path().split('/').nth(3) == Some("entity");
         let needed = if reads_entities { Use::Read } else { Use::Access };
-        Ok(auth::member(&state.service, bearer(&parts.headers)?, &database, client, needed).await?)
+        let member = auth::member(&state.service, bearer(&parts.headers)?, &database, client, needed).await?;
+        behind::note(parts, &member);
+        Ok(member)
     }
 }
 
@@ -84,6 +87,8 @@ impl FromRequestParts<ServerState> for ApiCaller {
             return Ok(Member::from_request_parts(parts, state).await?.into());
         };
         let (database, Address(client)) = (database(parts).await?, Address::from_request_parts(parts, state).await?);
-        Ok(Self::with_app_key(&state.service, &database, &key, client).await?)
+        let caller = Self::with_app_key(&state.service, &database, &key, client).await?;
+        behind::note(parts, caller.member());
+        Ok(caller)
     }
 }

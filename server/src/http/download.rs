@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
-use abiline_query::{ResultLimit, Table};
-use abiline_service::{Error, Result};
+use abiline_query::{ResultLimit, Table, download_slot};
+use abiline_service::{Error, Member, Result};
 use abiline_sheets::Format;
 use axum::Json;
 use axum::body::Body;
@@ -55,6 +55,7 @@ impl Download {
     /// A failure before the first bytes is an error reply. A later one breaks the connection, so that no client takes a part
     /// of the file for all of it.
     pub async fn stream<F>(
+        member: &Member,
         name: &str,
         format: Format,
         write: impl FnOnce(BufWriter<Pipe>) -> F,
@@ -62,10 +63,13 @@ impl Download {
     where
         F: Future<Output = Result<()>> + Send + 'static,
     {
+        let slot = download_slot(member.person()).await.map_err(Error::from)?;
         let (sender, mut chunks) = channel(4);
         let writing = write(BufWriter::with_capacity(CHUNK_BYTES, Pipe(sender.clone(), Handle::current())));
         tokio::spawn(async move {
-            if let Err(error) = writing.await {
+            let written = writing.await;
+            drop(slot);
+            if let Err(error) = written {
                 let _ = sender.send(Err(error)).await;
             }
         });
@@ -74,12 +78,12 @@ impl Download {
         Ok(Self::of(name, format, Body::from_stream(stream::iter(first.map(Ok)).chain(rest))))
     }
 
-    pub async fn of_table(table: Table, format: Format) -> Result<Self, ApiError> {
+    pub async fn of_table(member: &Member, table: Table, format: Format) -> Result<Self, ApiError> {
         let is_cut = if table.truncated { "true" } else { "false" };
         let write = async move |out| {
             Ok(tokio::task::spawn_blocking(move || table.write(format, out)).await.map_err(Error::internal)??)
         };
-        Ok(Self(([("x-truncated", is_cut)], Self::stream("result", format, write).await?.0).into_response()))
+        Ok(Self(([("x-truncated", is_cut)], Self::stream(member, "result", format, write).await?.0).into_response()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The REST API and the console. A handler reads the request, calls one function of `abiline-service`, and shapes the reply.
 
 mod auth;
+mod behind;
 mod body;
 mod console;
 mod download;

@@ -24,7 +24,7 @@ use tower_http::cors::{AllowHeaders, CorsLayer};
 use super::body::MAX_BODY_BYTES;
 use super::error::ApiError;
 use super::state::ServerState;
-use super::{console, openapi, routes};
+use super::{behind, console, openapi, routes};
 use crate::courier::HttpCourier;
 use crate::openid::Provider;
 use crate::settings::HttpSettings;
@@ -36,7 +36,8 @@ fn router(state: ServerState) -> Router {
         // MCP names some of its headers after a tool's parameters, so no list could have them all.
         .allow_headers(AllowHeaders::mirror_request())
         .expose_headers(
-            ["mcp-protocol-version", "mcp-session-id", "retry-after", "x-truncated"].map(HeaderName::from_static),
+            ["mcp-protocol-version", "mcp-session-id", "retry-after", "x-truncated", behind::HEADER]
+                .map(HeaderName::from_static),
         )
         .max_age(Duration::from_secs(3600));
     routes::all()
@@ -49,6 +50,7 @@ fn router(state: ServerState) -> Router {
         })
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(CatchPanicLayer::custom(|_| ApiError::from(Error::internal("a handler panicked")).into_response()))
+        .layer(from_fn(behind::mark))
         .layer(cors)
         .layer(from_fn(log))
         .with_state(state)

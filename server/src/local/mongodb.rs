@@ -6,12 +6,14 @@ use std::process::Command;
 
 use abiline_store::Store;
 use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 use super::launch::{choose_port, last_port, launch};
 use super::{MONGOD, Process};
 use crate::secret;
 
 const REPLICA_SET: &str = "abiline";
+const HISTORY_SECONDS: u32 = 4 * 3_600;
 const USER: &str = "abiline";
 /// It is also the replica set's key file, without which MongoDB does not ask for passwords.
 const PASSWORD_FILE: &str = "mongodb.password";
@@ -41,11 +43,22 @@ async fn start(folder: &Path, data: &Path, has_password: bool, processes: &mut V
     command.args(["--replSet", REPLICA_SET, "--quiet"]);
     // By default it lingers for 15 s after it is told to stop, for the sake of other members.
     command.args(["--setParameter", "shutdownTimeoutMillisForSignaledShutdown=100", "--dbpath"]).arg(data);
+    // A backup reads one moment, and so do readers during a long change. By default MongoDB keeps one for 5 minutes.
+    command.args(["--setParameter", &format!("minSnapshotHistoryWindowInSeconds={HISTORY_SECONDS}")]);
+    allow_open_files();
     if has_password {
         command.arg("--keyFile").arg(folder.join(PASSWORD_FILE));
     }
     processes.push(launch(&mut command, folder, "mongodb", port).await?);
     Ok(port)
+}
+
+/// Each database costs some 75 open files, and the usual soft limit is 1,024. A child inherits the new one.
+fn allow_open_files() {
+    let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) else { return };
+    // macOS reports no hard limit, and refuses more than its kernel's.
+    let mut wanted = [1 << 20, 1 << 16, 10_240].into_iter().map(|limit| hard.min(limit)).filter(|&limit| limit > soft);
+    wanted.any(|limit| setrlimit(Resource::RLIMIT_NOFILE, limit, hard).is_ok());
 }
 
 async fn make_ready(host: &str, password: Option<&str>) -> Result<String> {

@@ -97,6 +97,15 @@ pub fn define(entity_type: &str, name: &str, kind: &str) -> Json {
     op("add_property_definition", json!({"entityType": entity_type, "name": name, "type": kind}))
 }
 
+pub fn on(name: &str, entity_type: &str, property: &str) -> Json {
+    op(name, json!({"type": entity_type, "property": property}))
+}
+
+/// A file of parts, named p1 and so on, each with its number as `code` and `cost`.
+pub fn parts(count: usize) -> String {
+    ["name,code,cost\n".to_owned()].into_iter().chain((1..=count).map(|n| format!("p{n},{n},{n}\n"))).collect()
+}
+
 /// The same operation with one more parameter.
 pub fn and(mut operation: Json, parameter: &str, value: impl Into<Json>) -> Json {
     operation["params"][parameter] = value.into();

@@ -91,9 +91,14 @@ async fn classify(
     options.extend(server_tools.filter_map(|tool| Some((tool.example?.1.to_owned(), Request::ServerTool(tool)))));
     for plugin in toolbox.operations.iter().filter(|plugin| toolbox.offers(plugin)) {
         let request = match Verb::of(plugin) {
-            Some(Verb::CreateTable | Verb::AddColumn | Verb::RenameColumn | Verb::DropColumn | Verb::AlterColumn) => {
-                Request::Definition
-            }
+            Some(
+                Verb::CreateTable
+                | Verb::AddColumn
+                | Verb::RenameColumn
+                | Verb::DropColumn
+                | Verb::AlterColumn
+                | Verb::AddCheck,
+            ) => Request::Definition,
             Some(Verb::Merge) => Request::Merge,
             Some(_) => Request::Change,
             None => Request::Call(plugin),

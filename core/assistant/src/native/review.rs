@@ -61,6 +61,7 @@ impl Evidence {
         let plugin = toolbox.operations.iter().find(|plugin| plugin.name == operation.op);
         let is_unfounded = |value: &Shown, is_first: bool| {
             let text = match value {
+                Shown { generated: true, .. } => None,
                 Shown { reference: None, string: Some(text), .. } => Some(text.clone()).filter(|text| {
                     !words(text).is_empty() && !words(text).iter().any(|word| self.words.contains(word))
                 }),

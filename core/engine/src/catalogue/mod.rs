@@ -1,12 +1,16 @@
 //! A database's types and their property definitions, read from the entities that hold them.
 
+mod condition;
 mod definition;
 mod mentions;
+mod renaming;
 mod sources;
 mod types;
 
+pub use condition::{CONDITION, TypeCondition};
 pub use definition::{Definition, Kind, Translation};
 pub use mentions::Named;
+pub use renaming::{Renamer, Renaming, sql_words};
 pub use sources::Replacement;
 pub(crate) use sources::{DATABASE, ENTITY, MANAGED_TYPE, PROPERTY, SHARED_BY};
 pub use types::{Catalogue, EntityType};

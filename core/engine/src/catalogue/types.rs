@@ -61,6 +61,13 @@ impl EntityType {
         })
     }
 
+    /// As much of it as its entities show.
+    fn outline(&self) -> Self {
+        let source =
+            Arc::new(Entity { private: Arc::default(), shared: Arc::default(), ..Entity::clone(&self.source) });
+        Self { labels: Vec::new(), plurals: Vec::new(), source, ..self.clone() }
+    }
+
     pub fn definition(&self, name: &str) -> Option<&Definition> {
         self.definitions.iter().find(|definition| definition.name == name)
     }
@@ -96,6 +103,14 @@ impl EntityType {
     pub fn is_circular(&self, property: &str) -> bool {
         self.definition(property).is_some_and(|definition| definition.parsed.is_some())
             && self.formulas().all(|(name, _)| name != property)
+    }
+
+    /// Whether the property is a formula that reads other entities, itself or through another of this type's.
+    #[doc(hidden)]
+    pub fn reads_others(&self, property: &str) -> bool {
+        let reads =
+            |field: &Field| field.link().is_some() || field.own_property().is_some_and(|own| self.reads_others(own));
+        self.formulas().any(|(name, formula)| name == property && formula.fields().any(reads))
     }
 
     /// All that the derived part of this type's entities depends on.
@@ -150,12 +165,13 @@ fn add_built_in(type_name: &str, definitions: &mut Vec<Definition>) {
     let list = |name, kind| Definition { list: true, ..plain(name, kind) };
     let mut built_in = vec![required("name"), text("label"), text("label_plural"), text("description")];
     match type_name {
-        ENTITY => built_in.push(list("default_parent", Kind::Reference)),
+        ENTITY => built_in.extend([list("default_parent", Kind::Reference), list("condition", Kind::Text)]),
         PROPERTY => {
             let kinds = Kind::WORDS.iter().map(|&word| word.to_owned()).collect();
             built_in.extend([Definition { set: kinds, ..required("type") }, text("group"), list("set", Kind::String)]);
             built_in.extend(
-                ["mandatory", "multilingual", "list", "readonly", "search", "index"].map(|n| plain(n, Kind::Boolean)),
+                ["mandatory", "multilingual", "list", "readonly", "search", "index", "unique"]
+                    .map(|n| plain(n, Kind::Boolean)),
             );
             built_in.extend(["formula", "default", "reference_query"].map(|name| plain(name, Kind::String)));
             built_in.extend(["ordinal", "decimals"].map(|name| plain(name, Kind::Number)));
@@ -215,20 +231,20 @@ impl Catalogue {
         self.sources.all()
     }
 
-    /// The part that `caller` can read, and the outlines of the `evident` definitions of those types.
+    /// The part that `caller` can read, and the outlines of what is `evident`: a definition of a type, or with none the type.
     pub(crate) fn seen_by(&self, caller: Caller, evident: &[(Id, Option<Id>)]) -> Self {
         let types = self.types.values().filter_map(|whole| {
             if whole.gates.iter().all(|entity| entity.is_readable_by(caller)) {
                 return Some((whole.id, Arc::clone(whole)));
             }
-            if !whole.source.is_readable_by(caller) {
-                return None;
-            }
+            let mut part = match whole.source.is_readable_by(caller) {
+                true => EntityType::clone(whole),
+                false => evident.contains(&(whole.id, None)).then(|| whole.outline())?,
+            };
             let seen = |definition: Definition| match definition.is_readable_by(caller) {
                 true => Some(definition),
                 false => evident.contains(&(whole.id, definition.id())).then(|| definition.outline()),
             };
-            let mut part = EntityType::clone(whole);
             part.definitions = part.definitions.drain(..).filter_map(seen).collect();
             part.formula_order = formula_order(&part.definitions);
             Some((part.id, Arc::new(part)))

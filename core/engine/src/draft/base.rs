@@ -1,6 +1,7 @@
 //! The snapshot, with a memory: nothing is asked of the database twice, and what is asked goes in batches.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jiff::Timestamp;
@@ -11,8 +12,12 @@ use crate::formula::{Link, Scalar};
 use crate::model::{Entity, Id, Row, Value};
 use crate::snapshot::{Referrers, Snapshot};
 
+/// It grows while the engine works through many entities, which is no plugin's hanging.
+pub(crate) type Pulse = Arc<AtomicUsize>;
+
 pub(super) struct Base {
     pub snapshot: Arc<dyn Snapshot>,
+    pub pulse: Pulse,
     cache: Mutex<Cache>,
 }
 
@@ -45,7 +50,11 @@ pub(super) fn order(row: &Row) -> (Option<Timestamp>, Id) {
 
 impl Base {
     pub fn new(snapshot: Arc<dyn Snapshot>) -> Self {
-        Self { snapshot, cache: Mutex::default() }
+        Self { snapshot, pulse: Arc::default(), cache: Mutex::default() }
+    }
+
+    pub fn note_progress(&self) {
+        self.pulse.fetch_add(1, Ordering::Relaxed);
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {

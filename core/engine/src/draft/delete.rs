@@ -54,6 +54,10 @@ impl Draft {
     /// The live rows of other entities that refer to the targets, with those entities loaded. Copies of a role are left
     /// out, since they go with the role.
     pub(super) async fn references_to(&self, targets: &[Id]) -> Result<Vec<Arc<Row>>> {
+        // A long change has moved them by the time that it gets here.
+        if self.long_change().is_some() {
+            return Ok(Vec::new());
+        }
         let stored = Referrers { targets, via: None, after: None, limit: MAX_REFERENCES + 1 };
         let stored = self.base.snapshot.referrers(stored).await?;
         if stored.len() > MAX_REFERENCES {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::catalogue::{Catalogue, EntityType, SHARED_BY};
 use crate::formula::Relation;
-use crate::model::{Entity, Id, NO_ACCESS, Right, Sharing};
+use crate::model::{Entity, Id, Right, Sharing};
 use crate::snapshot::Scope;
 
 /// What must be rebuilt after an entity went from `old` to `new`.
@@ -46,12 +46,12 @@ pub(super) fn of_entity(catalogue: &Catalogue, old: Option<&Entity>, new: Option
     reached
 }
 
-/// Whether somebody lost a right, or part of one.
-pub(super) fn takes_away(old: Option<&Entity>, new: Option<&Entity>) -> bool {
-    let (Some(old), Some(new)) = (old, new) else { return old.is_some() };
-    let now = new.holders();
-    new.values(NO_ACCESS).len() > old.values(NO_ACCESS).len()
-        || old.holders().iter().any(|(person, right)| now.get(person) < Some(right))
+/// Who has lost a right, or part of one.
+pub(super) fn losers(old: Option<&Entity>, new: Option<&Entity>) -> Vec<Id> {
+    let Some(old) = old else { return Vec::new() };
+    let now = new.map(Entity::holders).unwrap_or_default();
+    let lowered = old.holders().into_iter().filter(|(person, right)| now.get(person) < Some(right));
+    lowered.map(|(person, _)| person).collect()
 }
 
 /// The types whose entities are derived differently under `new`, each with whether it now exposes less.
@@ -65,10 +65,10 @@ pub(super) fn of_catalogue<'a>(old: &'a Catalogue, new: &'a Catalogue) -> impl I
     })
 }
 
-/// What must be rebuilt because the roles on a type differ under `new`, and whether they now cover less. A change of
+/// What must be rebuilt because the roles on a type differ under `new`, and for whom they now cover less. A change of
 /// rights alone reaches the covered entities as the role holder's children.
-pub(super) fn of_roles(old: &Catalogue, new: &Catalogue) -> (Vec<(Id, Scope)>, bool) {
-    let (mut reached, mut covers_less) = (Vec::new(), false);
+pub(super) fn of_roles(old: &Catalogue, new: &Catalogue) -> (Vec<(Id, Scope)>, Vec<Id>) {
+    let (mut reached, mut losers) = (Vec::new(), Vec::new());
     for EntityType { id, role_holder, .. } in new.changed_since(old) {
         let versions = [old.get(*id).and_then(|old| old.role_holder.as_ref()), role_holder.as_ref()];
         let [rights_before, rights] = versions.map(|holder| holder.map(|holder| holder.holders()));
@@ -80,8 +80,10 @@ pub(super) fn of_roles(old: &Catalogue, new: &Catalogue) -> (Vec<(Id, Scope)>, b
         }
         if shared_before != shared {
             reached.push((*id, Scope::Referrers(Some("_type".to_owned()))));
-            covers_less |= !shared_before.is_subset(&shared);
+            if !shared_before.is_subset(&shared) {
+                losers.extend(rights_before.iter().flat_map(|rights| rights.keys()));
+            }
         }
     }
-    (reached, covers_less)
+    (reached, losers)
 }

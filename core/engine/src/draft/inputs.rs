@@ -3,16 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::Draft;
 use super::base::{Input, input};
+use super::{Draft, batch_size};
 use crate::catalogue::Catalogue;
 use crate::derive::Surroundings;
 use crate::error::Result;
 use crate::formula::{Field, Link, Scalar};
 use crate::model::{Entity, Id};
-
-/// How many children or referrers are looked through while a request waits. Past that, a formula is left to a job.
-const MAX_LINKED: usize = 250;
 
 #[derive(Default)]
 pub(super) struct Linked {
@@ -59,8 +56,8 @@ impl Draft {
             let Some(backlink) = link.relation.backlink() else { continue };
             let (unbounded, bounded): (Vec<Id>, Vec<Id>) = readers.iter().partition(|id| thorough.contains(id));
             let counters: Vec<Id> = unbounded.into_iter().filter(|&id| self.only_counts(id, link)).collect();
-            let mut crowded = self.base.crowded(&bounded, backlink, MAX_LINKED).await?;
-            for reader in self.base.crowded(&counters, backlink, MAX_LINKED).await? {
+            let mut crowded = self.base.crowded(&bounded, backlink, batch_size::linked()).await?;
+            for reader in self.base.crowded(&counters, backlink, batch_size::linked()).await? {
                 linked
                     .counts
                     .entry(link.clone())
@@ -79,7 +76,7 @@ impl Draft {
     pub(crate) async fn gather_ahead(&self, entities: &[Id]) -> Result<()> {
         for (link, readers) in self.readers(entities) {
             let (Some(backlink), readers) = (link.relation.backlink(), Vec::from_iter(readers)) else { continue };
-            if self.base.learn_if_uncrowded(&readers, backlink, MAX_LINKED).await? {
+            if self.base.learn_if_uncrowded(&readers, backlink, batch_size::linked()).await? {
                 self.base.load_linked(&readers, link).await?;
             }
         }

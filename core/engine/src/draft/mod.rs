@@ -3,10 +3,12 @@
 mod access;
 mod audience;
 mod base;
+mod batch_size;
 mod batches;
 mod counter;
 mod coverage;
 mod create;
+mod currency;
 mod delete;
 mod dependents;
 mod edit;
@@ -14,8 +16,11 @@ mod history;
 mod inputs;
 mod notices;
 mod ownership;
+mod parts;
 mod people;
+mod reach;
 mod read;
+mod redefined;
 mod refresh;
 mod requests;
 mod reshape;
@@ -23,31 +28,39 @@ mod roles;
 mod scan;
 mod server;
 mod settle;
+mod statements;
+mod stranded;
 mod undo;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use jiff::Timestamp;
 
 pub use access::Access;
 pub use audience::Audience;
+pub(crate) use base::Pulse;
+pub use batch_size::{DEFAULT_BATCH_SIZE, part_size, set_batch_size};
 pub use batches::Rehearsal;
 pub use create::NewEntity;
+pub(crate) use currency::Attempts;
 pub use edit::Edit;
 pub use history::{History, HistoryPage, names_of_people};
 pub use notices::{Notice, Recipient, Webhook};
+pub(crate) use parts::Stage;
 pub(crate) use people::name_parts;
 pub use read::Page;
+pub(crate) use redefined::Redefined;
 pub use scan::Scan;
 pub use server::ServerDraft;
+pub use stranded::Stranded;
 pub(crate) use undo::Remains;
 pub use undo::{Footprint, Touch};
 
 use crate::catalogue::{Catalogue, EntityType, MANAGED_TYPE};
 use crate::error::{Error, Result};
 use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
-use crate::snapshot::{Job, Scope};
+use crate::snapshot::{Hiding, Job, SavedStatement, Scope};
 use base::Base;
 
 /// The only way in which a plugin reads and writes.
@@ -82,8 +95,17 @@ struct State {
     /// Whether every follower is left to a job, so that none can fail this transaction.
     defers_followers: bool,
     jobs: BTreeMap<(Id, Scope), Job>,
-    /// Whether somebody lost a right or a shared value.
-    hides: bool,
+    /// Whether the snapshot has jobs that this draft has not done itself.
+    has_stored_jobs: bool,
+    /// Whether each write does its own jobs at once.
+    stays_current: bool,
+    reads: Arc<Mutex<currency::Reads>>,
+    hiding: Hiding,
+    redefines: bool,
+    renames_type: bool,
+    /// Those that have followed a rename, by their ids.
+    statements: BTreeMap<String, SavedStatement>,
+    stage: Stage,
 }
 
 /// The draft as the earlier requests have left it.
@@ -153,6 +175,16 @@ impl Draft {
     /// What was written after `earlier` was forked from this draft, apart from upkeep.
     pub(crate) fn journal_since<'a>(&'a self, earlier: &Self) -> impl Iterator<Item = &'a Entry> + use<'a> {
         self.state.journal[earlier.state.journal.len()..].iter().filter(|entry| entry.origin != Origin::Upkeep)
+    }
+
+    /// The rows that this draft has added under one property, or under any.
+    fn pending_references<'a>(&'a self, via: &'a Option<String>) -> impl Iterator<Item = &'a Row> {
+        let added = self.state.journal.iter().filter(|entry| entry.added).map(|entry| &*entry.row);
+        added.filter(move |row| via.as_ref().is_none_or(|via| *via == row.property))
+    }
+
+    pub(crate) fn pulse(&self) -> Pulse {
+        Arc::clone(&self.base.pulse)
     }
 
     /// The entities that were rebuilt differently after `earlier` was forked from this draft.

@@ -37,7 +37,7 @@ impl Draft {
 
     pub(crate) fn view(&self, id: Id) -> Result<View> {
         let view = self.built(id).and_then(|entity| entity.view(self.caller));
-        view.ok_or_else(|| Error::not_found(format!("Entity {id} not found")))
+        view.map(|view| self.observed(view)).ok_or_else(|| Error::not_found(format!("Entity {id} not found")))
     }
 
     pub(super) fn view_with(&self, id: Id, right: Right) -> Result<View> {
@@ -95,7 +95,11 @@ impl Draft {
     /// Whether `query` finds this entity. Nothing if it is missing or hidden.
     pub async fn matches(&self, id: Id, query: &Query) -> Result<Option<bool>> {
         self.load([id]).await?;
-        let Some(entity) = self.built(id).filter(|entity| entity.is_readable_by(self.caller)) else { return Ok(None) };
+        let Some(entity) = self.built(id).filter(|entity| entity.is_readable_by(self.caller)) else {
+            self.note_wide_read();
+            return Ok(None);
+        };
+        self.note_query(query);
         let entity_type = self.whole_catalogue().type_of(&entity).filter(|_| !query.words.is_empty());
         let searchable = Entity { search: search_of(&entity.private, entity_type), ..Entity::clone(&entity) };
         Ok(Some(query.select(&searchable, self.caller).is_some()))
@@ -105,7 +109,13 @@ impl Draft {
         self.find_as(self.caller, query).await
     }
 
+    /// What a person finds also depends on inherited rights, and an order may on anything.
+    pub(super) fn note_search(&self, caller: Caller, query: &Query) {
+        if caller == Caller::Operator && query.sort.is_empty() { self.note_query(query) } else { self.note_wide_read() }
+    }
+
     pub(crate) async fn find_as(&self, caller: Caller, query: &Query) -> Result<Page> {
+        self.note_search(caller, query);
         let pending = self.state.entities.values().flatten();
         let mut views: Vec<View> = pending.filter_map(|entity| query.select(entity, caller)).collect();
         // Pending matches may sort anywhere, so the page can be cut only once both are merged.
@@ -118,7 +128,7 @@ impl Draft {
         let count = found.count + views.len();
         let merged = Query { skip: query.skip - stored_part.skip, ..query.clone() };
         views.extend(self.base.remember(found.entities).iter().filter_map(|entity| entity.view(caller)));
-        Ok(Page { entities: merged.page(views), count })
+        Ok(Page { entities: merged.page(views).into_iter().map(|view| self.observed(view)).collect(), count })
     }
 
     /// Refuses a query that names a property its type lacks, or the wrong kind of value. Such a filter matches

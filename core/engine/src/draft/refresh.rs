@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Origin, ServerDraft};
+use super::{Origin, ServerDraft, batch_size};
 use crate::error::Result;
 use crate::model::Id;
 use crate::snapshot::{Job, Referrers, Scope};
 
-/// How many entities one transaction of the worker starts from.
-const BATCH: usize = 200;
 /// Ends a cycle through more entities than one transaction follows.
 const MAX_GENERATIONS: u32 = 250;
 const MAX_REBUILT_TERMS: usize = 1_000_000;
@@ -27,7 +25,7 @@ impl ServerDraft {
     async fn batch(&self, jobs: &[Job], marked: &[Id]) -> Result<Batch> {
         let mut batch = Batch { entities: marked.iter().map(|&id| Job::of_entity(id)).collect(), ..Batch::default() };
         for job in jobs {
-            let room = BATCH.saturating_sub(batch.entities.len());
+            let room = batch_size::followers().saturating_sub(batch.entities.len());
             match &job.scope {
                 _ if room == 0 => break,
                 Scope::Itself => batch.entities.push(job.clone()),

@@ -7,29 +7,28 @@ use jiff::Timestamp;
 
 use super::{Draft, Entry, ServerDraft, Start};
 use crate::model::{Caller, Entity, Id, Row, Value};
+use crate::snapshot::Hiding;
 
 impl ServerDraft {
     /// A draft for the next request, which holds this one's changes too.
     pub fn for_next_request(&self, caller: Caller) -> Self {
         let now = Value::from(Timestamp::now()).datetime.unwrap_or_default().max(self.now);
         let mut next = Draft { caller, now, ..self.fork() };
-        let state = &mut next.state;
-        state.start = Arc::new(Start {
-            written: state.journal.len(),
-            rows: state.rows.clone(),
-            entities: state.entities.clone(),
-        });
-        (state.written_bytes, state.written_terms, state.hides) = (0, 0, false);
-        state.followers.clear();
+        next.mark_start();
         if caller != self.caller {
-            state.readable_catalogue = Arc::default();
+            next.state.readable_catalogue = Arc::default();
         }
         Self(next)
     }
 
-    /// Whether this request has taken something from somebody's view. Only such a one leaves urgent jobs.
-    pub fn hides(&self) -> bool {
-        self.state.hides
+    /// Whose view this request has taken something from. Only such a one leaves urgent jobs.
+    pub fn hiding(&self) -> &Hiding {
+        &self.state.hiding
+    }
+
+    /// Whether readers must be kept from what it has begun, and so from all else in its transaction.
+    pub fn needs_own_transaction(&self) -> bool {
+        self.long_change().is_some() || self.has_old_type_names()
     }
 
     /// Whether this request has written so much that no other should share its transaction.
@@ -41,6 +40,18 @@ impl ServerDraft {
 }
 
 impl Draft {
+    /// What is written from here on counts as a request of its own.
+    pub(super) fn mark_start(&mut self) {
+        let state = &mut self.state;
+        state.start = Arc::new(Start {
+            written: state.journal.len(),
+            rows: state.rows.clone(),
+            entities: state.entities.clone(),
+        });
+        (state.written_bytes, state.written_terms, state.hiding) = Default::default();
+        state.followers.clear();
+    }
+
     /// What this request has written.
     pub(super) fn own_journal(&self) -> &[Entry] {
         &self.state.journal[self.state.start.written..]

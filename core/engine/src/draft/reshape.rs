@@ -1,56 +1,51 @@
 //! Changes that must reach all of something or none of it: a property's values, the mentions of a name, the references to an
 //! entity. Each is refused unless the caller may edit all that it reaches, hidden or not.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::edit::{entered, refuse_protected};
-use super::{Draft, Origin};
+use super::reach::not_editor_of;
+use super::{Draft, Edit, Origin};
 use crate::catalogue::Named;
 use crate::error::{Error, Result};
-use crate::model::{Caller, Id, Right, Value, View};
+use crate::model::{Id, Right, Row, Value, View};
 use crate::query::Query;
 
-/// They change in one transaction, so that the change is whole and can be undone.
-const MAX_ENTITIES: usize = 10_000;
-
-fn having(type_name: &str, property: &str) -> Result<Query> {
-    Query::of_type(type_name).filter(&format!("{property}._id.exists"), "true")
-}
-
 impl Draft {
-    async fn require_editor_of_all(&self, entities: &[Id], what: &str) -> Result<()> {
-        self.load_for_writing(entities).await?;
-        let refusal =
-            |_| Error::forbidden(format!("This must change {what}, and you are not an editor of all of them"));
-        entities.iter().try_for_each(|&id| self.view_with(id, Right::Editor).map(drop).map_err(refusal))
-    }
-
-    async fn entities_with_values(&self, type_name: &str, property: &str) -> Result<Vec<Id>> {
-        let query = having(type_name, property)?;
-        if self.find_as(Caller::Operator, &query.clone().limit(0)).await?.count > MAX_ENTITIES {
-            return Err(Error::invalid(format!(
-                "Over {MAX_ENTITIES} entities have a value for `{property}`, which is more than one change can reach"
-            )));
-        }
-        let found = self.find_as(Caller::Operator, &query.limit(MAX_ENTITIES)).await?.entities;
-        let mut entities: Vec<Id> = found.iter().map(|entity| entity.id()).collect();
-        self.base.load_rows(&entities).await?;
+    /// Loads them for writing, and returns those that have rows.
+    async fn require_editor_of_all(&self, mut entities: Vec<Id>, what: &str) -> Result<Vec<Id>> {
+        self.load_for_writing(&entities).await?;
         entities.retain(|&id| !self.is_foreign(id));
-        self.require_editor_of_all(&entities, &format!("every entity that has a value for `{property}`")).await?;
-        Ok(entities)
+        let is_allowed = entities.iter().all(|&id| self.view_with(id, Right::Editor).is_ok());
+        if is_allowed { Ok(entities) } else { Err(not_editor_of(what)) }
     }
 
-    /// Every entity that has a value for the property.
+    /// Gives every entity that the caller finds by the query these values, in place of those that their properties have.
     #[doc(hidden)]
-    pub async fn with_values(&self, type_name: &str, property: &str) -> Result<Vec<View>> {
-        self.entities_with_values(type_name, property).await?.into_iter().map(|id| self.view(id)).collect()
-    }
-
-    /// How many values the property has, and on how many entities.
-    #[doc(hidden)]
-    pub async fn count_values(&self, type_name: &str, property: &str) -> Result<(usize, usize)> {
-        let entities = self.entities_with_values(type_name, property).await?;
-        Ok((entities.iter().map(|&id| self.rows_of(id, property).len()).sum(), entities.len()))
+    pub async fn set_where(&mut self, query: &Query, values: &[(&str, Value)]) -> Result<()> {
+        let entities = match self.given_part() {
+            Some(part) => part,
+            None => {
+                let (mut found, mut refused) = (Vec::new(), None);
+                let see = |view: &View| {
+                    found.push(view.id());
+                    refused = refused.or((view.right() < Some(Right::Editor)).then_some(view.id()));
+                    Ok(())
+                };
+                self.visit(self.caller, std::slice::from_ref(query), &["_editor.reference"], see).await?;
+                if let Some(id) = refused {
+                    self.require(id, Right::Editor).await?;
+                }
+                found.sort();
+                self.share_of(found)?
+            }
+        };
+        self.require_room(
+            entities.len() * values.iter().flat_map(|(_, own)| &own.string).map(String::len).sum::<usize>(),
+        )?;
+        let edit = |id| values.iter().fold(Edit::new(id), |edit, (property, value)| edit.set(property, value.clone()));
+        self.edit_all(entities.into_iter().map(edit).collect()).await?;
+        self.end_part()
     }
 
     /// Stores each of a property's values under `name`, as `rewrite` gives it, and drops one for which that gives nothing.
@@ -63,12 +58,24 @@ impl Draft {
         rewrite: impl Fn(&Value) -> Result<Option<Value>>,
     ) -> Result<()> {
         [property, name].into_iter().try_for_each(refuse_protected)?;
-        let (entities, mut next) = (self.entities_with_values(type_name, property).await?, self.fork());
+        let named = |view: &View, error: Error| Error::invalid(format!("\"{}\": {error}", view.name()));
+        let entities = match self.given_part() {
+            Some(part) => part,
+            None => {
+                let fits = |view: &View| {
+                    view.values(property).iter().try_for_each(|own| rewrite(own).map(drop)).map_err(|e| named(view, e))
+                };
+                let all = self.with_values(type_name, property, fits).await?;
+                self.share_of(all)?
+            }
+        };
+        let entities = self.require_editor_of_all(entities, "every entity that has a value for it").await?;
+        let mut next = self.fork();
         for &id in &entities {
             let view = self.view(id)?;
             for row in self.rows_of(id, property) {
                 let shown = view.values(property).iter().find(|value| value.id == Some(row.id)).unwrap_or(&row.value);
-                let new = rewrite(shown).map_err(|error| Error::invalid(format!("\"{}\": {error}", view.name())))?;
+                let new = rewrite(shown).map_err(|error| named(&view, error))?;
                 // Only a value that is left as it is may have more than a caller could enter, as a file or a counter has.
                 let new = new
                     .map(|new| if new.says_the_same(shown) { Ok(row.value.clone()) } else { entered(name, &new) })
@@ -81,15 +88,17 @@ impl Draft {
         }
         next.require_room(0)?;
         *self = next.settled(entities).await?;
-        Ok(())
+        self.skip_rebuild_after_parts(self.entity_type(type_name)?.id);
+        self.end_part()
     }
 
     /// Has the formulas and the reference queries that name a type or a property use its new name.
     #[doc(hidden)]
     pub async fn rename_mentions(&mut self, old: Named<'_>, new: &str) -> Result<()> {
         let mentions = self.whole_catalogue().mentions(old, new);
-        let definitions: Vec<Id> = mentions.iter().map(|mention| mention.definition).collect();
-        self.require_editor_of_all(&definitions, "the definitions whose formula or query names it").await?;
+        let definitions = mentions.iter().map(|mention| mention.definition).collect();
+        let definitions =
+            self.require_editor_of_all(definitions, "the definitions whose formula or query names it").await?;
         let mut next = self.fork();
         for mention in mentions {
             self.refuse_system(mention.definition)?;
@@ -110,38 +119,30 @@ impl Draft {
         self.whole_catalogue().is_read_from_any_type(named)
     }
 
-    /// Likewise, whether any entity has a value under this name.
-    #[doc(hidden)]
-    pub async fn has_values(&self, type_name: &str, property: &str) -> Result<bool> {
-        let Ok(query) = having(type_name, property) else { return Ok(false) };
-        Ok(self.find_as(Caller::Operator, &Query { sample: true, ..query.limit(1) }).await?.count > 0)
-    }
-
-    /// The terms, metrics, examples, published APIs and saved questions whose SQL has these names. Only an administrator learns which.
-    #[doc(hidden)]
-    pub async fn statements_naming(&self, named: Named<'_>) -> Result<Vec<String>> {
-        let mut statements = self.base.snapshot.saved_statements().await?;
-        statements.retain(|saved| {
-            let has = |name: &str| {
-                saved.sql.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word.eq_ignore_ascii_case(name))
-            };
-            has(named.entity_type) && named.property.is_none_or(has)
-        });
-        let titles = statements.into_iter().map(|saved| {
-            if self.is_administrator() { saved.title } else { "a term, a published API or a saved question".to_owned() }
-        });
-        Ok(titles.collect::<BTreeSet<_>>().into_iter().collect())
-    }
-
     /// Points the references to these entities, and their children, at `to`.
     #[doc(hidden)]
     pub async fn repoint(&mut self, from: &[Id], to: Id) -> Result<()> {
-        let mut rows = self.references_to(from).await?;
-        rows.retain(|row| {
-            self.built(row.entity).is_some() && (row.property == "_parent" || refuse_protected(&row.property).is_ok())
-        });
-        let holders: Vec<Id> = rows.iter().map(|row| row.entity).collect::<BTreeSet<_>>().into_iter().collect();
-        self.require_editor_of_all(&holders, "every entity that refers to a duplicate or is under one").await?;
+        const HOLDERS: &str = "every entity that refers to a duplicate or is under one";
+        let holders = match self.given_part() {
+            Some(part) => part,
+            None => {
+                let ids: Vec<String> = from.iter().map(Id::to_string).collect();
+                let ids: Vec<&str> = ids.iter().map(String::as_str).collect();
+                let by = |path| Query::default().filter_any(path, &ids);
+                let queries = [by("_reference.reference.in")?, by("_parent.reference.in")?];
+                let mut all = self.reach(&queries, &[], HOLDERS, |_| Ok(())).await?;
+                all.retain(|holder| !from.contains(holder));
+                self.share_of(all)?
+            }
+        };
+        let holders = self.require_editor_of_all(holders, HOLDERS).await?;
+        let is_moved = |row: &Arc<Row>| {
+            row.value.reference.is_some_and(|target| from.contains(&target))
+                && (row.property == "_parent" || refuse_protected(&row.property).is_ok())
+                && !self.is_role_row(row)
+        };
+        let rows: Vec<Arc<Row>> = holders.iter().flat_map(|&id| self.rows(id).to_vec()).filter(is_moved).collect();
+        self.load([to]).await?;
         let mut next = self.fork();
         for row in &rows {
             self.refuse_system(row.entity)?;
@@ -162,7 +163,7 @@ impl Draft {
             next.check_move(self, child.entity).await?;
         }
         *self = next;
-        Ok(())
+        self.end_part()
     }
 
     /// The id of a property's definition, on which the caller has this right.

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::{Base, Draft, ServerDraft};
 use crate::catalogue::EntityType;
-use crate::error::Result;
+use crate::error::{Result, unless_refused};
 use crate::model::{Caller, Id, View};
 use crate::query::Query;
 use crate::snapshot::Batches;
@@ -35,37 +35,48 @@ impl Scan {
     }
 }
 
-/// How many hidden definitions are looked into.
+/// How many hidden types, and how many hidden definitions, are looked into.
 const MAX_HIDDEN: usize = 64;
 
 impl ServerDraft {
-    /// A private definition is hidden, yet whoever has a right on an entity sees its values. This adds the name and the
-    /// kind of each such property to the caller's catalogue, so that they can ask about what they see.
+    /// A private type or definition is hidden, yet whoever has a right on an entity sees its type's name and its values. This
+    /// adds the name and the kind of each such thing to the caller's catalogue, so that they can ask about what they see.
     pub async fn with_evident_properties(mut self) -> Result<Self> {
         let (whole, caller) = (self.whole_catalogue(), self.caller);
-        let readable = whole.types().filter(|each| self.catalogue().get(each.id).is_some());
-        let all = readable.flat_map(|each| each.definitions.iter().map(move |definition| (each, definition)));
-        let hidden =
-            all.filter(|(each, definition)| !EntityType::is_reserved(&each.name) && !definition.is_readable_by(caller));
-        let probes = hidden.take(MAX_HIDDEN).map(async |(each, definition)| {
+        let own = || whole.types().filter(|each| !EntityType::is_reserved(&each.name));
+        let is_readable = |each: &EntityType| self.catalogue().get(each.id).is_some();
+        let hidden = own().filter(|each| !is_readable(each)).take(MAX_HIDDEN);
+        let mut evident =
+            self.in_use(hidden.map(|each| (each, None, "_viewer.reference".to_owned())).collect()).await?;
+
+        let seen = own().filter(|each| is_readable(each) || evident.contains(&(each.id, None)));
+        let all = seen.flat_map(|each| each.definitions.iter().map(move |definition| (each, definition)));
+        let hidden = all.filter(|(_, definition)| !definition.is_readable_by(caller)).take(MAX_HIDDEN);
+        let probes = hidden.map(|(each, definition)| {
             let part = definition.formula.as_ref().map_or("_id", |_| definition.kind.field().unwrap_or("string"));
-            let Ok(mut query) =
-                Query::of_type(&each.name).limit(1).filter(&format!("{}.{part}.exists", definition.name), "true")
-            else {
-                return Ok(None);
-            };
-            query.sample = true;
-            match self.find(&query).await {
-                Err(error) if error.is_storage() => Err(error),
-                found => Ok(found.is_ok_and(|page| page.count > 0).then(|| (each.id, definition.id()))),
-            }
+            (each, definition.id(), format!("{}.{part}", definition.name))
         });
-        let probes: Vec<_> = probes.collect();
-        let evident: Vec<_> = try_join_all(probes).await?.into_iter().flatten().collect();
+        let probes = probes.collect();
+        evident.extend(self.in_use(probes).await?);
         if !evident.is_empty() {
             self.0.state.readable_catalogue = Arc::new(whole.seen_by(caller, &evident).into());
         }
         Ok(self)
+    }
+
+    /// Those of the types and definitions whose path the caller sees on some entity.
+    async fn in_use(&self, probes: Vec<(&EntityType, Option<Id>, String)>) -> Result<Vec<(Id, Option<Id>)>> {
+        let mut answers = Vec::new();
+        for (each, definition, path) in probes {
+            let Ok(query) = Query::of_type(&each.name).limit(1).filter(&format!("{path}.exists"), "true") else {
+                continue;
+            };
+            answers.push(async move {
+                let page = unless_refused(self.find(&Query { sample: true, ..query }).await)?;
+                Result::<_>::Ok(page.filter(|page| page.count > 0).map(|_| (each.id, definition)))
+            });
+        }
+        Ok(try_join_all(answers).await?.into_iter().flatten().collect())
     }
 
     /// The lower-cased names of the types and properties that are missing from the caller's catalogue.
@@ -87,7 +98,15 @@ impl ServerDraft {
 
     /// The same reader, on data that does not change between one read and the next.
     pub async fn frozen(&self) -> Result<Self> {
-        Ok(Self(Draft { base: Arc::new(Base::new(self.base.snapshot.frozen().await?)), ..self.fork() }))
+        let snapshot = self.base.snapshot.frozen().await?;
+        let backlog = snapshot.backlog().await?;
+        backlog.admit(self.caller)?;
+        let mut frozen = Draft { base: Arc::new(Base::new(snapshot)), ..self.fork() };
+        // One with pending changes is on a snapshot already, and may have done that one's jobs.
+        if self.state.entities.is_empty() {
+            frozen.state.has_stored_jobs = backlog.has_jobs;
+        }
+        Ok(Self(frozen))
     }
 
     /// The same draft, whose further changes this one does not see.
@@ -111,7 +130,13 @@ impl ServerDraft {
     /// Every entity that one of the queries finds. Only `paths`, such as `price.number`, need be in its view.
     /// Limits count only if every query is a sample.
     pub fn scan(&self, queries: &[Query], paths: &[String], time_limit: Duration) -> Scan {
-        let (caller, own) = (self.caller, &self.state.entities);
+        self.scan_as(self.caller, queries, paths, time_limit)
+    }
+}
+
+impl Draft {
+    pub(super) fn scan_as(&self, caller: Caller, queries: &[Query], paths: &[String], time_limit: Duration) -> Scan {
+        let own = &self.state.entities;
         let pending =
             own.values().flatten().filter_map(|own| queries.iter().find_map(|query| query.select(own, caller)));
         Scan {

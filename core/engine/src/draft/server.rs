@@ -32,10 +32,21 @@ impl DerefMut for ServerDraft {
 impl ServerDraft {
     pub async fn open(snapshot: Arc<dyn Snapshot>, caller: Caller) -> Result<Self> {
         let base = Arc::new(Base::new(snapshot));
-        let catalogue = base.snapshot.catalogue().await?;
+        let (catalogue, backlog) = tokio::try_join!(base.snapshot.catalogue(), base.snapshot.backlog())?;
+        backlog.admit(caller)?;
         base.remember(catalogue.sources().cloned());
         let now = Value::from(Timestamp::now()).datetime.unwrap_or_default();
-        Ok(Self(Draft { base, caller, now, state: State { catalogue, ..State::default() } }))
+        Ok(Self(Draft {
+            base,
+            caller,
+            now,
+            state: State { catalogue, has_stored_jobs: backlog.has_jobs, ..State::default() },
+        }))
+    }
+
+    /// The same draft with another time for its stamps. All the parts of a long change have one.
+    pub fn at(self, now: Timestamp) -> Self {
+        Self(Draft { now, ..self.0 })
     }
 
     /// Fetches, in a fixed number of queries, what a run of operations is going to ask for.
@@ -49,7 +60,14 @@ impl ServerDraft {
 
     pub fn to_commit(&self) -> Commit {
         let (state, stamp) = (&self.state, self.stamp());
-        let mut commit = Commit { stamp, jobs: state.jobs.values().cloned().collect(), ..Commit::default() };
+        let mut commit = Commit {
+            stamp,
+            jobs: state.jobs.values().cloned().collect(),
+            statements: state.statements.values().cloned().collect(),
+            redefines: state.redefines,
+            has_old_type_names: self.has_old_type_names(),
+            ..Commit::default()
+        };
         let mut withdrawn = state.withdrawn.clone();
         for entry in state.journal.iter().filter(|entry| entry.added) {
             commit.new_rows.push(Row { deleted: withdrawn.remove(&entry.row.id), ..Row::clone(&entry.row) });

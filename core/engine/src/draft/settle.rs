@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::inputs::{Around, Linked};
-use super::{Draft, dependents};
+use super::{Draft, Stage, batch_size, dependents};
 use crate::catalogue::{Catalogue, Replacement};
 use crate::derive::{Built, build};
 use crate::error::{Error, Result};
@@ -13,8 +13,6 @@ use crate::snapshot::{Job, Scope};
 
 /// Keeps a transaction short, and its undo record within one document.
 const MAX_WRITES: usize = 50_000;
-/// How many entities may follow a draft's changes in its own transaction. The rest are left to jobs.
-const MAX_FOLLOWERS: usize = 200;
 /// An entity that its own change has come back to this often is on a cycle.
 const MAX_LAPS: usize = 16;
 
@@ -59,6 +57,15 @@ impl Draft {
 
     /// The entities in `thorough` are rebuilt whatever it costs, and stored even if nothing about them changed.
     pub(super) async fn settle(&mut self, seeds: Vec<Id>, thorough: &[Id]) -> Result<()> {
+        self.rebuild_all(seeds, thorough).await?;
+        // What is written before a part is not committed with it.
+        if self.state.stays_current && !matches!(self.state.stage, Stage::BeforePart(_)) {
+            Box::pin(self.catch_up()).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn rebuild_all(&mut self, seeds: Vec<Id>, thorough: &[Id]) -> Result<()> {
         let mut waves = Waves::default();
         let mut wave: BTreeMap<Id, Cause> = seeds.iter().map(|&id| (id, None)).collect();
         let seeds: HashSet<Id> = seeds.into_iter().collect();
@@ -112,7 +119,7 @@ impl Draft {
             waves.replacements.push(Replacement { old: old.clone(), new: new.clone() });
         }
         let (old, new) = (old.as_deref(), new.as_deref());
-        self.state.hides |= dependents::takes_away(old, new);
+        self.state.hiding.people.extend(dependents::losers(old, new));
         // Silencing ends a cycle of formulas. This ends any other, such as rights in a ring of parents.
         if laps < 2 * MAX_LAPS {
             *waves.changes.entry(id).or_default() += 1;
@@ -126,11 +133,15 @@ impl Draft {
 
     fn replace_catalogue(&mut self, catalogue: Catalogue, waves: &mut Waves) {
         for (type_id, exposes_less) in dependents::of_catalogue(&self.state.catalogue, &catalogue) {
-            self.state.hides |= exposes_less;
+            self.state.hiding.from_everybody |= exposes_less;
             waves.reached.entry((type_id, Scope::Referrers(Some("_type".to_owned())))).or_default();
         }
-        let (reached, covers_less) = dependents::of_roles(&self.state.catalogue, &catalogue);
-        self.state.hides |= covers_less;
+        let (reached, losers) = dependents::of_roles(&self.state.catalogue, &catalogue);
+        self.state.hiding.people.extend(losers);
+        let (old, mut changed) = (&self.state.catalogue, catalogue.changed_since(&self.state.catalogue));
+        self.state.renames_type |= changed.any(|own| old.get(own.id).is_some_and(|old| old.name != own.name));
+        drop(changed);
+        self.state.redefines = true;
         reached.into_iter().for_each(|reached| _ = waves.reached.entry(reached).or_default());
         self.state.catalogue = Arc::new(catalogue);
         self.state.readable_catalogue = Arc::default();
@@ -142,7 +153,7 @@ impl Draft {
         reached: BTreeMap<(Id, Scope), Cause>,
         seeds: &HashSet<Id>,
     ) -> Result<BTreeMap<Id, Cause>> {
-        let mut wanted: Vec<(Id, Cause)> = Vec::new();
+        let (mut wanted, is_urgent) = (Vec::<(Id, Cause)>::new(), !self.state.hiding.is_empty());
         let mut by_property: BTreeMap<Option<String>, BTreeMap<Id, Cause>> = BTreeMap::new();
         for ((target, scope), cause) in reached {
             match scope {
@@ -151,15 +162,17 @@ impl Draft {
             }
         }
         for (via, targets) in by_property {
-            let pending = self.state.journal.iter().filter(|entry| entry.added).map(|entry| &entry.row);
-            let pending = pending.filter(|row| via.as_ref().is_none_or(|via| *via == row.property));
+            let pending = self.pending_references(&via);
             wanted.extend(pending.filter_map(|row| Some((row.entity, *targets.get(&row.value.reference?)?))));
 
-            let stored = self.base.referrers(&targets.keys().copied().collect::<Vec<_>>(), &via, MAX_FOLLOWERS).await?;
+            let stored = self
+                .base
+                .referrers(&targets.keys().copied().collect::<Vec<_>>(), &via, batch_size::followers())
+                .await?;
             for ((target, cause), referrers) in targets.into_iter().zip(stored) {
                 match referrers {
                     Some(referrers) => wanted.extend(referrers.into_iter().map(|id| (id, cause))),
-                    None => self.defer(target, Scope::Referrers(via.clone()), self.state.hides),
+                    None => self.defer(target, Scope::Referrers(via.clone()), is_urgent),
                 }
             }
         }
@@ -167,11 +180,11 @@ impl Draft {
         for (id, cause) in wanted {
             let is_at_hand =
                 seeds.contains(&id) || self.state.rows.contains_key(&id) || self.state.followers.contains(&id);
-            let has_room = !self.state.defers_followers && self.state.followers.len() < MAX_FOLLOWERS;
+            let has_room = !self.state.defers_followers && self.state.followers.len() < batch_size::followers();
             if is_at_hand || (has_room && self.state.followers.insert(id)) {
                 wave.insert(id, cause);
             } else {
-                self.defer(id, Scope::Itself, self.state.hides);
+                self.defer(id, Scope::Itself, is_urgent);
             }
         }
         Ok(wave)

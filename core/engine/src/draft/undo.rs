@@ -150,6 +150,22 @@ impl Draft {
         Ok(next)
     }
 
+    /// This draft with a part of a long change taken back. Nobody has seen the part or has written since, so nothing is checked.
+    pub(crate) async fn rolled_back(&self, footprint: &Footprint) -> Result<Self> {
+        let entities: Vec<Id> = footprint.iter().map(|touch| touch.entity).collect();
+        self.load_for_writing(&entities).await?;
+        let mut next = self.fork();
+        self.base.rows_by_id(&footprint.iter().flat_map(|touch| touch.before.clone()).collect::<Vec<_>>()).await?;
+        for Touch { entity, property, before, .. } in footprint {
+            let live = self.rows_of(*entity, property);
+            live.iter().filter(|row| !before.contains(&row.id)).for_each(|row| next.withdraw(row, Origin::Implied));
+            for row in self.base.rows_by_id(before).await?.into_iter().filter(|row| row.deleted.is_some()) {
+                next.push(*entity, property, row.value, Origin::Implied);
+            }
+        }
+        next.settled(entities).await
+    }
+
     pub(super) fn has_come_to_refer(&self, row: &Row) -> Error {
         let (holder, target) = (self.called(row.entity), self.called(row.value.reference.unwrap_or(row.entity)));
         Error::conflict(format!("{holder} has come to refer to {target}"))

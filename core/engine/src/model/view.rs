@@ -13,6 +13,25 @@ pub struct View {
     id: Id,
     right: Option<Right>,
     properties: Arc<Properties>,
+    observer: Observer,
+}
+
+type See = dyn Fn(&str, &[Value]) + Send + Sync;
+
+/// It is told of each property that is read.
+#[derive(Clone, Default)]
+struct Observer(Option<Arc<See>>);
+
+impl PartialEq for Observer {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for Observer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("_")
+    }
 }
 
 impl Entity {
@@ -28,7 +47,7 @@ impl Entity {
                 values.iter_mut().for_each(|value| mask(name, value));
             }
         }
-        Some(View { id: self.id, right, properties })
+        Some(View { id: self.id, right, properties, observer: Observer::default() })
     }
 }
 
@@ -58,11 +77,18 @@ impl View {
     }
 
     pub fn values(&self, property: &str) -> &[Value] {
-        values(&self.properties, property)
+        let values = values(&self.properties, property);
+        self.observer.0.iter().for_each(|see| see(property, values));
+        values
+    }
+
+    pub(crate) fn observed_by(self, see: impl Fn(&str, &[Value]) + Send + Sync + 'static) -> Self {
+        Self { observer: Observer(Some(Arc::new(see))), ..self }
     }
 
     pub fn properties(&self) -> impl Iterator<Item = (&str, &[Value])> {
-        self.properties.iter().map(|(name, values)| (name.as_str(), values.as_slice()))
+        let all = self.properties.iter().map(|(name, values)| (name.as_str(), values.as_slice()));
+        all.inspect(|(name, values)| self.observer.0.iter().for_each(|see| see(name, values)))
     }
 
     pub fn string(&self, property: &str) -> Option<&str> {
@@ -112,7 +138,7 @@ impl View {
             }
             (!fields.is_empty()).then(|| (name.clone(), values.iter().map(|value| value.only(&fields)).collect()))
         };
-        Self { properties: Arc::new(self.properties.iter().filter_map(select).collect()), ..*self }
+        Self { properties: Arc::new(self.properties.iter().filter_map(select).collect()), ..self.clone() }
     }
 }
 

@@ -5,9 +5,9 @@ use serde_json::Value as Json;
 
 use super::proposed::Proposed;
 use crate::digest::digest;
-use crate::error::{Problem, Result, closest, excerpt};
+use crate::error::{Error, Problem, Result, closest, excerpt};
 use crate::model::refuse_inexact;
-use crate::plugin::{Mark, OperationPlugin, Registry, is_temp_id, visit_marked};
+use crate::plugin::{Mark, OperationPlugin, Prepared, Registry, is_temp_id, visit_marked};
 
 pub const MAX_OPERATIONS: usize = 25;
 const MAX_PROPOSAL_ID: usize = 200;
@@ -41,6 +41,10 @@ impl Marked {
 }
 
 impl Step {
+    pub(super) fn prepared(&self, params: Json) -> Result<Box<dyn Prepared>> {
+        (self.plugin.prepare)(params).map_err(|error| Error::invalid(error.to_string()))
+    }
+
     /// Tells two operations apart that came under one idempotency key.
     pub fn digest(&self) -> String {
         digest(&(self.plugin.name, &self.temp_id, &self.request.params))

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::change::{Action, Bulk, Change, Shown, digest_of_changes};
+use crate::digest::digest;
 use crate::draft::{Draft, Origin};
 use crate::model::{Id, Row, Value, View, mask};
 
@@ -46,8 +47,17 @@ impl Diff {
         let entities: IndexSet<String> = changes.iter().map(|change| change.entity.clone()).collect();
         let deletes = changes.iter().any(|change| change.action == Action::Delete);
         let is_bulk = entities.len() > if deletes { MAX_LISTED_WITH_DELETION } else { MAX_LISTED };
-        let bulk = is_bulk.then(|| Bulk { count: entities.len(), digest: digest_of_changes(&changes) });
-        if is_bulk {
+        let bulk = match after.long_change() {
+            // The draft has changed only a sample of them.
+            Some(reached) => {
+                let is_other =
+                    |entity: &&String| entity.parse().is_ok_and(|id: Id| reached.binary_search(&id).is_err());
+                let count = reached.len() + entities.iter().filter(is_other).count();
+                Some(Bulk { count, digest: digest(&(digest_of_changes(&changes), &reached[..])) })
+            }
+            None => is_bulk.then(|| Bulk { count: entities.len(), digest: digest_of_changes(&changes) }),
+        };
+        if bulk.is_some() {
             let mut deleted = IndexSet::new();
             changes.retain(|change| {
                 change.action == Action::Delete

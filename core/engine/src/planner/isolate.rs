@@ -1,5 +1,6 @@
 //! Running plugins' code so that a panic or a hang is that plugin's own failure.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout_at};
 
+use crate::draft::Pulse;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Well inside the 60 s that MongoDB gives the transaction, so the earlier operations can still be committed.
@@ -46,6 +48,7 @@ impl<P> Watch<P> {
 /// whole plan, since handing over to a thread takes about as long as an operation. Work that is given up ends when it
 /// next yields; otherwise its thread is abandoned.
 pub(super) async fn isolate<P: Default + Send + 'static, F: Future<Output = Result<()>> + Send + 'static>(
+    pulse: Pulse,
     work: impl FnOnce(Watch<P>) -> F,
 ) -> (P, Result<()>) {
     let watch = Watch(Arc::new(Mutex::new(Shift { who: "it", since: Instant::now(), progress: Some(P::default()) })));
@@ -60,10 +63,11 @@ pub(super) async fn isolate<P: Default + Send + 'static, F: Future<Output = Resu
         })
     });
     let ending = loop {
-        let since = watch.shift().since;
+        let (since, beats) = (watch.shift().since, pulse.load(Ordering::Relaxed));
         match timeout_at(since + TIME_LIMIT, &mut thread).await {
             Ok(Ok(outcome)) => break Ok(outcome),
             Ok(Err(_)) => break Err("failed unexpectedly".to_owned()),
+            Err(_) if pulse.load(Ordering::Relaxed) != beats => watch.shift().since = Instant::now(),
             Err(_) if watch.shift().since == since => {
                 break Err(format!("did not finish in {} s", TIME_LIMIT.as_secs()));
             }

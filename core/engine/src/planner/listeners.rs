@@ -20,5 +20,8 @@ pub async fn run_listener(
         let outcome = (listener.run)(&event, &draft).await;
         watch.keep(|kept| *kept = Some(outcome))
     };
-    isolate(work).await.0.unwrap_or_else(|| Err(Error::new(ErrorKind::Fault, "It has panicked, or run for too long")))
+    isolate(Default::default(), work)
+        .await
+        .0
+        .unwrap_or_else(|| Err(Error::new(ErrorKind::Fault, "It has panicked, or run for too long")))
 }

@@ -8,9 +8,11 @@ mod check;
 mod diff;
 mod isolate;
 mod listeners;
+mod long;
 mod proposed;
 mod rows;
 mod rules;
+mod undo;
 
 use std::collections::HashMap;
 
@@ -21,11 +23,13 @@ pub use change::{Action, Bulk, Change, Shown};
 pub use check::{MAX_OPERATIONS, Plan};
 pub use diff::Diff;
 pub use listeners::run_listener;
+pub use long::{Share, continue_long_change, roll_back};
 pub use proposed::Proposed;
 pub use rows::{PlannedRow, Refusals, RowWrite, write_rows};
+pub use undo::{undo, undo_batch, undo_part};
 
-use crate::draft::{Draft, Footprint, Remains, ServerDraft};
-use crate::error::{Error, ErrorKind, Problem, Result};
+use crate::draft::{Attempts, Draft, ServerDraft, Stage};
+use crate::error::{Error, Problem, Result};
 use crate::language::Language;
 use crate::model::Id;
 use crate::plugin::{Mark, Words, is_temp_id, visit_marked};
@@ -88,7 +92,7 @@ struct Progress {
 }
 
 /// The entities that earlier operations yielded and made.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Names {
     by_temp_id: HashMap<String, Id>,
     /// A new entity has one id in a preview and another in the execution, so a diff calls it by its tempId.
@@ -111,8 +115,17 @@ impl Plan {
     /// Applies the operations to the draft until one fails. Those with a receipt in `done` are passed over.
     /// Only a failure of the database is an `Err`.
     pub async fn run(&self, target: &mut ServerDraft, done: &[Option<Receipt>], purpose: Purpose) -> Result<Run> {
+        if target.long_change().is_some() {
+            return Ok(Run {
+                applied: Vec::new(),
+                failure: Some(Failure { index: 0, error: Draft::needs_own_request() }),
+            });
+        }
         Self::prefetch(&[self], target).await?;
         let (steps, done, mut draft) = (self.steps.clone(), done.to_vec(), target.fork());
+        if steps.len() > 1 {
+            draft.set_stage(Stage::Whole);
+        }
         let work = |watch: Watch<Progress>| async move {
             let mut names = Names::default();
             for (index, step) in steps.iter().enumerate() {
@@ -130,8 +143,11 @@ impl Plan {
             }
             Ok(())
         };
-        let (Progress { applied, draft }, outcome) = isolate(work).await;
-        if let Some(draft) = draft {
+        let (Progress { applied, draft }, outcome) = isolate(target.pulse(), work).await;
+        if let Some(mut draft) = draft {
+            if draft.long_change().is_none() {
+                draft.set_stage(target.stage().clone());
+            }
             target.0 = draft;
         }
         match outcome {
@@ -194,30 +210,50 @@ async fn take_step(
     names: &mut Names,
     watch: &Watch<Progress>,
 ) -> Result<Applied> {
+    let mut attempts = Attempts::default();
+    loop {
+        let (mut draft, mut learnt) = (attempts.begin(before), names.clone());
+        let outcome = attempt_step(step, before, &mut draft, &mut learnt, watch).await;
+        if attempts.is_void(before, &mut draft, outcome.as_ref().err()).await? {
+            continue;
+        }
+        let (receipt, warnings) = outcome.map_err(|error| approval::explain(error, step))?;
+        if let Some(approved) = &step.request.changes {
+            let actual = Diff::without_effects(before, &draft, &learnt.aliases);
+            approval::check(approved, &step.request.bulk, &actual, &draft)?;
+        }
+        let diff = match purpose {
+            Purpose::Preview => Some(Diff::between(before, &draft, &learnt.aliases)),
+            Purpose::Inspection => Some(Diff::whole(before, &draft, &learnt.aliases)),
+            Purpose::Execution => None,
+        };
+        let warnings = warnings?;
+        (*before, *names) = (draft, learnt);
+        return Ok(Applied { receipt, is_repeat: false, diff, warnings });
+    }
+}
+
+/// The rules' verdict comes apart, since a change that is no longer the approved one is refused for that first.
+async fn attempt_step(
+    step: &Step,
+    before: &Draft,
+    draft: &mut Draft,
+    names: &mut Names,
+    watch: &Watch<Progress>,
+) -> Result<(Receipt, Result<Vec<Problem>>)> {
     watch.enter(step.plugin.name);
-    let (params, mut draft) = (resolve(step, before, names)?, before.fork());
-    let outcome = match (step.plugin.prepare)(params) {
-        Ok(operation) => operation.run(&mut draft).await,
-        Err(error) => Err(Error::invalid(error.to_string())),
-    };
-    let (description, entity) = outcome.map_err(|error| approval::explain(error, step))?;
+    let (description, entity) = step.prepared(resolve(step, before, names)?)?.run(draft).await?;
+    draft.carry_statements(before).await?;
 
     let entries = draft.journal_since(before);
     let created = entries.filter(|entry| entry.added && entry.row.property == "_created").map(|entry| entry.row.entity);
     let receipt = Receipt { entity, created: created.collect(), description };
     names.learn(&step.temp_id, &receipt);
-    if let Some(approved) = &step.request.changes {
-        approval::check(approved, &step.request.bulk, &Diff::without_effects(before, &draft, &names.aliases), &draft)?;
-    }
-    let diff = match purpose {
-        Purpose::Preview => Some(Diff::between(before, &draft, &names.aliases)),
-        Purpose::Inspection => Some(Diff::whole(before, &draft, &names.aliases)),
-        Purpose::Execution => None,
-    };
     watch.enter(RULE);
-    let warnings = enforce_rules(before, &draft, false).await?;
-    *before = draft;
-    Ok(Applied { receipt, is_repeat: false, diff, warnings })
+    match enforce_rules(before, draft, None).await {
+        Err(error) if error.is_storage() => Err(error),
+        verdict => Ok((receipt, verdict)),
+    }
 }
 
 /// Puts ids and type names in place of tempIds, and validates the outcome.
@@ -244,29 +280,4 @@ fn resolve(step: &Step, draft: &Draft, names: &Names) -> Result<Json> {
         problems = step.plugin.resolved_problems(&params);
     }
     if problems.is_empty() { Ok(params) } else { Err(problems.into()) }
-}
-
-/// Reverses an execution on the draft.
-pub async fn undo(target: &mut ServerDraft, footprint: &Footprint) -> Result<Diff> {
-    let draft = checked_undo(target, target.reversed(footprint, Remains::Kept).await?).await?;
-    let diff = Diff::between(target, &draft, &HashMap::new());
-    target.0 = draft;
-    Ok(diff)
-}
-
-/// Reverses one batch of an import.
-pub async fn undo_batch(target: &mut ServerDraft, footprint: &Footprint) -> Result<()> {
-    target.0 = checked_undo(target, target.reversed(footprint, Remains::WithoutReferences).await?).await?;
-    Ok(())
-}
-
-/// The rules hold for an undo as for any other change.
-async fn checked_undo(before: &Draft, draft: Draft) -> Result<Draft> {
-    let (before, after) = (before.fork(), draft.fork());
-    let check = |watch: Watch<()>| async move {
-        watch.enter(RULE);
-        enforce_rules(&before, &after, true).await.map(drop)
-    };
-    isolate(check).await.1.map_err(|error| error.recast(ErrorKind::Invalid, ErrorKind::Conflict))?;
-    Ok(draft)
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::isolate::{Watch, isolate};
 use super::rules::{RULE, problems_of};
-use crate::draft::{Draft, Edit, NewEntity, ServerDraft};
+use crate::draft::{Attempts, Draft, Edit, NewEntity, ServerDraft};
 use crate::error::{Problem, Result};
 use crate::model::Id;
 use crate::plugin::Revision;
@@ -43,10 +43,10 @@ pub async fn write_rows(target: &mut ServerDraft, rows: &[PlannedRow]) -> Result
     }
     target.load_for_writing(&edited).await?;
     target.load(referenced).await?;
-    let mut refusals = Refusals::new();
+    let (mut refusals, mut attempts) = (Refusals::new(), Attempts::default());
     // A refused row has left its traces, so the others are applied anew without it.
     loop {
-        let (known, mut draft) = (refusals.len(), target.fork());
+        let (known, mut draft) = (refusals.len(), attempts.begin(target));
         let waiting: Vec<_> = rows.iter().enumerate().filter(|(place, _)| !refusals.contains_key(place)).collect();
         for &(place, row) in &waiting {
             let staged = match &row.write {
@@ -62,8 +62,11 @@ pub async fn write_rows(target: &mut ServerDraft, rows: &[PlannedRow]) -> Result
         if refusals.len() > known {
             continue;
         }
-        let draft = draft.settled(waiting.iter().map(|(_, row)| row.entity()).collect()).await?;
+        let mut draft = draft.settled(waiting.iter().map(|(_, row)| row.entity()).collect()).await?;
         let mut found = check_each(target.fork(), draft.fork()).await?;
+        if attempts.is_void(target, &mut draft, None).await? {
+            continue;
+        }
         for (place, row) in waiting {
             let is_due = |problem: &Problem| problem.property.as_ref().is_none_or(|own| !row.postponed.contains(own));
             let problems: Vec<Problem> = found.remove(&row.entity()).into_iter().flatten().filter(is_due).collect();
@@ -78,8 +81,9 @@ pub async fn write_rows(target: &mut ServerDraft, rows: &[PlannedRow]) -> Result
 
 /// What the rules have against each entity.
 async fn check_each(before: Draft, after: Draft) -> Result<HashMap<Id, Vec<Problem>>> {
+    let pulse = after.pulse();
     let check = |watch: Watch<HashMap<Id, Vec<Problem>>>| async move {
-        for revision in Revision::between(&before, &after, false) {
+        for revision in Revision::between(&before, &after, None) {
             watch.enter(RULE);
             let mut problems = match problems_of(&revision, &after).await {
                 Err(error) if error.is_storage() => return Err(error),
@@ -93,6 +97,6 @@ async fn check_each(before: Draft, after: Draft) -> Result<HashMap<Id, Vec<Probl
         }
         Ok(())
     };
-    let (found, outcome) = isolate(check).await;
+    let (found, outcome) = isolate(pulse, check).await;
     outcome.map(|()| found)
 }

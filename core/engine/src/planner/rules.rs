@@ -1,6 +1,6 @@
 //! Running the rules.
 
-use crate::draft::Draft;
+use crate::draft::{Draft, Redefined};
 use crate::error::{Problem, Result};
 use crate::plugin::{Registry, Revision};
 
@@ -17,9 +17,9 @@ pub(super) async fn problems_of(revision: &Revision<'_>, after: &Draft) -> Resul
 }
 
 /// Runs every rule on every entity that changed, and returns the warnings.
-pub(super) async fn enforce_rules(before: &Draft, after: &Draft, is_undo: bool) -> Result<Vec<Problem>> {
+pub(super) async fn enforce_rules(before: &Draft, after: &Draft, undoing: Option<&Redefined>) -> Result<Vec<Problem>> {
     let mut findings = Vec::<Problem>::new();
-    for revision in Revision::between(before, after, is_undo) {
+    for revision in Revision::between(before, after, undoing) {
         for problem in problems_of(&revision, after).await? {
             if findings.len() < MAX_FINDINGS && findings.iter().all(|known| known.message != problem.message) {
                 findings.push(problem);

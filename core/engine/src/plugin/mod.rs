@@ -14,6 +14,7 @@ pub use example::Example;
 pub(crate) use example::Expectation;
 pub use filter::Filter;
 pub use listener::{Event, Listener, ListenerEntry};
+pub(crate) use operation::Prepared;
 pub use operation::{Operation, OperationEntry, Risk, Scenario, Words};
 pub use params::{
     FormulaText, Name, NewPropertyName, NewTypeName, PropertyName, PropertyValue, Text, TypeName, ValueId,

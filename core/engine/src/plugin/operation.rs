@@ -120,6 +120,8 @@ impl Words {
 #[async_trait]
 pub(crate) trait Prepared: Send + Sync {
     async fn run(&self, draft: &mut Draft) -> Result<(Words, Option<Id>)>;
+    /// For the later runs of a long change, which has been authorized and described.
+    async fn run_again(&self, draft: &mut Draft) -> Result<()>;
 }
 
 #[async_trait]
@@ -128,6 +130,10 @@ impl<T: Operation> Prepared for T {
         self.authorize(draft).await?;
         let description = self.describe(draft).await?;
         Ok((description, self.apply(draft).await?.entity()))
+    }
+
+    async fn run_again(&self, draft: &mut Draft) -> Result<()> {
+        self.apply(draft).await.map(drop)
     }
 }
 

@@ -1,10 +1,11 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
 
 use super::Example;
 use crate::catalogue::{Catalogue, Definition, EntityType};
-use crate::draft::{Draft, Entry, Origin, Page};
+use crate::draft::{Draft, Entry, Origin, Page, Redefined};
 use crate::error::{Problem, Result};
 use crate::model::{Caller, Id, Value, View};
 use crate::query::Query;
@@ -29,23 +30,38 @@ pub struct Revision<'a> {
     entries: Vec<&'a Entry>,
     entity_type: Option<&'a EntityType>,
     draft: &'a Draft,
-    is_undo: bool,
+    /// Only an undo has this.
+    redefined: Option<&'a Redefined>,
+    siblings: Arc<Siblings<'a>>,
+}
+
+type Holders = Arc<HashMap<String, Vec<Id>>>;
+
+/// What the revisions of one operation share.
+struct Siblings<'a> {
+    /// The rows that were added, in the order of their entities.
+    added: Vec<&'a Entry>,
+    /// Who has the added values of a type's property. One query finds them for all the revisions.
+    holders: Mutex<HashMap<(Id, String), Holders>>,
 }
 
 impl<'a> Revision<'a> {
     /// A revision for each entity that was written between the two drafts. An entity that only lost a reference
     /// to a deleted one has none.
-    pub(crate) fn between(before: &'a Draft, after: &'a Draft, is_undo: bool) -> Vec<Self> {
+    pub(crate) fn between(before: &'a Draft, after: &'a Draft, redefined: Option<&'a Redefined>) -> Vec<Self> {
         let mut entries: BTreeMap<Id, Vec<&Entry>> = BTreeMap::new();
         for entry in after.journal_since(before).filter(|entry| entry.origin != Origin::Cascade) {
             entries.entry(entry.row.entity).or_default().push(entry);
         }
         let (draft, catalogue) = (after, after.whole_catalogue());
+        let added = entries.values().flatten().copied().filter(|entry| entry.added).collect();
+        let siblings = Arc::new(Siblings { added, holders: Mutex::default() });
         let revise = |(id, entries)| {
             let (old, new) = (before.built(id), after.built(id));
             let entity_type = new.as_ref().or(old.as_ref()).and_then(|entity| catalogue.type_of(entity));
-            let [before, after] = [old, new].map(|entity| entity?.view(Caller::Operator));
-            Self { id, before, after, entries, entity_type, draft, is_undo }
+            let [before, after] =
+                [(before, old), (after, new)].map(|(side, own)| Some(side.observed(own?.view(Caller::Operator)?)));
+            Self { id, before, after, entries, entity_type, draft, redefined, siblings: Arc::clone(&siblings) }
         };
         entries.into_iter().map(revise).collect()
     }
@@ -87,12 +103,55 @@ impl<'a> Revision<'a> {
     /// As [`Draft::entity`], also if it is hidden from the caller.
     pub async fn entity(&self, id: Id) -> Result<Option<View>> {
         self.draft.load([id]).await?;
-        Ok(self.draft.built(id).and_then(|entity| entity.view(Caller::Operator)))
+        Ok(self.draft.built(id).and_then(|entity| entity.view(Caller::Operator)).map(|view| self.draft.observed(view)))
     }
 
-    /// The values that the caller gave, with their properties. Defaults and what an undo puts back are not among them.
+    /// Another entity of the type that has this value too, hidden or not. Of those that get it in the same operation,
+    /// the first has no such rival.
+    #[doc(hidden)]
+    pub async fn rival(&self, property: &str, value: &Value) -> Result<Option<Id>> {
+        let Some(own) = self.entity_type else { return Ok(None) };
+        let (Siblings { added, holders }, key) = (&*self.siblings, (own.id, property.to_owned()));
+        let known = || holders.lock().unwrap_or_else(PoisonError::into_inner);
+        let added = || added.iter().filter(|entry| entry.row.property == property).map(|entry| &entry.row);
+        let identity = value.identity();
+        let cached = known().get(&key).cloned();
+        let holders = match cached {
+            // What an undo brings back with a deleted entity is not among the added rows.
+            _ if !self.entries.iter().any(|entry| Some(entry.row.id) == value.id) => {
+                Arc::new(self.draft.holders_of(&own.name, property, &[value]).await?)
+            }
+            Some(holders) => holders,
+            None => {
+                let values: Vec<&Value> = added().map(|row| &row.value).collect();
+                let holders = Arc::new(self.draft.holders_of(&own.name, property, &values).await?);
+                known().insert(key, Arc::clone(&holders));
+                holders
+            }
+        };
+        let comes_later =
+            |id: Id| id > self.id && added().any(|row| row.entity == id && row.value.identity() == identity);
+        Ok(holders.get(&identity).into_iter().flatten().copied().find(|&id| id != self.id && !comes_later(id)))
+    }
+
+    /// The values that the caller gave, with their properties. Defaults are not among them. What an undo puts back is only
+    /// if [its definition has changed](Self::is_redefined) meanwhile.
     pub fn entered(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.by_caller(true)
+        let redefined = self.redefined.into_iter().flatten().map(|(_, property)| property.as_str());
+        let is_open = |property: &&str| self.definition(property).is_none_or(Definition::is_writable);
+        let restored = redefined.filter(|property| self.is_redefined(property)).filter(is_open).flat_map(|property| {
+            let [before, after] =
+                [&self.before, &self.after].map(|view| view.iter().flat_map(|own| own.values(property)));
+            let old: Vec<_> = before.map(|value| value.id).collect();
+            after.filter(move |value| !old.contains(&value.id)).map(move |value| (property, value))
+        });
+        self.by_caller(true).chain(restored)
+    }
+
+    /// In an undo, whether the property's definition has changed since the execution that is undone. Otherwise the undo
+    /// only goes back to what was accepted, or was old data.
+    pub fn is_redefined(&self, property: &str) -> bool {
+        self.redefined.zip(self.entity_type).is_some_and(|(all, own)| all.contains(&(own.id, property.to_owned())))
     }
 
     /// The values that the caller removed or replaced, with their properties.
@@ -115,7 +174,7 @@ impl<'a> Revision<'a> {
     }
 
     pub fn is_undo(&self) -> bool {
-        self.is_undo
+        self.redefined.is_some()
     }
 }
 

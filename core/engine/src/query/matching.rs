@@ -54,6 +54,21 @@ impl Query {
         (property == "_type" && others.is_empty() && !is_narrowed).then_some(name)
     }
 
+    /// Only the entities that have one of these values, which are of one kind. Nothing for a kind that no filter tests.
+    pub(crate) fn having_any(mut self, property: &str, values: &[&Value]) -> Option<Self> {
+        let (_, part) =
+            Part::NAMED.into_iter().find(|(name, _)| values.first().and_then(|own| own.field()) == Some(name))?;
+        let test = Test::OneOf(values.iter().filter_map(|value| read(&part, value)).collect());
+        self.conditions.push(Condition {
+            property: property.to_owned(),
+            others: Vec::new(),
+            part,
+            test,
+            negated: false,
+        });
+        Some(self)
+    }
+
     /// The caller's view of `entity`, if it passes the filters and has the search words.
     pub(crate) fn select(&self, entity: &Entity, caller: Caller) -> Option<View> {
         let view = entity.view(caller)?;

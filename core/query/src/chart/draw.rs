@@ -7,9 +7,9 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use serde_json::Value as Json;
 
-use super::kind::ChartKind;
 use super::shape::{MAX_SERIES, moment};
 use crate::result::Table;
+use abiline_engine::internal::ChartKind;
 
 const WIDTH: u32 = 640;
 /// The room for the names of bars.

@@ -1,7 +1,6 @@
 //! A chart, chosen from the shape of a result.
 
 mod draw;
-mod kind;
 mod shape;
 
 use schemars::JsonSchema;
@@ -9,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::result::Table;
-pub use kind::ChartKind;
+pub use abiline_engine::internal::ChartKind;
 use shape::{MAX_POINTS, MAX_SERIES, is_numeric, is_over_time, spread_by_category, with_empty_months};
 
 const MAX_BARS: usize = 40;
@@ -73,7 +72,7 @@ mod tests {
             let rows = json!([["2026-01", one, 7], ["2026-01", other, 5], ["2026-02", one, 3]]);
             let (columns, rows) =
                 (["month", "yr", "sold"].map(String::from).into(), serde_json::from_value(rows).unwrap());
-            let table = Table { sql: "SELECT m, y, sum(x)".into(), columns, rows, truncated: false };
+            let table = Table { sql: "SELECT m, y, sum(x)".into(), columns, rows, ..Table::default() };
             assert_eq!(json!(spread_by_category(&table).unwrap().rows), json!([["2026-01", 7, 5], ["2026-02", 3, 0]]));
             assert_eq!(Chart::as_wanted(&table, Some(ChartKind::Stacked)).kind, ChartKind::Stacked);
         }

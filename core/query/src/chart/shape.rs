@@ -112,7 +112,8 @@ mod tests {
         let filled = |sql: &str, rows: Json| {
             let (columns, rows) = (vec!["month".into(), "figure".into()], serde_json::from_value(rows).unwrap());
             json!(
-                with_empty_months(&Table { sql: sql.into(), columns, rows, truncated: false }).map(|table| table.rows)
+                with_empty_months(&Table { sql: sql.into(), columns, rows, ..Table::default() })
+                    .map(|table| table.rows)
             )
         };
         let rows = json!([["2025-12", 5], ["2026-02", 7]]);

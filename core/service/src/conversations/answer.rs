@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use abiline_assistant::{KEPT_ROWS, Meter, Progress, Reply, Role, Routing, Trace, TraceKind, Workspace};
 use abiline_engine::{Id, Scenario};
-use abiline_store::records::{Call, StoredConversation, Via};
-use jiff::Timestamp;
+use abiline_store::records::{Call, Lease, StoredConversation, Via};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -23,10 +22,6 @@ use crate::queries::Answer;
 use crate::service::Service;
 use crate::turn::{self, Usage};
 use crate::workspace::MemberWorkspace;
-
-/// A conversation whose server has died is free again after this long.
-const LEASE: Duration = Duration::from_secs(10);
-const RENEWAL: Duration = Duration::from_millis(500);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -86,23 +81,24 @@ pub async fn ask(service: Arc<Service>, member: Member, id: Id, new: NewMessage)
     let (events, receiver) = unbounded_channel();
     let (report_start, started) = tokio::sync::oneshot::channel();
     Arc::clone(&service).detach(async move {
-        let begun = begin(&workspace, &stored, question.message.clone()).await;
-        let may_run = begun.is_ok();
-        let _ = report_start.send(begun);
-        if may_run {
-            Turn { service, workspace, question, events }.run(state, call).await;
+        match begin(&workspace, &stored, question.message.clone()).await {
+            Ok(lease) => {
+                let _ = report_start.send(Ok(()));
+                Turn { service, workspace, question, events }.run(state, call, lease).await;
+            }
+            Err(error) => drop(report_start.send(Err(error))),
         }
     });
     started.await.map_err(Error::internal)?.map(|()| receiver)
 }
 
-async fn begin(workspace: &MemberWorkspace, stored: &StoredConversation, message: StoredMessage) -> Result<()> {
+async fn begin(workspace: &MemberWorkspace, stored: &StoredConversation, message: StoredMessage) -> Result<Lease> {
     let member = &workspace.member;
     let title = stored.title.clone().unwrap_or_else(|| format!("{:.80}", message.content.trim()));
-    if !conversations(member).take_lease(&stored.id, Timestamp::now() + LEASE, &title).await? {
+    let Some(lease) = conversations(member).lease(&stored.id, &title).await? else {
         return Err(Error::new(ErrorKind::Conflict, "turn_under_way", "The last message is still being answered"));
-    }
-    message.add_to(member, &stored.id).await
+    };
+    message.add_to(member, &stored.id).await.map(|()| lease)
 }
 
 struct Turn {
@@ -117,19 +113,7 @@ impl Turn {
         let _ = self.events.send(event);
     }
 
-    /// Keeps the conversation marked as busy, and returns once it has been stopped or deleted.
-    async fn hold_lease(&self) {
-        let conversations = conversations(&self.workspace.member);
-        loop {
-            tokio::time::sleep(RENEWAL).await;
-            if let Ok(false) = conversations.renew_lease(&self.question.conversation_id, Timestamp::now() + LEASE).await
-            {
-                return;
-            }
-        }
-    }
-
-    async fn run(self, state: State, call: Call) {
+    async fn run(self, state: State, call: Call, lease: Lease) {
         let (model, summary) = (self.service.assistant.model_name(), "waiting for the model".into());
         self.send(Event::Trace(Trace::new(TraceKind::Start, &model, Instant::now(), Ok(summary))));
         let [stages, steps, results] = [(); 3].map(|()| self.events.clone());
@@ -139,7 +123,7 @@ impl Turn {
             .on_result(move |answer| drop(results.send(Event::Result(Answer::of(answer, KEPT_ROWS)))));
         let answered = tokio::select! {
             reply = self.answer(state, call, &meter) => reply,
-            () = self.hold_lease() => Err(Error::new(ErrorKind::Conflict, "stopped", "The turn was stopped")),
+            () = lease.hold() => Err(Error::new(ErrorKind::Conflict, "stopped", "The turn was stopped")),
         };
         let mut reply = answered.map_err(ErrorBody::from).unwrap_or_else(|error| {
             self.send(Event::Error(error.clone()));
@@ -156,8 +140,7 @@ impl Turn {
         if let Err(error) = reply.add_to(member, &self.question.conversation_id).await {
             self.send(Event::Error(error.into()));
         }
-        // If this fails, the lease runs out by itself.
-        let _ = conversations(member).end_lease(&self.question.conversation_id).await;
+        lease.end().await;
         self.send(done);
     }
 
@@ -202,9 +185,12 @@ impl Turn {
         }
         card.iter().for_each(|card| self.send(Event::Proposal(card.clone().into())));
         let card = card.map(|card| card.id);
+        let (tried_api, mut memory) = (self.workspace.tried_api(), reply.memory);
+        memory.statements.extend(tried_api.as_ref().map(|api| api.sql.clone()));
         Ok(StoredMessage {
             lead: reply.lead,
-            memory: reply.memory,
+            memory,
+            tried_api,
             result,
             earlier_results,
             changes_nothing: card.is_none(),

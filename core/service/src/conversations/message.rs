@@ -54,6 +54,9 @@ pub(super) struct StoredMessage {
     /// What later turns are told of it.
     #[serde(default, skip_serializing_if = "is_blank")]
     pub memory: Memory,
+    /// The draft of an API that it has tried.
+    #[serde(default, rename = "triedApi", skip_serializing_if = "Option::is_none")]
+    pub tried_api: Option<abiline_store::records::Api>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Trace>,
     /// Why the turn gave no reply.
@@ -83,6 +86,7 @@ impl StoredMessage {
             entities: BTreeMap::new(),
             card: None,
             memory: Memory::default(),
+            tried_api: None,
             trace: Vec::new(),
             error: None,
         }

@@ -69,11 +69,15 @@ impl Question {
 
 fn last_query(history: &[StoredMessage]) -> Option<LastQuery> {
     history.windows(2).rev().find_map(|pair| {
+        if let Some(api) = pair[1].tried_api.clone() {
+            return Some(LastQuery::of_draft(pair[0].content.clone(), api));
+        }
         let (question, result) = (pair[0].content.clone(), pair[1].result.as_ref()?);
         Some(LastQuery {
             question,
             sql: result.table.sql.clone(),
             source: result.source.clone().or(pair[1].source.clone()),
+            parameters: Vec::new(),
         })
     })
 }

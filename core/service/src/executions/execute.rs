@@ -47,9 +47,12 @@ pub async fn preview_sql(
 ) -> Result<Planned> {
     let sql = service.sql(service.zone(member, time_zone).await?, language);
     let offered = Vec::from_iter(&Registry::get()?.operations);
-    let mut compiler = Compiler::open(&member.reader().await?, &sql, &offered, &[]).await?;
-    let changed = Some(compiler.add_text(text).await?);
-    Ok(Planned { operations: compiler.finish().await?, error: None, changed })
+    let compile = || async {
+        let mut compiler = Compiler::open(&member.reader().await?, &sql, &offered, &[]).await?;
+        let changed = Some(compiler.add_text(text).await?);
+        Ok(Planned { operations: compiler.finish().await?, error: None, changed })
+    };
+    Ok(member.database.patiently(compile).await?)
 }
 
 /// Applies the operations before the first that fails or, with `atomic`, all or none.

@@ -22,6 +22,12 @@ pub struct Execution {
     undoes: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     undone_by: Option<String>,
+    /// For a large change that is under way: how much of it is done, in per cent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    progress: Option<u8>,
+    /// Why a large change was taken back. It has changed nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -37,6 +43,7 @@ struct ExecutedOperation {
 /// Newest first.
 pub async fn list(member: &Member, skip: u32, limit: u32, language: Language) -> Result<Vec<Execution>> {
     let text = |id: Option<Id>| id.map(|id| id.to_string());
+    let progress = member.database.progress().await?;
     let executions = member.database.executions(member.person, skip, limit).await?.into_iter().map(|execution| {
         let operations = execution.operations.into_iter().map(|operation| ExecutedOperation {
             id: text(operation.receipt.entity),
@@ -50,6 +57,8 @@ pub async fn list(member: &Member, skip: u32, limit: u32, language: Language) ->
             operations: operations.collect(),
             undoes: text(execution.undoes),
             undone_by: text(execution.undone_by),
+            progress: progress.filter(|own| own.execution == execution.id).map(|own| own.percent),
+            failure: execution.failure,
         }
     });
     Ok(executions.collect())

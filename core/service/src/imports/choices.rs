@@ -65,6 +65,8 @@ pub(super) struct Choices {
     pub time_zone: String,
     /// For every sheet that has these properties.
     pub key: Option<String>,
+    #[serde(default)]
+    pub unique_key: bool,
     /// One for each sheet, in the file's order.
     pub sheets: Vec<SheetChoice>,
 }

@@ -83,8 +83,31 @@ impl Layout {
         }
         for sheet in order {
             layout.find_targets(reader, sheet, &Vec::from_iter(0..layout.mappings[sheet].columns.len())).await?;
+            layout.refuse_repeats(reader, sheet);
         }
         Ok(layout)
+    }
+
+    /// Each batch is checked by itself, so no rule would see that two of them have the same unique value.
+    fn refuse_repeats(&mut self, reader: &ServerDraft, sheet: usize) {
+        let (mapping, mut repeats) = (&self.mappings[sheet], Vec::new());
+        let definitions = reader.catalogue().named(&mapping.entity_type).into_iter().flat_map(|own| &own.definitions);
+        let unique = definitions.filter(|own| own.unique).filter_map(|own| mapping.column_of(&own.name));
+        for at in unique.filter(|&at| mapping.key_columns() != [at]) {
+            let mut first: HashMap<String, usize> = HashMap::new();
+            for row in (0..self.sheets[sheet].rows.len()).filter(|&row| self.entities[sheet][row].is_ok()) {
+                let values = self.values(sheet, row, at).unwrap_or_default();
+                let earliest = values.iter().map(|value| *first.entry(value.identity()).or_insert(row)).min();
+                if let Some(earlier) = earliest.filter(|&earlier| earlier != row) {
+                    let message = format!(
+                        "Row {} has the same value, which must be unique",
+                        self.sheets[sheet].rows[earlier].number
+                    );
+                    repeats.push((row, self.problem(sheet, row, Some(at), message, "give each its own")));
+                }
+            }
+        }
+        repeats.into_iter().for_each(|(row, problem)| self.entities[sheet][row] = Err(problem.into()));
     }
 
     /// Whether this import makes it.

@@ -20,6 +20,7 @@ use std::time::Duration;
 use abiline_engine::{ErrorKind, Id};
 use abiline_sheets::{Sheet, name_for};
 use abiline_store::records::{ImportStatus, JsonText, StoredImport, now};
+use abiline_store::{JobKind, JobName};
 use choices::Choices;
 pub use choices::{ColumnChoice, Correction, SheetChoice};
 use details::{Details, READING, off_thread};
@@ -31,10 +32,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 pub use shapes::{ColumnMapping, RowProblem, SheetMapping};
-pub(crate) use worker::take_up;
+pub(crate) use worker::ImportJob;
 
 use crate::error::{Error, Result};
 use crate::member::Member;
+use crate::runner::run_under_lease;
 
 pub type Status = ImportStatus;
 
@@ -43,6 +45,7 @@ pub(crate) const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_UNDECIDED: u64 = 20;
 /// A request waits this long for the work that it has started, so that a small file needs no polling.
 const PATIENCE: Duration = Duration::from_secs(3);
+const POLL: Duration = Duration::from_millis(15);
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -52,6 +55,9 @@ pub struct Upload {
     pub entity_type: Option<String>,
     /// The property by which a row finds the entity that it updates, or several with commas between them.
     pub key: Option<String>,
+    /// Makes the key's property `unique`. It is for administrators, and for a key of one property.
+    #[serde(default)]
+    pub unique_key: bool,
     /// The file's name, after which its type is named if `type` is not given.
     pub name: Option<String>,
     /// Of a CSV file that is not in UTF-8, such as windows-1252.
@@ -72,10 +78,19 @@ async fn map(member: &Member, sheets: Vec<Sheet>, choices: Choices) -> Result<De
     .await
 }
 
-/// The work goes on if the wait ends first, or the client leaves.
+/// Waits a little for its job, which goes on if the wait ends first or the client leaves.
 async fn start(member: &Member, id: Id) {
-    let database = member.database.clone();
-    let _ = tokio::time::timeout(PATIENCE, tokio::spawn(async move { take_up(&database, Some(id)).await })).await;
+    let (database, key) = (member.database.clone(), id.to_string());
+    if !database.has_runner() {
+        let name = JobName { database: database.name().to_owned(), kind: JobKind::Import, key: key.clone() };
+        tokio::spawn(async move { run_under_lease(&database.store(), &ImportJob, &name, Some(&database)).await });
+    }
+    let done = async {
+        while member.database.imports().busy(Some(&key)).await.is_ok_and(|busy| !busy.is_empty()) {
+            tokio::time::sleep(POLL).await;
+        }
+    };
+    let _ = tokio::time::timeout(PATIENCE, done).await;
 }
 
 async fn advance(member: &Member, import: &StoredImport, details: &Details, status: ImportStatus) -> Result<()> {
@@ -97,7 +112,8 @@ pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZ
     }
     let time_zone = zone.iana_name().unwrap_or("UTC").to_owned();
     let (file_name, encoding, key) = (given(upload.name), given(upload.encoding), given(upload.key));
-    let mut choices = Choices { file_name, encoding, time_zone, key, sheets: Vec::new() };
+    let mut choices =
+        Choices { file_name, encoding, time_zone, key, unique_key: upload.unique_key, sheets: Vec::new() };
     let (file, turn) = (Arc::new(file), READING.acquire().await);
     let (bytes, options) = (Arc::clone(&file), choices.read_options());
     let sheets = off_thread(move || Ok(abiline_sheets::read(&bytes, &options)?)).await?;
@@ -115,16 +131,7 @@ pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZ
     drop(turn);
     let id = Id::generate();
     let status = ImportStatus::Checking;
-    let import = StoredImport {
-        id,
-        user: member.person,
-        created_at: now(),
-        status,
-        revision: 1,
-        done: 0,
-        leased_until: String::new(),
-        details,
-    };
+    let import = StoredImport { id, user: member.person, created_at: now(), status, revision: 1, done: 0, details };
     imports.add(import, &file).await?;
     start(member, id).await;
     Ok(id)

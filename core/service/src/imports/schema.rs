@@ -1,7 +1,7 @@
 //! The operations that define an import's new types and properties.
 
 use abiline_engine::internal::{MAX_OPERATIONS, Plan, Purpose, ServerDraft};
-use abiline_engine::{Kind, Result, Right};
+use abiline_engine::{Error, Kind, Result, Right};
 use serde_json::{Value as Json, json};
 
 use super::shapes::{ColumnMapping, SheetMapping};
@@ -40,6 +40,18 @@ async fn indexing(draft: &ServerDraft, mapping: &SheetMapping) -> Option<Json> {
     )
 }
 
+/// Nothing if the key is unique already.
+fn making_unique(draft: &ServerDraft, mapping: &SheetMapping) -> Result<Option<Json>> {
+    let [at] = mapping.key_columns()[..] else {
+        return Err(Error::invalid(format!("`uniqueKey` needs a key of one property for {}", mapping.entity_type)));
+    };
+    let property = mapping.columns[at].property.as_deref().unwrap_or_default();
+    let stored = draft.catalogue().named(&mapping.entity_type).and_then(|own| own.definition(property));
+    let params = json!({"type": mapping.entity_type, "property": property, "unique": true});
+    Ok((property != "_id" && stored.is_none_or(|own| !own.unique))
+        .then(|| json!({"op": "change_property", "params": params})))
+}
+
 fn definitions(mapping: &SheetMapping) -> Vec<Json> {
     let define = |params: Json| json!({"op": "add_property_definition", "params": params});
     let own = (1..).zip(&mapping.columns).filter(|(_, column)| column.new).map(|(place, column)| {
@@ -59,7 +71,7 @@ fn definitions(mapping: &SheetMapping) -> Vec<Json> {
     own.chain(name).collect()
 }
 
-pub(super) async fn define(draft: &mut ServerDraft, mappings: &[SheetMapping]) -> Result<()> {
+pub(super) async fn define(draft: &mut ServerDraft, mappings: &[SheetMapping], has_unique_keys: bool) -> Result<()> {
     let wanted = || mappings.iter().filter(|mapping| !mapping.skip);
     let new_type = |own: &SheetMapping| json!({"op": "create_entity_type", "params": {"name": own.entity_type, "label": own.label}});
     let mut operations: Vec<Json> =
@@ -67,6 +79,9 @@ pub(super) async fn define(draft: &mut ServerDraft, mappings: &[SheetMapping]) -
     for mapping in wanted() {
         let indexing = indexing(draft, mapping).await.filter(|own| !operations.contains(own));
         operations.extend(indexing);
+        if has_unique_keys {
+            operations.extend(making_unique(draft, mapping)?);
+        }
     }
     for part in operations.chunks(MAX_OPERATIONS) {
         if let Some(failure) = Plan::check(&json!(part))?.run(draft, &[], Purpose::Execution).await?.failure {

@@ -49,16 +49,19 @@ fn refused_for_targets(layout: &Layout, links: &[Link], mut lost: Vec<Id>) -> Re
 }
 
 impl Work {
-    async fn layout(&self, reader: &ServerDraft) -> Result<Layout> {
+    /// With the reader that it was made by. A key may be derived, and so are the rights by which its entity is found.
+    async fn layout(&self) -> Result<(ServerDraft, Layout)> {
         let sheets = self.details.sheets(&self.member.database, self.import.id).await?;
         let zone = parse_zone(&self.details.choices.time_zone)?;
-        Ok(Layout::new(reader, self.import.id, sheets, self.details.mappings.clone(), zone).await?)
+        self.member.database.caught_up().await?;
+        let reader = self.member.draft().await?;
+        let layout = Layout::new(&reader, self.import.id, sheets, self.details.mappings.clone(), zone).await?;
+        Ok((reader, layout))
     }
 
     pub async fn check(&mut self) -> Result<()> {
-        let mut draft = self.member.draft().await?;
-        let layout = self.layout(&draft).await?;
-        schema::define(&mut draft, &layout.mappings).await?;
+        let (mut draft, layout) = self.layout().await?;
+        schema::define(&mut draft, &layout.mappings, self.details.choices.unique_key).await?;
         let for_targets = self.check_rows(&layout, &draft, &Refused::new()).await?;
         if !for_targets.is_empty() {
             self.check_rows(&layout, &draft, &for_targets).await?;
@@ -107,7 +110,7 @@ impl Work {
 
     pub async fn apply(&self) -> Result<()> {
         let database = &self.member.database;
-        let layout = Arc::new(self.layout(&self.member.draft().await?).await?);
+        let layout = Arc::new(self.layout().await?.1);
         let reports = database.imports().reports(self.import.id, self.details.check).await?;
         let batches: Vec<(Batch, BatchReport)> = layout.batches().into_iter().zip(reports).collect();
         let has_links = |(batch, _): &&(Batch, BatchReport)| {
@@ -118,6 +121,7 @@ impl Work {
         // The types are defined with the first batch, or alone if the file has no rows.
         steps.resize(steps.len().max(1), None);
 
+        let has_unique_keys = self.details.choices.unique_key;
         let applied = database.applied_batches(self.import.id).await?.len();
         for (place, step) in steps.into_iter().enumerate() {
             let rows =
@@ -128,7 +132,7 @@ impl Work {
                     let (layout, step) = (Arc::clone(&layout), Arc::clone(&step));
                     Box::pin(async move {
                         if place == 0 {
-                            schema::define(draft, &layout.mappings).await?;
+                            schema::define(draft, &layout.mappings, has_unique_keys).await?;
                         }
                         let Some(((batch, report), pass)) = &*step else { return Ok(()) };
                         write_as_checked(draft, &layout, batch, report, *pass).await

@@ -1,26 +1,22 @@
-//! Taking up an import that needs work, under a lease that tells other servers so.
+//! The job that checks, applies or undoes an import.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use abiline_engine::Id;
-use abiline_store::Database;
+use abiline_engine::async_trait;
 use abiline_store::records::{ImportStatus, StoredImport};
-use jiff::Timestamp;
+use abiline_store::{Database, JobKind};
 use tokio::runtime::Handle;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::oneshot;
 
 use super::details::{Details, off_thread};
 use super::work::Work;
 use crate::error::{ErrorKind, Result};
 use crate::member::Member;
+use crate::runner::{Again, Job};
 
-const LEASE: Duration = Duration::from_secs(6);
-const RENEWAL: Duration = Duration::from_secs(1);
-
-/// Each holds its whole file in memory.
-static AT_ONCE: Semaphore = Semaphore::const_new(2);
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 async fn run(mut work: Work) -> Result<()> {
     let outcome = match work.import.status {
@@ -31,7 +27,7 @@ async fn run(mut work: Work) -> Result<()> {
     };
     work.details.error = outcome.as_ref().err().map(ToString::to_string);
     let status = match outcome {
-        // It is taken up again once the lease has run out.
+        // The runner tries again.
         Err(error) if error.kind() == ErrorKind::Unavailable && !abiline_store::is_refused_document(&error) => {
             return Err(error);
         }
@@ -41,21 +37,37 @@ async fn run(mut work: Work) -> Result<()> {
 }
 
 /// Ends when the work is no longer wanted.
-async fn keep_lease(database: &Database, import: &StoredImport, done: &AtomicUsize) {
+async fn report_progress(database: &Database, import: &StoredImport, done: &AtomicUsize) {
     loop {
-        tokio::time::sleep(RENEWAL).await;
-        if let Ok(false) =
-            database.imports().renew(import, Timestamp::now() + LEASE, done.load(Ordering::Relaxed)).await
-        {
+        tokio::time::sleep(PROGRESS_INTERVAL).await;
+        if let Ok(false) = database.imports().note_progress(import, done.load(Ordering::Relaxed)).await {
             return;
         }
     }
 }
 
-/// Works on this import, or on any that waits, and says whether there was one.
-pub(crate) async fn take_up(database: &Database, id: Option<Id>) -> Result<bool> {
-    let _turn = AT_ONCE.acquire().await;
-    let Some(import) = database.imports().lease(id, Timestamp::now() + LEASE).await? else { return Ok(false) };
+pub(crate) struct ImportJob;
+
+#[async_trait]
+impl Job for ImportJob {
+    fn kind(&self) -> JobKind {
+        JobKind::Import
+    }
+
+    /// Each holds its whole file in memory, and no database can take both places.
+    fn limits(&self) -> (usize, usize) {
+        (2, 1)
+    }
+
+    async fn run(&self, database: &Database, id: &str) -> Result<Again> {
+        if let Some(import) = database.imports().busy(Some(id)).await?.pop() {
+            take_up(database, import).await?;
+        }
+        Ok(None)
+    }
+}
+
+async fn take_up(database: &Database, import: StoredImport) -> Result<()> {
     let (member, done) = (Member::new(database.clone(), import.user), Arc::default());
     let work = Work { member, import: import.clone(), details: Details::of(&import)?, done: Arc::clone(&done) };
     // On a thread of its own, since a large file keeps a core busy for seconds between two waits.
@@ -73,10 +85,10 @@ pub(crate) async fn take_up(database: &Database, id: Option<Id>) -> Result<bool>
             // A panic would only happen again.
             Err(error) if error.kind() == ErrorKind::Internal => {
                 let details = Details { error: Some(error.to_string()), ..Details::of(&import)? };
-                details.save(database, &import, ImportStatus::Failed).await.map(|_| true)
+                details.save(database, &import, ImportStatus::Failed).await.map(drop)
             }
-            outcome => outcome.map(|()| true),
+            outcome => outcome,
         },
-        () = keep_lease(database, &import, &done) => Ok(true),
+        () = report_progress(database, &import, &done) => Ok(()),
     }
 }

@@ -53,6 +53,10 @@ impl ApiCaller {
         Ok(Self { member, app: Some(AppKey { code, mcp_enabled, credential, address }) })
     }
 
+    pub fn member(&self) -> &Member {
+        &self.member
+    }
+
     /// The call log's entry for a call by this caller.
     pub(super) fn begin_call(&self) -> Call {
         let (via, source) = self.app.as_ref().map_or((Via::Rest, None), |app| (Via::App, Some(app.code.clone())));

@@ -12,7 +12,7 @@ const MAX_TEXT: usize = 2_000;
 /// A query string has only text, so any kind may come as that.
 fn read(parameter: &Parameter, given: &Json) -> Result<Json> {
     let wrong = |cause: String| {
-        Error::invalid(format!("The parameter `{}` takes a {}{cause}", parameter.name, json!(parameter.kind)))
+        Error::invalid(format!("The parameter `{}` is of the type {}{cause}", parameter.name, json!(parameter.kind)))
     };
     let explained = |error: Error| wrong(format!(": {error}"));
     // A whole `number` stays a real, or SQLite would drop the fraction when it divides.

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::session::{PROPOSED, ServerTools, parse_arguments};
+use super::session::{LastQuery, PROPOSED, ServerTools, parse_arguments};
 use crate::error::{Error, Result};
 use crate::rows::Rows;
 use crate::{apps, published};
@@ -77,12 +77,16 @@ pub(super) async fn call(
     tools: &ServerTools,
     CallApi { path, sql, source, parameters, arguments }: CallApi,
 ) -> Result<Json> {
+    let is_draft = sql.is_some();
     let api = match (sql, path) {
         (Some(sql), _) => parse_arguments(json!({"path": "", "sql": sql, "source": source, "parameters": parameters}))?,
         (None, Some(path)) => at_path(tools, &path).await?.api,
         (None, None) => return Err(Error::invalid("Give `path` or `sql`")),
     };
     let table = published::try_out(&tools.service, tools.admin()?, &api, &arguments).await?;
+    if is_draft {
+        *tools.tried() = Some(api);
+    }
     Ok(json!({"count": table.rows.len(), "first": Rows::from(table.cut(TRIED_ROWS))}))
 }
 
@@ -111,8 +115,12 @@ fn propose(tools: &ServerTools, mut change: ApiChange, language: Language) -> Re
 
 /// What is not given comes from the API that is replaced, or else from the last query.
 pub(super) async fn publish(tools: &ServerTools, given: Json, language: Language) -> Result<Json> {
-    let (question, sql) = tools.last_query.as_ref().map(|last| (last.question.clone(), &last.sql)).unzip();
-    let source = tools.last_query.as_ref().filter(|_| given["sql"].is_null()).and_then(|last| last.source.as_ref());
+    let tried = tools.tried().clone().map(|api| LastQuery::of_draft(String::new(), api));
+    let last = tried.as_ref().or(tools.last_query.as_ref());
+    let (question, sql) = last.map(|last| (last.question.clone(), &last.sql)).unzip();
+    let meant = last.filter(|_| given["sql"].is_null());
+    let (source, parameters) =
+        (meant.and_then(|own| own.source.as_ref()), meant.map_or(&[][..], |own| &own.parameters));
     let name = given["name"].as_str().or(question.as_deref()).unwrap_or_default().to_lowercase();
     let words: Vec<&str> =
         name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(6).collect();
@@ -120,7 +128,7 @@ pub(super) async fn publish(tools: &ServerTools, given: Json, language: Language
     let mut api = match replaced {
         Some(id) => json!(published::find(tools.admin()?, id).await?.api),
         None => json!({
-            "path": words.join("-"), "sql": sql, "source": source, "documentation": question.unwrap_or_default(),
+            "path": words.join("-"), "sql": sql, "source": source, "parameters": parameters, "documentation": question.unwrap_or_default(),
             "protocols": ["REST", "MCP"], "environment": "prod", "live": true,
         }),
     };

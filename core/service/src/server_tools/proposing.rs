@@ -55,6 +55,7 @@ pub(super) struct UnpinQuestion {
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct SetSourceAccess {
     source: String,
+    /// One who is stored already, so no tempId.
     person: Option<Id>,
     allowed: bool,
 }

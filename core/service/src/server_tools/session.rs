@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use abiline_store::records::Proposal;
+use abiline_store::records::{Api, Parameter, Proposal};
 use jiff::tz::TimeZone;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
@@ -19,11 +19,18 @@ pub(crate) fn parse_arguments<T: DeserializeOwned>(arguments: Json) -> Result<T>
     serde_path_to_error::deserialize(arguments).map_err(|error| Error::invalid(format!("{:.300}", error.to_string())))
 }
 
-/// A conversation's last question that had a result, which "publish that" means.
+/// A conversation's last question that had a result or tried an API, which "publish that" means.
 pub(crate) struct LastQuery {
     pub question: String,
     pub sql: String,
     pub source: Option<String>,
+    pub parameters: Vec<Parameter>,
+}
+
+impl LastQuery {
+    pub fn of_draft(question: String, Api { sql, source, parameters, .. }: Api) -> Self {
+        Self { question, sql, source, parameters }
+    }
 }
 
 pub(crate) struct ServerTools {
@@ -37,6 +44,7 @@ pub(crate) struct ServerTools {
     pub(super) zone: TimeZone,
     pub(super) last_query: Option<LastQuery>,
     proposed: Mutex<Proposal>,
+    tried: Mutex<Option<Api>>,
 }
 
 impl ServerTools {
@@ -47,11 +55,26 @@ impl ServerTools {
         last_query: Option<LastQuery>,
     ) -> Result<Self> {
         let (admin, sources) = (member.as_administrator().await?, sources::list(&member).await?);
-        Ok(Self { service, sources, own_source: None, member, admin, zone, last_query, proposed: Mutex::default() })
+        Ok(Self {
+            service,
+            sources,
+            own_source: None,
+            member,
+            admin,
+            zone,
+            last_query,
+            proposed: Mutex::default(),
+            tried: Mutex::default(),
+        })
     }
 
     pub fn proposed(&self) -> MutexGuard<'_, Proposal> {
         self.proposed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The draft of an API that this turn has last tried.
+    pub fn tried(&self) -> MutexGuard<'_, Option<Api>> {
+        self.tried.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn admin(&self) -> Result<&Administrator> {

@@ -1,26 +1,22 @@
-//! The worker that takes events to webhooks and listeners, outside the write lock.
+//! The job that takes events to webhooks and listeners, outside the write lock.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use abiline_engine::internal::{Caller, ListenerEntry, Registry, ServerDraft, run_listener};
 use abiline_engine::{Id, async_trait};
-use abiline_store::Database;
 use abiline_store::records::Delivery;
+use abiline_store::{Database, JobKind};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
-use tokio::task::{AbortHandle, JoinSet};
 
 use super::signature::Secret;
 use crate::error::{Error, ErrorKind, Result};
 use crate::member::Member;
+use crate::runner::{Again, Job};
 use crate::service::Service;
 use crate::token::Use;
 
-const SWEEP: Duration = Duration::from_secs(1);
-/// Longer than an attempt may take. If its server dies, another tries after this.
-const LEASE: SignedDuration = SignedDuration::from_secs(15);
+const SHORTEST_PAUSE: SignedDuration = SignedDuration::from_secs(1);
 const LONGEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
 /// With those pauses, about three days.
 const MAX_ATTEMPTS: u32 = 80;
@@ -42,51 +38,62 @@ pub trait Courier: Send + Sync {
     async fn send(&self, post: Post<'_>) -> Result<(), String>;
 }
 
-/// Each recipient has a task of its own while it has events, so a slow one holds up no other.
-pub(crate) async fn deliver_all(service: Arc<Service>, courier: Arc<dyn Courier>) {
-    let (mut tasks, mut busy) = (JoinSet::new(), HashMap::<_, AbortHandle>::new());
-    loop {
-        while tasks.try_join_next().is_some() {}
-        busy.retain(|_, task| !task.is_finished());
-        // The store logs a failure, and the next sweep tries again.
-        for database in service.store.databases().await.unwrap_or_default() {
-            for to in database.deliveries().recipients().await.unwrap_or_default() {
-                let (service, courier, database) = (Arc::clone(&service), Arc::clone(&courier), database.clone());
-                let key = (database.name().to_owned(), to.clone());
-                busy.entry(key).or_insert_with(|| {
-                    tasks.spawn(async move { deliver_to(&service, &*courier, &database, &to).await })
-                });
-            }
-        }
-        tokio::time::sleep(SWEEP).await;
-    }
+/// Each recipient is a job of its own, so a slow one holds up no other.
+pub(crate) struct Deliver {
+    pub service: Arc<Service>,
+    pub courier: Arc<dyn Courier>,
 }
 
-/// It ends at the first failure, so a recipient that is down is tried once in a sweep, however much waits for it.
-async fn deliver_to(service: &Service, courier: &dyn Courier, database: &Database, to: &str) -> Result<()> {
-    let listener = Registry::get()?.listeners.iter().find(|listener| listener.name == to);
-    // Another server's program may have that listener.
-    if listener.is_none() && to.parse::<Id>().is_err() {
-        return Ok(());
+fn listener_named(name: &str) -> Option<&'static ListenerEntry> {
+    Registry::get().ok()?.listeners.iter().find(|listener| listener.name == name).copied()
+}
+
+#[async_trait]
+impl Job for Deliver {
+    fn kind(&self) -> JobKind {
+        JobKind::Delivery
     }
-    let queue = database.deliveries();
-    while let Some(delivery) = queue.claim(to, Timestamp::now() + LEASE).await? {
-        let outcome = match listener {
-            Some(listener) => run(listener, database, &delivery).await,
-            None => post(service, courier, database, &delivery).await,
-        };
-        match outcome {
-            Ok(()) => queue.settle(&delivery, None, None).await?,
-            Err(Failure::Final(cause)) => queue.settle(&delivery, Some(cause.to_owned()), None).await?,
-            Err(Failure::Passing(cause)) => {
-                tracing::warn!(database = database.name(), to, cause, "an event was not delivered");
-                let pause = SignedDuration::from_secs(1 << delivery.attempts.min(20)).min(LONGEST_PAUSE);
-                let retry_at = (delivery.attempts < MAX_ATTEMPTS).then(|| Timestamp::now() + pause);
-                return Ok(queue.settle(&delivery, Some(format!("{cause:.300}")), retry_at).await?);
+
+    fn limits(&self) -> (usize, usize) {
+        (256, 128)
+    }
+
+    /// Another server's program may have that listener.
+    fn can_run(&self, to: &str) -> bool {
+        listener_named(to).is_some() || to.parse::<Id>().is_ok()
+    }
+
+    /// It ends at the first failure, so a recipient that is down is tried once a second, however much waits for it.
+    async fn run(&self, database: &Database, to: &str) -> Result<Again> {
+        let (queue, soon) = (database.deliveries(), || Some(Timestamp::now() + SHORTEST_PAUSE));
+        while let Some(delivery) = queue.next(to).await? {
+            let due = delivery.due_at.as_deref().and_then(|due| due.parse().ok());
+            if due > Some(Timestamp::now()) {
+                return Ok(due);
+            }
+            // The events of a long change wait until it can be seen, and are dropped if it is taken back.
+            if database.is_pinned().await? {
+                return Ok(soon());
+            }
+            let outcome = match listener_named(to) {
+                Some(listener) => run(listener, database, &delivery).await,
+                None => post(&self.service, &*self.courier, database, &delivery).await,
+            };
+            match outcome {
+                Ok(()) => queue.settle(&delivery, None, None).await?,
+                Err(Failure::Final(cause)) => queue.settle(&delivery, Some(cause.to_owned()), None).await?,
+                Err(Failure::Passing(cause)) => {
+                    tracing::warn!(database = database.name(), to, cause, "an event was not delivered");
+                    let attempts = delivery.attempts + 1;
+                    let pause = SignedDuration::from_secs(1 << attempts.min(20)).min(LONGEST_PAUSE);
+                    let retry_at = (attempts < MAX_ATTEMPTS).then(|| Timestamp::now() + pause);
+                    queue.settle(&delivery, Some(format!("{cause:.300}")), retry_at).await?;
+                    return Ok(soon());
+                }
             }
         }
+        Ok(None)
     }
-    Ok(())
 }
 
 enum Failure {

@@ -5,5 +5,5 @@ mod manage;
 mod signature;
 
 pub use deliver::{Courier, Post};
-pub(crate) use deliver::{KEPT, deliver_all};
+pub(crate) use deliver::{Deliver, KEPT};
 pub use manage::{DeliveryPage, NewWebhook, ShownWebhook, add, deliveries, list, remove};

@@ -43,6 +43,9 @@ impl Change {
             ast::Statement::AlterTable(own) => {
                 Ok(Self::Alter { table: name_of(&own.name)?, steps: alteration::alter_table(own)? })
             }
+            ast::Statement::CreateIndex(own) if own.unique && own.predicate.is_none() => {
+                Ok(Self::Alter { table: name_of(&own.table_name)?, steps: vec![alteration::unique(&own.columns)?] })
+            }
             ast::Statement::Query(query) => match *query.body {
                 SetExpr::Insert(own) | SetExpr::Update(own) | SetExpr::Delete(own) => Self::of(own, query.with),
                 _ => Err(Error::invalid("A SELECT changes nothing")),

@@ -2,6 +2,7 @@
 
 use abiline_engine::internal::{Language, ServerDraft, number_text};
 use abiline_engine::{Error, Kind, Result};
+use abiline_query::Dialect;
 use serde_json::{Value as Json, json};
 
 use super::Verb;
@@ -11,6 +12,7 @@ use super::write::Write;
 use crate::change::{Alteration, NewColumn, Term};
 use crate::literal::Literal;
 use crate::text::capitalised;
+use crate::tree::print;
 
 fn write(verb: Verb, mut params: Json) -> Write {
     if let Some(fields) = params.as_object_mut() {
@@ -63,9 +65,13 @@ pub(super) fn writes(draft: &ServerDraft, table: &str, steps: &[Alteration], lan
                 let kind = to.kind.filter(|kind| old != Some(kind.field()));
                 let params = json!({
                     "type": table, "property": column,
-                    "kind": kind, "mandatory": to.is_mandatory, "list": to.is_list, "set": to.allowed,
+                    "kind": kind, "mandatory": to.is_mandatory, "list": to.is_list, "unique": to.is_unique, "set": to.allowed,
                 });
                 write(Verb::AlterColumn, params)
+            }
+            Alteration::Require { condition, message } => {
+                let condition = print(&condition.0, Dialect::Sqlite);
+                write(Verb::AddCheck, json!({"type": table, "condition": condition, "message": message}))
             }
         })
     };
@@ -86,6 +92,7 @@ fn definition(column: &NewColumn, translator: &Translator<'_>, language: Languag
         "set": (!allowed.is_empty()).then_some(allowed),
         "list": column.is_list.then_some(true),
         "mandatory": column.is_mandatory.then_some(true),
+        "unique": column.is_unique.then_some(true),
         "decimals": column.decimals,
         "default": column.default.as_deref().map(default).transpose()?.flatten(),
     }))

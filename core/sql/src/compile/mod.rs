@@ -66,8 +66,10 @@ impl<'a> Compiler<'a> {
         offered: &'a [&'static OperationPlugin],
         earlier: &[Proposed],
     ) -> Result<Self> {
-        let stored = reader.frozen().await?;
+        let mut stored = reader.frozen().await?;
         let mut draft = stored.branch();
+        stored.allow_long_change();
+        draft.sample_only_if_needed();
         let temp_ids = Self::lay_over(&mut draft, earlier).await?;
         let earlier = earlier.iter().map(Proposed::request).collect();
         Ok(Self { sql, offered, stored, draft, earlier, temp_ids, writes: Vec::new(), last_row: None })
@@ -112,6 +114,14 @@ impl<'a> Compiler<'a> {
     pub async fn add(&mut self, mut change: Change, schema: Option<&Schema>) -> Result<Compiled> {
         if change.fix_last_row(&self.last_row.map(|id| id.to_string()).unwrap_or_default()) && self.last_row.is_none() {
             return Err(Error::invalid("It uses last_insert_rowid(), and no row has been inserted before it"));
+        }
+        let reads_nothing = match &change {
+            Change::Alter { .. } => true,
+            Change::Insert { rows, .. } => rows.iter().flatten().all(|each| each.value.literal().is_some()),
+            _ => false,
+        };
+        if !reads_nothing {
+            self.draft.make_current().await?;
         }
         let reader = || Reader::new(&self.stored, &self.draft, self.sql, schema, change.table());
         let (writes, matched) = match &change {

@@ -22,6 +22,7 @@ pub enum Verb {
     RenameColumn,
     DropColumn,
     AlterColumn,
+    AddCheck,
     /// SQL has no word for it. Whoever wants it gives its parameters.
     Merge,
 }
@@ -39,7 +40,9 @@ impl Verb {
             Self::Insert | Self::InsertMany => "INSERT INTO",
             Self::Delete | Self::DeleteMany => "DELETE FROM",
             Self::CreateTable => "CREATE TABLE",
-            Self::AddColumn | Self::RenameColumn | Self::DropColumn | Self::AlterColumn => "ALTER TABLE",
+            Self::AddColumn | Self::RenameColumn | Self::DropColumn | Self::AlterColumn | Self::AddCheck => {
+                "ALTER TABLE"
+            }
             Self::Merge => "MERGE",
             Self::Update | Self::UpdateMany | Self::UpdateWhere | Self::RemoveValue | Self::Move => "UPDATE",
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::{Column, Keys, Role, Schema, Table, words};
 use abiline_engine::internal::{ServerDraft, Translation, is_protected};
-use abiline_engine::{Definition, EntityType, Kind, Result};
+use abiline_engine::{Catalogue, Definition, EntityType, Kind, Result};
 use abiline_query::{Entry, data_types, holds_list, is_usable};
 use futures_util::future::try_join_all;
 
@@ -46,6 +46,16 @@ fn defined(name: &str, definition: &Definition, kind: Kind, role: Role) -> Colum
         allowed: definition.set.clone(),
         ..column(name, &definition.name, kind, role)
     }
+}
+
+/// The tables of `/ai/query`, with nothing but their names.
+pub(crate) fn as_stored(catalogue: &Catalogue) -> Schema {
+    let table = |own: &EntityType| {
+        let plain = own.definitions.iter().map(|each| column(&each.name, &each.name, each.kind, Role::Plain));
+        let columns = [column("_id", "_id", Kind::String, Role::Key)].into_iter().chain(plain).collect();
+        Table { name: own.name.clone(), titles: Vec::new(), aliases: Vec::new(), columns, is_whole: false, info: None }
+    };
+    Schema { tables: catalogue.types().map(table).collect(), ..Schema::default() }
 }
 
 /// What stands before the ending with which columns of keys are usually named.

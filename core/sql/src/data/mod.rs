@@ -16,6 +16,7 @@ use external::table_name;
 
 pub use changes::add_changes;
 pub use external::External;
+pub(crate) use layout::as_stored;
 
 /// How many tables are added for one name.
 const MAX_ADDED: usize = 3;

@@ -9,13 +9,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use abiline_engine::Result;
-use abiline_engine::internal::{Caller, Job, Plan, Purpose, ServerDraft};
+use abiline_engine::internal::{Caller, Plan, Purpose, ServerDraft};
 use tokio::sync::oneshot;
 
 use super::{Followers, retry_with_jobs};
-use crate::collections::{CALLS, DELIVERIES, EXECUTIONS};
+use crate::backlog::Aftermath;
+use crate::collections::{CALLS, EXECUTIONS};
 use crate::connection::{Connection, unavailable};
 use crate::database::Database;
+use crate::guard::Task;
 use crate::records::Delivery;
 use crate::waiting::{Executed, Outcome, Request, Waiter, Waiting};
 
@@ -48,13 +50,27 @@ impl Turn {
 }
 
 impl Connection {
+    /// Stores that it is to be done, and nothing of the draft.
+    async fn begin_long(&self, Turn { request, draft, executed }: Turn) -> Outcome {
+        let write = self.write(move |writes| {
+            let executed = executed?;
+            if let Some((mut record, entities)) = request.record(&executed, &draft).zip(draft.long_change()) {
+                record.parts = writes.record_parts(record.id, entities)?;
+                let operation = serde_json::json!([request.plan.steps[0].request.request()]).to_string();
+                writes.begin_long_change(record, Task::Apply(operation), request.log_entry(&executed))?;
+            }
+            Ok((executed, Aftermath { is_pinned: true, ..Aftermath::default() }))
+        });
+        write.await?
+    }
+
     /// Returns the outcomes of as many of the requests as fit, which is one at least.
     async fn execute_all(self, requests: &[Arc<Request>], followers: Followers) -> Result<Vec<Outcome>> {
-        // A transaction takes one command at a time. Webhooks are not written under the lock, so they are read beside it.
-        let (started, webhooks) = (Instant::now(), Connection { session: None, ..self.clone() }.webhooks());
-        let (first, webhooks) = tokio::join!(self.draft_of(requests[0].user, followers), webhooks.all());
-        let (first, webhooks) = (first?, webhooks?);
-        let remembered = self.remembered(requests.iter().flat_map(|request| request.all_keys()).collect()).await?;
+        // No execution is committed while this has the lock, and webhooks are not written under it, so both are read beside it.
+        let (started, beside) = (Instant::now(), self.beside());
+        let (keys, webhooks) = (requests.iter().flat_map(|request| request.all_keys()).collect(), beside.webhooks());
+        let (first, webhooks, remembered) =
+            tokio::try_join!(self.draft_of(requests[0].user, followers), webhooks.all(), beside.remembered(keys))?;
         if requests.len() > 1 {
             let (plans, callers): (Vec<_>, _) = requests.iter().map(|request| (&request.plan, request.user)).unzip();
             Plan::read_ahead(&plans, callers, &first).await?;
@@ -74,10 +90,17 @@ impl Connection {
                 Err(error) if error.is_storage() => return Err(error),
                 executed => Turn { request: Arc::clone(request), draft, executed },
             };
+            let is_alone = turn.has_written() && turn.draft.needs_own_transaction();
+            if is_alone && !turns.is_empty() {
+                break;
+            }
+            if turn.has_written() && turn.draft.long_change().is_some() {
+                return Ok(vec![Ok(self.begin_long(turn).await?)]);
+            }
             if turn.has_written() {
                 deliveries.extend(Delivery::of_changes(&turn.draft, &webhooks).await?);
             }
-            let is_last = is_heavy || turn.draft.is_full() || started.elapsed() > MAX_TIME;
+            let is_last = is_heavy || is_alone || turn.draft.is_full() || started.elapsed() > MAX_TIME;
             turns.push(turn);
             if is_last {
                 break;
@@ -94,13 +117,11 @@ impl Connection {
             writes.store(&commit);
             let records = ran().filter_map(|(turn, executed)| turn.request.record(executed, &turn.draft));
             writes.record(EXECUTIONS, &records.collect::<Vec<_>>())?;
-            writes.record(DELIVERIES, &deliveries)?;
-            // A request waits for the urgent jobs that it is given, and so must not be given another's.
-            let calm: Arc<[Job]> = commit.jobs.iter().filter(|job| !job.urgent).cloned().collect();
-            let all: Arc<[Job]> = commit.jobs.into();
+            writes.deliver(&deliveries)?;
             let outcome = |turn: Turn| {
-                let jobs = if turn.has_written() && turn.draft.hides() { &all } else { &calm };
-                Ok((turn.executed?, Arc::clone(jobs)))
+                let aftermath =
+                    if turn.has_written() { Aftermath::of(&turn.draft, &commit) } else { Aftermath::default() };
+                Ok((turn.executed?, aftermath))
             };
             Ok(turns.into_iter().map(outcome).collect())
         });
@@ -110,8 +131,8 @@ impl Connection {
 
 impl Database {
     /// Whichever waiter gets the lock commits for those that wait.
-    pub(super) async fn execute_in_turn(&self, request: Request) -> Outcome {
-        let (request, (sender, mut outcome)) = (Arc::new(request), oneshot::channel());
+    pub(super) async fn execute_in_turn(&self, request: Arc<Request>) -> Outcome {
+        let (sender, mut outcome) = oneshot::channel();
         self.waiting.lock().push_back((Arc::clone(&request), sender));
         loop {
             let place = tokio::select! {

@@ -3,7 +3,7 @@
 //! One record, committed with the data, serves as the list of a person's executions, as the memory of
 //! idempotency keys, and as what an undo reverses.
 
-use abiline_engine::internal::{Receipt, ServerDraft, Touch};
+use abiline_engine::internal::{Footprint, Receipt, ServerDraft, Touch};
 use abiline_engine::{Id, Result};
 use bson::oid::ObjectId;
 use bson::{DateTime, Document, doc};
@@ -15,6 +15,7 @@ use crate::codec::{date, id, instant, oid, oids};
 use crate::collections::EXECUTIONS;
 use crate::connection::{Connection, unavailable};
 use crate::database::Database;
+use crate::guard::Refusal;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,6 +36,12 @@ pub(super) struct StoredExecution {
     pub(super) confirms: bool,
     pub(super) undoes: Option<ObjectId>,
     pub(super) undone_by: Option<ObjectId>,
+    /// How many parts a long change has. Each has its own footprint, and `footprint` is that of the rest.
+    #[serde(default)]
+    pub(super) parts: i32,
+    /// Why a long change was taken back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) refusal: Option<Refusal>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,6 +82,7 @@ pub struct Execution {
     pub operations: Vec<ExecutedOperation>,
     pub undoes: Option<Id>,
     pub undone_by: Option<Id>,
+    pub failure: Option<String>,
 }
 
 impl StoredExecution {
@@ -90,7 +98,17 @@ impl StoredExecution {
             confirms: false,
             undoes: None,
             undone_by: None,
+            parts: 0,
+            refusal: None,
         }
+    }
+
+    pub fn take_footprint(&mut self) -> Footprint {
+        std::mem::take(&mut self.footprint).into_iter().map(Touch::from).collect()
+    }
+
+    pub fn time(&self) -> Timestamp {
+        instant(self.at).unwrap_or_default()
     }
 }
 
@@ -121,10 +139,11 @@ impl Database {
         (options.sort, options.skip, options.limit) = (Some(doc! {"at": -1}), Some(skip.into()), Some(limit.into()));
         let summary = |record: StoredExecution| Execution {
             id: id(record.id),
-            at: instant(record.at).unwrap_or_default(),
+            at: record.time(),
             operations: record.operations,
             undoes: record.undoes.map(id),
             undone_by: record.undone_by.map(id),
+            failure: record.refusal.map(|own| own.message),
         };
         Ok(self.connection().records(doc! {"user": oid(user)}, options).await?.into_iter().map(summary).collect())
     }

@@ -188,10 +188,14 @@ impl Cards {
         Ok(self.0.change(waiting.to_document(), doc! {"$set": fields}).await?.is_some())
     }
 
-    /// Takes a card whose last attempt began in this period, and counts another. No other server takes it meanwhile.
-    pub async fn take_unfinished(&self, from: Timestamp, to: Timestamp) -> Result<Option<StoredCard>> {
-        let unfinished = doc! {"status": "confirming", "attemptedAt": {"$gt": stamp(from), "$lt": stamp(to)}};
+    /// Counts another attempt at a card whose confirmation is unfinished, unless the last one was before `oldest`.
+    pub async fn retry(&self, id: &str, oldest: Timestamp) -> Result<Option<StoredCard>> {
+        let unfinished = doc! {"_id": id, "status": "confirming", "attemptedAt": {"$gt": stamp(oldest)}};
         self.0.change(unfinished, doc! {"$set": {"attemptedAt": now()}, "$inc": {"retries": 1}}).await
+    }
+
+    pub async fn unfinished(&self) -> Result<Vec<StoredCard>> {
+        self.0.page(doc! {"status": "confirming"}, doc! {}, 0, u32::MAX).await
     }
 
     /// For a card whose confirmation keeps failing.

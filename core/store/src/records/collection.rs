@@ -4,7 +4,6 @@ use std::marker::PhantomData;
 
 use abiline_engine::{Error, Result};
 use bson::{Document, doc};
-use mongodb::action::Action;
 use mongodb::error::{ErrorKind, WriteFailure};
 use mongodb::options::{Acknowledgment, CollectionOptions, FindOptions, ReturnDocument, WriteConcern};
 use serde::Serialize;
@@ -66,6 +65,10 @@ impl<T: Record> Collection<T> {
             .collection_with_options(self.name, CollectionOptions::builder().write_concern(concern).build())
     }
 
+    pub fn untyped(&self) -> Collection<Document> {
+        self.connection.collection(self.name)
+    }
+
     pub async fn get(&self, filter: Document) -> Result<Option<T>> {
         Ok(self.page(filter, doc! {}, 0, 1).await?.pop())
     }
@@ -121,28 +124,17 @@ impl<T: Record> Collection<T> {
 
     /// Changes the record that the filter finds, in one step, and returns it as it is then.
     pub async fn change(&self, filter: Document, update: Document) -> Result<Option<T>> {
-        self.change_one(filter, None, update, false).await
-    }
-
-    pub async fn change_first(&self, filter: Document, order: Document, update: Document) -> Result<Option<T>> {
-        self.change_one(filter, Some(order), update, false).await
+        self.change_one(filter, update, false).await
     }
 
     pub async fn change_or_add(&self, filter: Document, update: Document) -> Result<Option<T>> {
-        self.change_one(filter, None, update, true).await
+        self.change_one(filter, update, true).await
     }
 
-    async fn change_one(
-        &self,
-        filter: Document,
-        order: Option<Document>,
-        update: Document,
-        upsert: bool,
-    ) -> Result<Option<T>> {
+    async fn change_one(&self, filter: Document, update: Document, upsert: bool) -> Result<Option<T>> {
         let collection = self.handle();
         let changed = detached(async move {
-            let change =
-                collection.find_one_and_update(filter, update).optional(order, |change, order| change.sort(order));
+            let change = collection.find_one_and_update(filter, update);
             change.upsert(upsert).return_document(ReturnDocument::After).await
         });
         changed.await?.map_err(write_error)

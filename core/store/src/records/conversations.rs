@@ -2,16 +2,15 @@
 
 use abiline_engine::{Id, Result, Scenario};
 use bson::doc;
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cards::Cards;
 use super::collection::{Collection, Record};
 use super::json_text::JsonText;
+use super::lease::Lease;
 use crate::collections::{CONVERSATIONS, MESSAGES};
 use crate::database::Database;
-use crate::stamps::{now, stamp};
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -100,21 +99,9 @@ impl<M: Record> Conversations<M> {
         Ok(newest.into_iter().rev().map(|record| record.message.0).collect())
     }
 
-    /// Marks it as busy for one turn, and says whether it was free.
-    pub async fn take_lease(&self, id: &str, until: Timestamp, title: &str) -> Result<bool> {
-        let free = doc! {"_id": id, "busyUntil": {"$not": {"$gt": now()}}};
-        let take = doc! {"$set": {"busyUntil": stamp(until), "stop": false, "title": title}};
-        Ok(self.conversations.change(free, take).await?.is_some())
-    }
-
-    /// False once the turn has been asked to stop, or the conversation is gone.
-    pub async fn renew_lease(&self, id: &str, until: Timestamp) -> Result<bool> {
-        let renew = doc! {"$set": {"busyUntil": stamp(until)}};
-        Ok(self.conversations.change(doc! {"_id": id, "stop": false}, renew).await?.is_some())
-    }
-
-    pub async fn end_lease(&self, id: &str) -> Result<()> {
-        self.conversations.change_all(doc! {"_id": id}, doc! {"$set": {"busyUntil": null}}).await
+    /// Marks it as busy for one turn, unless it is.
+    pub async fn lease(&self, id: &str, title: &str) -> Result<Option<Lease>> {
+        Lease::take(self.conversations.untyped(), id, Some(doc! {"title": title})).await
     }
 
     /// Whichever server runs its turn learns of this when it next renews the lease.

@@ -1,5 +1,7 @@
 //! The queue of events for webhooks and listeners. An event is stored in the transaction of its change.
 
+use std::collections::BTreeSet;
+
 use abiline_engine::internal::{Notice, Recipient, Registry, ServerDraft, Webhook};
 use abiline_engine::{EventKind, Id, Result};
 use bson::doc;
@@ -7,10 +9,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
+use crate::batch::WriteBatch;
 use crate::collections::DELIVERIES;
 use crate::connection::Connection;
 use crate::database::Database;
-use crate::stamps::{now, stamp};
+use crate::stamps::stamp;
+use crate::tickets::JobKind;
 
 /// One event for one recipient.
 #[derive(Clone, Serialize, Deserialize)]
@@ -61,6 +65,15 @@ impl Connection {
     }
 }
 
+impl WriteBatch {
+    pub(crate) fn deliver(&self, deliveries: &[Delivery]) -> Result<()> {
+        for to in deliveries.iter().map(|own| &own.to).collect::<BTreeSet<_>>() {
+            self.schedule(JobKind::Delivery, to, Timestamp::now());
+        }
+        self.record(DELIVERIES, deliveries)
+    }
+}
+
 pub struct Deliveries(Collection<Delivery>);
 
 impl Database {
@@ -70,27 +83,26 @@ impl Database {
 }
 
 impl Deliveries {
-    /// Those who have one that is due.
+    /// Those who have one that waits.
     pub async fn recipients(&self) -> Result<Vec<String>> {
         #[derive(Deserialize)]
         struct Group {
             #[serde(rename = "_id")]
             to: String,
         }
-        let due = vec![doc! {"$match": {"dueAt": {"$lte": now()}}}, doc! {"$group": {"_id": "$to"}}];
-        Ok(self.0.aggregate::<Group>(due).await?.into_iter().map(|group| group.to).collect())
+        let waiting = vec![doc! {"$match": {"dueAt": {"$type": "string"}}}, doc! {"$group": {"_id": "$to"}}];
+        Ok(self.0.aggregate::<Group>(waiting).await?.into_iter().map(|group| group.to).collect())
     }
 
-    /// Counts an attempt at one that is due, and keeps it from other servers until then.
-    pub async fn claim(&self, to: &str, until: Timestamp) -> Result<Option<Delivery>> {
-        let claim = doc! {"$set": {"dueAt": stamp(until)}, "$inc": {"attempts": 1}};
-        self.0.change_first(doc! {"to": to, "dueAt": {"$lte": now()}}, doc! {"dueAt": 1}, claim).await
+    /// The one that is due first, now or later.
+    pub async fn next(&self, to: &str) -> Result<Option<Delivery>> {
+        Ok(self.0.page(doc! {"to": to, "dueAt": {"$type": "string"}}, doc! {"dueAt": 1}, 0, 1).await?.pop())
     }
 
-    /// Records how an attempt has ended, unless another server has taken the delivery over.
-    pub async fn settle(&self, claimed: &Delivery, failure: Option<String>, retry_at: Option<Timestamp>) -> Result<()> {
-        let own = doc! {"_id": claimed.id.to_string(), "attempts": claimed.attempts};
-        self.0.change(own, doc! {"$set": {"failure": failure, "dueAt": retry_at.map(stamp)}}).await.map(drop)
+    /// Records how an attempt has ended.
+    pub async fn settle(&self, tried: &Delivery, failure: Option<String>, retry_at: Option<Timestamp>) -> Result<()> {
+        let outcome = doc! {"$set": {"failure": failure, "dueAt": retry_at.map(stamp)}, "$inc": {"attempts": 1}};
+        self.0.change(doc! {"_id": tried.id.to_string(), "attempts": tried.attempts}, outcome).await.map(drop)
     }
 
     /// Newest first, and how many there are in all.

@@ -13,7 +13,7 @@ use super::json_text::JsonText;
 use crate::collections::{IMPORT_BATCHES, IMPORT_FILES, IMPORT_REPORTS, IMPORTS};
 use crate::connection::unavailable;
 use crate::database::Database;
-use crate::stamps::{now, stamp};
+use crate::tickets::JobKind;
 
 const CHUNK_BYTES: usize = 4 << 20;
 
@@ -57,8 +57,6 @@ pub struct StoredImport {
     pub revision: i32,
     /// How many rows the work under way has got through.
     pub done: i64,
-    /// Until then, a server is working on it.
-    pub leased_until: String,
     /// The person's choices, the mapping and the counts, which are the service's business.
     pub details: JsonText<Json>,
 }
@@ -119,7 +117,7 @@ impl Imports {
             let bytes = Binary { subtype: BinarySubtype::Generic, bytes: bytes.to_vec() };
             self.0.collection(IMPORT_FILES).add(vec![Chunk { import: import.id, place, bytes }]).await?;
         }
-        self.records().add(vec![import]).await
+        self.0.causing(JobKind::Import, &import.id.to_string(), self.records().add(vec![import])).await
     }
 
     pub async fn file(&self, import: Id) -> Result<Vec<u8>> {
@@ -143,23 +141,26 @@ impl Imports {
 
     /// Gives it this status and its own details. Nothing if it has had another change of status since it was read.
     pub async fn advance(&self, import: &StoredImport, status: ImportStatus) -> Result<Option<StoredImport>> {
-        let fields =
-            doc! {"status": status.word(), "details": import.details.0.to_string(), "leasedUntil": "", "done": 0_i64};
-        self.records().change(at_revision(import), doc! {"$set": fields, "$inc": {"revision": 1}}).await
+        let fields = doc! {"status": status.word(), "details": import.details.0.to_string(), "done": 0_i64};
+        let records = self.records();
+        let change = records.change(at_revision(import), doc! {"$set": fields, "$inc": {"revision": 1}});
+        if status.is_busy() {
+            self.0.causing(JobKind::Import, &import.id.to_string(), change).await
+        } else {
+            change.await
+        }
     }
 
-    /// Takes an import that needs work and that no server is working on: this one, or any.
-    pub async fn lease(&self, id: Option<Id>, until: Timestamp) -> Result<Option<StoredImport>> {
-        let busy = ImportStatus::BUSY.map(ImportStatus::word).to_vec();
-        let mut free = doc! {"status": {"$in": busy}, "leasedUntil": {"$lt": now()}};
-        free.extend(id.map(|id| ("_id".to_owned(), id.to_string().into())));
-        self.records().change(free, doc! {"$set": {"leasedUntil": stamp(until)}}).await
+    /// Those that need work: this one, or all.
+    pub async fn busy(&self, id: Option<&str>) -> Result<Vec<StoredImport>> {
+        let mut busy = doc! {"status": {"$in": ImportStatus::BUSY.map(ImportStatus::word).to_vec()}};
+        busy.extend(id.map(|id| ("_id".to_owned(), id.into())));
+        self.records().page(busy, doc! {}, 0, u32::MAX).await
     }
 
     /// Says whether the work is still wanted.
-    pub async fn renew(&self, import: &StoredImport, until: Timestamp, done: usize) -> Result<bool> {
-        let fields = doc! {"leasedUntil": stamp(until), "done": done as i64};
-        Ok(self.records().change(at_revision(import), doc! {"$set": fields}).await?.is_some())
+    pub async fn note_progress(&self, import: &StoredImport, done: usize) -> Result<bool> {
+        Ok(self.records().change(at_revision(import), doc! {"$set": {"done": done as i64}}).await?.is_some())
     }
 
     /// Each line is JSON text. A report belongs to one revision, so that a check which has been overtaken spoils none.

@@ -1,5 +1,6 @@
 //! Saved questions: statements that people have pinned, to run again without a model.
 
+use abiline_engine::internal::ChartKind;
 use abiline_engine::{Id, Result};
 use bson::doc;
 use schemars::JsonSchema;
@@ -19,6 +20,9 @@ pub struct Question {
     /// The source that it runs on, if not on the entities.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// Without one, its result gets the chart that suits it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chart: Option<ChartKind>,
     /// Every member sees its title and its SQL, and runs it with their own rights.
     #[serde(default)]
     pub shared: bool,

@@ -40,7 +40,7 @@ async fn export(
 ) -> Result<Download, ApiError> {
     let (format, zone) =
         (params.format.or(accepted).unwrap_or_default(), service.zone(&member, params.time_zone.as_deref()).await?);
-    let export = Export::of_type(&member, &type_name, preferred.for_data(), zone).await?;
-    let export = export.narrowed(params.filter.as_deref(), params.props.as_deref())?;
-    Download::stream(&type_name, format, |out| export.write(format, out)).await
+    let export = Export::of_type(&member, &type_name, params.filter.as_deref(), preferred.for_data(), zone).await?;
+    let export = export.narrowed(params.props.as_deref());
+    Download::stream(&member, &type_name, format, |out| export.write(format, out)).await
 }

@@ -81,7 +81,7 @@ async fn call(
 ) -> Result<JsonOrFile<Rows>, ApiError> {
     let table = published::call_path(service, caller, path, given, wanted.result_limit()).await?;
     Ok(match wanted.0 {
-        Some(format) => JsonOrFile::File(Download::of_table(table, format).await?),
+        Some(format) => JsonOrFile::File(Download::of_table(caller.member(), table, format).await?),
         None => JsonOrFile::Json(table.into()),
     })
 }

@@ -33,6 +33,8 @@ struct QueryRequest {
     time_zone: Option<String>,
     /// Whether a statement's result comes with a chart, as a question's always does.
     chart: Option<bool>,
+    /// The kind of that chart, if the result has the shape for it.
+    chart_kind: Option<abiline_query::ChartKind>,
 }
 
 /// When a question has led to no statement, `sql` and the table are empty and `message` says why.
@@ -60,7 +62,8 @@ async fn query(
     let reply = match (request.sql, request.messages) {
         (Some(sql), None) => {
             let table = run(&sql).await?;
-            let answer = if request.chart == Some(true) { Answer::charted(table) } else { table.into() };
+            let answer =
+                if request.chart == Some(true) { Answer::charted(table, request.chart_kind) } else { table.into() };
             QueryReply { answer, message: None, usage: None }
         }
         (None, Some(messages)) => {
@@ -76,7 +79,7 @@ async fn query(
         _ => return Err(Error::at("", "The body has neither `sql` nor `messages`, or both", "send one of them").into()),
     };
     Ok(match wanted.0.filter(|_| !reply.answer.table.columns.is_empty()) {
-        Some(format) => JsonOrFile::File(Download::of_table(reply.answer.table, format).await?),
+        Some(format) => JsonOrFile::File(Download::of_table(&member, reply.answer.table, format).await?),
         None => JsonOrFile::Json(reply),
     })
 }

@@ -60,6 +60,7 @@ pub(super) async fn ground(
             .collect();
         // A reference may be written twice, as a text and as a key.
         steps.retain(|step| !matches!(step, Alteration::Add(own) if own.target.is_none() && keys.contains(&own.name)));
+        steps.retain(|step| !matches!(step, Alteration::Require { .. } | Alteration::Redefine { .. }));
         steps.insert(1, Alteration::Add(NewColumn::text("name")));
     }
     let column = |name: &str| stored.and_then(|own| own.columns.iter().find(|own| own.name == name));
@@ -83,8 +84,10 @@ pub(super) async fn ground(
                 new.allowed.truncate(if new.allowed.len() > 1 { usize::MAX } else { 0 });
                 new.default.take_if(|own| !grounds.asked.mentions(&own.to_string()));
                 new.is_mandatory &= !is_new;
+                new.is_unique &= !is_new;
                 new.labels = Some(labels(grounds, &new.name, dialogue).await?);
             }
+            Alteration::Require { .. } => refuse_for_one_row(grounds, table)?,
             Alteration::Rename { to, .. } if !grounds.asked.mentions(&to.replace('_', " ")) => {
                 return Err(Stop::Say(say!(language, "ask-value", property = "name")));
             }
@@ -100,7 +103,7 @@ pub(super) async fn ground(
             Alteration::Redefine { column: name, to } => {
                 let old = column(name).map(|own| &own.allowed[..]).unwrap_or_default();
                 to.allowed = to.allowed.take().and_then(|new| allowed_values(grounds, old, new));
-                if to.allowed.is_none() && to.is_list.is_none() {
+                if to.allowed.is_none() && to.is_list.is_none() && to.is_unique.is_none() {
                     *step = as_asked(grounds, name.clone(), Some(to.clone()), dialogue).await?;
                 }
             }

@@ -1,0 +1,117 @@
+//! Giving stored SQL the new names of types and properties. The columns of its result keep theirs, unless `*` gives them.
+
+use abiline_engine::internal::{Renamer, Renaming};
+use abiline_query::{Dialect, identifier};
+use sqlparser::ast::{Expr, Ident, ObjectName, SelectItem, SelectItemQualifiedWildcardKind, SetExpr, TableFactor};
+
+use crate::data::as_stored;
+use crate::schema::Schema;
+use crate::scope::{Binding, Lookup, Rows, Scope};
+use crate::statement::Statement;
+use crate::tree::{bare, column_path, ident, is_named, print};
+use crate::walk::{Block, Purpose, factors, walk};
+
+inventory::submit!(Renamer(renamed));
+
+fn renamed(renaming: &Renaming<'_>, sql: &str, of_type: Option<&str>) -> Option<String> {
+    let text = of_type.map_or_else(|| sql.to_owned(), |name| format!("SELECT 1 FROM {} WHERE {sql}", identifier(name)));
+    let (written, old) = (Statement::parse(&text, Dialect::Sqlite)?, as_stored(renaming.old));
+    let (mut statement, mut is_changed, mut is_stuck) = (written.clone(), false, false);
+    walk(&mut statement.query, &old, &mut |block| {
+        let before = (block.select.clone(), block.order.clone());
+        is_stuck |= is_beyond_it(block, renaming);
+        rename_columns(block, renaming);
+        rename_tables(block, renaming);
+        is_changed |= before != (block.select.clone(), block.order.clone());
+    });
+    if is_stuck || unresolved(&statement, &as_stored(renaming.new)) > unresolved(&written, &old) {
+        return None;
+    }
+    match (&*statement.query.body, of_type) {
+        _ if !is_changed => Some(sql.to_owned()),
+        (SetExpr::Select(select), Some(_)) => Some(print(select.selection.as_ref()?, Dialect::Sqlite)),
+        _ => Some(statement.to_string()),
+    }
+}
+
+/// How many of its names stand for no column, or for several.
+fn unresolved(statement: &Statement, schema: &Schema) -> usize {
+    let mut count = 0;
+    walk(&mut statement.query.clone(), schema, &mut |block| {
+        let parts = block.parts();
+        let lookups = parts.iter().filter_map(column_path).map(|(table, name)| block.scope.look_up(table, name));
+        count += lookups.filter(|own| matches!(own, Lookup::Missing | Lookup::Ambiguous(_))).count();
+    });
+    count
+}
+
+/// A join on columns of one name needs both to keep it, and a query of a `WITH` would hide a type that gets its name.
+fn is_beyond_it(block: &Block<'_>, renaming: &Renaming<'_>) -> bool {
+    let Scope { schema, merged, .. } = block.scope;
+    block.scope.tables().into_iter().map(|table| &schema.tables[table].name).any(|table| {
+        let is_hidden = |new| matches!(block.scope.rows(&Ident::new(new).into()), Some(Rows::Query(_) | Rows::Unknown));
+        renaming.of_type(table).is_some_and(is_hidden)
+            || merged.iter().any(|name| renaming.of_property(table, &name.value.to_lowercase()).is_some())
+    })
+}
+
+/// What a table is called in the query afterwards. One that went by its own name goes by the new one.
+fn new_alias(binding: &Binding, schema: &Schema, renaming: &Renaming<'_>) -> Ident {
+    let own = binding.table().map(|table| &schema.tables[table].name).filter(|name| is_named(&binding.alias, name));
+    own.and_then(|name| renaming.of_type(name)).map_or_else(|| binding.alias.clone(), |new| ident(new, Dialect::Sqlite))
+}
+
+fn renamed_column(expr: &Expr, scope: &Scope<'_>, renaming: &Renaming<'_>) -> Option<Expr> {
+    let ((table, name), found) = (column_path(expr)?, scope.find(expr)?);
+    let stored = found.place.filter(|_| found.is_direct);
+    let new =
+        stored.and_then(|at| renaming.of_property(&scope.schema.tables[at.0].name, &scope.schema.column(at).property));
+    let name = new.map_or_else(|| name.clone(), |new| ident(new, Dialect::Sqlite));
+    // Alone, the name could now stand for another table's column, or for an output.
+    let has_rivals =
+        scope.bindings.len() > 1 || found.is_outer || scope.aliases.iter().any(|own| is_named(own, &name.value));
+    Some(match table.is_some() || has_rivals && renaming.is_new_name(&name.value) {
+        true => Expr::CompoundIdentifier(vec![new_alias(scope.binding(&found.alias)?, scope.schema, renaming), name]),
+        false => Expr::Identifier(name),
+    })
+}
+
+fn rename_columns(block: &mut Block<'_>, renaming: &Renaming<'_>) {
+    let (scope, written) = (block.scope, block.select.projection.clone());
+    block.rewrite(&mut |expr| {
+        if let Some(new) = renamed_column(expr, scope, renaming) {
+            *expr = new;
+        }
+    });
+    let name_of = |expr: &Expr| {
+        column_path(bare(expr)).map_or_else(|| Ident::with_quote('"', expr.to_string()), |(_, name)| name.clone())
+    };
+    for (item, written) in block.select.projection.iter_mut().zip(written) {
+        if let (SelectItem::UnnamedExpr(new), SelectItem::UnnamedExpr(old)) = (&*item, &written)
+            && name_of(new) != name_of(old)
+            && (block.purpose != Purpose::Operand || !block.order.is_empty())
+        {
+            *item = SelectItem::ExprWithAlias { expr: new.clone(), alias: name_of(old) };
+        }
+    }
+}
+
+fn rename_tables(block: &mut Block<'_>, renaming: &Renaming<'_>) {
+    let scope = block.scope;
+    for item in &mut block.select.projection {
+        if let SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(name), _) = item
+            && let Some(binding) = name.0.last().and_then(|last| scope.binding(last.as_ident()?))
+        {
+            *name = new_alias(binding, scope.schema, renaming).into();
+        }
+    }
+    for factor in factors(&mut block.select.from) {
+        if let TableFactor::Table { name, alias, args: None, .. } = factor
+            && let Some(Rows::Table(table)) = scope.rows(name)
+            && let Some(new) = renaming.of_type(&scope.schema.tables[table].name)
+        {
+            alias.take_if(|own| is_named(&own.name, &scope.schema.tables[table].name));
+            *name = ObjectName::from(ident(new, Dialect::Sqlite));
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! How a request waits for the background: for what is in its way, and for what follows from it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use abiline_engine::internal::{Caller, Commit, Hiding, ServerDraft};
+use abiline_engine::{Error, ErrorKind, Id, Result};
+use bson::{RawArrayBuf, rawdoc};
+
+use crate::codec::{oid, oids};
+use crate::database::Database;
+use crate::guard::{Guard, Progress};
+use crate::jobs::Rebuilds;
+
+/// How long a request waits for other work, before it is told to try again.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// How long a request that takes a right away hides the entities itself, before it shuts their readers out instead.
+const HIDING_TIME: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_millis(25);
+
+/// What must be so before a request that has committed is answered.
+#[derive(Clone, Default)]
+pub(crate) struct Aftermath {
+    /// From whom its jobs hide something.
+    pub hiding: Hiding,
+    /// Readers do not see it yet.
+    pub is_pinned: bool,
+}
+
+impl Aftermath {
+    pub fn of(draft: &ServerDraft, commit: &Commit) -> Self {
+        let is_urgent = commit.jobs.iter().any(|job| job.urgent);
+        Self {
+            hiding: if is_urgent { draft.hiding().clone() } else { Hiding::default() },
+            is_pinned: commit.has_old_type_names,
+        }
+    }
+
+    /// For a request that may have left any urgent job.
+    pub fn unknown() -> Self {
+        Self { hiding: Hiding { from_everybody: true, ..Hiding::default() }, is_pinned: false }
+    }
+}
+
+impl Database {
+    /// Returns the guard once it is as wanted, or else at the deadline.
+    async fn wait_for(&self, is_wanted: impl Fn(&Guard) -> bool, deadline: Option<Instant>) -> Result<Arc<Guard>> {
+        loop {
+            let guard = self.connection().guard().await?;
+            if is_wanted(&guard) || deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return Ok(guard);
+            }
+            if self.has_runner() || !self.refresh_once(Rebuilds::Own).await? {
+                tokio::time::sleep(POLL).await;
+            }
+        }
+    }
+
+    /// The same database for one request of this person's.
+    pub async fn for_reader(&self, person: Id) -> Result<Self> {
+        let guard =
+            self.wait_for(|guard| !guard.hiding.contains(&oid(person)), Some(Instant::now() + PATIENCE)).await?;
+        guard.backlog().admit(Caller::Person(person))?;
+        let pinned = match guard.pinned_at {
+            Some(time) => Some(self.connection().at(Some(time)).await?),
+            None => None,
+        };
+        Ok(Self { is_behind: guard.behind || pinned.is_some(), pinned, ..self.clone() })
+    }
+
+    /// Returns once no derived value is waiting to be renewed, however long that takes.
+    pub async fn caught_up(&self) -> Result<()> {
+        self.wait_for(Guard::is_clear, None).await.map(drop)
+    }
+
+    /// Whether a long change is under way, or the rebuilds that end it.
+    pub async fn is_pinned(&self) -> Result<bool> {
+        Ok(self.connection().guard().await?.pinned_at.is_some())
+    }
+
+    pub async fn progress(&self) -> Result<Option<Progress>> {
+        Ok(self.connection().guard().await?.progress())
+    }
+
+    /// Tries again whenever the background has caught up, for as long as a request waits.
+    pub async fn patiently<T, F: Future<Output = Result<T>>>(&self, attempt: impl Fn() -> F) -> Result<T> {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            match attempt().await {
+                Err(error) if error.kind() == ErrorKind::Behind && Instant::now() < deadline => {}
+                outcome => return outcome,
+            }
+            self.wait_for(Guard::is_clear, Some(deadline)).await?;
+        }
+    }
+
+    pub(crate) async fn follow_up(&self, Aftermath { hiding, is_pinned }: &Aftermath) -> Result<()> {
+        let followed = match is_pinned {
+            true => self.until_unpinned().await,
+            false if hiding.is_empty() => Ok(()),
+            false => self.hide(hiding).await,
+        };
+        let message = "The change is stored, but the database failed before it had reached every entity";
+        followed.map_err(|_| Error::new(ErrorKind::Unavailable, message))
+    }
+
+    async fn until_unpinned(&self) -> Result<()> {
+        let own = self.connection().guard().await?.pinned_at;
+        self.wait_for(|guard| guard.pinned_at.is_none() || guard.pinned_at != own, None).await.map(drop)
+    }
+
+    async fn hide(&self, hiding: &Hiding) -> Result<()> {
+        let started = Instant::now();
+        while self.refresh_once(Rebuilds::Urgent).await? {
+            if started.elapsed() > HIDING_TIME && !hiding.from_everybody && self.has_runner() {
+                return self.shut_out(hiding.people.iter().copied().collect()).await;
+            }
+        }
+        Ok(())
+    }
+
+    /// Until the urgent jobs are done.
+    async fn shut_out(&self, people: Arc<[Id]>) -> Result<()> {
+        let locked = self.with_write_lock(move |connection| {
+            let add = rawdoc! {"$addToSet": {"hiding": {"$each": RawArrayBuf::from_iter(oids(&people))}}};
+            async move {
+                if connection.waiting(Rebuilds::Urgent, 1).await?.0.is_empty() {
+                    return Ok(());
+                }
+                connection.write(move |writes| writes.update_guard(add)).await
+            }
+        });
+        locked.await
+    }
+}
