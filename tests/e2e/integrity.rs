@@ -139,4 +139,18 @@ async fn stored_sql_gives_the_same_after_a_rename_and_its_undo() {
         json!({"title": "Same price", "sql": "SELECT 1 FROM book JOIN invoice_row USING (price)", "shared": true});
     owner.post("questions", joined).await.ok();
     owner.execute([and(on("rename_property", "book", "price"), "name", "cost")]).await.failed(400, "\"Same price\"");
+    let edits = json!({"title": "Edits", "sql": "SELECT count(*) FROM _changes WHERE _type = 'book'", "shared": true});
+    owner.post("questions", edits).await.ok();
+    owner.execute([op("rename_type", json!({"type": "book", "name": "volume"}))]).await.failed(400, "\"Edits\"");
+}
+
+#[tokio::test]
+async fn a_change_of_kind_cannot_make_unique_values_alike() {
+    let app = App::start().await;
+    let owner = app.owner();
+    owner.apply([define_type("bolt"), and(define("bolt", "size", "string"), "unique", true)]).await;
+    owner.apply(["1", "1.0"].map(|size| create("bolt", None, json!({"size": size})))).await;
+    let as_number = and(on("change_property", "bolt", "size"), "kind", "number");
+    owner.execute([as_number]).await.failed(400, "size");
+    assert_eq!(owner.rows("SELECT size FROM bolt ORDER BY 1").await, json!([["1"], ["1.0"]]));
 }

@@ -109,3 +109,32 @@ async fn one_that_is_refused_late_is_taken_back() {
     owner.undo(&execution).await.ok();
     assert!(data.live_values().await == start);
 }
+
+#[tokio::test]
+async fn its_parts_are_cut_by_what_they_write() {
+    let app = App::start().await;
+    let owner = app.owner();
+    owner.import("type=part", parts(300)).await;
+    owner.apply([define("part", "manual", "text")]).await;
+    // Together these are more text than one request may write.
+    let value = json!({"type": "manual", "string": "-".repeat(120_000)});
+    let all = json!({"type": "part", "filter": {"code.number": {"gt": 0}}, "properties": [value]});
+    owner.apply([op("update_entities", all)]).await;
+    owner.apply([and(on("rename_property", "part", "manual"), "name", "guide")]).await;
+    assert_eq!(owner.count("_type.string=part&guide.string.exists=true").await, 300);
+}
+
+#[tokio::test]
+async fn one_whose_rules_read_what_it_outdates_is_carried_through() {
+    let app = with_parts().await;
+    let owner = app.owner();
+    let mut shelf = define("part", "shelf", "reference");
+    shelf["params"]["referenceQuery"] = json!("_type.string=folder&load.number.gte=0");
+    owner.apply([formula("folder", "load", "_referrer.part._id COUNT"), shelf]).await;
+    owner.apply([formula("part", "beside", "shelf.*.load")]).await;
+    let value = json!({"type": "shelf", "reference": "@Science"});
+    let all = json!({"type": "part", "filter": {"code.number": {"gt": 0}}, "properties": [value]});
+    owner.apply([op("update_entities", all)]).await;
+    assert_eq!(owner.rows("SELECT min(beside), count(shelf) FROM part").await, json!([[200, 200]]));
+    app.data.assert_equals_a_rebuild("after the change").await;
+}

@@ -49,7 +49,7 @@ pub mod internal {
     pub use crate::digest::digest;
     pub use crate::draft::{
         Audience, DEFAULT_BATCH_SIZE, Footprint, History, HistoryPage, Notice, Recipient, Rehearsal, Scan, ServerDraft,
-        Stranded, Touch, Webhook, names_of_people, part_size, set_batch_size,
+        Stranded, Touch, Webhook, names_of_people, set_batch_size,
     };
     pub use crate::error::unless_refused;
     pub use crate::formula::{Link, Relation};

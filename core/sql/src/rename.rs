@@ -1,7 +1,7 @@
 //! Giving stored SQL the new names of types and properties. The columns of its result keep theirs, unless `*` gives them.
 
-use abiline_engine::internal::{Renamer, Renaming};
-use abiline_query::{Dialect, identifier};
+use abiline_engine::internal::{Renamer, Renaming, sql_words};
+use abiline_query::{CHANGES, Dialect, identifier};
 use sqlparser::ast::{Expr, Ident, ObjectName, SelectItem, SelectItemQualifiedWildcardKind, SetExpr, TableFactor};
 
 use crate::data::as_stored;
@@ -24,7 +24,10 @@ fn renamed(renaming: &Renaming<'_>, sql: &str, of_type: Option<&str>) -> Option<
         rename_tables(block, renaming);
         is_changed |= before != (block.select.clone(), block.order.clone());
     });
-    if is_stuck || unresolved(&statement, &as_stored(renaming.new)) > unresolved(&written, &old) {
+    if is_stuck
+        || seeks_old_name(sql, renaming)
+        || unresolved(&statement, &as_stored(renaming.new)) > unresolved(&written, &old)
+    {
         return None;
     }
     match (&*statement.query.body, of_type) {
@@ -32,6 +35,13 @@ fn renamed(renaming: &Renaming<'_>, sql: &str, of_type: Option<&str>) -> Option<
         (SetExpr::Select(select), Some(_)) => Some(print(select.selection.as_ref()?, Dialect::Sqlite)),
         _ => Some(statement.to_string()),
     }
+}
+
+/// In the table of changes a type's name is a text, of which only its author knows the meaning. They can add the new one first.
+fn seeks_old_name(sql: &str, renaming: &Renaming<'_>) -> bool {
+    let has_text = |name: &str| sql.contains(&format!("'{name}'"));
+    let is_left_behind = |word| has_text(word) && renaming.of_type(word).is_some_and(|new| !has_text(new));
+    sql_words(sql).any(|word| word.eq_ignore_ascii_case(CHANGES)) && sql_words(sql).any(is_left_behind)
 }
 
 /// How many of its names stand for no column, or for several.

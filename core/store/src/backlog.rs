@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use abiline_engine::internal::{Caller, Commit, Hiding, ServerDraft};
+use abiline_engine::internal::{Caller, Hiding};
 use abiline_engine::{Error, ErrorKind, Id, Result};
 use bson::{RawArrayBuf, rawdoc};
 
+use crate::aftermath::Aftermath;
 use crate::codec::{oid, oids};
 use crate::database::Database;
 use crate::guard::{Guard, Progress};
@@ -17,30 +18,6 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// How long a request that takes a right away hides the entities itself, before it shuts their readers out instead.
 const HIDING_TIME: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(25);
-
-/// What must be so before a request that has committed is answered.
-#[derive(Clone, Default)]
-pub(crate) struct Aftermath {
-    /// From whom its jobs hide something.
-    pub hiding: Hiding,
-    /// Readers do not see it yet.
-    pub is_pinned: bool,
-}
-
-impl Aftermath {
-    pub fn of(draft: &ServerDraft, commit: &Commit) -> Self {
-        let is_urgent = commit.jobs.iter().any(|job| job.urgent);
-        Self {
-            hiding: if is_urgent { draft.hiding().clone() } else { Hiding::default() },
-            is_pinned: commit.has_old_type_names,
-        }
-    }
-
-    /// For a request that may have left any urgent job.
-    pub fn unknown() -> Self {
-        Self { hiding: Hiding { from_everybody: true, ..Hiding::default() }, is_pinned: false }
-    }
-}
 
 impl Database {
     /// Returns the guard once it is as wanted, or else at the deadline.
@@ -112,22 +89,25 @@ impl Database {
     async fn hide(&self, hiding: &Hiding) -> Result<()> {
         let started = Instant::now();
         while self.refresh_once(Rebuilds::Urgent).await? {
-            if started.elapsed() > HIDING_TIME && !hiding.from_everybody && self.has_runner() {
-                return self.shut_out(hiding.people.iter().copied().collect()).await;
+            let is_slow = started.elapsed() > HIDING_TIME && !hiding.from_everybody && self.has_runner();
+            if is_slow && self.shut_out(hiding.people.iter().copied().collect()).await? {
+                return Ok(());
             }
         }
-        Ok(())
+        // A long change that has begun meanwhile shows readers the data from before these jobs.
+        self.until_unpinned().await
     }
 
-    /// Until the urgent jobs are done.
-    async fn shut_out(&self, people: Arc<[Id]>) -> Result<()> {
+    /// Until the urgent jobs are done. It declines during a long change, which could be that of one of these people.
+    async fn shut_out(&self, people: Arc<[Id]>) -> Result<bool> {
         let locked = self.with_write_lock(move |connection| {
             let add = rawdoc! {"$addToSet": {"hiding": {"$each": RawArrayBuf::from_iter(oids(&people))}}};
             async move {
-                if connection.waiting(Rebuilds::Urgent, 1).await?.0.is_empty() {
-                    return Ok(());
+                let is_pinned = connection.guard().await?.pinned_at.is_some();
+                if is_pinned || connection.waiting(Rebuilds::Urgent, 1).await?.0.is_empty() {
+                    return Ok(false);
                 }
-                connection.write(move |writes| writes.update_guard(add)).await
+                connection.write(move |writes| writes.update_guard(add)).await.map(|()| true)
             }
         });
         locked.await

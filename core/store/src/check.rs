@@ -149,6 +149,8 @@ impl Database {
             }
         }
         for (own, count) in undefined.into_values() {
+            // A long change moves values before their definition.
+            self.connection().guard().await?.admit_writer()?;
             let Stranded { entity_type, type_name, property, kind, .. } = &own;
             let what =
                 format!("has no definition of `{property}`, which {count} of the type {type_name} have as a {kind}");

@@ -78,7 +78,7 @@ impl Database {
         Connection::to(self.handle.clone())
     }
 
-    fn reading(&self) -> Connection {
+    pub(crate) fn reading(&self) -> Connection {
         self.pinned.clone().unwrap_or_else(|| self.connection())
     }
 

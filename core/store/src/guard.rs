@@ -39,6 +39,8 @@ pub(crate) struct LongChange {
     pub done: i32,
     /// How often the database has failed at the next one.
     pub failures: i32,
+    /// A part has read values that earlier parts outdated, so the rebuilds are done between parts from then on.
+    pub needs_rebuilds: bool,
     /// Why its parts are being taken back.
     pub refusal: Option<Refusal>,
     /// For the log, once the outcome is known.

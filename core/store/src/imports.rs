@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use mongodb::options::FindOptions;
 use serde::{Deserialize, Serialize};
 
-use crate::backlog::Aftermath;
+use crate::aftermath::Aftermath;
 use crate::codec::{date, id, instant, oids};
 use crate::collections::{IMPORT_BATCHES, IMPORTS};
 use crate::connection::{Connection, unavailable};

@@ -3,6 +3,7 @@
 //! This crate decides nothing about entities. It answers the engine's reads and stores what a draft holds. No BSON
 //! leaves it.
 
+mod aftermath;
 mod backlog;
 mod backup;
 mod batch;

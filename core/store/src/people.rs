@@ -5,7 +5,7 @@ use std::sync::Arc;
 use abiline_engine::internal::Caller;
 use abiline_engine::{Id, Result};
 
-use crate::backlog::Aftermath;
+use crate::aftermath::Aftermath;
 use crate::database::Database;
 
 impl Database {

@@ -7,7 +7,7 @@ use abiline_engine::internal::{Plan, Run};
 use abiline_engine::{Id, Result};
 use tokio::sync::oneshot;
 
-use crate::backlog::Aftermath;
+use crate::aftermath::Aftermath;
 use crate::call::Call;
 
 #[derive(Debug, Clone, Default)]

@@ -25,9 +25,13 @@ impl Connection {
 
     /// Takes from the guard what no longer holds.
     pub(crate) async fn tidy_guard(&self) -> Result<()> {
+        let guard = self.guard().await?;
+        // Pinned readers get the data from before the urgent jobs were done.
+        let may_let_in = !guard.hiding.is_empty() && guard.pinned_at.is_none();
         let over = match self.waiting(Rebuilds::Own, 1).await?.0.pop() {
+            None if guard.change.is_some() => rawdoc! {"behind": true},
             None => rawdoc! {"behind": true, "hiding": true, "pinnedAt": true},
-            Some(next) if !next.job.urgent && !self.guard().await?.hiding.is_empty() => rawdoc! {"hiding": true},
+            Some(next) if !next.job.urgent && may_let_in => rawdoc! {"hiding": true},
             Some(_) => return Ok(()),
         };
         self.write(move |writes| writes.update_guard(rawdoc! {"$unset": over})).await
@@ -107,7 +111,7 @@ fn hide(writes: &WriteBatch, entity: Id) {
 }
 
 impl Database {
-    /// Runs `work` under the write lock, unless a long change has begun meanwhile, whose parts no rebuild may come between.
+    /// Runs `work` under the write lock, unless a long change has begun meanwhile, which goes first.
     async fn rebuild<F>(&self, work: impl Fn(Connection) -> F + Send + Sync + 'static) -> Result<()>
     where
         F: Future<Output = Result<()>> + Send,
@@ -115,7 +119,7 @@ impl Database {
         let locked = self.with_write_lock(move |connection| {
             let work = work(connection.clone());
             async move {
-                if connection.guard().await?.change.is_some() {
+                if connection.guard().await?.change.as_ref().is_some_and(|change| !change.needs_rebuilds) {
                     return Ok(());
                 }
                 work.await?;
@@ -129,8 +133,10 @@ impl Database {
     pub async fn refresh_once(&self, rebuilds: Rebuilds) -> Result<bool> {
         let connection = self.connection();
         let (guard, (mut jobs, marked)) = tokio::try_join!(connection.guard(), connection.waiting(rebuilds, 1))?;
+        let goes_on = guard.change.as_ref().is_some_and(|change| !change.needs_rebuilds || jobs.is_empty());
         match jobs.pop() {
-            _ if guard.change.is_some() => self.continue_long_change().await?,
+            _ if guard.change.is_some() && rebuilds == Rebuilds::Urgent => return Ok(false),
+            _ if goes_on => self.continue_long_change().await?,
             None if marked.is_empty() && (guard.is_clear() || rebuilds == Rebuilds::Urgent) => return Ok(false),
             None if marked.is_empty() => self.rebuild(|_| async { Ok(()) }).await?,
             Some(QueuedJob { job, is_alone: true, .. }) => {

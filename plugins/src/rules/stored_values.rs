@@ -94,6 +94,10 @@ impl Rule for StoredValues {
             };
             // A long change has converted only a sample so far, and is checked again at its end.
             if (demands.set || demands.one_value || demands.kind) && draft.long_change().is_none() {
+                // Texts such as "1.0" and "1" become one number.
+                if definition.unique && demands.kind && !revision.changed("unique") {
+                    problems.extend(duplicate(&entity_type.name, definition, draft).await?);
+                }
                 problems.extend(misfit(&entity_type.name, definition, demands, draft).await?);
             }
         }

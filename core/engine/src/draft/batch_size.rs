@@ -21,7 +21,7 @@ pub(super) fn linked() -> usize {
     followers() * 5 / 4
 }
 
-/// How many entities one part of a long change has. An operation that reaches more becomes one.
-pub fn part_size() -> usize {
+/// How many ordinary entities one part of a long change has. An operation that reaches more becomes one.
+pub(super) fn part_size() -> usize {
     followers() * 5
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Draft, ServerDraft, batch_size};
+use super::{Draft, Reads, batch_size};
 use crate::catalogue::{EntityType, Kind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Id, Value, View};
@@ -18,15 +18,6 @@ const MAX_OWN: usize = 10_000;
 /// Each round follows a chain of formulas a good way, so more than this is a cycle.
 const MAX_ROUNDS: usize = 100;
 
-/// What has been read while jobs were waiting.
-#[derive(Default)]
-pub(super) struct Reads {
-    /// Any job may change it, as with a sum of children or what a filter finds.
-    is_wide: bool,
-    /// Rebuilding just these renews it, as with a cached name.
-    entities: BTreeSet<Id>,
-}
-
 fn locked(reads: &Mutex<Reads>) -> MutexGuard<'_, Reads> {
     reads.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -34,7 +25,8 @@ fn locked(reads: &Mutex<Reads>) -> MutexGuard<'_, Reads> {
 /// The runs of one piece of work, of which the last has read only current values.
 #[derive(Default)]
 pub(crate) struct Attempts {
-    has_caught_up: bool,
+    /// The work reads what it has outdated itself.
+    stays_current: bool,
     renewed: BTreeSet<Id>,
 }
 
@@ -43,7 +35,7 @@ impl Attempts {
     pub fn begin(&self, before: &mut Draft) -> Draft {
         before.state.reads = Arc::default();
         let mut draft = before.fork();
-        draft.state.stays_current = self.has_caught_up;
+        draft.state.stays_current = self.stays_current;
         draft
     }
 
@@ -51,13 +43,13 @@ impl Attempts {
     pub async fn is_void(&mut self, before: &mut Draft, after: &mut Draft, failure: Option<&Error>) -> Result<bool> {
         after.state.stays_current = false;
         let Reads { is_wide, entities } = std::mem::take(&mut *locked(&before.state.reads));
-        if self.has_caught_up || failure.is_some_and(Error::is_storage) {
+        if self.stays_current || failure.is_some_and(Error::is_storage) {
             return Ok(false);
         }
         // The right may be on its way.
         let lacks_right = failure.is_some_and(|own| matches!(own.kind(), ErrorKind::NotFound | ErrorKind::Forbidden));
         if is_wide || lacks_right && before.is_behind() {
-            self.has_caught_up = true;
+            self.stays_current = !before.is_behind();
             return before.catch_up().await.map(|()| true);
         }
         let is_due = |id: &Id| before.built(*id).is_some() && self.renewed.insert(*id);
@@ -180,15 +172,5 @@ impl Draft {
             }
         }
         Ok(entities.into_iter().collect())
-    }
-}
-
-impl ServerDraft {
-    /// For a reader that is going to act on whatever it finds.
-    pub async fn make_current(&mut self) -> Result<()> {
-        if self.long_change().is_some() {
-            return Err(Draft::needs_own_request());
-        }
-        if self.is_behind() { self.catch_up().await } else { Ok(()) }
     }
 }

@@ -32,7 +32,7 @@ mod statements;
 mod stranded;
 mod undo;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use jiff::Timestamp;
@@ -40,14 +40,13 @@ use jiff::Timestamp;
 pub use access::Access;
 pub use audience::Audience;
 pub(crate) use base::Pulse;
-pub use batch_size::{DEFAULT_BATCH_SIZE, part_size, set_batch_size};
+pub use batch_size::{DEFAULT_BATCH_SIZE, set_batch_size};
 pub use batches::Rehearsal;
 pub use create::NewEntity;
 pub(crate) use currency::Attempts;
 pub use edit::Edit;
 pub use history::{History, HistoryPage, names_of_people};
 pub use notices::{Notice, Recipient, Webhook};
-pub(crate) use parts::Stage;
 pub(crate) use people::name_parts;
 pub use read::Page;
 pub(crate) use redefined::Redefined;
@@ -99,13 +98,40 @@ struct State {
     has_stored_jobs: bool,
     /// Whether each write does its own jobs at once.
     stays_current: bool,
-    reads: Arc<Mutex<currency::Reads>>,
+    reads: Arc<Mutex<Reads>>,
     hiding: Hiding,
     redefines: bool,
     renames_type: bool,
     /// Those that have followed a rename, by their ids.
     statements: BTreeMap<String, SavedStatement>,
     stage: Stage,
+}
+
+/// What has been read while jobs were waiting.
+#[derive(Default)]
+struct Reads {
+    /// Any job may change it, as with a sum of children or what a filter finds.
+    is_wide: bool,
+    /// Rebuilding just these renews it, as with a cached name.
+    entities: BTreeSet<Id>,
+}
+
+/// Which run of a [long change](parts) this is.
+#[derive(Clone, Default)]
+pub(crate) enum Stage {
+    #[default]
+    Whole,
+    /// It becomes a long change if it reaches more entities than this.
+    SplitOver(usize),
+    /// It has become one, of these parts. The draft must not be committed.
+    Sampled(Arc<[Vec<Id>]>),
+    BeforePart(Arc<[Id]>),
+    /// With the draft as it was before the part.
+    InPart(Arc<Draft>),
+    /// Every part is committed.
+    Rest {
+        had_rebuilds: bool,
+    },
 }
 
 /// The draft as the earlier requests have left it.

@@ -7,30 +7,38 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Draft, ServerDraft, batch_size};
+use super::{Draft, ServerDraft, Stage, batch_size};
 use crate::error::{Error, Result};
-use crate::model::Id;
+use crate::model::{Id, Value};
 use crate::snapshot::Scope;
 
 /// What an operation can reach when it shares its request with others, and so its transaction.
 const MAX_UNSPLIT: usize = 10_000;
 /// More than a diff shows.
 const SAMPLE: usize = 25;
+/// So much text costs about as much to write as one more value.
+const BYTES_PER_VALUE: usize = 2_000;
 const PART_DONE: &str = "This part of the change is done";
 
-#[derive(Clone, Default)]
-pub(crate) enum Stage {
-    #[default]
-    Whole,
-    /// It becomes a long change if it reaches more entities than this.
-    SplitOver(usize),
-    /// It has become one, of these entities. The draft must not be committed.
-    Sampled(Arc<[Id]>),
-    BeforePart(Arc<[Id]>),
-    /// With the draft as it was before the part.
-    InPart(Arc<Draft>),
-    /// Every part is committed.
-    Rest,
+/// For how many ordinary entities one counts that has these values written.
+pub(super) fn weight_of<'a>(values: impl IntoIterator<Item = &'a Value>) -> usize {
+    values.into_iter().map(|value| 1 + value.string.as_ref().map_or(0, String::len) / BYTES_PER_VALUE).sum()
+}
+
+/// Each part has one entity at least.
+fn cut(all: Vec<Id>, weight: impl Fn(Id) -> usize, limit: usize) -> Vec<Vec<Id>> {
+    let (mut parts, mut load) = (Vec::<Vec<Id>>::new(), 0);
+    for id in all {
+        load += weight(id);
+        match parts.last_mut() {
+            Some(part) if load <= limit => part.push(id),
+            _ => {
+                load = weight(id);
+                parts.push(vec![id]);
+            }
+        }
+    }
+    parts
 }
 
 impl ServerDraft {
@@ -46,10 +54,10 @@ impl ServerDraft {
 }
 
 impl Draft {
-    /// The entities that it reaches, if the operation has turned out to be a long change.
+    /// The entities that it reaches, in parts, if the operation has turned out to be a long change.
     #[doc(hidden)]
-    pub fn long_change(&self) -> Option<&Arc<[Id]>> {
-        if let Stage::Sampled(entities) = &self.state.stage { Some(entities) } else { None }
+    pub fn long_change(&self) -> Option<&[Vec<Id>]> {
+        if let Stage::Sampled(parts) = &self.state.stage { Some(parts) } else { None }
     }
 
     pub(crate) fn stage(&self) -> &Stage {
@@ -67,17 +75,18 @@ impl Draft {
                 self.begin_part();
                 Some(entities.to_vec())
             }
-            Stage::Rest => Some(Vec::new()),
+            Stage::Rest { .. } => Some(Vec::new()),
             _ => None,
         }
     }
 
     /// Those of all the entities that this run is to change.
-    pub(super) fn share_of(&mut self, all: Vec<Id>) -> Result<Vec<Id>> {
+    pub(super) fn share_of(&mut self, all: Vec<Id>, weight: impl Fn(Id) -> usize) -> Result<Vec<Id>> {
         match self.state.stage {
-            Stage::SplitOver(limit) if all.len() > limit => {
-                let sample = all.iter().copied().take(SAMPLE).collect();
-                self.state.stage = Stage::Sampled(all.into());
+            Stage::SplitOver(limit) if all.iter().map(|&id| weight(id)).sum::<usize>() > limit => {
+                let parts = cut(all, weight, limit);
+                let sample = parts[0].iter().copied().take(SAMPLE).collect();
+                self.state.stage = Stage::Sampled(parts.into());
                 Ok(sample)
             }
             _ if all.len() > MAX_UNSPLIT => Err(Self::needs_own_request()),
@@ -108,7 +117,7 @@ impl Draft {
 
     /// The parts have rebuilt every entity of the type that a change of one definition can affect.
     pub(super) fn skip_rebuild_after_parts(&mut self, entity_type: Id) {
-        if let Stage::Rest = self.state.stage {
+        if let Stage::Rest { had_rebuilds: false } = self.state.stage {
             self.state.jobs.remove(&(entity_type, Scope::Referrers(Some("_type".to_owned()))));
         }
     }

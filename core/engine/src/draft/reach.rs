@@ -30,7 +30,7 @@ impl Draft {
         paths: &[&str],
         mut see: impl FnMut(&View) -> Result<()>,
     ) -> Result<()> {
-        queries.iter().for_each(|query| self.note_search(caller, query));
+        queries.iter().for_each(|query| self.note_query(query));
         let paths: Vec<String> = paths.iter().map(|&path| path.to_owned()).collect();
         let mut batches = self.scan_as(caller, queries, &paths, SCAN_TIME);
         while let Some(batch) = batches.next().await? {
@@ -109,6 +109,12 @@ impl Draft {
         properties: &[&str],
         see: impl FnMut(&View) -> Result<()>,
     ) -> Result<()> {
+        let own = self.whole_catalogue().named(type_name);
+        let is_formula =
+            |name: &&str| own.and_then(|own| own.definition(name)).is_some_and(|own| own.formula.is_some());
+        if self.state.has_stored_jobs || properties.iter().any(is_formula) {
+            self.note_wide_read();
+        }
         self.visit(self.caller, &[Query::of_type(type_name)], &[properties, &["name"]].concat(), see).await
     }
 

@@ -22,8 +22,11 @@ impl ServerDraft {
     }
 
     /// Whose view this request has taken something from. Only such a one leaves urgent jobs.
-    pub fn hiding(&self) -> &Hiding {
-        &self.state.hiding
+    pub fn hiding(&self) -> Hiding {
+        let Hiding { people, from_everybody } = self.state.hiding.clone();
+        // So that no administrator is shut out, which anybody who has shared something with one could bring about.
+        let has_administrator = people.iter().any(|&id| self.state.catalogue.is_administrator(Caller::Person(id)));
+        Hiding { people, from_everybody: from_everybody || has_administrator }
     }
 
     /// Whether readers must be kept from what it has begun, and so from all else in its transaction.

@@ -1,9 +1,11 @@
 //! Changes that must reach all of something or none of it: a property's values, the mentions of a name, the references to an
 //! entity. Each is refused unless the caller may edit all that it reaches, hidden or not.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::edit::{entered, refuse_protected};
+use super::parts::weight_of;
 use super::reach::not_editor_of;
 use super::{Draft, Edit, Origin};
 use crate::catalogue::Named;
@@ -23,6 +25,7 @@ impl Draft {
     /// Gives every entity that the caller finds by the query these values, in place of those that their properties have.
     #[doc(hidden)]
     pub async fn set_where(&mut self, query: &Query, values: &[(&str, Value)]) -> Result<()> {
+        values.iter().try_for_each(|(property, _)| refuse_protected(property))?;
         let entities = match self.given_part() {
             Some(part) => part,
             None => {
@@ -32,12 +35,14 @@ impl Draft {
                     refused = refused.or((view.right() < Some(Right::Editor)).then_some(view.id()));
                     Ok(())
                 };
+                self.note_search(self.caller, query);
                 self.visit(self.caller, std::slice::from_ref(query), &["_editor.reference"], see).await?;
                 if let Some(id) = refused {
                     self.require(id, Right::Editor).await?;
                 }
                 found.sort();
-                self.share_of(found)?
+                let weight = weight_of(values.iter().map(|(_, value)| value));
+                self.share_of(found, |_| weight)?
             }
         };
         self.require_room(
@@ -62,11 +67,13 @@ impl Draft {
         let entities = match self.given_part() {
             Some(part) => part,
             None => {
+                let mut heavy = HashMap::new();
                 let fits = |view: &View| {
+                    heavy.extend(Some((view.id(), weight_of(view.values(property)))).filter(|(_, weight)| *weight > 1));
                     view.values(property).iter().try_for_each(|own| rewrite(own).map(drop)).map_err(|e| named(view, e))
                 };
                 let all = self.with_values(type_name, property, fits).await?;
-                self.share_of(all)?
+                self.share_of(all, |id| heavy.get(&id).copied().unwrap_or(1))?
             }
         };
         let entities = self.require_editor_of_all(entities, "every entity that has a value for it").await?;
@@ -132,7 +139,7 @@ impl Draft {
                 let queries = [by("_reference.reference.in")?, by("_parent.reference.in")?];
                 let mut all = self.reach(&queries, &[], HOLDERS, |_| Ok(())).await?;
                 all.retain(|holder| !from.contains(holder));
-                self.share_of(all)?
+                self.share_of(all, |_| 1)?
             }
         };
         let holders = self.require_editor_of_all(holders, HOLDERS).await?;

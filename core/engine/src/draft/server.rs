@@ -49,6 +49,14 @@ impl ServerDraft {
         Self(Draft { now, ..self.0 })
     }
 
+    /// For a reader that is going to act on whatever it finds.
+    pub async fn make_current(&mut self) -> Result<()> {
+        if self.long_change().is_some() {
+            return Err(Draft::needs_own_request());
+        }
+        if self.is_behind() { self.catch_up().await } else { Ok(()) }
+    }
+
     /// Fetches, in a fixed number of queries, what a run of operations is going to ask for.
     pub(crate) async fn prefetch(&self, mut subjects: Vec<Id>, others: Vec<Id>, values: &[Id]) -> Result<()> {
         subjects.extend(self.base.rows_by_id(values).await?.iter().map(|row| row.entity));

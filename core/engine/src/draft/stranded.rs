@@ -39,6 +39,11 @@ impl ServerDraft {
 
     /// The definition is private, so nobody sees the values who could not before.
     pub async fn define_stranded(&mut self, stranded: &Stranded) -> Result<()> {
+        // They were found earlier, perhaps in the middle of a long change.
+        let Some(own) = self.whole_catalogue().get(stranded.entity_type) else { return Ok(()) };
+        if own.definition(&stranded.property).is_some() || !self.has_values(&own.name, &stranded.property).await? {
+            return Ok(());
+        }
         let definition = NewEntity::new(PROPERTY)
             .under(stranded.entity_type)
             .with("name", stranded.property.as_str())

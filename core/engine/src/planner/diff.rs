@@ -49,7 +49,8 @@ impl Diff {
         let is_bulk = entities.len() > if deletes { MAX_LISTED_WITH_DELETION } else { MAX_LISTED };
         let bulk = match after.long_change() {
             // The draft has changed only a sample of them.
-            Some(reached) => {
+            Some(parts) => {
+                let reached = parts.concat();
                 let is_other =
                     |entity: &&String| entity.parse().is_ok_and(|id: Id| reached.binary_search(&id).is_err());
                 let count = reached.len() + entities.iter().filter(is_other).count();

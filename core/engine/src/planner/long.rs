@@ -12,7 +12,10 @@ use crate::model::Id;
 /// What one transaction of a long change does.
 pub enum Share {
     Part(Arc<[Id]>),
-    Rest,
+    /// Rebuilds between the parts have used the definitions from before the change.
+    Rest {
+        had_rebuilds: bool,
+    },
 }
 
 /// Leaves on the draft what is to be committed for this share of the plan's only operation.
@@ -20,7 +23,7 @@ pub async fn continue_long_change(plan: &Plan, target: &mut ServerDraft, share: 
     let (step, mut start) = (plan.steps[0].clone(), target.fork());
     start.set_stage(match share {
         Share::Part(entities) => Stage::BeforePart(entities),
-        Share::Rest => Stage::Rest,
+        Share::Rest { had_rebuilds } => Stage::Rest { had_rebuilds },
     });
     let work = |watch: Watch<Option<Draft>>| async move {
         let (operation, mut attempts) = (step.prepared(step.request.params.clone())?, Attempts::default());

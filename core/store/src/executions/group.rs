@@ -13,7 +13,7 @@ use abiline_engine::internal::{Caller, Plan, Purpose, ServerDraft};
 use tokio::sync::oneshot;
 
 use super::{Followers, retry_with_jobs};
-use crate::backlog::Aftermath;
+use crate::aftermath::Aftermath;
 use crate::collections::{CALLS, EXECUTIONS};
 use crate::connection::{Connection, unavailable};
 use crate::database::Database;
@@ -54,8 +54,8 @@ impl Connection {
     async fn begin_long(&self, Turn { request, draft, executed }: Turn) -> Outcome {
         let write = self.write(move |writes| {
             let executed = executed?;
-            if let Some((mut record, entities)) = request.record(&executed, &draft).zip(draft.long_change()) {
-                record.parts = writes.record_parts(record.id, entities)?;
+            if let Some((mut record, parts)) = request.record(&executed, &draft).zip(draft.long_change()) {
+                record.parts = writes.record_parts(record.id, parts)?;
                 let operation = serde_json::json!([request.plan.steps[0].request.request()]).to_string();
                 writes.begin_long_change(record, Task::Apply(operation), request.log_entry(&executed))?;
             }

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use abiline_engine::internal::{
-    Caller, Footprint, Plan, ServerDraft, Share, Touch, continue_long_change, part_size, roll_back, undo, undo_part,
+    Caller, Footprint, Plan, ServerDraft, Share, Touch, continue_long_change, roll_back, undo, undo_part,
 };
 use abiline_engine::{Error, ErrorKind, Id, Result};
 use bson::oid::ObjectId;
@@ -19,9 +19,10 @@ use super::record::{StoredExecution, StoredTouch, summaries};
 use crate::batch::WriteBatch;
 use crate::codec::{id, instant, oid, oids};
 use crate::collections::{CALLS, DELIVERIES, EXECUTIONS, PARTS};
-use crate::connection::{Connection, is_refused_document, unavailable};
+use crate::connection::{Connection, unavailable};
 use crate::database::Database;
 use crate::guard::{LongChange, Refusal, Task};
+use crate::jobs::Rebuilds;
 use crate::records::{Call, stamp};
 
 /// Other writers are waiting, so it does not try for ever.
@@ -55,13 +56,24 @@ impl WriteBatch {
         record.footprint.clear();
         self.record(EXECUTIONS, [&record])?;
         self.pin();
-        self.note_change(&LongChange { execution, user, at, task, parts, done: 0, failures: 0, refusal: None, call })
+        self.note_change(&LongChange {
+            execution,
+            user,
+            at,
+            task,
+            parts,
+            done: 0,
+            failures: 0,
+            needs_rebuilds: false,
+            refusal: None,
+            call,
+        })
     }
 
     /// Returns how many parts those are.
-    pub(super) fn record_parts(&self, execution: ObjectId, entities: &[Id]) -> Result<i32> {
+    pub(super) fn record_parts(&self, execution: ObjectId, parts: &[Vec<Id>]) -> Result<i32> {
         let part = |(place, own)| Part { execution, place, entities: oids(own), footprint: Vec::new() };
-        let parts: Vec<Part> = (0..).zip(entities.chunks(part_size())).map(part).collect();
+        let parts: Vec<Part> = (0..).zip(parts.iter().map(Vec::as_slice)).map(part).collect();
         self.record(PARTS, &parts).map(|()| parts.len() as i32)
     }
 
@@ -91,13 +103,17 @@ impl Connection {
     async fn next_share(&self, change: &LongChange) -> Result<ServerDraft> {
         let draft = ServerDraft::open(Arc::new(self.clone()), Caller::Person(id(change.user))).await?;
         let (mut draft, is_part) = (draft.at(instant(change.at).unwrap_or_default()), change.done < change.parts);
+        // The document that MongoDB has refused may be that of a follower.
+        if change.failures > 0 {
+            draft.defer_followers();
+        }
         match &change.task {
             Task::Apply(operation) => {
                 let share = match is_part {
                     true => Share::Part(
                         self.part(change.execution, change.done).await?.entities.into_iter().map(id).collect(),
                     ),
-                    false => Share::Rest,
+                    false => Share::Rest { had_rebuilds: change.needs_rebuilds },
                 };
                 let plan = Plan::check(&serde_json::from_str(operation).map_err(unavailable)?)?;
                 continue_long_change(&plan, &mut draft, share).await?;
@@ -154,6 +170,8 @@ impl Connection {
             return write.await?;
         }
         let mut draft = self.operator_draft().await?;
+        // Nothing may fail this, and a follower could.
+        draft.defer_followers();
         roll_back(&mut draft, &self.footprint_of_part(change.execution, change.done - 1).await?).await?;
         let write = self.write(move |writes| {
             writes.store(&draft.to_commit());
@@ -174,10 +192,12 @@ impl Connection {
         let is_same =
             |own: &LongChange| (own.execution, own.done) == (failed.execution, failed.done) && own.refusal.is_none();
         let Some(mut change) = self.guard().await?.change.clone().filter(is_same) else { return Ok(()) };
-        change.failures += 1;
-        let may_pass =
-            matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Interrupted) && !is_refused_document(&error);
-        change.refusal = (!may_pass || change.failures == MAX_FAILURES).then(|| Refusal::from(&error));
+        if error.kind() == ErrorKind::Behind && !self.waiting(Rebuilds::Own, 1).await?.0.is_empty() {
+            change.needs_rebuilds = true;
+        } else {
+            change.failures += 1;
+            change.refusal = (!error.is_storage() || change.failures == MAX_FAILURES).then(|| Refusal::from(&error));
+        }
         self.write(move |writes| writes.note_change(&change)).await?
     }
 }

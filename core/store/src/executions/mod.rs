@@ -16,7 +16,7 @@ use record::StoredExecution;
 pub(crate) use record::StoredTouch;
 pub use record::{ExecutedOperation, Execution};
 
-use crate::backlog::Aftermath;
+use crate::aftermath::Aftermath;
 use crate::codec::oid;
 use crate::collections::{CALLS, EXECUTIONS};
 use crate::connection::{Connection, is_refused_document};

@@ -136,7 +136,7 @@ pub struct Apis(Collection<SavedApi>);
 
 impl Database {
     pub fn apis(&self) -> Apis {
-        Apis(self.collection(APIS))
+        Apis(self.collection_with_sql(APIS))
     }
 }
 

@@ -36,6 +36,11 @@ impl Database {
     pub(super) fn collection<T>(&self, name: &'static str) -> Collection<T> {
         self.connection().collection(name)
     }
+
+    /// A rename rewrites its records, so they are read at the same time as the entities.
+    pub(super) fn collection_with_sql<T>(&self, name: &'static str) -> Collection<T> {
+        self.reading().collection(name)
+    }
 }
 
 impl Store {

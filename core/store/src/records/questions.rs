@@ -42,7 +42,7 @@ pub struct Questions(Collection<SavedQuestion>);
 
 impl Database {
     pub fn questions(&self) -> Questions {
-        Questions(self.collection(QUESTIONS))
+        Questions(self.collection_with_sql(QUESTIONS))
     }
 }
 

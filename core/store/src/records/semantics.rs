@@ -24,7 +24,7 @@ pub struct Semantics<E>(Collection<SavedEntry<E>>);
 
 impl Database {
     pub fn semantics<E: Record>(&self) -> Semantics<E> {
-        Semantics(self.collection(SEMANTICS))
+        Semantics(self.collection_with_sql(SEMANTICS))
     }
 }
 
