@@ -48,8 +48,9 @@ async fn a_request_writes_a_limited_amount_of_text_and_repetition_is_cheap() {
         let values: Json = texts.iter().map(|text| json!({"type": "quote", "string": text})).collect();
         [op("update_entities", json!({"type": "book", "filter": {"year.number": 1500}, "properties": values}))]
     };
-    let ten = quoting((0..10).map(|digit| digit.to_string().repeat(100_000)).collect());
-    owner.post("ai/plan", json!({"operations": ten})).await.failed(400, "32 MiB");
+    // Alone in its request, each of these would become a long change.
+    let [ten] = quoting((0..10).map(|digit| digit.to_string().repeat(100_000)).collect());
+    owner.post("ai/plan", json!({"operations": [ten, book("Walden")]})).await.failed(400, "32 MiB");
     let mut random = fastrand::Rng::with_seed(1);
     let unique = quoting((0..2).map(|_| (0..5_000).map(|_| random.lowercase()).collect()).collect());
     owner.execute(unique).await.failed(400, "search terms");

@@ -114,14 +114,14 @@ async fn one_that_is_refused_late_is_taken_back() {
 async fn its_parts_are_cut_by_what_they_write() {
     let app = App::start().await;
     let owner = app.owner();
-    owner.import("type=part", parts(300)).await;
+    owner.import("type=part", parts(350)).await;
     owner.apply([define("part", "manual", "text")]).await;
     // Together these are more text than one request may write.
-    let value = json!({"type": "manual", "string": "-".repeat(120_000)});
+    let value = json!({"type": "manual", "string": "-".repeat(100_000)});
     let all = json!({"type": "part", "filter": {"code.number": {"gt": 0}}, "properties": [value]});
     owner.apply([op("update_entities", all)]).await;
     owner.apply([and(on("rename_property", "part", "manual"), "name", "guide")]).await;
-    assert_eq!(owner.count("_type.string=part&guide.string.exists=true").await, 300);
+    assert_eq!(owner.count("_type.string=part&guide.string.exists=true").await, 350);
 }
 
 #[tokio::test]

@@ -77,18 +77,22 @@ async fn a_bulk_change_shows_a_sample_and_is_held_to_the_whole() {
     let owner = app.owner();
     let params = json!({"type": "book", "filter": {"year.number": {"lt": 1600}}, "properties": [{"type": "status", "string": "lost"}]});
     let lose = op("update_entities", params);
-    owner.execute([lose.clone()]).await.failed(400, "the limit is 1000");
-    owner.apply([delete("Vol 1001")]).await;
-
-    let planned = owner.plan([lose.clone()]).await;
-    assert_eq!((planned[0]["changes"].as_array().unwrap().len(), &planned[0]["bulk"]["count"]), (10, &json!(1000)));
-    let meanwhile = owner.apply([add("Vol 900", "status", "lent")]).await;
-    owner.execute(planned.clone()).await.failed(409, "outside the sample");
-    owner.undo(&meanwhile).await.ok();
-    let execution = owner.apply(planned).await;
-    assert_eq!(owner.count("status.string=lost").await, 1000);
-    owner.undo(&execution).await.ok();
-    assert_eq!(owner.count("status.string=lost").await, 0);
+    // The first is a long change, and the second fits one transaction.
+    for count in [1001, 1000] {
+        let planned = owner.plan([lose.clone()]).await;
+        assert_eq!(
+            (planned[0]["changes"].as_array().unwrap().len(), &planned[0]["bulk"]["count"]),
+            (10, &json!(count))
+        );
+        let meanwhile = owner.apply([add("Vol 900", "status", "lent")]).await;
+        owner.execute(planned.clone()).await.failed(409, "outside the sample");
+        owner.undo(&meanwhile).await.ok();
+        let execution = owner.apply(planned).await;
+        assert_eq!(owner.count("status.string=lost").await, count);
+        owner.undo(&execution).await.ok();
+        assert_eq!(owner.count("status.string=lost").await, 0);
+        owner.apply([delete(&format!("Vol {count}"))]).await;
+    }
 }
 
 #[tokio::test]

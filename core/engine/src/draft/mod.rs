@@ -57,6 +57,7 @@ pub(crate) use undo::Remains;
 pub use undo::{Footprint, Touch};
 
 use crate::catalogue::{Catalogue, EntityType, MANAGED_TYPE};
+use crate::digest::Fingerprint;
 use crate::error::{Error, Result};
 use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
 use crate::snapshot::{Hiding, Job, SavedStatement, Scope};
@@ -123,8 +124,8 @@ pub(crate) enum Stage {
     Whole,
     /// It becomes a long change if it reaches more entities than this.
     SplitOver(usize),
-    /// It has become one, of these parts. The draft must not be committed.
-    Sampled(Arc<[Vec<Id>]>),
+    /// It has become one, of these parts and with these values to replace. The draft must not be committed.
+    Sampled(Arc<[Vec<Id>]>, Fingerprint),
     BeforePart(Arc<[Id]>),
     /// With the draft as it was before the part.
     InPart(Arc<Draft>),

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Draft, ServerDraft, Stage, batch_size};
+use crate::digest::Fingerprint;
 use crate::error::{Error, Result};
 use crate::model::{Id, Value};
 use crate::snapshot::Scope;
@@ -57,7 +58,7 @@ impl Draft {
     /// The entities that it reaches, in parts, if the operation has turned out to be a long change.
     #[doc(hidden)]
     pub fn long_change(&self) -> Option<&[Vec<Id>]> {
-        if let Stage::Sampled(parts) = &self.state.stage { Some(parts) } else { None }
+        if let Stage::Sampled(parts, _) = &self.state.stage { Some(parts) } else { None }
     }
 
     pub(crate) fn stage(&self) -> &Stage {
@@ -81,12 +82,17 @@ impl Draft {
     }
 
     /// Those of all the entities that this run is to change.
-    pub(super) fn share_of(&mut self, all: Vec<Id>, weight: impl Fn(Id) -> usize) -> Result<Vec<Id>> {
+    pub(super) fn share_of(
+        &mut self,
+        all: Vec<Id>,
+        replaced: Fingerprint,
+        weight: impl Fn(Id) -> usize,
+    ) -> Result<Vec<Id>> {
         match self.state.stage {
             Stage::SplitOver(limit) if all.iter().map(|&id| weight(id)).sum::<usize>() > limit => {
                 let parts = cut(all, weight, limit);
                 let sample = parts[0].iter().copied().take(SAMPLE).collect();
-                self.state.stage = Stage::Sampled(parts.into());
+                self.state.stage = Stage::Sampled(parts.into(), replaced);
                 Ok(sample)
             }
             _ if all.len() > MAX_UNSPLIT => Err(Self::needs_own_request()),

@@ -1,7 +1,7 @@
 //! Changes that must reach all of something or none of it: a property's values, the mentions of a name, the references to an
 //! entity. Each is refused unless the caller may edit all that it reaches, hidden or not.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::edit::{entered, refuse_protected};
@@ -9,6 +9,7 @@ use super::parts::weight_of;
 use super::reach::not_editor_of;
 use super::{Draft, Edit, Origin};
 use crate::catalogue::Named;
+use crate::digest::Fingerprint;
 use crate::error::{Error, Result};
 use crate::model::{Id, Right, Row, Value, View};
 use crate::query::Query;
@@ -29,20 +30,23 @@ impl Draft {
         let entities = match self.given_part() {
             Some(part) => part,
             None => {
-                let (mut found, mut refused) = (Vec::new(), None);
+                let (mut found, mut refused, mut replaced) = (Vec::new(), None, Fingerprint::default());
+                let properties: BTreeSet<&str> = values.iter().map(|(property, _)| *property).collect();
+                let paths: Vec<&str> = properties.iter().copied().chain(["_editor.reference"]).collect();
                 let see = |view: &View| {
                     found.push(view.id());
+                    properties.iter().for_each(|property| replaced.add(view, property));
                     refused = refused.or((view.right() < Some(Right::Editor)).then_some(view.id()));
                     Ok(())
                 };
                 self.note_search(self.caller, query);
-                self.visit(self.caller, std::slice::from_ref(query), &["_editor.reference"], see).await?;
+                self.visit(self.caller, std::slice::from_ref(query), &paths, see).await?;
                 if let Some(id) = refused {
                     self.require(id, Right::Editor).await?;
                 }
                 found.sort();
                 let weight = weight_of(values.iter().map(|(_, value)| value));
-                self.share_of(found, |_| weight)?
+                self.share_of(found, replaced, |_| weight)?
             }
         };
         self.require_room(
@@ -67,13 +71,14 @@ impl Draft {
         let entities = match self.given_part() {
             Some(part) => part,
             None => {
-                let mut heavy = HashMap::new();
+                let (mut heavy, mut replaced) = (HashMap::new(), Fingerprint::default());
                 let fits = |view: &View| {
+                    replaced.add(view, property);
                     heavy.extend(Some((view.id(), weight_of(view.values(property)))).filter(|(_, weight)| *weight > 1));
                     view.values(property).iter().try_for_each(|own| rewrite(own).map(drop)).map_err(|e| named(view, e))
                 };
                 let all = self.with_values(type_name, property, fits).await?;
-                self.share_of(all, |id| heavy.get(&id).copied().unwrap_or(1))?
+                self.share_of(all, replaced, |id| heavy.get(&id).copied().unwrap_or(1))?
             }
         };
         let entities = self.require_editor_of_all(entities, "every entity that has a value for it").await?;
@@ -139,7 +144,7 @@ impl Draft {
                 let queries = [by("_reference.reference.in")?, by("_parent.reference.in")?];
                 let mut all = self.reach(&queries, &[], HOLDERS, |_| Ok(())).await?;
                 all.retain(|holder| !from.contains(holder));
-                self.share_of(all, |_| 1)?
+                self.share_of(all, Fingerprint::default(), |_| 1)?
             }
         };
         let holders = self.require_editor_of_all(holders, HOLDERS).await?;

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::change::{Action, Bulk, Change, Shown, digest_of_changes};
 use crate::digest::digest;
-use crate::draft::{Draft, Origin};
+use crate::draft::{Draft, Origin, Stage};
 use crate::model::{Id, Row, Value, View, mask};
 
 /// An operation that changes more entities than this, and deletes none, shows a sample.
@@ -47,16 +47,16 @@ impl Diff {
         let entities: IndexSet<String> = changes.iter().map(|change| change.entity.clone()).collect();
         let deletes = changes.iter().any(|change| change.action == Action::Delete);
         let is_bulk = entities.len() > if deletes { MAX_LISTED_WITH_DELETION } else { MAX_LISTED };
-        let bulk = match after.long_change() {
+        let bulk = match after.stage() {
             // The draft has changed only a sample of them.
-            Some(parts) => {
+            Stage::Sampled(parts, replaced) => {
                 let reached = parts.concat();
                 let is_other =
                     |entity: &&String| entity.parse().is_ok_and(|id: Id| reached.binary_search(&id).is_err());
                 let count = reached.len() + entities.iter().filter(is_other).count();
-                Some(Bulk { count, digest: digest(&(digest_of_changes(&changes), &reached[..])) })
+                Some(Bulk { count, digest: digest(&(digest_of_changes(&changes), &reached[..], replaced)) })
             }
-            None => is_bulk.then(|| Bulk { count: entities.len(), digest: digest_of_changes(&changes) }),
+            _ => is_bulk.then(|| Bulk { count: entities.len(), digest: digest_of_changes(&changes) }),
         };
         if bulk.is_some() {
             let mut deleted = IndexSet::new();
