@@ -135,5 +135,6 @@ async fn check_finds_values_with_no_definition_and_brings_them_back() {
     let (is_sound, said) = app.run(&["check", "library"]).await;
     assert!(!is_sound && said.contains("has no definition of `price`") && said.contains("as a number"), "{said}");
     assert!(app.run(&["check", "library", "--repair"]).await.0 && app.run(&["check", "library"]).await.0);
-    assert_eq!((owner.rows("SELECT sum(price) FROM book").await, shared().await), (before, 0));
+    // The outsider has a right to one book, and must not get the prices of those that are only shared.
+    assert_eq!((owner.rows("SELECT sum(price) FROM book").await, shared().await), (before, 1));
 }

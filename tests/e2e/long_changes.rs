@@ -28,6 +28,7 @@ async fn each_kind_is_previewed_applied_and_undone_in_parts() {
             json!({"type": "part", "filter": {"code.number": {"gt": 0}}, "properties": shelf}),
         )])
         .await;
+    data.assert_equals_a_rebuild("at the start").await;
     let start = data.live_values().await;
     let merge = op("merge_entities", json!({"_id": "@Fiction", "duplicates": ["@Science"]}));
     for (operation, count, sql, rows) in [
@@ -58,7 +59,9 @@ async fn each_kind_is_previewed_applied_and_undone_in_parts() {
         assert_eq!(owner.apply(planned).await, execution);
         data.assert_equals_a_rebuild(sql).await;
         owner.undo(&execution).await.ok();
-        assert!(data.live_values().await == start, "{sql}");
+        let now = data.live_values().await;
+        let differs = start.keys().chain(now.keys()).find(|key| start.get(key) != now.get(key));
+        assert_eq!(differs.map(|key| (key, start.get(key), now.get(key))), None, "{sql}");
     }
     data.assert_equals_a_rebuild("after the undos").await;
 }

@@ -266,7 +266,7 @@ async fn rest_and_mcp_run_one_chain() {
     );
     assert_eq!(shop.call("named", json!({"name": "x' OR '1'='1"})).await["rows"], json!([]));
     assert_eq!(shop.rest("named?name=Small%20Tides").await.ok()["rows"], json!([["Small Tides"]]));
-    shop.rest("books/dearer?price=dear").await.refused(400, "`price` takes");
+    shop.rest("books/dearer?price=dear").await.refused(400, "`price` is of the type");
     assert_eq!(shop.call("books_dearer", json!({})).await["error"]["statusCode"], 400);
     assert_eq!(owner.get("admin/logs?via=app").await.ok()["count"], 6);
 

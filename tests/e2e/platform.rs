@@ -20,7 +20,7 @@ async fn an_api_is_tried_published_and_given_to_an_app_whose_key_only_the_person
     ];
     let (_, told) =
         turn(&app, &owner, &session, saying("api_development", "An API of old books, for the kiosk"), calls).await;
-    assert!(told[0]["count"] == 2 && told[2]["error"].as_str().unwrap().contains("`year` takes"), "{told:?}");
+    assert!(told[0]["count"] == 2 && told[2]["error"].as_str().unwrap().contains("`year` is of the type"), "{told:?}");
     assert_eq!(
         json!([owner.get("admin/apps").await.ok()["apps"], owner.get(&session).await.ok()["pending"]["risk"]]),
         json!([[], "high"])
@@ -42,7 +42,7 @@ async fn an_api_is_tried_published_and_given_to_an_app_whose_key_only_the_person
         json!([told[1]["apis"], told[1]["apps"], told[1]["people"][0]["name"]]),
         json!([used("old"), used("kiosk"), "Olivia Omanik"])
     );
-    assert!(told[2]["logs"][0]["cause"].as_str().unwrap().contains("`year` takes"), "{told:?}");
+    assert!(told[2]["logs"][0]["cause"].as_str().unwrap().contains("`year` is of the type"), "{told:?}");
 
     let key = &told[0]["apps"][0]["credentials"][0]["_id"];
     let calls = [
@@ -56,6 +56,8 @@ async fn an_api_is_tried_published_and_given_to_an_app_whose_key_only_the_person
     assert!(refused[0]["error"].as_str().unwrap().contains("no argument `failed`"), "{refused:?}");
 
     owner.apply([op("rename_property", json!({"type": "book", "property": "year", "name": "printed"}))]).await;
+    kiosk.get("published/old?year=1850").await.ok();
+    owner.apply([on("remove_property", "book", "printed")]).await;
     assert!(!kiosk.get("published/old?year=1850").await.refused(400, "statement failed").to_string().contains("price"));
     let revoke = Call("revoke_key", json!({"_id": key}));
     turn(&app, &owner, &session, saying("api_development", "The key has leaked"), vec![revoke]).await;

@@ -7,9 +7,10 @@ use serde_json::{Value as Json, json};
 
 pub const PROPOSE_SQL: &str = "propose_sql";
 
-/// Proposes changes that are written in SQLite, on the tables of `run_query`: INSERT, UPDATE, DELETE, CREATE TABLE and
-/// ALTER TABLE, separated by semicolons. Each sees what the earlier ones did, and all are proposed or none. One reaches up to 1,000 rows, so split a larger one by a condition. A reference
-/// takes an `_id`, a name or last_insert_rowid(), and a list takes ARRAY['a'], array_append or array_remove. A CHECK's name is its message.
+/// Proposes changes in SQLite, on the tables of `run_query`: INSERT, UPDATE, DELETE, CREATE TABLE and ALTER TABLE,
+/// separated by semicolons. Each sees the earlier ones, and all are proposed or none. Split one that reaches over 1,000
+/// rows. A reference takes an `_id`, a name or last_insert_rowid(), and a list takes ARRAY['a'], array_append or
+/// array_remove. A CHECK's name is its message.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ProposeSql {
     pub sql: String,
