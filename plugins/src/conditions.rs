@@ -1,7 +1,7 @@
 //! Running a type's condition on one entity. SQLite does that, so it means what it would in a `CHECK`.
 
 use abiline_engine::internal::sql_words;
-use abiline_engine::jiff::tz::TimeZone;
+use abiline_engine::jiff::Timestamp;
 use abiline_engine::{Definition, EntityType, Value, View};
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
@@ -26,11 +26,16 @@ thread_local! {
     static SQLITE: rusqlite::Result<Connection> = open();
 }
 
+/// As SQLite's `datetime` writes it, so that the two compare.
+pub fn time_text(instant: Timestamp) -> String {
+    instant.strftime("%F %T").to_string()
+}
+
 fn cell(value: &Value) -> Cell {
     match (value.number, value.boolean, value.datetime) {
         (Some(number), ..) if value.string.is_none() => number.into(),
         (_, Some(truth), _) => truth.into(),
-        (.., Some(instant)) => format!("{:.0}", TimeZone::UTC.to_datetime(instant)).into(),
+        (.., Some(instant)) => time_text(instant).into(),
         _ => value.identity().into(),
     }
 }

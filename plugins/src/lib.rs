@@ -4,6 +4,7 @@
 //! for the assistant: `x-abiline-sql` says which statement an operation serves, and `x-abiline-administrators` that it
 //! is offered only to those.
 
+mod condition_kinds;
 mod conditions;
 mod naming;
 

@@ -109,6 +109,16 @@ async fn a_read_says_when_it_may_be_behind() {
 }
 
 #[tokio::test]
+async fn an_export_waits_for_the_values_that_are_on_their_way() {
+    let app = App::start().await;
+    let owner = app.owner();
+    owner.import("type=part", parts(900)).await;
+    owner.apply([formula("part", "double", "cost 2 MULTIPLY")]).await;
+    let file = String::from_utf8(owner.download("export/part?props=double").await).unwrap();
+    assert!(file.contains("\n1800,") && !file.contains("\n,"), "{file:.200}");
+}
+
+#[tokio::test]
 async fn a_role_that_is_taken_from_many_is_hidden_at_once_and_holds_no_request() {
     let app = App::with(&[("BATCH_SIZE", "1")]).await;
     let (owner, viewer) = (app.owner(), app.client("viewer"));

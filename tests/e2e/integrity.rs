@@ -67,6 +67,47 @@ async fn a_condition_compares_dates_and_follows_a_rename() {
 }
 
 #[tokio::test]
+async fn a_condition_that_would_not_mean_what_it_says_is_refused() {
+    let app = App::start().await;
+    let owner = app.owner();
+    apply_sql(
+        &owner,
+        "CREATE TABLE stay (name TEXT, day DATE, at TIMESTAMP, until TIMESTAMP, seats INT, paid BOOLEAN)",
+    )
+    .await;
+    let require = |condition: &str| [op("add_condition", json!({"type": "stay", "condition": condition}))];
+    for (condition, said) in [
+        ("until - at <= 30", "julianday"),
+        ("day <= date(at) + 300", "julianday"),
+        ("day >= '01.01.2020'", "'2020-01-01'"),
+        ("day BETWEEN '2020-01-01' AND '03/04/2027'", "03/04/2027"),
+        ("day >= 2020-01-01", "a date with a number"),
+        ("at >= '2030-01-01T10:00'", "'2030-01-01 10:00:00'"),
+        ("0 < seats < 10", "AND"),
+        ("seats IN (1, '100')", "a number with a text"),
+        ("strftime('%w', day) <> 0", "a text with a number"),
+        ("paid = 'true'", "with a text"),
+        ("seats > 1,5", "decimal point"),
+        ("seats > :least", "parameter"),
+    ] {
+        owner.execute(require(condition)).await.failed(400, said);
+    }
+    let fitting =
+        "at >= '2030-01-01 10:00:00' AND until <= datetime(at, '+2 hours') AND paid = 1 AND (seats > 0) = paid";
+    owner.apply(require(fitting)).await;
+    let stay = |at: u8, until: u8| {
+        let sql = format!(
+            "INSERT INTO stay (name, at, until) VALUES ('Ann', '2030-01-01T{at:02}:00Z', '2030-01-01T{until}:00Z')"
+        );
+        json!({"sql": sql})
+    };
+    owner.post("ai/plan", stay(10, 12)).await.ok();
+    for (at, until) in [(9, 10), (10, 13)] {
+        owner.post("ai/plan", stay(at, until)).await.refused(400, "unlike \"Ann\"");
+    }
+}
+
+#[tokio::test]
 async fn an_undo_does_not_go_around_a_rule_that_came_later() {
     let app = App::start().await;
     let owner = app.owner();
@@ -101,6 +142,7 @@ async fn stored_sql_gives_the_same_after_a_rename_and_its_undo() {
         "SELECT book.name, (SELECT max(price) FROM invoice_row) AS top, 'price' FROM lending JOIN book ON book._id = lending.book ORDER BY book.price, 1",
         "WITH dear AS (SELECT name, price FROM book WHERE price > (SELECT avg(price) FROM book)) SELECT price FROM dear UNION SELECT price FROM invoice_row ORDER BY price",
         "SELECT sum(quantity * price) FROM invoice_row",
+        "SELECT year FROM book WHERE EXISTS (SELECT 1 FROM json_each(author) WHERE length(value) < price)",
         "SELECT count(*) FROM book, invoice_row WHERE quantity > 1 AND book.price > 5",
     ] {
         owner.post("questions", json!({"title": sql[..20], "sql": sql})).await.ok();
@@ -135,6 +177,14 @@ async fn stored_sql_gives_the_same_after_a_rename_and_its_undo() {
     owner.undo(&renamed).await.ok();
     assert_eq!(answers().await, before);
 
+    for (name, sql) in [
+        ("value", "SELECT book.name, value FROM book, json_each(book.author)"),
+        ("twice", "SELECT price * 2 AS twice FROM book WHERE twice > 25"),
+        ("city", "SELECT 'Tartu' AS city, count(*) FROM book GROUP BY city"),
+    ] {
+        owner.post("questions", json!({"title": name, "sql": sql, "shared": true})).await.ok();
+        owner.execute([and(on("rename_property", "book", "price"), "name", name)]).await.failed(400, name);
+    }
     let joined =
         json!({"title": "Same price", "sql": "SELECT 1 FROM book JOIN invoice_row USING (price)", "shared": true});
     owner.post("questions", joined).await.ok();

@@ -103,3 +103,15 @@ async fn the_last_day_of_9999_is_a_date_like_any_other() {
     assert_eq!(owner.rows("SELECT until FROM book WHERE until >= '9999-12-31'").await, json!([["9999-12-31"]]));
     owner.execute(set(json!({"type": "seen", "datetime": "9999-12-31T23:59:59Z"}))).await.failed(400, "the last time");
 }
+
+#[tokio::test]
+async fn a_page_of_many_has_its_place_in_the_order_and_the_whole_count() {
+    let app = App::start().await;
+    let owner = app.owner();
+    owner.import("type=part", parts(120)).await;
+    for sort in ["-name.string", "-_id", "-cost.number", "-code.number,_id"] {
+        let query = format!("_type.string=part&sort={sort}&collation=natural&skip=20&limit=2");
+        assert_eq!(owner.names(&query).await, ["p100", "p99"], "{sort}");
+        assert_eq!(owner.get(&format!("entity?{query}")).await.ok()["count"], 120);
+    }
+}

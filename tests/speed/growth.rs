@@ -63,6 +63,7 @@ pub async fn of_books(app: App) {
         for (what, path) in [
             ("referred to by", referrers.as_str()),
             ("one row exported", "export/book?filter=name.string%3DVol%20n1"),
+            ("a page by age", "entity?_type.string=book&sort=_id&collation=natural&limit=50"),
             ("a page by name", "entity?_type.string=book&sort=name.string&collation=natural&limit=50"),
         ] {
             println!(

@@ -40,6 +40,7 @@ impl Export {
         language: Language,
         zone: TimeZone,
     ) -> Result<Self> {
+        member.database.require_current().await?;
         let reader = member.reader().await?.frozen().await?;
         let entity_type = reader.entity_type(type_name).map_err(|error| Error::not_found(error.to_string()))?;
         let query = Query::parse(filter.unwrap_or_default())?.filter("_type.string", type_name)?;

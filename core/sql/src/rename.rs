@@ -1,4 +1,5 @@
-//! Giving stored SQL the new names of types and properties. The columns of its result keep theirs, unless `*` gives them.
+//! Giving stored SQL the new names of types and properties. The columns of its result keep theirs, unless `*` or a
+//! subquery gives them.
 
 use abiline_engine::internal::{Renamer, Renaming, sql_words};
 use abiline_query::{CHANGES, Dialect, identifier};
@@ -6,10 +7,12 @@ use sqlparser::ast::{Expr, Ident, ObjectName, SelectItem, SelectItemQualifiedWil
 
 use crate::data::as_stored;
 use crate::schema::Schema;
-use crate::scope::{Binding, Lookup, Rows, Scope};
+use crate::scope::{Binding, Found, Lookup, Rows, Scope};
 use crate::statement::Statement;
 use crate::tree::{bare, column_path, ident, is_named, print};
 use crate::walk::{Block, Purpose, factors, walk};
+
+const JSON_COLUMNS: [&str; 8] = ["key", "value", "type", "atom", "id", "parent", "fullkey", "path"];
 
 inventory::submit!(Renamer(renamed));
 
@@ -24,10 +27,8 @@ fn renamed(renaming: &Renaming<'_>, sql: &str, of_type: Option<&str>) -> Option<
         rename_tables(block, renaming);
         is_changed |= before != (block.select.clone(), block.order.clone());
     });
-    if is_stuck
-        || seeks_old_name(sql, renaming)
-        || unresolved(&statement, &as_stored(renaming.new)) > unresolved(&written, &old)
-    {
+    let (was, is) = (Names::of(&written, &old, renaming), Names::of(&statement, &as_stored(renaming.new), renaming));
+    if is_stuck || seeks_old_name(sql, renaming) || is.unresolved > was.unresolved || is.exposed < was.exposed {
         return None;
     }
     match (&*statement.query.body, of_type) {
@@ -44,15 +45,29 @@ fn seeks_old_name(sql: &str, renaming: &Renaming<'_>) -> bool {
     sql_words(sql).any(|word| word.eq_ignore_ascii_case(CHANGES)) && sql_words(sql).any(is_left_behind)
 }
 
-/// How many of its names stand for no column, or for several.
-fn unresolved(statement: &Statement, schema: &Schema) -> usize {
-    let mut count = 0;
-    walk(&mut statement.query.clone(), schema, &mut |block| {
-        let parts = block.parts();
-        let lookups = parts.iter().filter_map(column_path).map(|(table, name)| block.scope.look_up(table, name));
-        count += lookups.filter(|own| matches!(own, Lookup::Missing | Lookup::Ambiguous(_))).count();
-    });
-    count
+/// Counts of a statement's names, which a rename must not make worse.
+#[derive(Default)]
+struct Names {
+    /// They stand for no column, or for several.
+    unresolved: usize,
+    /// They stand for an output or a function's column, and a property with the same new name could take them over.
+    exposed: usize,
+}
+
+impl Names {
+    fn of(statement: &Statement, schema: &Schema, renaming: &Renaming<'_>) -> Self {
+        let mut names = Self::default();
+        walk(&mut statement.query.clone(), schema, &mut |block| {
+            for (table, name) in block.parts().iter().filter_map(column_path) {
+                match block.scope.look_up(table, name) {
+                    Lookup::Missing | Lookup::Ambiguous(_) => names.unresolved += 1,
+                    Lookup::Unknown if table.is_none() && renaming.is_new_name(&name.value) => names.exposed += 1,
+                    _ => {}
+                }
+            }
+        });
+        names
+    }
 }
 
 /// A join on columns of one name needs both to keep it, and a query of a `WITH` would hide a type that gets its name.
@@ -71,8 +86,21 @@ fn new_alias(binding: &Binding, schema: &Schema, renaming: &Renaming<'_>) -> Ide
     own.and_then(|name| renaming.of_type(name)).map_or_else(|| binding.alias.clone(), |new| ident(new, Dialect::Sqlite))
 }
 
+/// A scope takes `json_each` for a table that may have any column, and so looks no further for a name.
+fn find_past_json(expr: &Expr, scope: &Scope<'_>) -> Option<Found> {
+    scope.find(expr).or_else(|| {
+        let (table, name) = column_path(expr)?;
+        let is_own = JSON_COLUMNS.iter().any(|own| is_named(name, own))
+            || scope.aliases.iter().any(|own| is_named(own, &name.value));
+        if table.is_some() || is_own || !matches!(scope.look_up(None, name), Lookup::Unknown) {
+            return None;
+        }
+        Some(Found { is_outer: true, ..find_past_json(expr, scope.outer?)? })
+    })
+}
+
 fn renamed_column(expr: &Expr, scope: &Scope<'_>, renaming: &Renaming<'_>) -> Option<Expr> {
-    let ((table, name), found) = (column_path(expr)?, scope.find(expr)?);
+    let ((table, name), found) = (column_path(expr)?, find_past_json(expr, scope)?);
     let stored = found.place.filter(|_| found.is_direct);
     let new =
         stored.and_then(|at| renaming.of_property(&scope.schema.tables[at.0].name, &scope.schema.column(at).property));

@@ -50,6 +50,13 @@ impl Database {
         self.wait_for(Guard::is_clear, None).await.map(drop)
     }
 
+    /// For a read whose result cannot say that it is behind. A command waits as long as it takes, and a request does not.
+    pub async fn require_current(&self) -> Result<()> {
+        let is_current = |guard: &Guard| !guard.behind || guard.pinned_at.is_some();
+        let guard = self.wait_for(is_current, self.has_runner().then(|| Instant::now() + PATIENCE)).await?;
+        is_current(&guard).then_some(()).ok_or_else(|| Error::behind("Some values are being brought up to date"))
+    }
+
     /// Whether a long change is under way, or the rebuilds that end it.
     pub async fn is_pinned(&self) -> Result<bool> {
         Ok(self.connection().guard().await?.pinned_at.is_some())

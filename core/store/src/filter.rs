@@ -110,8 +110,8 @@ pub(crate) fn matching(query: &Query, caller: Caller, except: &[Id]) -> Document
     all_of(parts)
 }
 
-fn sort_value(key: &SortKey, caller: Caller) -> Bson {
-    let Some((property, part)) = &key.field else { return "$_id".into() };
+fn sort_value(key: &SortKey, caller: Caller) -> Option<Bson> {
+    let (property, part) = key.field.as_ref()?;
     let path = |view: &str| Bson::from(format!("${view}.{property}.{}", part.name()));
     let seen = match caller.person() {
         None => path("private"),
@@ -120,16 +120,20 @@ fn sort_value(key: &SortKey, caller: Caller) -> Bson {
             doc! {"$cond": [{"$in": [oid(person), "$access"]}, path("private"), shared]}.into()
         }
     };
-    doc! {if key.descending { "$max" } else { "$min" }: seen}.into()
+    Some(doc! {if key.descending { "$max" } else { "$min" }: seen}.into())
 }
 
 /// The stages that follow the match and give one page.
 pub(crate) fn paging(query: &Query, caller: Caller) -> Vec<Document> {
-    let keys = || query.sort.iter().enumerate().map(|(place, key)| (format!("_sort{place}"), key));
-    let mut order: Document =
-        keys().map(|(name, key)| (name, Bson::from(if key.descending { -1 } else { 1 }))).collect();
-    order.insert("_id", 1);
-    let values: Document = keys().map(|(name, key)| (name, sort_value(key, caller))).collect();
+    let (mut order, mut values) = (Document::new(), Document::new());
+    for (place, key) in query.sort.iter().enumerate() {
+        // The id is sorted as it is, so that an index can give the order.
+        let value = sort_value(key, caller).map(|value| (format!("_sort{place}"), value));
+        let name = value.as_ref().map_or("_id", |(name, _)| name);
+        order.entry(name).or_insert(Bson::from(if key.descending { -1 } else { 1 }));
+        values.extend(value);
+    }
+    order.entry("_id").or_insert(1.into());
     let count = |count: usize| i64::try_from(count).unwrap_or(i64::MAX / 2);
     let page = [
         doc! {"$sort": order},

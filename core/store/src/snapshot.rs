@@ -47,10 +47,15 @@ impl Connection {
         let fields = query.sort.iter().filter_map(|key| key.field.as_ref());
         let paths: Vec<String> = fields.map(|(property, part)| format!("{property}.{}", part.name())).collect();
         let (mut batches, mut views) = (self.scan(std::slice::from_ref(query), caller, &paths, QUERY_TIME), Vec::new());
+        let (up_to_page, mut passed_over) = (query.up_to_page(), 0);
         while let Some(batch) = batches.try_next().await? {
             views.extend(batch.iter().filter_map(|entity| entity.view(caller)));
+            if views.len() / 2 > up_to_page.limit {
+                passed_over += views.len() - up_to_page.limit;
+                views = up_to_page.page(views);
+            }
         }
-        let count = views.len();
+        let count = passed_over + views.len();
         let page: Vec<Id> = query.page(views).iter().map(View::id).collect();
         let mut found: HashMap<Id, Entity> =
             self.entities(&page).await?.into_iter().map(|entity| (entity.id, entity)).collect();
@@ -169,7 +174,7 @@ impl Snapshot for Connection {
     }
 
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {
-        if query.sorts_naturally && except.is_empty() {
+        if query.sorts_texts_naturally() && except.is_empty() {
             return self.find_in_natural_order(query, caller).await;
         }
         let matching = doc! {"$match": filter::matching(query, caller, except)};

@@ -19,8 +19,10 @@ impl Rule for Condition {
             if (changed.is_none() && revision.before().is_some()) || test.is_met_by(entity) {
                 continue;
             }
+            let seen = draft.entity(entity.id()).await.ok();
+            let culprit = seen.map(|own| format!(", unlike \"{:.80}\"", own.name())).unwrap_or_default();
             let hint = match draft.catalogue().get(entity_type.id) {
-                Some(_) => format!("every {} must have {}", entity_type.name, condition.sql),
+                Some(_) => format!("every {} must have {}{culprit}", entity_type.name, condition.sql),
                 None => "change its values".to_owned(),
             };
             let problem = Problem::new("condition", condition.message.unwrap_or("A condition is not met"), hint);
@@ -40,7 +42,7 @@ impl Rule for Condition {
         let with_no_year = json!({"type": "book", "properties": [{"type": "name", "string": "New"}, {"type": "price", "number": 5000}]});
         vec![
             priced(907.25).gives("Emma", "price", &["907.25"]),
-            priced(908.0).refused(400, "That is too dear; every book must have price < year / 2"),
+            priced(908.0).refused(400, "That is too dear; every book must have price < year / 2, unlike \"Emma\""),
             Example::new("Add a book", with_no_year)
                 .of("create_entity")
                 .after("add_condition", required.clone())

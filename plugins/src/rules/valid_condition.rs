@@ -3,17 +3,21 @@ use abiline_engine::{
     Draft, EntityType, Example, Problem, Result, Revision, Rule, View, async_trait, json, register_rule,
 };
 
+use crate::condition_kinds::{Misreading, misreading_in};
 use crate::conditions::Test;
 
-/// Only an administrator sets a condition. It can run, reads only what its own entity's changes alter, and is met by the
+/// Only an administrator sets a condition. It runs as it is meant, reads only what its own entity's changes alter, and is met by the
 /// stored entities that the caller can see.
 struct ValidCondition;
 
 fn runnable<'a>(entity_type: &'a EntityType, sql: &str) -> Result<Test<'a>, Problem> {
     let refuse =
         |fault: &str, hint: &str| Problem::new("invalid_condition", format!("The condition {sql:.200} {fault}"), hint);
-    let test =
-        Test::new(entity_type, sql).map_err(|cause| refuse(&format!("cannot run: {cause}"), "correct or remove it"))?;
+    if let Some(Misreading { fault, hint }) = misreading_in(entity_type, sql) {
+        return Err(refuse(&fault, &hint));
+    }
+    let cannot_run = |cause| refuse(&format!("would not run: {cause}"), "correct or remove the condition");
+    let test = Test::new(entity_type, sql).map_err(cannot_run)?;
     for own in &test.properties {
         if own.list || own.multilingual {
             return Err(refuse(&format!("reads `{}`, which holds several values", own.name), "leave that out"));
@@ -47,7 +51,7 @@ impl Rule for ValidCondition {
         let Some(entity) = revision.after().or(revision.before()) else { return Ok(Vec::new()) };
         let mut problems = Vec::new();
         if entity.type_name() == "property"
-            && ["name", "list", "multilingual", "formula"].iter().any(|own| revision.changed(own))
+            && ["name", "type", "list", "multilingual", "formula"].iter().any(|own| revision.changed(own))
         {
             let parents = entity.values("_parent").iter().filter_map(|own| revision.catalogue().get(own.reference?));
             for own in parents.filter(|_| revision.before().is_some()) {
@@ -84,7 +88,7 @@ impl Rule for ValidCondition {
             require("author <> 'Anon'").refused(400, "holds several values"),
             require("lending_count < 2").refused(400, "changes with other entities"),
             require("price < (WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n) SELECT max(i) FROM n)")
-                .refused(400, "cannot run"),
+                .refused(400, "would not run"),
             require("year <> 1815").refused(400, "1, such as \"Emma\""),
             Example::new("Remove the price", json!({"type": "book", "property": "price"}))
                 .of("remove_property")

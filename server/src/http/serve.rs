@@ -91,6 +91,8 @@ async fn accept(mut listener: TcpListener, router: Router, header_timeout: Durat
             accepted = Listener::accept(&mut listener) => accepted,
             () = &mut stop => break,
         };
+        // Otherwise the last piece of a streamed reply waits 40 ms for the client's acknowledgement.
+        _ = stream.set_nodelay(true);
         let router = TowerToHyperService::new(router.clone());
         let service = service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(ConnectInfo(address));

@@ -119,10 +119,7 @@ impl Draft {
         let pending = self.state.entities.values().flatten();
         let mut views: Vec<View> = pending.filter_map(|entity| query.select(entity, caller)).collect();
         // Pending matches may sort anywhere, so the page can be cut only once both are merged.
-        let stored_part = match views.len() {
-            0 => query.clone(),
-            _ => Query { skip: 0, limit: query.skip.saturating_add(query.limit), ..query.clone() },
-        };
+        let stored_part = if views.is_empty() { query.clone() } else { query.up_to_page() };
         let except: Vec<Id> = self.state.entities.keys().copied().collect();
         let found = self.base.snapshot.find(&stored_part, caller, &except).await?;
         let count = found.count + views.len();

@@ -32,7 +32,8 @@ impl Size {
     pub fn add(&mut self, rows: &mut Vec<Row>, number: u32, mut cells: Vec<Cell>) -> Result<()> {
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         cells.shrink_to_fit();
-        self.rows += usize::from(!cells.is_empty());
+        // A sheet's first row is its headings.
+        self.rows += usize::from(!cells.is_empty() && !rows.is_empty());
         self.cells += cells.len();
         self.text += cells.iter().filter_map(Cell::as_text).map(str::len).sum::<usize>();
         let limits = [

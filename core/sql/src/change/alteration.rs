@@ -255,6 +255,11 @@ pub(super) fn alter_table(table: AlterTable) -> Result<Vec<Alteration>> {
             AlterTableOperation::AddConstraint { constraint: TableConstraint::Unique(key), .. } => {
                 vec![unique(&key.columns)?]
             }
+            AlterTableOperation::DropConstraint { .. } | AlterTableOperation::DropIndex { .. } => {
+                return Err(Error::invalid(
+                    "SQL cannot drop a constraint here. Use the operation that removes a condition, or that changes a property",
+                ));
+            }
             other => return Err(unsupported(&format!("{:.80}", other.to_string()))),
         });
     }

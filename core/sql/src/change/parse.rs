@@ -46,6 +46,7 @@ impl Change {
             ast::Statement::CreateIndex(own) if own.unique && own.predicate.is_none() => {
                 Ok(Self::Alter { table: name_of(&own.table_name)?, steps: vec![alteration::unique(&own.columns)?] })
             }
+            ast::Statement::CreateIndex(_) => Err(unsupported("An index that is not UNIQUE, or that has a WHERE,")),
             ast::Statement::Query(query) => match *query.body {
                 SetExpr::Insert(own) | SetExpr::Update(own) | SetExpr::Delete(own) => Self::of(own, query.with),
                 _ => Err(Error::invalid("A SELECT changes nothing")),
