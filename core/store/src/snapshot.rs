@@ -41,9 +41,9 @@ impl Connection {
         self.find_as("entity", filter, options, read_entity).await
     }
 
-    /// The sort values are fetched and sorted here. MongoDB's collations would apply to the filters too, which could
-    /// then use no index.
-    async fn find_in_natural_order(&self, query: &Query, caller: Caller) -> Result<Found> {
+    /// The sort values are fetched and sorted here. That takes one pass, where MongoDB needs another for the count. Its
+    /// collations would also apply to the filters, which could then use no index.
+    async fn find_sorted(&self, query: &Query, caller: Caller) -> Result<Found> {
         let fields = query.sort.iter().filter_map(|key| key.field.as_ref());
         let paths: Vec<String> = fields.map(|(property, part)| format!("{property}.{}", part.name())).collect();
         let (mut batches, mut views) = (self.scan(std::slice::from_ref(query), caller, &paths, QUERY_TIME), Vec::new());
@@ -174,8 +174,9 @@ impl Snapshot for Connection {
     }
 
     async fn find(&self, query: &Query, caller: Caller, except: &[Id]) -> Result<Found> {
-        if query.sorts_texts_naturally() && except.is_empty() {
-            return self.find_in_natural_order(query, caller).await;
+        let sorts_by_values = query.sort.iter().any(|key| key.field.is_some());
+        if sorts_by_values && query.limit > 0 && !query.sample && except.is_empty() {
+            return self.find_sorted(query, caller).await;
         }
         let matching = doc! {"$match": filter::matching(query, caller, except)};
         let mut entities = Vec::new();

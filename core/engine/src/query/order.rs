@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::accents::plain;
 use super::matching::read;
-use super::{Operand, Part, Query, SortKey};
+use super::{Operand, Query, SortKey};
 use crate::model::View;
 
 /// A text that sorts as people would: whatever its letter case and accents, and with 2 before 10.
@@ -28,14 +28,6 @@ impl Query {
             other => Some(other),
         });
         operands.reduce(|best, next| if (next > best) == key.descending { next } else { best })
-    }
-
-    /// Whether the order differs from MongoDB's own.
-    #[doc(hidden)]
-    pub fn sorts_texts_naturally(&self) -> bool {
-        use Part::{Boolean, Date, Datetime, Filesize, Id, Number, Reference};
-        let is_text = |part: &Part| !matches!(part, Id | Number | Boolean | Reference | Date | Datetime | Filesize);
-        self.sorts_naturally && self.sort.iter().filter_map(|key| key.field.as_ref()).any(|(_, part)| is_text(part))
     }
 
     /// The same query for its page and all the pages before it.
