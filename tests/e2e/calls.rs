@@ -84,10 +84,11 @@ async fn the_log_keeps_no_results_no_secrets_and_by_default_no_stateless_text() 
 
 #[tokio::test]
 async fn entries_are_forgotten_after_the_days_that_are_set() {
-    let app = App::start().await;
+    let app = App::with(&[("LOG_DAYS", "2")]).await;
     app.owner().rows("SELECT 1").await;
     let old = format!("{:.3}", jiff::Timestamp::now() - jiff::SignedDuration::from_hours(49));
     app.data.collection("abiline_log").insert_one(doc! {"_id": "old", "at": old}).await.unwrap();
-    let _server = Server::start(app.command().args(["serve", "--log-days", "2"])).await;
+    // A start asks for the clean-up, which either server may do.
+    let _server = app.another_server().await;
     eventually("only the new entry is left", async || app.data.count("abiline_log", doc! {}).await == 1).await;
 }
