@@ -7,6 +7,17 @@ pub fn sign(claims: Json) -> String {
     jsonwebtoken::encode(&Header::default(), &claims, &EncodingKey::from_secret(SECRET.as_bytes()).unwrap()).unwrap()
 }
 
+/// Sends a request again when it is told to, since a busy machine may need more than the server's 10 s to catch up.
+async fn patiently<F: Future<Output = Reply>>(send: impl Fn() -> F) -> Reply {
+    for _ in 0..5 {
+        let reply = send().await;
+        if reply.body["code"] != "catching_up" {
+            return reply;
+        }
+    }
+    send().await
+}
+
 #[derive(Debug, PartialEq)]
 pub struct Reply {
     pub status: u16,
@@ -95,7 +106,8 @@ impl Client {
 
     /// Executes operations that must succeed, and returns the execution's id.
     pub async fn apply(&self, operations: impl Into<Vec<Json>>) -> String {
-        self.execute(operations).await.ok()["executionId"].as_str().unwrap().to_owned()
+        let operations = operations.into();
+        patiently(|| self.execute(operations.clone())).await.ok()["executionId"].as_str().unwrap().to_owned()
     }
 
     pub async fn plan(&self, operations: impl Into<Vec<Json>>) -> Vec<Json> {
@@ -226,6 +238,7 @@ impl Client {
     }
 
     pub async fn count(&self, query: &str) -> u64 {
-        self.get(&format!("entity?limit=1&{query}")).await.ok()["count"].as_u64().unwrap()
+        let path = format!("entity?limit=1&{query}");
+        patiently(|| self.get(&path)).await.ok()["count"].as_u64().unwrap()
     }
 }
