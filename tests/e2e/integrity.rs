@@ -142,6 +142,8 @@ async fn stored_sql_gives_the_same_after_a_rename_and_its_undo() {
         "SELECT book.name, (SELECT max(price) FROM invoice_row) AS top, 'price' FROM lending JOIN book ON book._id = lending.book ORDER BY book.price, 1",
         "WITH dear AS (SELECT name, price FROM book WHERE price > (SELECT avg(price) FROM book)) SELECT price FROM dear UNION SELECT price FROM invoice_row ORDER BY price",
         "SELECT sum(quantity * price) FROM invoice_row",
+        "SELECT price * 2 AS quantity FROM book WHERE quantity > 25 ORDER BY 1",
+        "SELECT 'Tartu' AS quantity, count(*) FROM book GROUP BY quantity",
         "SELECT year FROM book WHERE EXISTS (SELECT 1 FROM json_each(author) WHERE length(value) < price)",
         "SELECT count(*) FROM book, invoice_row WHERE quantity > 1 AND book.price > 5",
     ] {
@@ -179,8 +181,7 @@ async fn stored_sql_gives_the_same_after_a_rename_and_its_undo() {
 
     for (name, sql) in [
         ("value", "SELECT book.name, value FROM book, json_each(book.author)"),
-        ("twice", "SELECT price * 2 AS twice FROM book WHERE twice > 25"),
-        ("city", "SELECT 'Tartu' AS city, count(*) FROM book GROUP BY city"),
+        ("seven", "SELECT 7 AS seven, count(*) FROM book GROUP BY seven"),
     ] {
         owner.post("questions", json!({"title": name, "sql": sql, "shared": true})).await.ok();
         owner.execute([and(on("rename_property", "book", "price"), "name", name)]).await.failed(400, name);

@@ -9,7 +9,7 @@ use crate::data::as_stored;
 use crate::schema::Schema;
 use crate::scope::{Binding, Found, Lookup, Rows, Scope};
 use crate::statement::Statement;
-use crate::tree::{bare, column_path, ident, is_named, print};
+use crate::tree::{Step, bare, column_path, digits, ident, is_named, meant, nested, print};
 use crate::walk::{Block, Purpose, factors, walk};
 
 const JSON_COLUMNS: [&str; 8] = ["key", "value", "type", "atom", "id", "parent", "fullkey", "path"];
@@ -19,20 +19,20 @@ inventory::submit!(Renamer(renamed));
 fn renamed(renaming: &Renaming<'_>, sql: &str, of_type: Option<&str>) -> Option<String> {
     let text = of_type.map_or_else(|| sql.to_owned(), |name| format!("SELECT 1 FROM {} WHERE {sql}", identifier(name)));
     let (written, old) = (Statement::parse(&text, Dialect::Sqlite)?, as_stored(renaming.old));
-    let (mut statement, mut is_changed, mut is_stuck) = (written.clone(), false, false);
+    let (mut statement, mut is_stuck) = (written.clone(), false);
+    walk(&mut statement.query, &old, &mut |block| spell_out_aliases(block, renaming));
+    let was = Names::of(&statement, &old, renaming);
     walk(&mut statement.query, &old, &mut |block| {
-        let before = (block.select.clone(), block.order.clone());
         is_stuck |= is_beyond_it(block, renaming);
         rename_columns(block, renaming);
         rename_tables(block, renaming);
-        is_changed |= before != (block.select.clone(), block.order.clone());
     });
-    let (was, is) = (Names::of(&written, &old, renaming), Names::of(&statement, &as_stored(renaming.new), renaming));
+    let is = Names::of(&statement, &as_stored(renaming.new), renaming);
     if is_stuck || seeks_old_name(sql, renaming) || is.unresolved > was.unresolved || is.exposed < was.exposed {
         return None;
     }
     match (&*statement.query.body, of_type) {
-        _ if !is_changed => Some(sql.to_owned()),
+        _ if statement.query == written.query => Some(sql.to_owned()),
         (SetExpr::Select(select), Some(_)) => Some(print(select.selection.as_ref()?, Dialect::Sqlite)),
         _ => Some(statement.to_string()),
     }
@@ -86,12 +86,37 @@ fn new_alias(binding: &Binding, schema: &Schema, renaming: &Renaming<'_>) -> Ide
     own.and_then(|name| renaming.of_type(name)).map_or_else(|| binding.alias.clone(), |new| ident(new, Dialect::Sqlite))
 }
 
+/// In `WHERE` and `GROUP BY`, a column wins over an output of the same name. So one that a property is about to be
+/// named like gives way to its expression, unless that is a number, which would be taken for an output's place.
+fn spell_out_aliases(block: &mut Block<'_>, renaming: &Renaming<'_>) {
+    let (scope, select) = (block.scope, block.select.clone());
+    block.visit(&mut |step| {
+        if let Step::Leave(expr) = step
+            && let Expr::Identifier(name) = expr
+            && renaming.is_new_name(&name.value)
+            && is_alias(name, scope)
+            && !is_json_column(name)
+            && matches!(scope.look_up(None, name), Lookup::Unknown)
+            && digits(bare(meant(expr, &select))).is_none()
+        {
+            *expr = nested(meant(expr, &select));
+        }
+    });
+}
+
+fn is_alias(name: &Ident, scope: &Scope<'_>) -> bool {
+    scope.aliases.iter().any(|own| is_named(own, &name.value))
+}
+
+fn is_json_column(name: &Ident) -> bool {
+    JSON_COLUMNS.iter().any(|own| is_named(name, own))
+}
+
 /// A scope takes `json_each` for a table that may have any column, and so looks no further for a name.
 fn find_past_json(expr: &Expr, scope: &Scope<'_>) -> Option<Found> {
     scope.find(expr).or_else(|| {
         let (table, name) = column_path(expr)?;
-        let is_own = JSON_COLUMNS.iter().any(|own| is_named(name, own))
-            || scope.aliases.iter().any(|own| is_named(own, &name.value));
+        let is_own = is_json_column(name) || is_alias(name, scope);
         if table.is_some() || is_own || !matches!(scope.look_up(None, name), Lookup::Unknown) {
             return None;
         }
@@ -106,8 +131,7 @@ fn renamed_column(expr: &Expr, scope: &Scope<'_>, renaming: &Renaming<'_>) -> Op
         stored.and_then(|at| renaming.of_property(&scope.schema.tables[at.0].name, &scope.schema.column(at).property));
     let name = new.map_or_else(|| name.clone(), |new| ident(new, Dialect::Sqlite));
     // Alone, the name could now stand for another table's column, or for an output.
-    let has_rivals =
-        scope.bindings.len() > 1 || found.is_outer || scope.aliases.iter().any(|own| is_named(own, &name.value));
+    let has_rivals = scope.bindings.len() > 1 || found.is_outer || is_alias(&name, scope);
     Some(match table.is_some() || has_rivals && renaming.is_new_name(&name.value) {
         true => Expr::CompoundIdentifier(vec![new_alias(scope.binding(&found.alias)?, scope.schema, renaming), name]),
         false => Expr::Identifier(name),
