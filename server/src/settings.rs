@@ -189,6 +189,9 @@ pub struct HttpSettings {
     /// Networks that webhooks may reach though they are private, and also by plain HTTP [default: none]
     #[arg(long, env = "ABILINE_WEBHOOK_NETWORKS", value_delimiter = ',', value_name = "NETWORKS", value_parser = parse_network)]
     pub webhook_networks: Vec<IpNet>,
+    /// Give a plugin entity's webhook the writer's token with all their rights, as Entu does
+    #[arg(long, env = "ABILINE_WEBHOOK_FULL_TOKENS", value_parser = clap::builder::BoolishValueParser::new())]
+    webhook_full_tokens: bool,
     /// Leave the entities that are marked as queued to Entu's own worker
     #[arg(long, env = "ABILINE_LEAVE_ENTU_QUEUE", value_parser = clap::builder::BoolishValueParser::new())]
     leave_entu_queue: bool,
@@ -232,6 +235,7 @@ impl HttpSettings {
             log_days: self.log_days,
             log_text: self.log_text,
             leaves_entus_queue: self.leave_entu_queue,
+            webhook_full_tokens: self.webhook_full_tokens,
             source_hosts: self.source_hosts.clone(),
         }
     }

@@ -41,11 +41,12 @@ export function importsPage() {
   );
   upload.classList.add("inline");
   const earlier = loading(async () => {
+    const { administrator } = await get("me");
     /** @type {{imports: Import[]}} */
-    const { imports } = await get("imports");
+    const { imports } = await get(administrator ? "admin/imports" : "imports");
     const rows = imports.map((own) => [
       h("a", { href: `#/import/${own._id}` }, own.fileName ?? own.type),
-      when(own.createdAt),
+      [when(own.createdAt), own.byName && h("div", { class: "quiet" }, own.byName)],
       number(own.progress.total),
       statusText(own),
     ]);
@@ -84,12 +85,12 @@ function findings({ _id, counts, diff, problems, problemCount }, skip, go) {
         ]),
       ),
     ],
-    pager(skip, PAGE, Math.max(problemCount, counts.new + counts.changed), go),
+    diff.length + problems.length > 0 && pager(skip, PAGE, Math.max(problemCount, counts.new + counts.changed), go),
   ];
 }
 
 /** @type {(own: Import, show: () => Promise<void>) => Child} */
-function controls({ _id, status, counts, questions, type }, show) {
+function controls({ _id, status, counts, questions, type, sheets }, show) {
   const step = (/** @type {string} */ name, body = {}) => call("POST", `imports/${_id}/${name}`, body).then(show);
   const without = t("the-refused-refused-rows", { refused: counts.refused });
   const apply = () =>
@@ -105,7 +106,8 @@ function controls({ _id, status, counts, questions, type }, show) {
   return h(
     "div",
     { class: "actions" },
-    status === "pending" && [
+    // An administrator is shown no sheets of another's import, and cannot decide on it.
+    status === "pending" && sheets.length > 0 && [
       questions.length ? h("span", {}, t("answer-the-questions-below")) : action(t("apply"), apply, "primary"),
       action(t("discard"), () => step("reject")),
     ],

@@ -331,6 +331,7 @@ interface Import {
   _id: string;
   status: "checking" | "pending" | "applying" | "applied" | "failed" | "undoing" | "undone" | "rejected";
   createdAt: string;
+  byName?: string;
   fileName: string | null;
   failure?: string;
   type: string;
@@ -367,6 +368,7 @@ interface Webhook {
   url: string | null;
   secret: string | null;
   plugin: boolean;
+  paused: boolean;
 }
 
 interface Delivery {

@@ -88,11 +88,13 @@ export const webhooksView = () =>
       const removal = webhook.plugin
         ? entityLink(webhook._id, t("its-plugin-entity"))
         : destructive(t("remove"), t("remove-this-webhook-its"), remove);
+      const toggle = () => call("PUT", `admin/webhooks/${webhook._id}`, { paused: !webhook.paused }).then(reload);
+      const secret = webhook.secret && action(t("secret"), () => showSecret(webhook));
       return [
-        webhook.url ?? h("code", {}, webhook._id),
+        [webhook.url ?? h("code", {}, webhook._id), " ", webhook.paused && badge(t("paused"), "bad")],
         webhook.type,
         webhook.events.map((event) => badge(events()[event])),
-        h("div", { class: "actions" }, webhook.secret && action(t("secret"), () => showSecret(webhook)), removal),
+        h("div", { class: "actions" }, secret, action(webhook.paused ? t("resume") : t("pause"), toggle), removal),
       ];
     };
     const list = webhooks.length > 0 && table(["URL", t("type"), t("event"), ""], webhooks.map(row));

@@ -103,20 +103,29 @@ async fn the_local_mongodb_stops_with_the_server_and_comes_back_on_another_port(
 }
 
 #[tokio::test]
-async fn a_data_folder_whose_mongodb_has_no_password_opens_and_can_get_one() {
+async fn a_data_folder_whose_mongodb_has_no_password_gets_one() {
+    // As the first release made it.
+    let (mut old, host) = Mongo::launch(&["--replSet", "abiline"]).await;
+    let store = abiline_store::Store::connect(&format!("{}&serverSelectionTimeoutMS=60000", old.url)).await.unwrap();
+    store.form_replica_set("abiline", &host).await.unwrap();
     let folder = tempfile::tempdir().unwrap();
-    let run = async |arguments: &[&str]| {
-        printed(command("abiline").env("ABILINE_DATA_DIR", folder.path()).args(arguments)).await
+    let abiline = || {
+        let mut abiline = command("abiline");
+        abiline.env("ABILINE_DATA_DIR", folder.path()).env("ABILINE_LLM", "openai");
+        abiline.env("ABILINE_LLM_URL", format!("http://{}/v1", free_address())).env("ABILINE_MODEL", "none");
+        abiline
     };
-    // With this there, the folder is made as the first release made it.
-    std::fs::create_dir(folder.path().join("mongodb")).unwrap();
-    run(&["init", "shop", "--owner", "Shop Owner"]).await;
-    let password = folder.path().join("mongodb.password");
-    assert!(run(&["person", "list", "shop"]).await.contains("Shop Owner") && !password.exists());
+    printed(abiline().env("ABILINE_MONGODB_URL", &old.url).args(["init", "shop", "--owner", "Shop Owner"])).await;
+    old.process.kill().await.unwrap();
+    std::os::unix::fs::symlink(old.folder.path(), folder.path().join("mongodb")).unwrap();
 
-    std::fs::write(&password, "0123456789abcdef\n").unwrap();
-    std::fs::set_permissions(&password, PermissionsExt::from_mode(0o600)).unwrap();
-    assert!(run(&["person", "list", "shop"]).await.contains("Shop Owner"));
+    let mut server = Server::start(abiline().arg("serve")).await;
+    assert!(printed(abiline().args(["person", "list", "shop"])).await.contains("Shop Owner"));
+    let port = std::fs::read_to_string(folder.path().join("mongodb.port")).unwrap();
+    let stranger = Data::at(&format!("mongodb://127.0.0.1:{port}/?directConnection=true"), "shop").await;
+    assert!(stranger.collection("entity").find_one(doc! {}).await.unwrap_err().to_string().contains("Unauthorized"));
+    server.interrupt();
+    assert!(server.process.wait().await.unwrap().success());
 }
 
 #[tokio::test]

@@ -77,7 +77,7 @@ async fn a_backup_is_of_one_moment_and_a_restore_overwrites_nothing_unasked() {
     assert!(app.run(&arguments).await.1.contains("--replace"));
     let (is_done, said) = app.run(&["restore", file]).await;
     assert!(!is_done && said.contains("--replace"), "{said}");
-    assert!(app.run(&["restore", file, "--as", "copy"]).await.1.contains("helper"));
+    assert!(app.run(&["restore", file, "--as", "copy", "--keep-credentials"]).await.1.contains("helper"));
     let (is_sound, said) = app.run(&["check", "copy"]).await;
     assert!(is_sound, "{said}");
 

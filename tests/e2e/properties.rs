@@ -138,7 +138,8 @@ async fn operations_do_the_same_whether_or_not_jobs_are_waiting() {
         for request in if rng.bool() { requests.to_vec() } else { vec![requests.concat()] } {
             with_jobs += usize::from(small.data.count("abiline_jobs", doc! {}).await > 0);
             let outcome = async |app: &App| {
-                let reply = app.owner().execute(request.clone()).await;
+                let owner = app.owner();
+                let reply = patiently(|| owner.execute(request.clone())).await;
                 (
                     reply.status,
                     reply.body["results"].as_array().map(Vec::len),

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use aws_lc_rs::hmac;
 use axum::http::{HeaderMap, StatusCode, Uri};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use bson::doc;
 use bson::oid::ObjectId;
 
@@ -161,7 +161,7 @@ async fn add_plugin(data: &Data, url: &str, maker: &str) {
 }
 
 #[tokio::test]
-async fn a_plugin_entity_gets_the_writer_s_token_only_if_administrators_have_set_it_up() {
+async fn a_plugin_entity_reads_as_the_writer_only_if_administrators_have_set_it_up() {
     let app = App::with(&LOOPBACK).await;
     let [trusted, members] = [Receiver::start(&[]).await, Receiver::start(&[]).await];
     add_plugin(&app.data, &trusted.url, "owner").await;
@@ -170,7 +170,11 @@ async fn a_plugin_entity_gets_the_writer_s_token_only_if_administrators_have_set
     editor.apply([replace("Small Tides", "price", 21), book("Walden")]).await;
     let [edit] = &trusted.all(&app).await[..] else { panic!("not one event") };
     let as_writer = editor.holding(edit.json()["token"].as_str().unwrap());
-    assert_eq!(as_writer.get("me").await.ok()["_id"], person("editor"));
+    assert_eq!(as_writer.count("_type.string=book").await, editor.count("_type.string=book").await);
+    as_writer.execute([book("Forged")]).await.refused(403, "only read");
+    // An Entu that ignores `use` must find no account in it.
+    let claims = BASE64_URL_SAFE_NO_PAD.decode(as_writer.token.split('.').nth(1).unwrap()).unwrap();
+    assert_eq!(serde_json::from_slice::<Json>(&claims).unwrap().get("accounts"), None);
     assert!(members.all(&app).await.is_empty(), "the price is hidden from its maker");
 
     editor.apply([replace("Small Tides", "name", "Low Tides")]).await;
@@ -186,6 +190,60 @@ async fn a_plugin_entity_gets_the_writer_s_token_only_if_administrators_have_set
         .ok();
     editor.apply([replace("Low Tides", "price", 22)]).await;
     assert!(former.all(&app).await.is_empty());
+}
+
+#[tokio::test]
+async fn the_operator_can_ask_for_entu_s_full_tokens() {
+    let (app, receiver) =
+        (App::with(&[LOOPBACK[0], ("WEBHOOK_FULL_TOKENS", "true")]).await, Receiver::start(&[]).await);
+    add_plugin(&app.data, &receiver.url, "owner").await;
+    app.client("editor").apply([replace("Small Tides", "price", 21)]).await;
+    app.owner().holding(receiver.all(&app).await[0].json()["token"].as_str().unwrap()).apply([book("Walden")]).await;
+}
+
+#[tokio::test]
+async fn a_copy_has_no_credentials_and_calls_no_webhook_unless_asked() {
+    let (app, receiver) = (App::with(&LOOPBACK).await, Receiver::start(&[]).await);
+    let (owner, path) = (app.owner(), app.mongo.folder.path().join("library.backup"));
+    let (file, keys) = (path.to_str().unwrap(), format!("entity/{}/keys", person("owner")));
+    assert!(app.run(&["check", "library", "--repair"]).await.0);
+    add_plugin(&app.data, &receiver.url, "owner").await;
+    let added = owner.post("admin/webhooks", on_books(&receiver.url)).await.ok()["_id"].take();
+    let key = owner.post(&keys, json!({})).await.ok();
+    owner.post("admin/people", json!({"name": "Ann"})).await.ok();
+    owner.apply([replace("Small Tides", "price", 21)]).await;
+    assert_eq!(receiver.all(&app).await.len(), 2);
+    let waiting = doc! {"$set": {"dueAt": "2999-01-01T00:00:00.000Z"}};
+    app.data.collection("abiline_deliveries").update_many(doc! {}, waiting).await.unwrap();
+    assert!(app.run(&["backup", "library", file]).await.0);
+    owner.delete(&format!("{keys}/{}", key["_id"].as_str().unwrap())).await.ok();
+
+    let (is_done, said) = app.run(&["restore", file, "--as", "copy"]).await;
+    assert!(is_done && said.contains("person invite copy") && said.contains("paused"), "{said}");
+    let (copy, with_key) = (Data::at(&app.mongo.url, "copy").await, owner.holding(key["key"].as_str().unwrap()));
+    with_key.get("/api/auth").await.refused(403, "key_invalid");
+    let has_credential = doc! {"$or": [{"auth": {"$exists": true}}, {"private.entu_api_key": {"$exists": true}}]};
+    for (collection, filter) in
+        [("abiline_logins", doc! {}), ("abiline_deliveries", doc! {}), ("entity", has_credential)]
+    {
+        assert_eq!(copy.count(collection, filter).await, 0, "{collection}");
+    }
+    let in_copy = owner.holding(&sign(json!({"accounts": {"copy": person("owner")}, "exp": 9_999_999_999_u64})));
+    let edit = async |author: &str| {
+        in_copy.post("/api/copy/ai/execute", json!({"operations": [add("Small Tides", "author", author)]})).await.ok();
+        let waits = doc! {"dueAt": {"$ne": null}};
+        eventually("nothing waits", async || copy.count("abiline_deliveries", waits.clone()).await == 0).await;
+        receiver.received.lock().unwrap().len()
+    };
+    assert_eq!(edit("Ann").await, 0);
+    let resumed =
+        in_copy.put(&format!("/api/copy/admin/webhooks/{}", added.as_str().unwrap()), json!({"paused": false})).await;
+    assert_eq!((resumed.ok()["paused"].take(), edit("Bo").await), (json!(false), 1));
+
+    assert!(app.run(&["restore", file, "--as", "moved", "--keep-credentials", "--keep-webhooks"]).await.0);
+    let moved = owner.holding(with_key.get("/api/auth").await.ok()["token"].as_str().unwrap());
+    assert_eq!(moved.get("/api/moved/admin/webhooks").await.ok()["webhooks"][1]["paused"], false);
+    assert_eq!(moved.get("/api/moved/admin/deliveries").await.ok()["count"], 2);
 }
 
 #[tokio::test]

@@ -151,6 +151,8 @@ impl Job {
 pub struct Commit {
     pub stamp: Stamp,
     pub new_rows: Vec<Row>,
+    /// Those of the new rows that take the place of a stored one, as a file's does.
+    pub reused_ids: BTreeSet<Id>,
     /// Rows of the snapshot, each with its `deleted`, in the order of those.
     pub deleted_rows: Vec<(Id, Stamp)>,
     pub new_entities: Vec<Arc<Entity>>,

@@ -106,6 +106,11 @@ pub async fn member(service: &Service, token: &str, database: &str, client: IpAd
         {
             "its person has been signed out everywhere"
         }
+        None if let Some(time) = claims.key_shown_at()
+            && member.database.has_revoked_key_since(person, time).await? =>
+        {
+            "a key of its person has been revoked"
+        }
         _ => return Ok(Member { database, person }),
     };
     Err(Error::new(ErrorKind::Forbidden, "token_revoked", format!("The token is no longer valid: {cause}")))

@@ -35,6 +35,8 @@ pub struct Settings {
     pub source_hosts: Vec<String>,
     /// Whether the entities that are marked as `queued` are left for Entu to rebuild.
     pub leaves_entus_queue: bool,
+    /// Whether a `plugin` webhook that administrators have set up gets a token that can write.
+    pub webhook_full_tokens: bool,
 }
 
 pub struct Service {

@@ -45,7 +45,7 @@ pub enum Use {
 
 #[derive(Deserialize)]
 pub(crate) struct Claims {
-    #[serde(default)]
+    #[serde(default, alias = "readers")]
     accounts: BTreeMap<String, Json>,
     /// By database, as the accounts are.
     #[serde(default)]
@@ -53,6 +53,10 @@ pub(crate) struct Claims {
     /// Entu's older tokens have none.
     #[serde(rename = "use", default)]
     pub usage: Use,
+    /// Only Entu's tokens have these: when the person signed in, and who they are unless that was with a key.
+    #[serde(rename = "authAt")]
+    signed_in_at: Option<f64>,
+    user: Option<Json>,
     aud: Option<Json>,
     exp: f64,
 }
@@ -80,6 +84,11 @@ impl Claims {
             .as_str()
             .and_then(|id| id.parse().ok())
             .ok_or_else(invalid)
+    }
+
+    /// For a token that Entu has given for an API key, when that was. It does not say for which key.
+    pub fn key_shown_at(&self) -> Option<Timestamp> {
+        Timestamp::from_second(self.signed_in_at.filter(|_| self.user.is_none())? as i64).ok()
     }
 
     /// When it has expired on every server, whatever their clocks say.
@@ -120,7 +129,9 @@ impl Signer {
     /// It lasts a minute, as Entu's does.
     pub(crate) fn token_for_webhook(&self, member: &Member, usage: Use) -> Result<String> {
         let accounts = json!({member.database.name(): member.person});
-        self.encode(&json!({"accounts": accounts, "use": usage, "exp": Timestamp::now().as_second() + 60}))
+        // An Entu that does not check `use` would take a reading token with `accounts` for a full one.
+        let claim = if usage == Use::Read { "readers" } else { "accounts" };
+        self.encode(&json!({claim: accounts, "use": usage, "exp": Timestamp::now().as_second() + 60}))
     }
 
     /// A key that only the holder of the secret can make, and that is the same for the same purpose.

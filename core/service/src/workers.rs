@@ -106,6 +106,7 @@ impl Job for Survey {
         for card in database.cards().unfinished().await? {
             FinishConfirmation::schedule(database, &card.id).await?;
         }
+        database.renew_stale_credentials().await?;
         database.call_log().remove_before(now - DAY * i32::from(self.log_days)).await?;
         database.imports().remove_before(now - imports::KEPT).await?;
         database.deliveries().remove_before(now - webhooks::KEPT).await?;

@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::collections::{AGENTS, APPS, COMMIT_COUNT, GUARD, SERVER_DATABASE};
 use crate::connection::{call, storage_error};
+use crate::copy::{Kept, Staged};
 use crate::database::{Database, DatabaseName};
 use crate::prepare::check_format;
 use crate::store::Store;
@@ -115,7 +116,13 @@ impl<R: Read + Seek> Backup<R> {
 
     /// The database is touched only once all of the file is stored beside it. Agents and apps come back only under the
     /// database's own name. Returns the codes of those that did not.
-    pub async fn restore(mut self, store: &Store, name: &DatabaseName, may_replace: bool) -> Result<Vec<String>> {
+    pub async fn restore(
+        mut self,
+        store: &Store,
+        name: &DatabaseName,
+        may_replace: bool,
+        kept: Kept,
+    ) -> Result<Vec<String>> {
         let database = store.handle(name);
         let (staged, present): (Vec<String>, Vec<String>) =
             database.collection_names().await?.into_iter().partition(|own| own.starts_with(STAGED));
@@ -123,11 +130,20 @@ impl<R: Read + Seek> Backup<R> {
             return Err(Error::conflict(format!("The database {name} exists")));
         }
         database.drop_collections(&staged).await?;
-        let (collections, shared) = self.stage(&database).await?;
+        let (shared, is_copy) = (self.stage(&database).await?, name.as_str() != self.database);
+        let staged = Staged { database: &database, prefix: STAGED };
+        if is_copy && !kept.credentials {
+            staged.remove_credentials().await?;
+        }
+        if is_copy && !kept.webhooks {
+            staged.pause_webhooks().await?;
+        }
+        let names = database.collection_names().await?;
+        let collections: Vec<&str> = names.iter().filter_map(|own| own.strip_prefix(STAGED)).collect();
         // A server takes a database for one only while it has `entity`, which therefore goes first and comes last.
         database.drop_collections(&[&["entity".to_owned()], &present[..]].concat()).await?;
         for own in
-            collections.iter().filter(|own| *own != "entity").chain(collections.iter().filter(|own| *own == "entity"))
+            collections.iter().filter(|own| **own != "entity").chain(collections.iter().filter(|own| **own == "entity"))
         {
             let rename = doc! {"renameCollection": format!("{name}.{STAGED}{own}"), "to": format!("{name}.{own}"), "dropTarget": true};
             store.connection("admin").command(rename).await?;
@@ -137,11 +153,11 @@ impl<R: Read + Seek> Backup<R> {
         let leap = doc! {"q": {}, "u": {"$inc": {COMMIT_COUNT: jiff::Timestamp::now().as_millisecond()}}};
         database.connection().command(doc! {"update": GUARD, "updates": [leap]}).await?;
         database.schedule(JobKind::Survey, "", jiff::Timestamp::now()).await?;
-        restore_shared(store, name, shared, name.as_str() == self.database).await
+        restore_shared(store, name, shared, !is_copy).await
     }
 
-    /// Returns the names of the collections, and the documents that belong to the server's own.
-    async fn stage(&mut self, database: &Database) -> Result<(Vec<String>, Vec<(String, RawDocumentBuf)>)> {
+    /// Returns the documents that belong to the server's own.
+    async fn stage(&mut self, database: &Database) -> Result<Vec<(String, RawDocumentBuf)>> {
         self.file.seek(SeekFrom::Start(FORMAT.len() as u64)).map_err(io_error)?;
         let (mut collections, mut shared, mut chunk, mut bytes) = (Vec::new(), Vec::new(), Vec::new(), 0);
         let (mut kind, mut name) = (String::new(), String::new());
@@ -165,7 +181,7 @@ impl<R: Read + Seek> Backup<R> {
                 collections.push(name.clone());
             }
         }
-        Ok((collections, shared))
+        Ok(shared)
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use abiline_engine::internal::{Caller, Commit, Job, Stranded};
+use abiline_engine::internal::{CREDENTIALS, Caller, Commit, Job, Stranded};
 use abiline_engine::{Id, Result};
 use bson::{Bson, Document, RawDocumentBuf, doc};
 use mongodb::options::FindOptions;
@@ -53,6 +53,18 @@ fn canonical(field: Option<&Bson>) -> Json {
     }
 }
 
+/// Older Entu writes no `auth`. Newer Entu has the credentials there, and only masks of them in the views.
+fn differs(name: &str, derived: Option<&Bson>, stored: &Document) -> bool {
+    let mut sides = [derived, stored.get(name)].map(canonical);
+    if !stored.contains_key("auth") {
+        return name != "auth" && sides[0] != sides[1];
+    }
+    for fields in sides.iter_mut().filter_map(Json::as_object_mut) {
+        fields.retain(|property, _| !CREDENTIALS.contains(&property.as_str()));
+    }
+    sides[0] != sides[1]
+}
+
 impl Connection {
     /// The next ids that have a document or a row.
     async fn ids_after(&self, last: Option<Id>) -> Result<Vec<Id>> {
@@ -91,7 +103,7 @@ impl Connection {
                 .into_iter()
                 .map(|(name, field)| (name.as_str(), field.and_then(|field| Bson::try_from(field).ok())))
                 .filter(|(name, _)| !["aggregated", "hash"].contains(name));
-            let differing = fields.filter(|(name, field)| canonical(field.as_ref()) != canonical(document.get(name)));
+            let differing = fields.filter(|(name, field)| differs(name, field.as_ref(), document));
             let differing: Vec<&str> = differing.map(|(name, _)| name).collect();
             damage.extend((!differing.is_empty()).then(|| (entity.id, format!("differs in {}", differing.join(", ")))));
         }
@@ -139,13 +151,8 @@ impl Database {
             damage.iter().for_each(&mut report);
             ownerless.extend((!orphans.is_empty()).then_some(orphans));
             let mendable = damage.iter().filter(|damage| !damage.is_foreign);
-            let jobs: Arc<[Job]> = mendable.map(|damage| Job::of_entity(damage.entity)).collect();
-            if repair && !jobs.is_empty() {
-                let queued = self.with_write_lock(move |connection| {
-                    let jobs = Arc::clone(&jobs);
-                    async move { connection.write(move |writes| writes.enqueue(&jobs)).await }
-                });
-                queued.await?;
+            if repair {
+                self.ask_for_rebuilds(mendable.map(|damage| Job::of_entity(damage.entity)).collect()).await?;
             }
         }
         for (own, count) in undefined.into_values() {

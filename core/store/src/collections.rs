@@ -15,6 +15,7 @@ pub(crate) const JOBS: &str = "abiline_jobs";
 pub(crate) const LOGINS: &str = "abiline_logins";
 pub(crate) const MESSAGES: &str = "abiline_messages";
 pub(crate) const PARTS: &str = "abiline_parts";
+pub(crate) const PAUSED_WEBHOOKS: &str = "abiline_paused_webhooks";
 pub(crate) const QUESTIONS: &str = "abiline_questions";
 pub(crate) const SEMANTICS: &str = "abiline_semantics";
 pub(crate) const SETTINGS: &str = "abiline_settings";

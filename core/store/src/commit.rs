@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use abiline_engine::Id;
-use abiline_engine::internal::{Commit, Entity, Stamp};
+use abiline_engine::internal::{Commit, Entity, Row, Stamp};
 use bson::raw::cstr;
 use bson::{DateTime, RawArrayBuf, RawDocumentBuf, rawdoc};
 
@@ -22,7 +22,11 @@ impl WriteBatch {
         if commit.redefines {
             self.schedule(JobKind::Indexes, "", jiff::Timestamp::now());
         }
-        self.insert("property", commit.new_rows.iter().map(write_row));
+        let (reused, new): (Vec<&Row>, Vec<&Row>) =
+            commit.new_rows.iter().partition(|row| commit.reused_ids.contains(&row.id));
+        self.insert("property", new.into_iter().map(write_row));
+        let replace = |row: &Row| rawdoc! {"q": {"_id": oid(row.id)}, "u": write_row(row), "upsert": true};
+        self.update("property", reused.into_iter().map(replace));
         let whole = |entity: &Arc<Entity>| -> RawDocumentBuf {
             let fields = derived_fields(entity, commit.stamp.at).into_iter();
             let present = fields.filter_map(|(name, field)| Some((name, field?)));

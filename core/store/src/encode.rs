@@ -1,6 +1,6 @@
 //! The engine's types as Entu's documents. They are written straight to bytes, which is much of an execute's time.
 
-use abiline_engine::internal::{Entity, Properties, Row, Stamp};
+use abiline_engine::internal::{ENTU_USER, Entity, Properties, Row, Stamp};
 use abiline_engine::{Sharing, Value};
 use bson::raw::{CStr, cstr};
 use bson::{Bson, RawArrayBuf, RawBson, RawBsonRef, RawDocumentBuf, rawdoc};
@@ -55,14 +55,38 @@ pub(crate) fn write_row(row: &Row) -> RawDocumentBuf {
     document
 }
 
+fn write_value(value: &Value) -> RawDocumentBuf {
+    with_value(value.id.map(|id| (cstr!("_id"), oid(id))).into_iter().collect(), value)
+}
+
+/// Entu's first logins have only an address, in `string`. It finds those by `email` and the mark `legacy`.
+fn as_login(value: &Value) -> Value {
+    let mut login = value.clone();
+    let (address, fields) = (login.string.take(), login.extra.get_or_insert_default());
+    if let Some(address) =
+        address.filter(|_| ["provider", "email", "invite"].iter().all(|key| !fields.contains_key(*key)))
+    {
+        fields.extend([("email".to_owned(), address.into()), ("legacy".to_owned(), true.into())]);
+    }
+    login
+}
+
+/// Where newer Entu looks up credentials. A disabled person has none there.
+fn write_auth(entity: &Entity) -> Option<RawBson> {
+    let keys: RawArrayBuf = entity.api_keys().iter().map(write_value).collect();
+    let logins: RawArrayBuf = entity.values(ENTU_USER).iter().map(|value| write_value(&as_login(value))).collect();
+    let kinds = [(cstr!("api"), keys), (cstr!("user"), logins)].into_iter();
+    let auth: RawDocumentBuf = kinds.filter(|(_, values)| !values.is_empty()).collect();
+    (!auth.is_empty() && !entity.is_disabled()).then(|| auth.into())
+}
+
 fn write_properties(properties: &Properties) -> RawDocumentBuf {
-    let write = |value: &Value| with_value(value.id.map(|id| (cstr!("_id"), oid(id))).into_iter().collect(), value);
     let named = properties.iter().filter_map(|(name, values)| Some((<&CStr>::try_from(name.as_str()).ok()?, values)));
-    named.map(|(name, values)| (name, values.iter().map(write).collect::<RawArrayBuf>())).collect()
+    named.map(|(name, values)| (name, values.iter().map(write_value).collect::<RawArrayBuf>())).collect()
 }
 
 /// Every derived field of an entity's document. `None` is one that the document must not have.
-pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'static CStr, Option<RawBson>); 7] {
+pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'static CStr, Option<RawBson>); 8] {
     let view = |sharing| (entity.sharing == Some(sharing)).then(|| write_properties(&entity.shared).into());
     let word = entity.sharing.map(|sharing| RawBsonRef::from(sharing.word()));
     let access: RawArrayBuf = word.into_iter().chain(entity.access.iter().map(|&person| oid(person).into())).collect();
@@ -82,6 +106,7 @@ pub(crate) fn derived_fields(entity: &Entity, at: Option<Timestamp>) -> [(&'stat
         (cstr!("public"), view(Sharing::Public)),
         (cstr!("access"), (!access.is_empty()).then(|| access.into())),
         (cstr!("search"), (!search.is_empty()).then(|| search.into())),
+        (cstr!("auth"), write_auth(entity)),
         (cstr!("hash"), Some(entity.hash().into())),
     ]
 }

@@ -44,11 +44,18 @@ impl Connection {
         current.map(drop).ok_or_else(|| Error::new(ErrorKind::Unavailable, "Another server has finished this import"))
     }
 
+    /// An administrator can undo another's import, also where it has made entities that are hidden from them.
+    async fn draft_for(&self, import: &StoredImport) -> Result<ServerDraft> {
+        let draft = ServerDraft::open(Arc::new(self.clone()), Caller::Person(import.actor())).await?;
+        draft.refuse_disabled().await?;
+        if import.actor() == import.user { Ok(draft) } else { draft.with_all_rights() }
+    }
+
     /// Nothing if the batch is not applied.
     async fn reopen(&self, import: &StoredImport, place: i32) -> Result<Option<(ServerDraft, Footprint, Timestamp)>> {
         let Some(stored) = self.find_one(IMPORT_BATCHES, batch_of(import.id, place)).await? else { return Ok(None) };
         let batch: AppliedBatch = bson::deserialize_from_slice(stored.as_bytes()).map_err(unavailable)?;
-        let draft = ServerDraft::open(Arc::new(self.clone()), Caller::Person(import.user)).await?;
+        let draft = self.draft_for(import).await?;
         let made: Vec<Id> = batch.made.into_iter().map(id).collect();
         let at = instant(batch.at).unwrap_or_default();
         let mut footprint = draft.footprint_of_making(&made, at).await?;
@@ -80,7 +87,7 @@ impl Database {
                 if connection.find_one(IMPORT_BATCHES, batch_of(import.id, place)).await?.is_some() {
                     return Ok(Aftermath::default());
                 }
-                let mut draft = ServerDraft::open(Arc::new(connection.clone()), Caller::Person(import.user)).await?;
+                let mut draft = connection.draft_for(&import).await?;
                 write(&mut draft).await?;
                 let deliveries = connection.deliveries_of(&draft).await?;
                 let stored = connection.write(move |writes| {

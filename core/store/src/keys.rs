@@ -1,11 +1,13 @@
 //! API keys, stored as Entu stores them: the SHA-256 of the key, in hexadecimal, on the person.
 
-use abiline_engine::internal::Caller;
+use abiline_engine::internal::{API_KEY, Caller, Job};
 use abiline_engine::{Id, Result};
 use bson::doc;
+use jiff::Timestamp;
 use mongodb::options::FindOptions;
 use sha2::{Digest, Sha256};
 
+use crate::codec::{date, oid, read_row};
 use crate::connection::unavailable;
 use crate::database::Database;
 use crate::store::Store;
@@ -49,6 +51,22 @@ impl Database {
     pub async fn revoke_key(&self, caller: Caller, person: Id, key: Id) -> Result<()> {
         self.change(caller, move |draft| Box::pin(draft.revoke_api_key(person, key))).await
     }
+
+    pub async fn has_revoked_key_since(&self, person: Id, time: Timestamp) -> Result<bool> {
+        let filter = doc! {"entity": oid(person), "type": API_KEY, "deleted.at": {"$gte": date(time)}};
+        Ok(self.connection().find_one("property", filter).await?.is_some())
+    }
+
+    /// Rebuilds the people whom `auth` would let into Entu though a key is revoked or they are disabled, as a server
+    /// that does not know that field leaves them.
+    pub async fn renew_stale_credentials(&self) -> Result<()> {
+        let ids = |path: &str| doc! {"$ifNull": [path, []]};
+        let are_live = doc! {"$setIsSubset": [ids("$auth.api._id"), ids("$private.entu_api_key._id")]};
+        let is_stale = [doc! {"private._disabled.boolean": true}, doc! {"$expr": {"$not": [are_live]}}];
+        let filter = doc! {"private._type.string": "person", "auth": {"$exists": true}, "$or": &is_stale[..]};
+        let stale = self.connection().entities_where(filter, FindOptions::default()).await?;
+        self.ask_for_rebuilds(stale.iter().map(|person| Job::of_entity(person.id)).collect()).await
+    }
 }
 
 impl Store {
@@ -56,12 +74,10 @@ impl Store {
     pub async fn key_holders(&self, key: &str) -> Result<Vec<KeyHolder>> {
         let (digest, mut holders) = (key_digest(key), Vec::new());
         for database in self.databases().await? {
-            let filter = doc! {"private.entu_api_key.string": &digest};
-            let found = database.connection().entities_where(filter, FindOptions::builder().limit(1).build()).await?;
-            holders.extend(found.iter().filter_map(|person| {
-                let key = person.api_keys().iter().find(|own| own.string.as_ref() == Some(&digest))?.id?;
-                Some(KeyHolder { database: database.clone(), person: person.id, key })
-            }));
+            // By the row, since each version of Entu has the digest in another part of the person's document.
+            let filter = doc! {"type": API_KEY, "deleted": {"$exists": false}, "string": &digest};
+            let found = database.connection().find_one("property", filter).await?.and_then(|row| read_row(&row));
+            holders.extend(found.map(|row| KeyHolder { database, person: row.entity, key: row.id }));
         }
         Ok(holders)
     }

@@ -31,7 +31,7 @@ pub(crate) fn check_format(guard: &Document) -> Result<()> {
 /// Where Entu has an index for the same purpose, this is the same one, so a shared database has it once.
 fn indexes() -> Vec<(&'static str, Vec<Document>)> {
     let on = |key: Document| doc! {"key": key};
-    let entity = ["_parent.reference", "_reference.reference", "name.string", "entu_api_key.string"];
+    let entity = ["_parent.reference", "_reference.reference", "name.string"];
     let mut entity: Vec<_> = entity.iter().map(|path| on(doc! {format!("private.{path}"): 1})).collect();
     entity.extend([
         on(doc! {"private._type.string": 1, "_id": 1}),

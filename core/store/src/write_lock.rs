@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use abiline_engine::internal::{Caller, ServerDraft};
+use abiline_engine::internal::{Caller, Job, ServerDraft};
 use abiline_engine::{Error, ErrorKind, Result};
 use bson::{Document, doc};
 use futures_util::TryStreamExt;
@@ -37,6 +37,7 @@ impl Database {
             let change = change.clone();
             async move {
                 let mut draft = ServerDraft::open(Arc::new(connection.clone()), caller).await?;
+                draft.refuse_disabled().await?;
                 let outcome = change(&mut draft).await?;
                 let deliveries = connection.deliveries_of(&draft).await?;
                 let stored = connection.write(move |writes| {
@@ -47,6 +48,17 @@ impl Database {
             }
         });
         changed.await
+    }
+
+    pub(crate) async fn ask_for_rebuilds(&self, jobs: Arc<[Job]>) -> Result<()> {
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        let queued = self.with_write_lock(move |connection| {
+            let jobs = Arc::clone(&jobs);
+            async move { connection.write(move |writes| writes.enqueue(&jobs)).await }
+        });
+        queued.await
     }
 
     /// Runs `work` as the database's only writer, and commits unless it fails. It is run again if MongoDB

@@ -87,19 +87,21 @@ impl Operation for MergeEntities {
             format!("{name} \"{:.60}\"{own}", value.to_string())
         };
         let conflicts = format!("{:.2000}", lost.iter().map(conflict).collect::<Vec<_>>().join(", "));
+        let passes_rights = draft.hold_rights(&self.duplicates).await?;
         Ok(Words::each(|language| {
-            let lead = say!(language, "merge-entities", duplicates = names.join(", "), name = kept.name());
-            if lost.is_empty() {
-                lead
-            } else {
-                lead + ". " + &say!(language, "merge-entities-conflicts", values = conflicts)
-            }
+            let sentences = [
+                Some(say!(language, "merge-entities", duplicates = names.join(", "), name = kept.name())),
+                passes_rights.then(|| say!(language, "merge-entities-rights", name = kept.name())),
+                (!lost.is_empty()).then(|| say!(language, "merge-entities-conflicts", values = conflicts)),
+            ];
+            sentences.into_iter().flatten().collect::<Vec<_>>().join(". ")
         }))
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {
         let (_, _, Differences { taken, .. }) = self.compare(draft).await?;
         draft.repoint(&self.duplicates, self.entity).await?;
+        draft.pass_on_rights(&self.duplicates, self.entity).await?;
         draft
             .edit(taken.into_iter().fold(Edit::new(self.entity), |edit, (name, value)| edit.add(&name, value)))
             .await?;

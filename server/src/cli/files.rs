@@ -8,7 +8,7 @@ use abiline_engine::ErrorKind;
 use abiline_engine::internal::Language;
 use abiline_service::export::Export;
 use abiline_sheets::Format;
-use abiline_store::{Backup, DatabaseName};
+use abiline_store::{Backup, DatabaseName, Kept};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Subcommand;
 use tempfile::NamedTempFile;
@@ -43,6 +43,12 @@ pub enum Files {
         /// Give it another name than it had
         #[arg(long = "as", value_name = "DB")]
         name: Option<DatabaseName>,
+        /// Under another name: keep the people's passwords and keys, even those that have been revoked since
+        #[arg(long)]
+        keep_credentials: bool,
+        /// Under another name: leave the webhooks running, with the events that were waiting
+        #[arg(long)]
+        keep_webhooks: bool,
         /// Replace the database if it exists, and lose what it has
         #[arg(long)]
         replace: bool,
@@ -83,19 +89,27 @@ impl Files {
                 })
                 .await
             }
-            Self::Restore { file, name, replace } => {
+            Self::Restore { file, name, keep_credentials, keep_webhooks, replace } => {
                 let opened = File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
                 let backup = Backup::open(BufReader::new(opened))?;
                 let name = name.map_or_else(|| backup.database.parse(), Ok)?;
-                let left_out = backup.restore(&backends.store().await?, &name, replace).await.map_err(|error| {
-                    match error.kind() {
+                let is_copy = name.as_str() != backup.database;
+                let kept = Kept { credentials: keep_credentials, webhooks: keep_webhooks };
+                let left_out = backup.restore(&backends.store().await?, &name, replace, kept).await.map_err(
+                    |error| match error.kind() {
                         ErrorKind::Conflict => {
                             anyhow!("{error}; give another name with --as, or add --replace to lose what it has")
                         }
                         _ => error.into(),
-                    }
-                })?;
+                    },
+                )?;
                 eprintln!("Restored {name}");
+                if is_copy && !keep_credentials {
+                    eprintln!("It has no passwords or keys. To sign in, run: abiline person invite {name} PERSON");
+                }
+                if is_copy && !keep_webhooks {
+                    eprintln!("Any webhooks are paused until an administrator resumes them");
+                }
                 if !left_out.is_empty() {
                     eprintln!(
                         "These agents and apps are left out, since a code belongs to one database: {}",

@@ -21,21 +21,19 @@ const PASSWORD_FILE: &str = "mongodb.password";
 /// Starts it, or joins the one that another command has started, and returns its URL.
 pub async fn mongodb(folder: &Path, processes: &mut Vec<Process>) -> Result<String> {
     let data = folder.join("mongodb");
-    // An older folder gets no password unasked, since its owner's scripts may connect without one.
-    let has_password = folder.join(PASSWORD_FILE).exists() || !data.exists();
-    let password = has_password.then(|| secret::stored(folder, PASSWORD_FILE)).transpose()?;
+    let password = secret::stored(folder, PASSWORD_FILE)?;
     // mongod locks this file for as long as it runs.
     let is_running =
         File::open(data.join("mongod.lock")).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)));
     let port = match last_port(folder, "mongodb").filter(|_| is_running) {
         Some(port) => port,
-        None => start(folder, &data, has_password, processes).await?,
+        None => start(folder, &data, processes).await?,
     };
-    let ready = make_ready(&format!("127.0.0.1:{port}"), password.as_deref()).await;
+    let ready = make_ready(&format!("127.0.0.1:{port}"), &password).await;
     ready.with_context(|| format!("MongoDB did not become ready; see {}", folder.join("mongodb.log").display()))
 }
 
-async fn start(folder: &Path, data: &Path, has_password: bool, processes: &mut Vec<Process>) -> Result<u16> {
+async fn start(folder: &Path, data: &Path, processes: &mut Vec<Process>) -> Result<u16> {
     let mut command = Command::new(MONGOD.obtain(folder).await?);
     std::fs::create_dir_all(data)?;
     let port = choose_port(folder, "mongodb")?;
@@ -46,9 +44,7 @@ async fn start(folder: &Path, data: &Path, has_password: bool, processes: &mut V
     // A backup reads one moment, and so do readers during a long change. By default MongoDB keeps one for 5 minutes.
     command.args(["--setParameter", &format!("minSnapshotHistoryWindowInSeconds={HISTORY_SECONDS}")]);
     allow_open_files();
-    if has_password {
-        command.arg("--keyFile").arg(folder.join(PASSWORD_FILE));
-    }
+    command.arg("--keyFile").arg(folder.join(PASSWORD_FILE));
     processes.push(launch(&mut command, folder, "mongodb", port).await?);
     Ok(port)
 }
@@ -61,13 +57,11 @@ fn allow_open_files() {
     wanted.any(|limit| setrlimit(Resource::RLIMIT_NOFILE, limit, hard).is_ok());
 }
 
-async fn make_ready(host: &str, password: Option<&str>) -> Result<String> {
+async fn make_ready(host: &str, password: &str) -> Result<String> {
     let url_for = |credentials: &str| format!("mongodb://{credentials}{host}/?directConnection=true");
     let connect = async |url: &str| Store::connect(&format!("{url}&serverSelectionTimeoutMS=60000")).await;
-    let url = url_for(&password.map(|password| format!("{USER}:{password}@")).unwrap_or_default());
-    if let Some(password) = password
-        && !connect(&url).await?.is_admitted().await?
-    {
+    let url = url_for(&format!("{USER}:{password}@"));
+    if !connect(&url).await?.is_admitted().await? {
         let anonymous = connect(&url_for("")).await?;
         anonymous.form_replica_set(REPLICA_SET, host).await?;
         anonymous.add_first_user(USER, password).await?;

@@ -8,7 +8,7 @@ pub fn sign(claims: Json) -> String {
 }
 
 /// Sends a request again when it is told to, since a busy machine may need more than the server's 10 s to catch up.
-async fn patiently<F: Future<Output = Reply>>(send: impl Fn() -> F) -> Reply {
+pub async fn patiently<F: Future<Output = Reply>>(send: impl Fn() -> F) -> Reply {
     for _ in 0..5 {
         let reply = send().await;
         if reply.body["code"] != "catching_up" {

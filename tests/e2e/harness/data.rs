@@ -118,10 +118,13 @@ impl Data {
         eventually("the queue is empty", async || waiting().await == 0).await;
     }
 
-    /// The entity documents by id, without what differs from one rebuild to the next.
+    /// The entity documents by id, without what differs from one rebuild, or one version of Entu, to the next.
     pub async fn documents(&self) -> BTreeMap<String, Json> {
         let settle = |mut entity: Json| {
-            entity.as_object_mut().unwrap().retain(|field, _| field != "hash" && field != "aggregated");
+            entity
+                .as_object_mut()
+                .unwrap()
+                .retain(|field, _| !["hash", "aggregated", "auth"].contains(&field.as_str()));
             entity.sort_all_objects();
             (entity["_id"]["$oid"].as_str().unwrap().to_owned(), entity)
         };

@@ -9,7 +9,7 @@ mod sql_server;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-pub use client::{Client, Reply, sign};
+pub use client::{Client, Reply, patiently, sign};
 pub use data::Data;
 pub use model::{Model, Script};
 pub use process::{Mongo, Server, command, free_address, node};

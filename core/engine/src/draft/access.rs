@@ -62,6 +62,7 @@ impl Draft {
 
         let mut next = self.fork();
         for (person, property) in people {
+            property.map_or(Ok(()), |property| self.refuse_beside_roles(entity, person, property))?;
             if property.is_some() && next.direct_rights(entity, person).is_empty() {
                 self.view(person).map_err(|error| error.recast(ErrorKind::NotFound, ErrorKind::Invalid))?;
             }
@@ -129,7 +130,7 @@ impl Draft {
         Ok(())
     }
 
-    fn direct_rights(&self, entity: Id, person: Id) -> Vec<Arc<Row>> {
+    pub(super) fn direct_rights(&self, entity: Id, person: Id) -> Vec<Arc<Row>> {
         let is_theirs = |row: &&Arc<Row>| Right::is_stored_in(&row.property) && row.value.reference == Some(person);
         self.rows(entity).iter().filter(is_theirs).filter(|row| !self.is_role_row(row)).cloned().collect()
     }

@@ -37,7 +37,8 @@ impl ServerDraft {
     }
 
     pub fn right_on_type(&self, entity_type: &EntityType) -> Option<Right> {
-        entity_type.source.right_of(self.caller)
+        let right = entity_type.source.right_of(self.caller);
+        if entity_type.admits_designer(self.caller) { right } else { right.min(Some(Right::Viewer)) }
     }
 
     /// Those of the entities that the caller can see, in one query.

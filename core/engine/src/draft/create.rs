@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::edit::{entered, refuse_protected};
+use super::people::PERSON;
 use super::{Draft, Origin};
 use crate::catalogue::{DATABASE, Definition, ENTITY, EntityType, Kind, PROPERTY};
 use crate::error::{Error, Result};
@@ -88,6 +89,12 @@ impl Draft {
                 entity_type.name
             )));
         }
+        // A person under the database's own entity is one of its members, as all are in a database that `init` has made.
+        let is_database = |parent| catalogue.database().is_some_and(|database| database.id == parent);
+        let is_member = entity_type.name == PERSON && entity_type.source.references("default_parent").any(is_database);
+        if is_member && !entity_type.is_managed() && !self.is_administrator() {
+            return Err(Error::forbidden("Only an administrator adds people"));
+        }
         if let Some(parent) = new.parent {
             if entity_type.name == PROPERTY && self.entity(parent).await.is_ok() {
                 self.refuse_system(parent)?;
@@ -128,8 +135,7 @@ impl Draft {
     }
 
     async fn place(&mut self, id: Id, parent: Option<Id>, entity_type: &EntityType) -> Result<()> {
-        let defaults = entity_type.source.values("default_parent").iter().filter(|default| !default.carries_roles());
-        let defaults = defaults.filter_map(|default| default.reference).filter(|&default| Some(default) != parent);
+        let defaults = self.default_parents(entity_type).await?.into_iter().filter(|&default| Some(default) != parent);
         let wanted: Vec<Id> = parent.into_iter().chain(defaults).collect();
         self.load(wanted.clone()).await?;
         let parents: Vec<_> = wanted.into_iter().filter_map(|parent| self.built(parent)).collect();

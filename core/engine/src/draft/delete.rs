@@ -33,7 +33,9 @@ impl Draft {
                 return Err(Error::forbidden("Only an administrator can delete another"));
             }
         }
-        let references = self.references_to(&ids).await?;
+        let mut references = self.references_to(&ids).await?;
+        // An entity keeps the time of its making, and the id of its maker, when that person is deleted.
+        references.retain(|row| row.property != "_created");
         let in_use = references.iter().find(|row| row.property == "_type" && self.built(row.entity).is_some());
         if let Some(id) = in_use.and_then(|row| row.value.reference) {
             return Err(Error::invalid(format!(

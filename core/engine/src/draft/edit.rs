@@ -1,8 +1,9 @@
 //! Changing an entity's values.
 
 use super::{Draft, Origin};
+use crate::catalogue::DATABASE;
 use crate::error::{Error, Result, excerpt};
-use crate::model::{Id, Right, Value, estimate_terms, is_protected};
+use crate::model::{Id, Right, SUPPORT_UNTIL, Value, estimate_terms, is_protected};
 
 /// An entity's document holds its text twice, beside its search terms, and MongoDB allows 16 MB.
 const MAX_TEXT_BYTES: usize = 4_000_000;
@@ -142,6 +143,9 @@ impl Draft {
     async fn take_steps(&mut self, Edit { entity, steps }: &Edit) -> Result<()> {
         for (property, step) in steps {
             refuse_protected(property)?;
+            if self.is_support_access(*entity, property) {
+                self.view_with(*entity, Right::Owner)?;
+            }
             let live = self.rows_of(*entity, property);
             match step {
                 Step::Add(value) => _ = self.push(*entity, property, entered(property, value)?, Origin::Entered),
@@ -174,6 +178,11 @@ impl Draft {
         }
         let grows = steps.iter().any(|(_, step)| matches!(step, Step::Add(_) | Step::Set(_)));
         if grows { self.refuse_oversize(*entity) } else { Ok(()) }
+    }
+
+    /// Whether it is the property that lets Entu's own staff into the database, which only an owner may change.
+    pub(super) fn is_support_access(&self, entity: Id, property: &str) -> bool {
+        property == SUPPORT_UNTIL && self.built(entity).is_some_and(|own| own.type_name() == Some(DATABASE))
     }
 
     pub(super) fn refuse_oversize(&self, entity: Id) -> Result<()> {

@@ -53,16 +53,16 @@ pub async fn names_of_people(snapshot: &dyn Snapshot, people: BTreeSet<Id>) -> R
         living.iter().filter_map(|person| Some((person.id, person.name()?.to_owned()))).collect();
     let gone: Vec<Id> = people.into_iter().filter(|&id| living.iter().all(|person| person.id != id)).collect();
     let rows = if gone.is_empty() { Vec::new() } else { snapshot.rows_of(&gone, false).await? };
-    for person in gone {
-        let text = |property: &str| {
-            rows.iter().find(|row| row.entity == person && row.property == property)?.value.string.clone()
-        };
-        // A person's name is usually a formula, which has no row.
-        let parts =
-            ["forename", "surname"].into_iter().filter_map(text).reduce(|first, last| format!("{first} {last}"));
-        names.extend(text("name").or(parts).map(|name| (person, name)));
-    }
+    names.extend(gone.into_iter().filter_map(|person| Some((person, last_name(&rows, person)?))));
     Ok(names)
+}
+
+/// Of a deleted entity. A person's name is usually a formula, which has no row.
+fn last_name(rows: &[Row], entity: Id) -> Option<String> {
+    let text =
+        |property: &str| rows.iter().find(|row| row.entity == entity && row.property == property)?.value.string.clone();
+    let parts = ["forename", "surname"].into_iter().filter_map(text).reduce(|first, last| format!("{first} {last}"));
+    text("name").or(parts)
 }
 
 impl History {
@@ -98,13 +98,24 @@ impl History {
 
         let targets: Vec<Id> =
             page.iter().flat_map(|(_, sides)| sides).filter_map(|row| (*row)?.value.reference).collect();
-        let targets: HashMap<Id, _> = snapshot.entities(&targets).await?.into_iter().map(|e| (e.id, e)).collect();
+        let living: HashMap<Id, _> = snapshot.entities(&targets).await?.into_iter().map(|e| (e.id, e)).collect();
+        let gone: Vec<Id> = targets.into_iter().filter(|target| !living.contains_key(target)).collect();
+        let gone = if gone.is_empty() { Vec::new() } else { snapshot.rows_of(&gone, false).await? };
         let show = |row: &&Row| {
             let mut value = Value { id: Some(row.id), ..row.value.clone() };
             // A reference that is gone no longer entitles the caller to its target's present name.
-            if let Some(target) = value.reference.and_then(|target| targets.get(&target)) {
+            if let Some(target) = value.reference.and_then(|target| living.get(&target)) {
                 let name = if row.deleted.is_none() { target.view(Caller::Operator) } else { target.view(caller) };
                 value.string = name.and_then(|view| view.string("name").map(str::to_owned));
+            }
+            // One that lasted until its target was deleted has shown the last name that the target had.
+            let ended_it = |end: &&Row| {
+                end.property == "_deleted"
+                    && Some(end.entity) == value.reference
+                    && row.deleted.is_none_or(|deleted| deleted.at >= end.created.at)
+            };
+            if let Some(end) = gone.iter().find(ended_it) {
+                value.string = last_name(&gone, end.entity);
             }
             mask(&row.property, &mut value);
             value

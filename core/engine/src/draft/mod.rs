@@ -12,8 +12,11 @@ mod currency;
 mod delete;
 mod dependents;
 mod edit;
+mod files;
 mod history;
 mod inputs;
+mod managed_schema;
+mod merged_people;
 mod notices;
 mod ownership;
 mod parts;
@@ -79,6 +82,8 @@ pub struct Draft {
 struct State {
     journal: Vec<Entry>,
     start: Arc<Start>,
+    /// Whose name the changes bear, if that is not the caller's.
+    author: Option<Id>,
     /// Of the text in the rows that were added.
     written_bytes: usize,
     /// An estimate of the search terms that this text gives.
@@ -150,6 +155,8 @@ pub(crate) struct Entry {
     pub row: Arc<Row>,
     pub added: bool,
     pub origin: Origin,
+    /// For a [file](files) that has kept its row's id: what that row was before, under a new id.
+    pub displaced: Option<Arc<Row>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -160,7 +167,7 @@ pub(crate) enum Origin {
     Implied,
     /// Differs from one run to the next: a counter, a date default.
     Generated,
-    /// A reference to a deleted entity, dropped or put back without a right on the entity that holds it.
+    /// Needs no right on the entity that holds it, as when a reference to a deleted entity is dropped or put back.
     Cascade,
     /// Keeps an entity in line with the roles on its type. It follows from those, so no diff or undo has it.
     Upkeep,
@@ -262,23 +269,26 @@ impl Draft {
     }
 
     fn stamp(&self) -> Stamp {
-        Stamp { at: Some(self.now), by: self.caller.person() }
+        Stamp { at: Some(self.now), by: self.state.author.or(self.caller.person()) }
     }
 
     pub(crate) fn push(&mut self, entity: Id, property: &str, value: Value, origin: Origin) -> Id {
         let (id, property) = (Id::generate(), property.to_owned());
-        self.state.written_bytes += value.string.as_ref().map_or(0, String::len);
-        let row = Arc::new(Row { id, entity, property, value, created: self.stamp(), deleted: None });
-        let rows = self.rows_mut(entity);
-        rows.insert(rows.partition_point(|other| base::order(other) <= base::order(&row)), Arc::clone(&row));
-        self.state.journal.push(Entry { row, added: true, origin });
+        self.add_row(Row { id, entity, property, value, created: self.stamp(), deleted: None }, origin, None);
         id
+    }
+
+    fn add_row(&mut self, row: Row, origin: Origin, displaced: Option<Arc<Row>>) {
+        self.state.written_bytes += row.value.string.as_ref().map_or(0, String::len);
+        let (rows, row) = (self.rows_mut(row.entity), Arc::new(row));
+        rows.insert(rows.partition_point(|other| base::order(other) <= base::order(&row)), Arc::clone(&row));
+        self.state.journal.push(Entry { row, added: true, origin, displaced });
     }
 
     fn withdraw(&mut self, row: &Arc<Row>, origin: Origin) {
         self.rows_mut(row.entity).retain(|other| other.id != row.id);
         self.state.withdrawn.insert(row.id, self.stamp());
-        self.state.journal.push(Entry { row: Arc::clone(row), added: false, origin });
+        self.state.journal.push(Entry { row: Arc::clone(row), added: false, origin, displaced: None });
     }
 
     fn rows_mut(&mut self, entity: Id) -> &mut Vec<Arc<Row>> {

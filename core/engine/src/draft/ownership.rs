@@ -14,7 +14,7 @@ const BATCH: usize = 500;
 
 impl Draft {
     /// Those of the entities whose owners, if they have any, are all disabled or gone.
-    async fn orphans(&self, entities: impl IntoIterator<Item = Id>) -> Result<Vec<Id>> {
+    pub(super) async fn orphans(&self, entities: impl IntoIterator<Item = Id>) -> Result<Vec<Id>> {
         let ids: BTreeSet<Id> = entities.into_iter().collect();
         self.load(ids.clone()).await?;
         let entities: Vec<_> = ids.into_iter().filter_map(|id| self.built(id)).collect();
@@ -36,7 +36,7 @@ impl Draft {
         is_orphan
     }
 
-    async fn hand_over(&mut self, entities: Vec<Id>, heir: Id, origin: Origin) -> Result<()> {
+    pub(super) async fn hand_over(&mut self, entities: Vec<Id>, heir: Id, origin: Origin) -> Result<()> {
         self.load_for_writing(&entities).await?;
         for &entity in &entities {
             self.replace_right(entity, heir, Some(Right::Owner.property()), origin);

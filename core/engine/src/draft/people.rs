@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::model::{Caller, DISABLED, Id, Right, Sharing, View};
 use crate::query::Query;
 
-const PERSON: &str = "person";
+pub(super) const PERSON: &str = "person";
 
 /// The forenames, and the last word as the surname if there are several.
 pub(crate) fn name_parts(name: &str) -> Vec<(&'static str, String)> {
@@ -19,6 +19,24 @@ pub(crate) fn name_parts(name: &str) -> Vec<(&'static str, String)> {
 }
 
 impl ServerDraft {
+    /// For work that goes on after the request that began it.
+    pub async fn refuse_disabled(&self) -> Result<()> {
+        let Some(person) = self.stamp().by else { return Ok(()) };
+        self.load([person]).await?;
+        let is_active = self.built(person).is_some_and(|person| !person.is_disabled());
+        is_active
+            .then_some(())
+            .ok_or_else(|| Error::forbidden("An administrator has disabled the person who began this"))
+    }
+
+    /// Lifts every limit of rights from an administrator's draft. The changes still bear their name.
+    pub fn with_all_rights(mut self) -> Result<Self> {
+        self.require_administrator()?;
+        (self.state.author, self.state.readable_catalogue) = (self.caller(), Default::default());
+        self.caller = Caller::Operator;
+        Ok(self)
+    }
+
     pub(super) fn require_administrator(&self) -> Result<()> {
         self.is_administrator()
             .then_some(())

@@ -48,6 +48,9 @@ impl Draft {
         if view.right() < Some(right) {
             return Err(Error::forbidden(format!("You need the {right} right on \"{}\"", view.name())));
         }
+        if right > Right::Viewer {
+            self.refuse_without_owner_role(id)?;
+        }
         Ok(view)
     }
 
@@ -86,7 +89,7 @@ impl Draft {
 
     /// A row, live or not, whoever may see it.
     pub(super) async fn row(&self, id: Id) -> Result<Option<Row>> {
-        match self.state.journal.iter().find(|entry| entry.row.id == id) {
+        match self.state.journal.iter().rfind(|entry| entry.row.id == id) {
             Some(entry) => Ok(Some(Row::clone(&entry.row))),
             None => Ok(self.base.rows_by_id(&[id]).await?.pop()),
         }

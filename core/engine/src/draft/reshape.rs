@@ -94,7 +94,11 @@ impl Draft {
                     .transpose()?;
                 if name != property || new.as_ref() != Some(&row.value) {
                     next.withdraw(&row, Origin::Implied);
-                    new.map(|new| next.push(id, name, new, Origin::Implied));
+                    match new {
+                        Some(new) if new == row.value => next.push_again(&row, name, Origin::Implied)?,
+                        Some(new) => _ = next.push(id, name, new, Origin::Implied),
+                        None => {}
+                    }
                 }
             }
         }

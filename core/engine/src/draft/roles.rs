@@ -68,7 +68,9 @@ impl Draft {
                 Origin::Generated,
             );
         }
-        let next = next.settled(vec![holder]).await?;
+        let whole_type = self.whole_catalogue().get(entity_type.id).unwrap_or(entity_type);
+        let schema = next.lower_to_role(whole_type, person, role).await?;
+        let mut next = next.settled([holder].into_iter().chain(schema.clone()).collect()).await?;
 
         let roles = next.built(holder).map(|holder| holder.holders()).unwrap_or_default();
         if roles.get(&person).copied() > role {
@@ -79,6 +81,12 @@ impl Draft {
         }
         if !roles.values().any(|&role| role == Right::Owner) {
             return Err(Error::invalid("The type would be left with no owner; give someone the owner role first"));
+        }
+        // A definition that does not inherit may have had no other owner.
+        let heir = self.caller().filter(|&caller| roles.get(&caller) == Some(&Right::Owner));
+        if let Some(heir) = heir.or_else(|| Some(*roles.iter().find(|(_, role)| **role == Right::Owner)?.0)) {
+            let orphans = next.orphans(schema).await?;
+            next.hand_over(orphans, heir, Origin::Cascade).await?;
         }
         *self = next;
         Ok(())

@@ -77,9 +77,17 @@ impl ServerDraft {
             ..Commit::default()
         };
         let mut withdrawn = state.withdrawn.clone();
-        for entry in state.journal.iter().filter(|entry| entry.added) {
-            commit.new_rows.push(Row { deleted: withdrawn.remove(&entry.row.id), ..Row::clone(&entry.row) });
+        // Backwards, since a file may be added again under the same id, and the last time counts.
+        for entry in state.journal.iter().rev().filter(|entry| entry.added) {
+            if !commit.reused_ids.contains(&entry.row.id) {
+                commit.new_rows.push(Row { deleted: withdrawn.remove(&entry.row.id), ..Row::clone(&entry.row) });
+            }
+            if let Some(displaced) = &entry.displaced {
+                commit.reused_ids.insert(entry.row.id);
+                commit.new_rows.push(Row::clone(displaced));
+            }
         }
+        commit.new_rows.reverse();
         commit.deleted_rows = withdrawn.into_iter().collect();
         commit.deleted_rows.sort_by_key(|(_, stamp)| (stamp.at, stamp.by));
         for (&id, entity) in &state.entities {

@@ -1,6 +1,6 @@
 //! Reversing an execution as a new change.
 //!
-//! Rows are never revived, so undo writes copies. Values are therefore compared by what they say and not by
+//! Undo writes copies of rows, apart from [files](super::files). Values are therefore compared by what they say and not by
 //! their ids, which is what lets several executions be undone in reverse order.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -21,7 +21,7 @@ pub struct Touch {
     pub property: String,
     pub before: Vec<Id>,
     pub after: Vec<Id>,
-    /// It only lost references to entities that the execution deleted.
+    /// It needed no right on the entity, as when that only lost references to deleted ones.
     pub cascade: bool,
 }
 
@@ -69,6 +69,8 @@ struct Reversal<'a> {
     before: &'a Draft,
     next: Draft,
     recorded: HashMap<Id, Row>,
+    /// The rows to write again, each under a property. A file must first have left the one that it was renamed to.
+    restored: Vec<(Row, String, Origin)>,
 }
 
 /// What is left of the rows of an entity whose making is undone.
@@ -99,7 +101,7 @@ impl Draft {
             footprint.iter().flat_map(|touch| touch.before.iter().chain(&touch.after)).copied().collect();
         let recorded = self.base.rows_by_id(&ids).await?.into_iter().map(|row| (row.id, row)).collect();
 
-        let mut reversal = Reversal { before: self, next: self.fork(), recorded };
+        let mut reversal = Reversal { before: self, next: self.fork(), recorded, restored: Vec::new() };
         for entity in given(footprint, "_created") {
             reversal.check_untouched(entity, &by_entity.remove(&entity).unwrap_or_default(), passed_over)?;
         }
@@ -110,7 +112,9 @@ impl Draft {
             }
             reversal.reverse(touch)?;
         }
-        Ok(reversal.next)
+        let Reversal { mut next, restored, .. } = reversal;
+        restored.iter().try_for_each(|(row, property, origin)| next.push_again(row, property, *origin))?;
+        Ok(next)
     }
 
     /// This draft with `footprint` reversed, under the caller's present rights.
@@ -159,8 +163,12 @@ impl Draft {
         for Touch { entity, property, before, .. } in footprint {
             let live = self.rows_of(*entity, property);
             live.iter().filter(|row| !before.contains(&row.id)).for_each(|row| next.withdraw(row, Origin::Implied));
-            for row in self.base.rows_by_id(before).await?.into_iter().filter(|row| row.deleted.is_some()) {
-                next.push(*entity, property, row.value, Origin::Implied);
+        }
+        for Touch { entity, property, before, .. } in footprint {
+            let live = self.rows_of(*entity, property);
+            for row in self.base.rows_by_id(before).await?.iter().filter(|row| live.iter().all(|own| own.id != row.id))
+            {
+                next.push_again(row, property, Origin::Implied)?;
             }
         }
         next.settled(entities).await
@@ -249,7 +257,9 @@ impl Reversal<'_> {
         let live = self.before.rows(entity);
         let properties: BTreeSet<&String> =
             live.iter().map(|r| &r.property).chain(touches.iter().map(|t| &t.property)).collect();
-        for property in properties {
+        // What a disabled person has made has gone to their heir, which must not keep an administrator from undoing it.
+        let is_overseen = self.before.state.author.is_some();
+        for property in properties.into_iter().filter(|own| !is_overseen || *own != Right::Owner.property()) {
             let made =
                 touches.iter().find(|touch| touch.property == *property).map(|touch| self.recorded(&touch.after));
             let matched = match_up(&made.unwrap_or_default(), self.before.rows_of(entity, property));
@@ -261,7 +271,8 @@ impl Reversal<'_> {
     }
 
     async fn authorize(&self, touch: &Touch) -> Result<()> {
-        let is_access = touch.property.starts_with('_') && touch.property != "_parent";
+        let is_access = touch.property.starts_with('_') && touch.property != "_parent"
+            || self.before.is_support_access(touch.entity, &touch.property);
         self.require(touch.entity, if is_access { Right::Owner } else { Right::Editor })?;
         if touch.property == "_parent" {
             let parents: Vec<Id> = self.recorded(&touch.before).iter().filter_map(|row| row.value.reference).collect();
@@ -296,23 +307,23 @@ impl Reversal<'_> {
             if !is_list && later.iter().any(|later| later.value.language == row.value.language) {
                 return Err(self.changed_since(*entity, property));
             }
-            restored.push(row.value.clone());
+            restored.push(row.clone());
         }
 
         let origin = if *cascade { Origin::Cascade } else { Origin::Implied };
         added.iter().for_each(|row| self.next.withdraw(row, origin));
-        for value in restored {
+        for old in restored {
             // A person holds one direct right, and a later one is later work.
             let is_later_right = |row: &Arc<Row>| {
                 Right::is_stored_in(&row.property)
-                    && row.value.reference == value.reference
+                    && row.value.reference == old.value.reference
                     && !self.before.is_role_row(row)
                     && !self.stands_for_recorded(row)
             };
             if Right::is_stored_in(property) && self.before.rows(*entity).iter().any(is_later_right) {
                 return Err(self.changed_since(*entity, property));
             }
-            self.next.push(*entity, property, value, origin);
+            self.restored.push((old, property.clone(), origin));
         }
         Ok(())
     }

@@ -6,7 +6,12 @@ use sha2::{Digest, Sha256};
 
 use super::{Caller, DISABLED, Id, NO_ACCESS, Right, Search, Sharing, Value};
 
-pub(crate) const API_KEY: &str = "entu_api_key";
+pub const API_KEY: &str = "entu_api_key";
+/// An identity by which a person signs in to Entu.
+pub const ENTU_USER: &str = "entu_user";
+pub const CREDENTIALS: [&str; 3] = [API_KEY, ENTU_USER, "entu_passkey"];
+/// On the database's own entity, the time until which Entu's staff is let in.
+pub const SUPPORT_UNTIL: &str = "support_until";
 
 pub type Properties = BTreeMap<String, Vec<Value>>;
 
@@ -15,7 +20,7 @@ pub(crate) fn values<'a>(properties: &'a Properties, name: &str) -> &'a [Value] 
 }
 
 pub(crate) fn is_credential(property: &str) -> bool {
-    matches!(property, API_KEY | "entu_passkey" | "entu_user")
+    CREDENTIALS.contains(&property)
 }
 
 /// Whether a property is out of reach of ordinary edits: rights, credentials and billing.

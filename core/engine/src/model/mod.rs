@@ -8,8 +8,9 @@ mod search;
 mod value;
 mod view;
 
-pub(crate) use entity::{API_KEY, is_credential, values};
+pub use entity::{API_KEY, CREDENTIALS, ENTU_USER, SUPPORT_UNTIL};
 pub use entity::{Entity, Properties, Row, Stamp, is_protected};
+pub(crate) use entity::{is_credential, values};
 pub use event::EventKind;
 pub use id::Id;
 pub use rights::ROLE_MARK;

@@ -78,6 +78,10 @@ impl Value {
         self.role_mark().is_some() || self.entity_type.as_deref() == Some(ROLE_HOLDER)
     }
 
+    pub(crate) fn is_file(&self) -> bool {
+        self.extra.as_ref().is_some_and(|extra| extra.contains_key("filename"))
+    }
+
     pub(crate) fn role_mark(&self) -> Option<&Json> {
         self.extra.as_ref()?.get(ROLE_MARK)
     }

@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::{Caller, DISABLED, Entity, Id, Properties, Right, Value, is_credential, values};
+use super::{Caller, DISABLED, ENTU_USER, Entity, Id, Properties, Right, Value, is_credential, values};
 
 /// An entity as one caller may see it. Credentials are masked.
 #[derive(Debug, Clone, PartialEq)]
@@ -56,7 +56,7 @@ pub(crate) fn mask(property: &str, value: &mut Value) {
     if !is_credential(property) {
         return;
     }
-    if value.string.is_some() || property != "entu_user" {
+    if value.string.is_some() || property != ENTU_USER {
         value.string = Some("***".to_owned());
     }
     for (key, field) in value.extra.iter_mut().flat_map(|extra| extra.iter_mut()) {

@@ -26,8 +26,8 @@ pub use choices::{ColumnChoice, Correction, SheetChoice};
 use details::{Details, READING, off_thread};
 use jiff::tz::TimeZone;
 pub(crate) use lookup::SCAN_TIME;
-use report::stored;
-pub use report::{Import, list, refused_rows, show};
+use report::{HIDDEN_OBSTACLE, overseen, stored};
+pub use report::{Import, list, list_all, refused_rows, show};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -131,7 +131,16 @@ pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZ
     drop(turn);
     let id = Id::generate();
     let status = ImportStatus::Checking;
-    let import = StoredImport { id, user: member.person, created_at: now(), status, revision: 1, done: 0, details };
+    let import = StoredImport {
+        id,
+        user: member.person,
+        undoer: None,
+        created_at: now(),
+        status,
+        revision: 1,
+        done: 0,
+        details,
+    };
     imports.add(import, &file).await?;
     start(member, id).await;
     Ok(id)
@@ -139,7 +148,7 @@ pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZ
 
 /// Has it checked again, with these corrections to its mapping.
 pub async fn correct(member: &Member, id: Id, correction: Correction) -> Result<()> {
-    let import = stored(member, id).await?;
+    let import = StoredImport { undoer: None, ..stored(member, id).await? };
     let is_open = matches!(import.status, ImportStatus::Checking | ImportStatus::Pending | ImportStatus::Failed);
     if !is_open || !member.database.applied_batches(id).await?.is_empty() {
         return Err(wrong_status(&import));
@@ -188,13 +197,14 @@ pub async fn reject(member: &Member, id: Id) -> Result<()> {
     }
 }
 
-/// All of it or, if later work stands in the way, nothing.
+/// All of it or, if later work stands in the way, nothing. An administrator can undo anybody's.
 pub async fn undo(member: &Member, id: Id) -> Result<()> {
-    let import = stored(member, id).await?;
+    let import = StoredImport { undoer: Some(member.person), ..overseen(member, id).await? };
     if !matches!(import.status, ImportStatus::Applied | ImportStatus::Failed) {
         return Err(wrong_status(&import));
     }
     member.database.rehearse_undoing(&import).await.map_err(|error| match error.kind() {
+        ErrorKind::Conflict if import.user != member.person => Error::conflict(HIDDEN_OBSTACLE),
         ErrorKind::Conflict => Error::conflict(format!("{error}; undo the later changes and imports first")),
         _ => error.into(),
     })?;
@@ -203,7 +213,7 @@ pub async fn undo(member: &Member, id: Id) -> Result<()> {
 
 /// For the command line, which has no worker: works on it, unless a server does.
 pub async fn resume(member: &Member, id: Id) -> Result<()> {
-    stored(member, id).await?;
+    overseen(member, id).await?;
     start(member, id).await;
     Ok(())
 }

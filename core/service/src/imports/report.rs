@@ -1,8 +1,9 @@
-//! An import as its person sees it.
+//! An import as its person sees it, and as an administrator does.
 
 use std::collections::BTreeMap;
 
 use abiline_engine::Id;
+use abiline_engine::internal::names_of_people;
 use abiline_sheets::{Cell, Format, Writer, fold};
 use abiline_store::records::{ImportStatus, ReportLines, StoredImport};
 use schemars::JsonSchema;
@@ -14,7 +15,7 @@ use super::details::READING;
 use super::shapes::{ColumnMapping, Counts, RowDiff, RowProblem, SheetMapping};
 use crate::columns::PROBLEM;
 use crate::error::{Error, Result};
-use crate::member::Member;
+use crate::member::{Administrator, Member};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -23,6 +24,11 @@ pub struct Import {
     id: String,
     pub status: ImportStatus,
     created_at: String,
+    /// The id of the person who has sent it.
+    by: String,
+    /// Their name, in the list of everybody's imports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by_name: Option<String>,
     file_name: Option<String>,
     /// Why it has failed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,16 +59,41 @@ pub struct Progress {
     pub total: usize,
 }
 
-pub(super) async fn stored(member: &Member, id: Id) -> Result<StoredImport> {
-    member
-        .database
-        .imports()
-        .get(member.person, id)
-        .await?
-        .ok_or_else(|| Error::not_found(format!("Import {id} not found")))
+/// The true cause may name an entity that is hidden from the administrator who undoes another's import.
+pub(super) const HIDDEN_OBSTACLE: &str = "Later changes stand in the way of undoing it; undo those first";
+
+fn missing(id: Id) -> Error {
+    Error::not_found(format!("Import {id} not found"))
 }
 
-fn summary(import: &StoredImport, details: Details) -> Import {
+/// One of the member's own.
+pub(super) async fn stored(member: &Member, id: Id) -> Result<StoredImport> {
+    member.database.imports().get(id).await?.filter(|own| own.user == member.person).ok_or_else(|| missing(id))
+}
+
+/// One of the member's own or, for an administrator, anybody's.
+pub(super) async fn overseen(member: &Member, id: Id) -> Result<StoredImport> {
+    match member.database.imports().get(id).await? {
+        Some(import) if import.user == member.person || member.as_administrator().await?.is_some() => Ok(import),
+        _ => Err(missing(id)),
+    }
+}
+
+/// Only its own person is shown what the file holds, and the causes of failures, which may quote the data.
+fn summary(import: &StoredImport, details: Details, reader: Id) -> Import {
+    let mut shown = whole_summary(import, details);
+    if import.actor() != import.user {
+        shown.failure = shown.failure.map(|_| HIDDEN_OBSTACLE.to_owned());
+    } else if reader != import.user {
+        shown.failure = shown.failure.map(|_| "It has stopped before its end".to_owned());
+    }
+    if reader == import.user {
+        return shown;
+    }
+    Import { key: None, columns: Vec::new(), sheets: Vec::new(), questions: Vec::new(), problem_count: 0, ..shown }
+}
+
+fn whole_summary(import: &StoredImport, details: Details) -> Import {
     let total = details.mappings.iter().filter(|sheet| !sheet.skip).map(|sheet| sheet.rows).sum();
     let SheetMapping { entity_type, key, columns, .. } =
         details.mappings.iter().find(|sheet| !sheet.skip).cloned().unwrap_or_default();
@@ -70,6 +101,8 @@ fn summary(import: &StoredImport, details: Details) -> Import {
         id: import.id.to_string(),
         status: import.status,
         created_at: import.created_at.clone(),
+        by: import.user.to_string(),
+        by_name: None,
         file_name: details.choices.file_name,
         failure: details.error,
         progress: Progress { done: if import.status.is_busy() { import.done as usize } else { total }, total },
@@ -99,10 +132,10 @@ async fn lines<T: DeserializeOwned>(
 
 /// `skip` and `limit` are for the diff and the problems alike.
 pub async fn show(member: &Member, id: Id, skip: u32, limit: u32) -> Result<Import> {
-    let import = stored(member, id).await?;
+    let import = overseen(member, id).await?;
     let details = Details::of(&import)?;
-    let (check, mut shown) = (details.check, summary(&import, details));
-    if !import.status.is_busy() {
+    let (check, mut shown) = (details.check, summary(&import, details, member.person));
+    if !import.status.is_busy() && import.user == member.person {
         shown.diff = lines(member, id, check, ReportLines::Diff, skip, limit).await?;
         if shown.problem_count > 0 {
             shown.problems = lines(member, id, check, ReportLines::Problems, skip, limit).await?;
@@ -113,8 +146,18 @@ pub async fn show(member: &Member, id: Id, skip: u32, limit: u32) -> Result<Impo
 
 /// The member's own, newest first, without their diffs and problems.
 pub async fn list(member: &Member, skip: u32, limit: u32) -> Result<Vec<Import>> {
-    let imports = member.database.imports().of_person(member.person, skip, limit).await?;
-    imports.iter().map(|import| Ok(summary(import, Details::of(import)?))).collect()
+    let imports = member.database.imports().page(Some(member.person), skip, limit).await?;
+    imports.iter().map(|import| Ok(summary(import, Details::of(import)?, member.person))).collect()
+}
+
+/// The same for everybody's.
+pub async fn list_all(admin: &Administrator, skip: u32, limit: u32) -> Result<Vec<Import>> {
+    let imports = admin.database.imports().page(None, skip, limit).await?;
+    let names = names_of_people(&*admin.database.latest(), imports.iter().map(|own| own.user).collect()).await?;
+    let shown = |import: &StoredImport| {
+        Ok(Import { by_name: names.get(&import.user).cloned(), ..summary(import, Details::of(import)?, admin.person) })
+    };
+    imports.iter().map(shown).collect()
 }
 
 /// As CSV, each with its problems in a first column: those of the named sheet, or of the first that has any.

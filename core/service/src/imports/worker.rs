@@ -68,7 +68,7 @@ impl Job for ImportJob {
 }
 
 async fn take_up(database: &Database, import: StoredImport) -> Result<()> {
-    let (member, done) = (Member::new(database.clone(), import.user), Arc::default());
+    let (member, done) = (Member::new(database.clone(), import.actor()), Arc::default());
     let work = Work { member, import: import.clone(), details: Details::of(&import)?, done: Arc::clone(&done) };
     // On a thread of its own, since a large file keeps a core busy for seconds between two waits.
     let (runtime, (_wanted, unwanted)) = (Handle::current(), oneshot::channel::<()>());

@@ -125,15 +125,17 @@ async fn post(
     }
     let webhook =
         current.iter().find(|own| (&own.id.to_string(), Some(&own.url), &own.maker) == (to, url.as_ref(), maker));
-    let url = &webhook.ok_or(Failure::Final("The webhook or its maker's rights have changed, or it is removed"))?.url;
+    let webhook = webhook.ok_or(Failure::Final("The webhook or its maker's rights have changed, or it is removed"))?;
+    if database.is_webhook_paused(webhook.id).await? {
+        return Err(Failure::Final("The webhook was paused"));
+    }
+    let usage = if maker.is_none() && service.settings.webhook_full_tokens { Use::Access } else { Use::Read };
 
     let holder = maker.or(*user).map(|person| Member::new(database.clone(), person));
     let token = match &holder {
         None => None,
         Some(holder) => match holder.refuse_disabled().await {
-            Ok(()) => {
-                Some(service.signer.token_for_webhook(holder, if maker.is_some() { Use::Read } else { Use::Access })?)
-            }
+            Ok(()) => Some(service.signer.token_for_webhook(holder, usage)?),
             Err(error) if error.kind() != ErrorKind::Forbidden => return Err(error.into()),
             Err(_) if maker.is_some() => return Err(Failure::Final("Its maker is disabled or deleted")),
             Err(_) => None,
@@ -143,5 +145,5 @@ async fn post(
         .to_string();
     let headers =
         Secret::of(&service.signer, database.name(), to)?.headers(&id.to_string(), Timestamp::now().as_second(), &body);
-    courier.send(Post { url, headers, body }).await.map_err(Failure::Passing)
+    courier.send(Post { url: &webhook.url, headers, body }).await.map_err(Failure::Passing)
 }

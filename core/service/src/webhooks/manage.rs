@@ -1,4 +1,4 @@
-//! Adding, listing and removing webhooks, and reading their deliveries.
+//! Adding, listing, pausing and removing webhooks, and reading their deliveries.
 
 use std::collections::HashSet;
 
@@ -43,9 +43,22 @@ pub struct ShownWebhook {
     maker: Option<String>,
     /// It is a `plugin` entity with this id, and is changed as one.
     plugin: bool,
+    /// It is sent nothing, and the events of that time are not sent later.
+    paused: bool,
 }
 
-async fn shown(service: &Service, reader: &ServerDraft, webhook: Webhook, plugin: bool) -> Result<ShownWebhook> {
+#[derive(Deserialize, JsonSchema)]
+pub struct WebhookState {
+    paused: bool,
+}
+
+async fn shown(
+    service: &Service,
+    admin: &Administrator,
+    reader: &ServerDraft,
+    webhook: Webhook,
+    plugin: bool,
+) -> Result<ShownWebhook> {
     let Webhook { id, entity_type, events, url, maker } = webhook;
     let is_open = if plugin {
         reader.entity(id).await.is_ok_and(|own| own.string("url").is_some())
@@ -63,6 +76,7 @@ async fn shown(service: &Service, reader: &ServerDraft, webhook: Webhook, plugin
         secret,
         maker: maker.map(|id| id.to_string()),
         plugin,
+        paused: admin.database.is_webhook_paused(id).await?,
     })
 }
 
@@ -71,7 +85,7 @@ pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<ShownW
     for (webhooks, plugin) in [(admin.database.webhooks().all().await?, false), (reader.plugin_webhooks().await?, true)]
     {
         for webhook in webhooks {
-            all.push(shown(service, &reader, webhook, plugin).await?);
+            all.push(shown(service, admin, &reader, webhook, plugin).await?);
         }
     }
     Ok(all)
@@ -100,7 +114,14 @@ pub async fn add(
     }
     let stored = StoredWebhook { id: Id::generate(), entity_type, events, url, maker: admin.person };
     webhooks.add(stored.clone()).await?;
-    shown(service, &reader, stored.into(), false).await
+    shown(service, admin, &reader, stored.into(), false).await
+}
+
+pub async fn set_state(service: &Service, admin: &Administrator, id: Id, state: WebhookState) -> Result<ShownWebhook> {
+    let webhook = list(service, admin).await?.into_iter().find(|own| own.id == id.to_string());
+    let webhook = webhook.ok_or_else(|| Error::not_found(format!("Webhook {id} not found")))?;
+    admin.database.set_webhook_paused(id, state.paused).await?;
+    Ok(ShownWebhook { paused: state.paused, ..webhook })
 }
 
 /// With its deliveries, also those that wait.
@@ -108,6 +129,7 @@ pub async fn remove(admin: &Administrator, id: Id) -> Result<()> {
     if !admin.database.webhooks().remove(id).await? {
         return Err(Error::not_found(format!("Webhook {id} not found")));
     }
+    admin.database.set_webhook_paused(id, false).await?;
     Ok(admin.database.deliveries().remove_to(&id.to_string()).await?)
 }
 

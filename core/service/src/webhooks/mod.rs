@@ -6,4 +6,4 @@ mod signature;
 
 pub use deliver::{Courier, Post};
 pub(crate) use deliver::{Deliver, KEPT};
-pub use manage::{DeliveryPage, NewWebhook, ShownWebhook, add, deliveries, list, remove};
+pub use manage::{DeliveryPage, NewWebhook, ShownWebhook, WebhookState, add, deliveries, list, remove, set_state};

@@ -102,6 +102,7 @@ impl Connection {
     /// A draft with the next part, or else with the rest.
     async fn next_share(&self, change: &LongChange) -> Result<ServerDraft> {
         let draft = ServerDraft::open(Arc::new(self.clone()), Caller::Person(id(change.user))).await?;
+        draft.refuse_disabled().await?;
         let (mut draft, is_part) = (draft.at(instant(change.at).unwrap_or_default()), change.done < change.parts);
         // The document that MongoDB has refused may be that of a follower.
         if change.failures > 0 {

@@ -51,6 +51,8 @@ pub struct StoredImport {
     #[serde(rename = "_id")]
     pub id: Id,
     pub user: Id,
+    /// Who has asked for the undo, while that is the last step.
+    pub undoer: Option<Id>,
     pub created_at: String,
     pub status: ImportStatus,
     /// It grows with every change of status, so that whoever works from an older one can store nothing.
@@ -59,6 +61,13 @@ pub struct StoredImport {
     pub done: i64,
     /// The person's choices, the mapping and the counts, which are the service's business.
     pub details: JsonText<Json>,
+}
+
+impl StoredImport {
+    /// Who has asked for its last step.
+    pub fn actor(&self) -> Id {
+        self.undoer.unwrap_or(self.user)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -126,22 +135,24 @@ impl Imports {
         Ok(chunks.into_iter().flat_map(|chunk| chunk.bytes.bytes).collect())
     }
 
-    pub async fn get(&self, user: Id, id: Id) -> Result<Option<StoredImport>> {
-        self.records().get(doc! {"_id": id.to_string(), "user": user.to_string()}).await
+    pub async fn get(&self, id: Id) -> Result<Option<StoredImport>> {
+        self.records().get(doc! {"_id": id.to_string()}).await
     }
 
-    /// Newest first.
-    pub async fn of_person(&self, user: Id, skip: u32, limit: u32) -> Result<Vec<StoredImport>> {
-        self.records().page(doc! {"user": user.to_string()}, doc! {"createdAt": -1}, skip, limit).await
+    /// Those of one person or of all, newest first.
+    pub async fn page(&self, user: Option<Id>, skip: u32, limit: u32) -> Result<Vec<StoredImport>> {
+        let filter = user.map(|user| doc! {"user": user.to_string()}).unwrap_or_default();
+        self.records().page(filter, doc! {"createdAt": -1}, skip, limit).await
     }
 
     pub async fn count_undecided(&self, user: Id) -> Result<u64> {
         self.records().count(doc! {"user": user.to_string(), "status": {"$in": ["checking", "pending"]}}).await
     }
 
-    /// Gives it this status and its own details. Nothing if it has had another change of status since it was read.
+    /// Gives it this status and its own details and undoer. Nothing if it has had another change of status since it was read.
     pub async fn advance(&self, import: &StoredImport, status: ImportStatus) -> Result<Option<StoredImport>> {
-        let fields = doc! {"status": status.word(), "details": import.details.0.to_string(), "done": 0_i64};
+        let (details, undoer) = (import.details.0.to_string(), import.undoer.map(|person| person.to_string()));
+        let fields = doc! {"status": status.word(), "details": details, "undoer": undoer, "done": 0_i64};
         let records = self.records();
         let change = records.change(at_revision(import), doc! {"$set": fields, "$inc": {"revision": 1}});
         if status.is_busy() {

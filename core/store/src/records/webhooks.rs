@@ -2,11 +2,11 @@
 
 use abiline_engine::internal::Webhook;
 use abiline_engine::{EventKind, Id, Result};
-use bson::doc;
+use bson::{Document, doc};
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
-use crate::collections::WEBHOOKS;
+use crate::collections::{PAUSED_WEBHOOKS, WEBHOOKS};
 use crate::connection::Connection;
 use crate::database::Database;
 
@@ -32,6 +32,20 @@ pub struct Webhooks(Collection<StoredWebhook>);
 impl Database {
     pub fn webhooks(&self) -> Webhooks {
         self.connection().webhooks()
+    }
+
+    /// `id` is that of an added webhook, or of a `plugin` entity.
+    pub async fn is_webhook_paused(&self, id: Id) -> Result<bool> {
+        Ok(self.collection::<Document>(PAUSED_WEBHOOKS).get(doc! {"_id": id.to_string()}).await?.is_some())
+    }
+
+    pub async fn set_webhook_paused(&self, id: Id, is_paused: bool) -> Result<()> {
+        let (paused, record) = (self.collection(PAUSED_WEBHOOKS), doc! {"_id": id.to_string()});
+        if is_paused {
+            paused.replace_or_add(record.clone(), record).await
+        } else {
+            paused.remove(record).await.map(drop)
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Importing a file.
 
 use abiline_engine::Id;
-use abiline_service::Member;
 use abiline_service::imports::{self, Correction, Import, Upload};
+use abiline_service::{Administrator, Member};
 use abiline_sheets::{Format, MAX_FILE_BYTES};
 use axum::Json;
 use axum::extract::{Request, State};
@@ -37,6 +37,8 @@ pub fn routes() -> Vec<Route> {
         .query::<Upload>()
         .file_body(),
         Route::new(Method::GET, all, list, "The caller's imports, newest first").query::<Paging>(),
+        Route::new(Method::GET, "/api/{db}/admin/imports", list_all, "Everybody's imports, newest first")
+            .query::<Paging>(),
         Route::new(Method::GET, one, show, "An import, with a page of its diff and of its problems").query::<Paging>(),
         Route::new(Method::GET, "/api/{db}/imports/{id}/refused", refused, "The refused rows, as CSV")
             .query::<WhichSheet>(),
@@ -69,6 +71,10 @@ struct Imports {
 
 async fn list(member: Member, Params(paging): Params<Paging>) -> ApiResult<Imports> {
     Ok(Json(Imports { imports: imports::list(&member, paging.skip, paging.limit()).await? }))
+}
+
+async fn list_all(admin: Administrator, Params(paging): Params<Paging>) -> ApiResult<Imports> {
+    Ok(Json(Imports { imports: imports::list_all(&admin, paging.skip, paging.limit()).await? }))
 }
 
 async fn show(member: Member, Ids([id]): Ids<1>, Params(paging): Params<Paging>) -> ApiResult<Import> {

@@ -1,7 +1,7 @@
 //! Webhooks and their deliveries, for administrators.
 
 use abiline_service::Administrator;
-use abiline_service::webhooks::{self, DeliveryPage, NewWebhook, ShownWebhook};
+use abiline_service::webhooks::{self, DeliveryPage, NewWebhook, ShownWebhook, WebhookState};
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
@@ -15,11 +15,12 @@ use crate::http::route::Route;
 use crate::http::state::{ServerState, WithService};
 
 pub fn routes() -> Vec<Route> {
-    let all = "/api/{db}/admin/webhooks";
+    let (all, one) = ("/api/{db}/admin/webhooks", "/api/{db}/admin/webhooks/{id}");
     vec![
         Route::new(Method::GET, all, list, "The webhooks, with those that plugin entities define"),
         Route::new(Method::POST, all, add, "Add a webhook").body::<NewWebhook>(),
-        Route::new(Method::DELETE, "/api/{db}/admin/webhooks/{id}", remove, "Remove a webhook and its deliveries"),
+        Route::new(Method::PUT, one, set_state, "Pause or resume a webhook").body::<WebhookState>(),
+        Route::new(Method::DELETE, one, remove, "Remove a webhook and its deliveries"),
         Route::new(
             Method::GET,
             "/api/{db}/admin/deliveries",
@@ -45,6 +46,15 @@ async fn add(
     Body(new): Body<NewWebhook>,
 ) -> ApiResult<ShownWebhook> {
     Ok(Json(webhooks::add(&state.service, &*state.courier, &admin, new).await?))
+}
+
+async fn set_state(
+    State(service): WithService,
+    admin: Administrator,
+    Ids([id]): Ids<1>,
+    Body(state): Body<WebhookState>,
+) -> ApiResult<ShownWebhook> {
+    Ok(Json(webhooks::set_state(&service, &admin, id, state).await?))
 }
 
 async fn remove(admin: Administrator, Ids([id]): Ids<1>) -> ApiResult<Deleted> {
