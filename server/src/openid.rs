@@ -116,15 +116,23 @@ impl Provider {
         ensure!(state == flow.state, "the answer is to a sign-in that another browser began");
         let exchange = client.exchange_code(AuthorizationCode::new(code))?.set_pkce_verifier(flow.verifier);
         let tokens = exchange.request_async(&self.http).await?;
-        let claims =
-            tokens.id_token().context("there is no ID token")?.claims(&client.id_token_verifier(), &flow.nonce)?;
+        // The library would refuse any further audience, and leaves `azp` to its caller.
+        let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+        let claims = tokens.id_token().context("there is no ID token")?.claims(&verifier, &flow.nonce)?;
+        match claims.authorized_party() {
+            Some(party) => ensure!(*party == self.client_id, "the ID token was issued to {:?}", party.as_str()),
+            None => ensure!(claims.audiences().len() == 1, "the ID token has several audiences, and no `azp`"),
+        }
         let (mut address, mut is_verified) = (claims.email().cloned(), claims.email_verified());
-        // Some providers tell the address only at their UserInfo endpoint.
+        // Some providers tell the address only at their UserInfo endpoint. Most sign-ins need none, and so go on without.
         if is_verified.is_none()
             && let Ok(request) = client.user_info(tokens.access_token().clone(), Some(claims.subject().clone()))
         {
-            let info: CoreUserInfoClaims = request.request_async(&self.http).await?;
-            (address, is_verified) = (info.email().cloned(), info.email_verified());
+            let info: Result<CoreUserInfoClaims, _> = request.request_async(&self.http).await;
+            match info {
+                Ok(info) => (address, is_verified) = (info.email().cloned(), info.email_verified()),
+                Err(cause) => tracing::warn!(%cause, "the provider's UserInfo endpoint failed"),
+            }
         }
         let identity = Identity { issuer: claims.issuer().to_string(), subject: claims.subject().to_string() };
         Ok((identity, address.filter(|_| is_verified == Some(true)).map(String::from)))

@@ -2,17 +2,18 @@
 
 import { call, get } from "./api.js";
 import { showAgent } from "./connect.js";
+import { toolSummary } from "./consent.js";
 import { h } from "./dom.js";
 import { action, ask, codeInput, field, select } from "./forms.js";
 import { revoke } from "./keys.js";
 import { badge, loading, section, table } from "./parts.js";
-import { plain, t } from "./words.js";
+import { t } from "./words.js";
 
 const USUAL_TOOLS = ["get_entity_type", "get_entity", "search_entities", "run_query"];
 
 /** @type {(agent: Agent | undefined, reload: () => Promise<void>) => Promise<void>} */
 async function editAgent(agent, reload) {
-  /** @type {{tools: {name: string, description: string, writes: boolean}[]}} */
+  /** @type {{tools: import("./consent.js").Tool[]}} */
   const { tools } = await get("admin/tools");
   const [code, has] = [codeInput(), agent?.tools ?? USUAL_TOOLS];
   const controls = tools.map(({ name, writes }) => {
@@ -34,10 +35,7 @@ async function editAgent(agent, reload) {
     await reload();
     return reply;
   };
-  const rows = tools.map(({ name, description }, place) => [
-    [h("code", {}, name), h("div", { class: "quiet" }, plain(description.split(/\n|(?<=\.) /)[0]))],
-    controls[place],
-  ]);
+  const rows = tools.map((tool, place) => [[h("code", {}, tool.name), toolSummary(tool)], controls[place]]);
   const note = t("it-acts-with-your");
   const saved = await ask(
     agent?.code ?? t("new-agent"),
@@ -65,7 +63,8 @@ export const agentsView = (me) =>
         { class: "actions" },
         action(t("connect"), () => showAgent(agent.code)),
         agent.creator === me._id && action(t("edit"), () => editAgent(agent, reload)),
-        revoke(`admin/agents/${agent.code}`, reload),
+        // The clients that were connected to it go too.
+        revoke(`admin/agents/${agent.code}`, () => reload().then(() => void dispatchEvent(new Event("changed")))),
       ),
     ];
     const about = t("an-agent-is-an");

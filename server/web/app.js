@@ -1,11 +1,13 @@
 // The frame around every page, and which page an address means.
 
+import { accountPage } from "./account.js";
 import { address, isId } from "./address.js";
 import { agentsView } from "./agents.js";
 import { ApiError, account, auth, get } from "./api.js";
 import { apisView } from "./apis.js";
 import { appsView } from "./apps.js";
 import { chatPage, forgetDrafts } from "./chat.js";
+import { consentPage, consentsView } from "./consent.js";
 import { dataPage } from "./data.js";
 import { fill, h } from "./dom.js";
 import { entityPage } from "./entity.js";
@@ -74,7 +76,11 @@ function adminPage(name, person) {
     { key: "log", title: t("call-log"), view: logView },
     { key: "semantics", title: t("semantic-layer"), view: semanticsView },
     { key: "sources", title: t("sources"), view: sourcesView },
-    { key: "access", title: t("agents-and-apps"), view: () => [agentsView(person), apisView(), appsView(person)] },
+    {
+      key: "access",
+      title: t("agents-and-apps"),
+      view: () => [agentsView(person), consentsView(true), apisView(), appsView(person)],
+    },
     { key: "webhooks", title: t("webhooks"), view: webhooksView },
   ];
   const current = name ? tabs.find(({ key }) => key === name) : tabs[0];
@@ -108,6 +114,8 @@ function addressedPage(person) {
     saved: () => savedPage(person, ""),
     people: () => (person.administrator ? peoplePage(person) : page(t("people"), refusal())),
     keys: () => keysPage(person),
+    account: accountPage,
+    consent: consentPage,
   };
   const [pages, name] = [part ? withId : alone, section || "chat"];
   return (!part || isId(part)) && Object.hasOwn(pages, name) ? pages[name]?.() : undefined;
@@ -174,6 +182,7 @@ function frame(person) {
   const own = h(
     "div",
     { class: "actions" },
+    link("#/account", false, t("your-account")),
     link("#/keys", false, t("your-keys")),
     action(t("sign-out"), signOut, "plain"),
   );

@@ -48,7 +48,12 @@ export function rest({ path, parameters, authentication }, key) {
 
 /** With no key, a placeholder stands in its place. @type {(code: string, key?: string) => Promise<void>} */
 export const showAgent = (code, key) =>
-  tell(code, key && newKey(key), mcp(code, `api/box/mcp/${code}`, "X-Agent-Key", key ?? "KEY"));
+  tell(
+    code,
+    key && newKey(key),
+    mcp(code, `api/box/mcp/${code}`, "X-Agent-Key", key ?? "KEY"),
+    h("p", { class: "quiet" }, t("a-client-with-oauth")),
+  );
 
 /** @type {(app: Application, apis: PublishedApi[], key?: string) => Promise<void>} */
 export const showApp = ({ code, mcpEnabled }, apis, key) =>

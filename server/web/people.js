@@ -63,10 +63,15 @@ function askToDisable(person, heirs, tell) {
 
 /** @type {(person: Person, tell: (notice: Child) => void) => Promise<void>} */
 function askToInvite({ _id, name, email, login }, tell) {
-  const address = h("input", { type: "email", value: email ?? (login?.includes("@") ? login : "") });
-  const invite = async () =>
-    tell(invitationNotice(await call("POST", `admin/people/${_id}/invitation`, { email: address.value })));
-  const effect = t("with-the-link-they");
+  // Others may edit the entity's `email`, so it is offered only to somebody who has no login yet.
+  const known = login ?? email ?? "";
+  const address = h("input", { type: "email", value: known.includes("@") ? known : "", placeholder: login ?? "" });
+  const invite = async () => {
+    // The login may have changed since the list was read, and is then not changed back.
+    const body = address.value === login ? {} : { email: address.value };
+    tell(invitationNotice(await call("POST", `admin/people/${_id}/invitation`, body)));
+  };
+  const effect = [t("with-the-link-they"), login && ` ${t("another-address-counts-only")}`];
   return ask(
     t("invite-name-or-reset", { name }),
     t("make-the-link"),

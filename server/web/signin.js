@@ -14,14 +14,17 @@ function panel(preferences, ...content) {
   return h("main", { class: "signin" }, h("div", { class: "panel" }, brand, content), preferences);
 }
 
-/** The button, if the server has a provider. */
-function providerButton() {
+/**
+ * The button, if the server has a provider. Whoever signs in there takes up the invitation.
+ * @param {{invitation: string, database: string}} [invited]
+ */
+function providerButton(invited) {
   const region = h("div", { class: "provider" });
   const leave = async () => {
     /** @type {{url: string, flow: string}} */
     const { url, flow } = await auth("POST", "/openid/start");
     const page = location.hash.startsWith("#/") ? location.hash : "";
-    sessionStorage.setItem("openid", JSON.stringify({ flow, page }));
+    sessionStorage.setItem("openid", JSON.stringify({ flow, page, ...invited }));
     location.assign(url);
   };
   const show = (/** @type {{openid: string | null}} */ { openid }) =>
@@ -35,15 +38,17 @@ function providerButton() {
 export async function providerToken() {
   const [answer, begun] = [new URLSearchParams(location.search), sessionStorage.getItem("openid")];
   if (!begun || !answer.has("state")) return;
-  const { flow, page } = JSON.parse(begun);
+  const { flow, page, invitation, database } = JSON.parse(begun);
   sessionStorage.removeItem("openid");
   history.replaceState(null, "", location.pathname + page);
   if (!answer.has("code")) {
     const cause = answer.get("error_description") ?? answer.get("error");
     throw `${t("the-provider-has-not")}: ${cause}`;
   }
-  const body = { flow, state: answer.get("state"), code: answer.get("code") };
-  return (await auth("POST", "/openid/finish", { body })).token;
+  const body = { flow, state: answer.get("state"), code: answer.get("code"), invitation };
+  const { token } = await auth("POST", "/openid/finish", { body });
+  if (database) localStorage.setItem("database", database);
+  return token;
 }
 
 /** @param {SignedIn} signedIn */
@@ -105,7 +110,7 @@ export function invitationPage(invitation, signedIn, preferences) {
         field(t("you-will-sign-in"), h("input", { value: login, readonly: true, autocomplete: "username" })),
         field(t("new-password-of-at"), password),
       ),
-      login.includes("@") && providerButton(),
+      providerButton({ invitation, database }),
     ];
   };
   const back = h("a", { href: "#/chat", class: "quiet" }, t("i-have-a-password"));

@@ -10,6 +10,12 @@ const accounts = {
   bo: { email: "Bo@example.org", email_verified: true },
   unverified: { email: "bo@example.org", email_verified: false },
   successor: { email: "bo@example.org", email_verified: true },
+  // As Microsoft Entra ships, and as Keycloak does.
+  silent: { email: "cy@other.example.org" },
+  shared: { email: "cy@example.org", email_verified: false, inToken: { aud: ["abiline", "account"], azp: "abiline" } },
+  forAnother: { inToken: { aud: ["abiline", "account"], azp: "account" } },
+  forSeveral: { inToken: { aud: ["abiline", "account"] } },
+  notForUs: { inToken: { aud: "account", azp: "abiline" } },
 };
 const [browser, provider] = await Promise.all([launch(), startProvider(issuer, `${url}/`, accounts)]);
 const [faults, pages] = [[], []];
@@ -102,9 +108,33 @@ try {
   await ann.follow("Acme");
   await ann.see("Role on the type customer");
 
+  // She changes it, and stays signed in.
+  const earlier = await ann.token();
+  await ann.follow("Your account");
+  await ann.type("Current password", "a long password");
+  await ann.type("New password", "a longer password");
+  await ann.press("Change the password");
+  await ann.see("Your password has been changed");
+  assert.equal((await api(earlier, "other/me")).code, "token_revoked");
+  const { _id } = await api(await ann.token(), "other/me");
+  assert.ok((await api("", "auth/password", { login: "ann@example.org", password: "a longer password" })).token);
+
+  // A reset keeps the address that she signs in with, whatever her entity says by now.
+  const [{ _id: valueId }] = (await api(await founder.token(), `other/entity/${_id}`)).entity.email;
+  const params = { _id, properties: [{ type: "email", string: "edited@example.org", valueId }] };
+  assert.ok(
+    (await api(await founder.token(), "other/ai/execute", { operations: [{ op: "update_entity", params }] }))
+      .executionId,
+  );
+  await founder.page.reload();
+  await founder.page.getByRole("row", { name: "Ann" }).getByRole("button", { name: "New invitation" }).click();
+  assert.equal(await founder.page.getByLabel("They sign in with").inputValue(), "ann@example.org");
+  await founder.press("Make the link");
+  await founder.see("who will sign in as ann@example.org");
+
   // The provider: a verified address is matched once, and then only the subject.
-  await (await throughProvider(url, "unverified")).see("no verified e-mail address");
-  const bo = await throughProvider(forBo, "bo");
+  await (await throughProvider(url, "unverified")).see("begin at the link of your invitation");
+  const bo = await throughProvider(url, "bo");
   await bo.see("Bo Berg");
   assert.equal(await add(bo, "invoice", "Second bill"), 403);
   await bo.page.goto(`${url}/#/data/invoice`);
@@ -112,6 +142,24 @@ try {
   await (await throughProvider(url, "successor")).see("There is no open invitation for");
   accounts.bo.email = "renamed@example.org";
   await (await throughProvider(url, "bo")).see("Bo Berg");
+
+  await (await visitor(forBo)).see("This invitation has been used");
+
+  // The link binds an account whatever its address, unless that is another person's, or its token another client's.
+  const cy = await api(await founder.token(), "other/admin/people", { name: "Cy Cole" });
+  await (await throughProvider(cy.invitation.url, "bo")).see("signs in as Bo Berg already");
+  for (const account of ["forAnother", "forSeveral", "notForUs"]) {
+    await (await throughProvider(cy.invitation.url, account)).see("The provider has not confirmed");
+  }
+  await (await throughProvider(cy.invitation.url, "silent")).see("Cy Cole");
+  await (await visitor(cy.invitation.url)).see("This invitation has been used");
+  const { invitation } = await api(await founder.token(), `other/admin/people/${cy._id}/invitation`, {});
+  const before = await throughProvider(url, "silent");
+  await before.follow("Your account");
+  await before.see("You sign in without a password");
+  await (await throughProvider(invitation.url, "shared")).see("Cy Cole");
+  assert.equal((await api(await before.token(), "other/me")).code, "token_revoked");
+  await (await throughProvider(url, "silent")).see("This account is not known here");
 
   // An answer counts only in the browser that asked for it.
   const { url: begun } = await api("", "auth/openid/start", {});

@@ -37,6 +37,7 @@ mod managed_schema;
 mod mcp;
 mod native;
 mod neighbour;
+mod oauth;
 mod people;
 mod platform;
 mod plugins;

@@ -67,6 +67,87 @@ async fn an_invitation_works_once_and_a_new_one_resets_the_password() {
 }
 
 #[tokio::test]
+async fn the_sign_in_address_changes_only_when_asked_and_accepted() {
+    let app = App::start().await;
+    let owner = app.owner();
+    let invite_to = async |who: &str, body| owner.post(&format!("admin/people/{}/invitation", person(who)), body).await;
+    let link = |invited: &Json| owner.holding(invited["invitation"]["token"].as_str().unwrap());
+
+    // Nobody signs in with a mistyped address, so it is given up at once.
+    invite_to("viewer", json!({"email": "typo@example.org"})).await.ok();
+    let first = invite_to("viewer", json!({"email": "old@example.org"})).await.ok();
+    assert_eq!(first["login"], "old@example.org");
+    let viewer = signed_in(&app, accept(&link(&first), PASSWORD).await);
+
+    let moved = invite_to("viewer", json!({"email": "New@example.org"})).await.ok();
+    assert_eq!([&moved["login"], &moved["invitation"]["login"]], ["old@example.org", "new@example.org"]);
+    try_password(&viewer, "old@example.org", PASSWORD).await.ok();
+    try_password(&viewer, "new@example.org", PASSWORD).await.refused(403, "password_invalid");
+    invite_to("editor", json!({"email": "old@example.org"})).await.refused(409, "signs in as");
+    invite_to("editor", json!({"email": "new@example.org"})).await.refused(409, "is invited as");
+
+    let reset = invite_to("viewer", json!({})).await.ok();
+    accept(&link(&reset), PASSWORD).await.ok();
+    try_password(&viewer, "old@example.org", PASSWORD).await.ok();
+
+    let moved = link(&invite_to("viewer", json!({"email": "new@example.org"})).await.ok());
+    assert_eq!(moved.get("/api/auth/invitation").await.ok()["login"], "new@example.org");
+    accept(&moved, PASSWORD).await.ok();
+    try_password(&viewer, "new@example.org", PASSWORD).await.ok();
+    try_password(&viewer, "old@example.org", PASSWORD).await.refused(403, "password_invalid");
+
+    // An earlier release stored no name with an invitation.
+    let earlier = link(&invite_to("editor", json!({"email": "old@example.org"})).await.ok());
+    let unnamed = doc! {"$unset": {"invitation.name": ""}};
+    app.data.collection("abiline_logins").update_one(doc! {"_id": person("editor")}, unnamed).await.unwrap();
+    accept(&earlier, PASSWORD).await.ok();
+    assert_eq!(
+        try_password(&viewer, "old@example.org", PASSWORD).await.ok()["accounts"][0]["user"]["_id"],
+        person("editor")
+    );
+}
+
+#[tokio::test]
+async fn a_member_changes_their_password_wherever_it_signs_them_in() {
+    let app = App::start().await;
+    assert_eq!(app.client("viewer").get("me/login").await.ok(), json!({"login": null, "hasPassword": false}));
+    let before = signed_in(&app, accept(&invite(&app, "viewer").await, PASSWORD).await);
+    assert_eq!(before.get("me/login").await.ok(), json!({"login": "viewer@example.org", "hasPassword": true}));
+    let (founder, same) = (app.other_database().await, json!({"name": "Viivi", "email": "viewer@example.org"}));
+    let invited = founder.post("/api/other/admin/people", same).await.ok();
+    accept(&founder.holding(invited["invitation"]["token"].as_str().unwrap()), PASSWORD).await.ok();
+    let change = async |old: &str, new: &str| {
+        before
+            .put("/api/auth/password", json!({"login": "viewer@example.org", "password": old, "newPassword": new}))
+            .await
+    };
+
+    change("not the password", "a newer password").await.refused(403, "password_invalid");
+    change(PASSWORD, "short").await.refused(400, "10 to");
+    before.get("me").await.ok();
+    let reset = invite(&app, "viewer").await;
+    let after = signed_in(&app, change(PASSWORD, "a newer password").await);
+    before.get("me").await.refused(403, "token_revoked");
+    after.get("me").await.ok();
+    after.get("/api/other/me").await.ok();
+    try_password(&after, "viewer@example.org", PASSWORD).await.refused(403, "password_invalid");
+    reset.get("/api/auth/invitation").await.ok();
+
+    let path = format!("admin/people/{}", person("viewer"));
+    app.owner().post(&format!("{path}/disable"), json!({})).await.ok();
+    change("a newer password", "the newest password").await.ok();
+    app.owner().post(&format!("{path}/enable"), json!({})).await.ok();
+    for (password, database) in [("a newer password", "library"), ("the newest password", "other")] {
+        let accounts = try_password(&after, "viewer@example.org", password).await.ok()["accounts"].take();
+        assert_eq!((accounts.as_array().unwrap().len(), &accounts[0]["_id"]), (1, &json!(database)));
+    }
+
+    // It is no way around the limit on guesses, even if the counts begin anew meanwhile.
+    let guesses = futures_util::future::join_all((0..21).map(|_| change("a wrong guess", PASSWORD))).await;
+    assert!(guesses.iter().any(|reply| reply.status == 429));
+}
+
+#[tokio::test]
 async fn wrong_passwords_are_limited_across_servers_and_lock_out_no_other_address() {
     let app = App::with(&[("TRUSTED_PROXIES", "127.0.0.1")]).await;
     accept(&invite(&app, "viewer").await, PASSWORD).await.ok();

@@ -11,6 +11,7 @@ pub mod cards;
 pub mod chat;
 mod code;
 mod columns;
+pub mod consents;
 pub mod conversations;
 pub mod database_settings;
 pub mod decisions;

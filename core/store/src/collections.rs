@@ -32,6 +32,7 @@ pub(crate) const SERVER_DATABASE: &str = "abiline";
 pub(crate) const AGENTS: &str = "agents";
 pub(crate) const APPS: &str = "apps";
 pub(crate) const ATTEMPTS: &str = "attempts";
+pub(crate) const CONSENTS: &str = "consents";
 pub(crate) const ENDED_TOKENS: &str = "ended_tokens";
 pub(crate) const LEASES: &str = "leases";
 pub(crate) const RATES: &str = "rates";

@@ -15,6 +15,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = &files![
+    "account.js",
     "address.js",
     "agents.js",
     "answer.js",
@@ -27,6 +28,7 @@ const FILES: &[(&str, &str)] = &files![
     "changes.js",
     "chat.js",
     "connect.js",
+    "consent.js",
     "controls.js",
     "data.js",
     "diff.js",

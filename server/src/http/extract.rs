@@ -8,10 +8,11 @@ use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use serde::de::DeserializeOwned;
+use serde::de::value::{Error as FormError, MapDeserializer};
 use serde_json::Value as Json;
 use serde_path_to_error::Segment;
 
-use super::body::{MAX_BODY_BYTES, MAX_OPEN_BODY_BYTES, receive};
+use super::body::{MAX_BODY_BYTES, MAX_OPEN_BODY_BYTES, receive, receive_bytes};
 use super::error::ApiError;
 use super::state::ServerState;
 
@@ -63,6 +64,27 @@ impl<T: DeserializeOwned + Default> FromRequest<ServerState> for OptionalBody<T>
             return Ok(Self(T::default()));
         }
         Body::<T>::from_request(request, state).await.map(|Body(body)| Self(body))
+    }
+}
+
+pub const FORM: &str = "application/x-www-form-urlencoded";
+
+/// A form of texts, from somebody who has not signed in.
+pub struct Form<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequest<ServerState> for Form<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &ServerState) -> Result<Self, ApiError> {
+        let (parts, body) = request.into_parts();
+        let bytes = receive_bytes(body, MAX_OPEN_BODY_BYTES, state.settings.read_timeout()).await?;
+        let kind = parts.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+        if !kind.is_some_and(|kind| kind.trim().eq_ignore_ascii_case(FORM)) {
+            let message = format!("Send Content-Type: {FORM}");
+            return Err(ApiError::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "wrong_content_type", message));
+        }
+        let fields = MapDeserializer::<_, FormError>::new(form_urlencoded::parse(&bytes));
+        Ok(Self(T::deserialize(fields).map_err(|error| Error::invalid(format!("{:.200}", error.to_string())))?))
     }
 }
 

@@ -9,6 +9,7 @@ mod error;
 mod events;
 mod extract;
 mod openapi;
+mod public_url;
 mod route;
 mod routes;
 mod serve;

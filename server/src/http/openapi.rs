@@ -8,6 +8,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value as Json, json};
 
+use super::extract::FORM;
 use super::route::Route;
 use super::routes;
 
@@ -76,18 +77,20 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
         errors.extend([(400, "The request is malformed"), (404, "Missing, or hidden from the caller")]);
     }
     if let Some(body) = route.body {
-        described["requestBody"] = json!({"required": route.needs_body, "content": content(body(requests))});
+        let content = json!({route.body_type: {"schema": body(requests)}});
+        described["requestBody"] = json!({"required": route.needs_body, "content": content});
         errors.extend([
             (408, "The body did not arrive in time"),
             (413, "The body is too large"),
-            (415, "The body is not JSON"),
+            (415, if route.body_type == FORM { "The body is not a form" } else { "The body is not JSON" }),
         ]);
     }
     if route.takes_file {
         described["requestBody"] = json!({"required": true, "content": {"application/octet-stream": {}}});
     }
     errors.extend(route.errors.iter().copied());
-    described["responses"]["200"] = json!({"description": "Success", "content": (route.response)(replies)});
+    described["responses"][route.status.to_string()] =
+        json!({"description": "Success", "content": (route.response)(replies)});
     for (status, when) in errors {
         described["responses"][status.to_string()] =
             json!({"description": when, "content": content(replies.subschema_for::<ErrorBody>())});

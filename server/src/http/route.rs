@@ -7,6 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value as Json, json};
 
 use super::error::ApiError;
+use super::extract::FORM;
 use super::state::ServerState;
 
 pub type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
@@ -18,7 +19,10 @@ pub struct Route {
     pub summary: &'static str,
     pub handler: MethodRouter<ServerState>,
     pub response: fn(&mut SchemaGenerator) -> Json,
+    /// The status of a success.
+    pub status: u16,
     pub body: Option<SchemaOf>,
+    pub body_type: &'static str,
     pub needs_body: bool,
     /// Its body is a file and not JSON.
     pub takes_file: bool,
@@ -80,7 +84,9 @@ impl Route {
             summary,
             handler,
             response,
+            status: 200,
             body: None,
+            body_type: "application/json",
             needs_body: true,
             takes_file: false,
             security: if path.starts_with("/api/") { &["bearer"] } else { &[] },
@@ -96,6 +102,14 @@ impl Route {
 
     pub fn optional_body<T: JsonSchema>(self) -> Self {
         Self { needs_body: false, ..self.body::<T>() }
+    }
+
+    pub fn form_body<T: JsonSchema>(self) -> Self {
+        Self { body_type: FORM, ..self.body::<T>() }
+    }
+
+    pub fn succeeds(self, status: u16) -> Self {
+        Self { status, ..self }
     }
 
     pub fn file_body(self) -> Self {

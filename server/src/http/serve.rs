@@ -36,8 +36,15 @@ fn router(state: ServerState) -> Router {
         // MCP names some of its headers after a tool's parameters, so no list could have them all.
         .allow_headers(AllowHeaders::mirror_request())
         .expose_headers(
-            ["mcp-protocol-version", "mcp-session-id", "retry-after", "x-truncated", behind::HEADER]
-                .map(HeaderName::from_static),
+            [
+                "mcp-protocol-version",
+                "mcp-session-id",
+                "retry-after",
+                "www-authenticate",
+                "x-truncated",
+                behind::HEADER,
+            ]
+            .map(HeaderName::from_static),
         )
         .max_age(Duration::from_secs(3600));
     routes::all()

@@ -3,7 +3,7 @@
 use abiline_assistant::{RUN_QUERY, Tool, read_tools, sql_tool};
 use abiline_engine::internal::{Registry, schema_of};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use crate::error::Result;
@@ -17,6 +17,19 @@ pub(super) const GET_PROPOSAL: &str = "get_proposal";
 pub(super) struct GetProposal {
     #[serde(rename = "_id")]
     pub id: String,
+}
+
+/// A tool as a person picks it.
+#[derive(Serialize, JsonSchema)]
+pub struct OfferedTool {
+    pub name: String,
+    description: String,
+    pub writes: bool,
+}
+
+pub(super) fn offered() -> Result<Vec<OfferedTool>> {
+    let offer = |ToolDescription { name, description, writes, .. }| OfferedTool { name, description, writes };
+    Ok(all()?.into_iter().map(offer).collect())
 }
 
 pub(super) fn all() -> Result<Vec<ToolDescription>> {

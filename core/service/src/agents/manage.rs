@@ -5,12 +5,12 @@ use abiline_engine::closest;
 use abiline_store::records::{Agent, Task, Whitelist, now};
 use abiline_store::{key_digest, random_key};
 
-use super::catalogue::{self, GET_PROPOSAL};
+use super::catalogue::{self, GET_PROPOSAL, OfferedTool};
 use crate::code::check_code;
+use crate::consents;
 use crate::error::{Error, Result};
 use crate::member::Administrator;
 use crate::service::Service;
-use crate::tools::ToolDescription;
 
 /// Returns the agent and its key.
 pub async fn create(service: &Service, admin: &Administrator, whitelist: Whitelist) -> Result<(Agent, String)> {
@@ -41,8 +41,8 @@ pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<Agent>
 }
 
 /// Every tool that an agent can be given.
-pub fn tools(_: &Administrator) -> Result<Vec<ToolDescription>> {
-    catalogue::all()
+pub fn tools(_: &Administrator) -> Result<Vec<OfferedTool>> {
+    catalogue::offered()
 }
 
 /// Replaces its tools. Its key stays.
@@ -60,6 +60,7 @@ pub async fn change(service: &Service, admin: &Administrator, whitelist: Whiteli
 pub async fn delete(service: &Service, admin: &Administrator, code: &str) -> Result<()> {
     let was_there = service.store.agents().remove(admin.database.name(), &code.to_lowercase()).await?;
     admin.database.cards().note_revoked(&code.to_lowercase()).await?;
+    consents::end_of_agent(&admin.database, &code.to_lowercase()).await?;
     was_there.then_some(()).ok_or_else(|| Error::not_found(format!("Agent {code:.64} not found")))
 }
 

@@ -11,9 +11,11 @@ use abiline_store::{ExecuteOptions, key_digest};
 use serde_json::{Value as Json, json};
 
 use super::catalogue::{self, GET_PROPOSAL, GetProposal};
+use super::oauth::{self, Admitted};
 use crate::auth::wrong_key;
 use crate::calls::{logged, without_secrets};
 use crate::cards::{self, Origin};
+use crate::consents;
 use crate::error::{Error, Result};
 use crate::member::Member;
 use crate::rows::Rows;
@@ -29,7 +31,7 @@ const SHOWN_ROWS: usize = 1_000;
 pub struct AgentTools {
     service: Arc<Service>,
     whitelist: Whitelist,
-    /// The agent's creator.
+    /// The agent's creator, or whoever has consented.
     member: Member,
 }
 
@@ -93,11 +95,22 @@ impl Tools for AgentTools {
 
 impl AgentTools {
     /// Reads the agent anew for each request, so that a revoked key stops at once on every server.
-    pub async fn authenticate(service: Arc<Service>, code: &str, key: &str) -> Result<Self> {
+    pub async fn with_key(service: Arc<Service>, code: &str, key: &str) -> Result<Self> {
         let agent = service.store.agents().with_key(&code.to_lowercase(), &key_digest(key.trim())).await?;
         let agent = agent.ok_or_else(wrong_key)?;
         let member = Member::creator(&service.store, &agent.database, &agent.creator).await?;
         Ok(Self { service, whitelist: agent.whitelist, member })
+    }
+
+    /// For an OAuth client, which has those of the picked tools that the agent still has, and never a grant. Nothing if
+    /// the token is not good for this agent.
+    pub async fn with_token(service: Arc<Service>, code: &str, token: &str) -> Result<Option<Self>> {
+        let admitted = oauth::admit(&service, &code.to_lowercase(), token).await?;
+        Ok(admitted.map(|Admitted { consent, agent, member }| {
+            let (code, mut tools) = (consents::name_of(&consent), consent.tools);
+            tools.retain(|name| name == GET_PROPOSAL || agent.whitelist.tools.contains(name));
+            Self { service, whitelist: Whitelist { code, tools, write_grants: Vec::new() }, member }
+        }))
     }
 
     fn is_granted(&self, name: &str) -> bool {

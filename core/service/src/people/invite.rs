@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::list::having;
 use super::{People, Person};
 use crate::error::{Error, Result};
-use crate::sign_in::login_name;
+use crate::sign_in::{holder, login_name};
 
 const LIFETIME: SignedDuration = SignedDuration::from_hours(7 * 24);
 const MAX_NAME: usize = 200;
@@ -68,8 +68,8 @@ impl People {
         Ok((self.get(person).await?, invitation))
     }
 
-    /// Their password stays until they accept it. They sign in with `email`, or else with what they did before, or else
-    /// with their entity's address or name.
+    /// They sign in as before until they accept it. From then on they do so with `email`, or else with what they did
+    /// before, or else with their entity's address or name.
     pub async fn invite(&self, person: Id, email: Option<&str>, console: &str) -> Result<(Person, Invitation)> {
         let Person { name, email: own, login, disabled, .. } = self.get(person).await?;
         if disabled {
@@ -81,19 +81,19 @@ impl People {
         Ok((self.get(person).await?, invitation))
     }
 
-    /// Refuses a name that somebody else signs in with. A deleted person gives theirs up.
+    /// Refuses a name that somebody else signs in with, or is invited to. A deleted person gives theirs up.
     async fn make_free(&self, login: &str, wanted_by: Option<Id>) -> Result<()> {
         let logins = self.database.logins();
-        let Some(other) = logins.named(login).await?.filter(|other| Some(other.person) != wanted_by) else {
-            return Ok(());
-        };
-        match self.database.latest().entities(&[other.person]).await?.first() {
-            Some(person) => {
-                let name = person.string("name").unwrap_or("Another person");
-                Err(Error::conflict(format!("{name} signs in as {login} already; give another e-mail address")))
+        for (other, holds) in
+            [(logins.named(login).await?, "signs in"), (logins.invited_as(login).await?, "is invited")]
+        {
+            if let Some(other) = other.filter(|other| Some(other.person) != wanted_by)
+                && let Some(name) = holder(&self.database, &other).await?
+            {
+                return Err(Error::conflict(format!("{name} {holds} as {login} already; give another e-mail address")));
             }
-            None => Ok(logins.remove(other.person).await?),
         }
+        Ok(())
     }
 
     async fn invite_as(&self, person: Id, login: String, console: &str) -> Result<Invitation> {
@@ -102,6 +102,7 @@ impl People {
             digest: key_digest(&token),
             expires_at: expires_at.clone(),
             inviter: self.caller.person(),
+            name: Some(login.clone()),
         };
         self.database.logins().invite(person, &login, &stored).await?;
         // A browser sends no fragment, so the secret reaches no log on the way.

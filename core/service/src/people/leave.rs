@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{People, Person};
+use crate::consents;
 use crate::error::{Error, ErrorKind, Result};
 use crate::service::Service;
 
@@ -33,6 +34,7 @@ impl People {
         }
         self.database.set_disabled(self.caller, person, true).await?;
         self.database.logins().sign_out_everywhere(person).await?;
+        consents::end_of_person(&self.database, person).await?;
         self.database.logins().withdraw_invitations_by(person).await?;
         let heir = heir.or(self.caller.person()).or(self.draft().await?.first_administrator().await?);
         let heir = heir.ok_or_else(|| Error::conflict("The database has no administrator to be the heir"))?;

@@ -54,6 +54,10 @@ impl Agents {
         self.0.page(doc! {"database": database}, doc! {"_id": 1}, 0, MAX_LISTED).await
     }
 
+    pub async fn get(&self, code: &str) -> Result<Option<Agent>> {
+        self.0.get(doc! {"_id": code}).await
+    }
+
     pub async fn with_key(&self, code: &str, key_digest: &str) -> Result<Option<Agent>> {
         self.0.get(doc! {"_id": code, "digest": key_digest}).await
     }

@@ -32,6 +32,15 @@ pub struct Invitation {
     pub expires_at: String,
     /// The administrator who made it. The operator's names nobody.
     pub inviter: Option<Id>,
+    /// What they will sign in with once they accept it. With none, that stays as it is.
+    pub name: Option<String>,
+}
+
+impl Login {
+    /// What they will sign in with once they accept their invitation.
+    pub fn invited_name(&self) -> &str {
+        self.invitation.as_ref().and_then(|invitation| invitation.name.as_deref()).unwrap_or(&self.name)
+    }
 }
 
 /// Who somebody is to an OpenID Connect provider.
@@ -85,28 +94,45 @@ impl Logins {
         self.0.get(with_open_invitation(doc! {"invitation.digest": digest})).await
     }
 
-    /// Replaces an earlier invitation, and lets the address be matched again. It is a conflict if another has the name.
+    /// The login whose open invitation is for this name.
+    pub async fn invited_as(&self, name: &str) -> Result<Option<Login>> {
+        let either = doc! {"$or": [{"invitation.name": name}, {"invitation.name": null, "name": name}]};
+        self.0.get(with_open_invitation(either)).await
+    }
+
+    /// Replaces an earlier invitation, and changes nothing of how the person signs in now. Only one who cannot sign in
+    /// yet gets the name at once, and it is a conflict if another has that.
     pub async fn invite(&self, person: Id, name: &str, invitation: &Invitation) -> Result<()> {
         let invitation = bson::serialize_to_bson(invitation).map_err(unavailable)?;
-        let fields = doc! {"name": name, "invitation": invitation, "identity": null};
-        let update = doc! {"$set": fields, "$setOnInsert": {"generation": new_generation()}};
-        self.0.change_or_add(of(person), update).await.map(drop)
+        let first = doc! {"name": name, "generation": new_generation()};
+        self.0.change_or_add(of(person), doc! {"$set": {"invitation": invitation}, "$setOnInsert": first}).await?;
+        let unused = doc! {"_id": person.to_string(), "passwordHash": null, "identity": null};
+        self.0.change(unused, doc! {"$set": {"name": name}}).await.map(drop)
     }
 
-    /// Uses up the invitation for a password. Of several requests, only one finds it.
-    pub async fn accept(&self, digest: &str, password_hash: &str) -> Result<Option<Login>> {
-        self.use_invitation(doc! {"invitation.digest": digest}, doc! {"passwordHash": password_hash}).await
+    /// Uses up the login's invitation for a password. Of several requests, only one finds it.
+    pub async fn accept(&self, invited: &Login, password_hash: &str) -> Result<Option<Login>> {
+        self.use_invitation(invited, doc! {"passwordHash": password_hash, "identity": null}).await
     }
 
-    /// Uses up the invitation to this address for an identity.
-    pub async fn accept_as(&self, address: &str, Identity { issuer, subject }: &Identity) -> Result<Option<Login>> {
+    /// The same for an identity.
+    pub async fn accept_as(&self, invited: &Login, Identity { issuer, subject }: &Identity) -> Result<Option<Login>> {
         let fields = doc! {"identity": {"issuer": issuer, "subject": subject}, "passwordHash": null};
-        self.use_invitation(doc! {"name": address}, fields).await
+        self.use_invitation(invited, fields).await
     }
 
-    async fn use_invitation(&self, filter: Document, mut fields: Document) -> Result<Option<Login>> {
-        fields.extend(doc! {"invitation": null, "generation": new_generation()});
-        self.0.change(with_open_invitation(filter), doc! {"$set": fields}).await
+    async fn use_invitation(&self, invited: &Login, mut fields: Document) -> Result<Option<Login>> {
+        let Some(invitation) = &invited.invitation else { return Ok(None) };
+        fields.extend(doc! {"name": invited.invited_name(), "invitation": null, "generation": new_generation()});
+        let same = doc! {"_id": invited.person.to_string(), "invitation.digest": &invitation.digest};
+        self.0.change(with_open_invitation(same), doc! {"$set": fields}).await
+    }
+
+    /// Ends the tokens that the person has signed in for. Nothing if their password is no longer that of `login`. An
+    /// invitation stays, so that whoever has stolen the password cannot cancel its reset.
+    pub async fn change_password(&self, login: &Login, password_hash: &str) -> Result<Option<Login>> {
+        let unchanged = doc! {"_id": login.person.to_string(), "passwordHash": login.password_hash.as_deref()};
+        self.0.change(unchanged, doc! {"$set": {"passwordHash": password_hash, "generation": new_generation()}}).await
     }
 
     /// For one who is no longer an administrator, and may have kept the links.

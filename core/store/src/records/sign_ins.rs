@@ -47,6 +47,7 @@ impl Store {
     }
 
     pub async fn remove_old_sign_ins(&self) -> Result<()> {
+        self.consents().remove_expired().await?;
         let past = doc! {"until": {"$lt": now()}};
         self.collection::<Attempts>(ATTEMPTS).remove(past.clone()).await?;
         self.collection::<EndedToken>(ENDED_TOKENS).remove(past).await.map(drop)

@@ -1,7 +1,7 @@
 //! Managing agents, for administrators.
 
 use abiline_service::Administrator;
-use abiline_service::agents::{self, Agent, Whitelist};
+use abiline_service::agents::{self, Agent, OfferedTool, Whitelist};
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
@@ -80,15 +80,6 @@ struct OfferedTools {
     tools: Vec<OfferedTool>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct OfferedTool {
-    name: String,
-    description: String,
-    writes: bool,
-}
-
 async fn tools(admin: Administrator) -> ApiResult<OfferedTools> {
-    let all = agents::tools(&admin)?.into_iter();
-    let tools = all.map(|tool| OfferedTool { name: tool.name, description: tool.description, writes: tool.writes });
-    Ok(Json(OfferedTools { tools: tools.collect() }))
+    Ok(Json(OfferedTools { tools: agents::tools(&admin)? }))
 }

@@ -10,10 +10,12 @@ use axum::http::{Method, Uri, header};
 use axum::response::{IntoResponse, Response};
 use schemars::SchemaGenerator;
 
+use super::oauth::metadata_url;
 use crate::http::auth::{Address, bearer};
 use crate::http::body::{MAX_BODY_BYTES, receive};
 use crate::http::error::ApiError;
 use crate::http::extract::Names;
+use crate::http::public_url::PublicUrl;
 use crate::http::route::{Content, Route};
 use crate::http::state::ServerState;
 use crate::mcp;
@@ -21,7 +23,8 @@ use crate::mcp;
 pub fn routes() -> Vec<Route> {
     let routes = [
         Route::new(Method::POST, "/api/box/mcp/{code}", agent, "An agent's MCP service: JSON-RPC 2.0")
-            .secured_by(&["agentKey", "bearer"]),
+            .secured_by(&["agentKey", "bearer"])
+            .fails(401, "There are no credentials, or the OAuth token is not valid"),
         Route::new(Method::POST, "/mcp/{code}", app, "An app's MCP service: JSON-RPC 2.0")
             .secured_by(&["appKey", "bearer"]),
     ];
@@ -58,13 +61,33 @@ fn key(state: &ServerState, request: &Request, name: &str) -> Result<String, Api
     }
 }
 
+/// Tells a client where to get a token, as RFC 9728 has it.
+fn challenge(server: &str, code: &str, has_token: bool) -> ApiError {
+    let Some(url) = metadata_url(server, code) else { return Error::not_found("That is no agent's code").into() };
+    let challenge = format!(r#"Bearer resource_metadata="{url}""#);
+    if has_token {
+        let message = "The token has expired, has been revoked, or is not for this agent";
+        ApiError::unauthorized("token_invalid", message, challenge + r#", error="invalid_token""#)
+    } else {
+        ApiError::unauthorized("token_missing", "Send the agent's key, or connect with OAuth", challenge)
+    }
+}
+
 async fn agent(
     State(state): State<ServerState>,
     Names([code]): Names<1>,
+    PublicUrl(server): PublicUrl,
     request: Request,
 ) -> Result<JsonRpc, ApiError> {
-    let key = key(&state, &request, "x-agent-key")?;
-    let tools = AgentTools::authenticate(state.service, &code, &key).await?;
+    let given = key(&state, &request, "x-agent-key")?;
+    // A token has dots, and a key has none.
+    let is_token = given.contains('.') && !request.headers().contains_key("x-agent-key");
+    let tools = match given.as_str() {
+        "" => None,
+        token if is_token => AgentTools::with_token(state.service, &code, token).await?,
+        key => Some(AgentTools::with_key(state.service, &code, key).await?),
+    };
+    let tools = tools.ok_or_else(|| challenge(&server, &code, is_token))?;
     let request = receive(request, MAX_BODY_BYTES, state.settings.read_timeout()).await?;
     Ok(JsonRpc(mcp::answer(tools, request, MAX_BODY_BYTES).await))
 }

@@ -5,6 +5,7 @@ mod apps;
 mod calls;
 mod cards;
 mod chat;
+mod consents;
 mod conversations;
 mod deleted;
 mod entities;
@@ -15,6 +16,7 @@ mod imports;
 mod jobs;
 mod keys;
 mod mcp;
+mod oauth;
 mod operations;
 mod overview;
 mod people;
@@ -57,6 +59,8 @@ pub fn all() -> impl Iterator<Item = Route> {
         published::routes,
         webhooks::routes,
         mcp::routes,
+        oauth::routes,
+        consents::routes,
     ];
     modules.into_iter().flat_map(|routes| routes())
 }

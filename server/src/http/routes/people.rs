@@ -5,14 +5,15 @@ use abiline_service::Administrator;
 use abiline_service::people::{Departure, Invitation, NewPerson, People, Person, Roster};
 use axum::Json;
 use axum::extract::State;
-use axum::http::{HeaderMap, Method, header};
+use axum::http::Method;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::http::error::ApiResult;
 use crate::http::extract::{Body, Ids, OptionalBody, Paging, Params, Preferred};
+use crate::http::public_url::PublicUrl;
 use crate::http::route::Route;
-use crate::http::state::{ServerState, WithService};
+use crate::http::state::WithService;
 
 pub fn routes() -> Vec<Route> {
     let taken = "Another person has that address or name";
@@ -81,41 +82,27 @@ struct InvitedPerson {
     invitation: Invitation,
 }
 
-/// Without the setting, it is the address at which the administrator has reached this server.
-fn console_url(ServerState { settings, .. }: &ServerState, headers: &HeaderMap) -> String {
-    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or(&settings.listen);
-    let is_secure = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
-    settings
-        .public
-        .public_url
-        .clone()
-        .unwrap_or_else(|| format!("{}://{host}", if is_secure { "https" } else { "http" }))
-}
-
 async fn add(
-    State(state): State<ServerState>,
     admin: Administrator,
-    headers: HeaderMap,
+    PublicUrl(console): PublicUrl,
     Body(new): Body<NewPerson>,
 ) -> ApiResult<InvitedPerson> {
-    let (person, invitation) = People::for_administrator(&admin).add(new, &console_url(&state, &headers)).await?;
+    let (person, invitation) = People::for_administrator(&admin).add(new, &console).await?;
     Ok(Json(InvitedPerson { person, invitation }))
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct InvitationRequest {
-    /// What they sign in with from now on.
+    /// What they sign in with once they accept it. By default that stays as it is.
     email: Option<String>,
 }
 
 async fn invite(
-    State(state): State<ServerState>,
     admin: Administrator,
     Ids([id]): Ids<1>,
-    headers: HeaderMap,
+    PublicUrl(console): PublicUrl,
     OptionalBody(InvitationRequest { email }): OptionalBody<InvitationRequest>,
 ) -> ApiResult<InvitedPerson> {
-    let console = console_url(&state, &headers);
     let (person, invitation) = People::for_administrator(&admin).invite(id, email.as_deref(), &console).await?;
     Ok(Json(InvitedPerson { person, invitation }))
 }

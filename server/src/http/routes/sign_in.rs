@@ -1,8 +1,8 @@
 //! Signing in without a key, and signing out.
 
 use abiline_service::auth::{self, SignedIn};
-use abiline_service::sign_in::{self, Invited};
-use abiline_service::{Error, Result};
+use abiline_service::sign_in::{self, Invited, OwnLogin};
+use abiline_service::{Error, Member, Result};
 use abiline_store::random_key;
 use axum::Json;
 use axum::extract::State;
@@ -38,6 +38,12 @@ pub fn routes() -> Vec<Route> {
             .body::<Credentials>()
             .fails(403, "The address or the password is wrong, or the person is disabled")
             .fails(429, "There have been too many wrong passwords"),
+        open(Route::new(Method::PUT, "/api/auth/password", change, "Change a password, and get a new 14-day token"))
+            .body::<PasswordChange>()
+            .fails(400, "The new password is too short or too long")
+            .fails(403, "The address or the password is wrong, or the person is disabled")
+            .fails(429, "There have been too many wrong passwords"),
+        Route::new(Method::GET, "/api/{db}/me/login", own_login, "How the caller signs in"),
         with_provider(Route::new(
             Method::POST,
             "/api/auth/openid/start",
@@ -51,7 +57,8 @@ pub fn routes() -> Vec<Route> {
             "Exchange its answer for a 14-day token",
         ))
         .body::<ProviderAnswer>()
-        .fails(403, "The provider does not confirm it, or nobody has invited that person"),
+        .fails(403, "The provider does not confirm it, or nobody has invited that person")
+        .fails(409, "The account at the provider is another person's already"),
     ]
 }
 
@@ -102,6 +109,27 @@ async fn password(
     Ok(Json(sign_in::with_password(&service, &given.login, &given.password, client).await?))
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct PasswordChange {
+    login: String,
+    /// The present one.
+    password: String,
+    new_password: String,
+}
+
+async fn change(
+    State(service): WithService,
+    Address(client): Address,
+    Body(given): OpenBody<PasswordChange>,
+) -> ApiResult<SignedIn> {
+    Ok(Json(sign_in::change_password(&service, &given.login, &given.password, &given.new_password, client).await?))
+}
+
+async fn own_login(member: Member) -> ApiResult<OwnLogin> {
+    Ok(Json(sign_in::own_login(&member).await?))
+}
+
 fn provider(state: &ServerState) -> Result<&Provider> {
     state.provider.as_deref().ok_or_else(|| Error::not_found("This server has no OpenID Connect provider"))
 }
@@ -125,10 +153,13 @@ struct ProviderAnswer {
     flow: String,
     state: String,
     code: String,
+    /// The secret of an invitation, which the account at the provider then takes up, whatever its address.
+    invitation: Option<String>,
 }
 
 async fn finish(State(state): State<ServerState>, Body(answer): OpenBody<ProviderAnswer>) -> ApiResult<SignedIn> {
     let flow = Flow::derive(&state.service, &answer.flow)?;
     let (identity, address) = provider(&state)?.identify(flow, &answer.state, answer.code).await?;
-    Ok(Json(sign_in::with_identity(&state.service, &identity, address.as_deref()).await?))
+    let (address, invitation) = (address.as_deref(), answer.invitation.as_deref());
+    Ok(Json(sign_in::with_identity(&state.service, &identity, address, invitation).await?))
 }
