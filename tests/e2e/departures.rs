@@ -48,8 +48,12 @@ async fn a_disabled_person_s_long_change_is_taken_back() {
     let request = tokio::spawn(Reply::of(leaver.posting("ai/execute", rename).await));
     eventually("it has begun", async || app.data.count("abiline_guard", doc! {"change.done": {"$gt": 0}}).await > 0)
         .await;
+    let waiting = leaver.posting("ai/execute", json!({"operations": [book("Late")]})).await;
+    let waiting = tokio::spawn(Reply::of(waiting));
     disable(&app, "editor").await;
     request.await.unwrap().failed(403, "disabled");
+    assert_ne!(waiting.await.unwrap().status, 200);
+    assert_eq!(app.data.named("Late").await, 0);
     assert_eq!(app.client("viewer").rows("SELECT sum(cost) FROM part").await, json!([[80_200]]));
 }
 
@@ -64,6 +68,7 @@ async fn merging_people_passes_on_their_roles_and_what_they_own() {
     owner.apply([grant("Oskar Võõras", "outsider", "editor")]).await;
     kept.execute([merge.clone()]).await.failed(403, "Only an administrator");
 
+    owner.apply([grant("Invoice 1001", "editor", "noaccess")]).await;
     let before = app.data.live_values().await;
     let planned = owner.plan([merge]).await;
     assert!(planned[0]["description"].as_str().unwrap().contains("roles, rights and ownership pass to"));
@@ -71,6 +76,13 @@ async fn merging_people_passes_on_their_roles_and_what_they_own() {
     let merged = owner.apply(planned).await;
     assert_eq!(app.data.values("Secret plans", "_owner").await, ["Oskar Võõras"]);
     assert_eq!(owner.get("admin/people?q=oskar").await.ok()["people"][0]["roles"], json!({"invoice": "editor"}));
+    assert_eq!(kept.count("name.string=Invoice 1001").await, 1);
+    app.data.set_administrator("viewer", true).await;
+    let own = format!("admin/people/{}", person("owner"));
+    app.client("viewer").put(&own, json!({"administrator": false})).await.ok();
+    owner.undo(&merged).await.refused(403, "Only an administrator");
+    app.client("viewer").put(&own, json!({"administrator": true})).await.ok();
+    app.data.set_administrator("viewer", false).await;
     owner.undo(&merged).await.ok();
     let now = app.data.live_values().await;
     let differs = before.keys().chain(now.keys()).find(|key| before.get(key) != now.get(key));
@@ -83,11 +95,12 @@ async fn history_keeps_a_deleted_person_s_name() {
     app.client("editor").apply([book("Walden")]).await;
     let made = async || app.owner().rows("SELECT _created FROM book WHERE name = 'Walden'").await;
     let made_at = made().await;
-    app.owner().apply([delete("Eero Toimetaja")]).await;
+    app.owner().apply([delete("Eero Toimetaja"), delete("Fiction")]).await;
     assert!(made_at[0][0].is_string() && made().await == made_at);
     let history = app.owner().get(&format!("entity/{}/history", app.data.id("Walden").await)).await.ok();
     let ownership = history["changes"].as_array().unwrap().iter().find(|change| change["type"] == "_owner").unwrap();
     assert_eq!([&ownership["byName"], &ownership["new"]["string"]], ["Eero Toimetaja"; 2]);
+    assert!(!history.to_string().contains("Fiction"));
     assert!(app.run(&["check", "library", "--repair"]).await.0);
 }
 

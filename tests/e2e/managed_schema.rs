@@ -32,6 +32,7 @@ async fn a_type_s_maker_loses_all_power_over_it_with_their_role() {
     maker.execute([grant("deal", "outsider", "editor")]).await.failed(400, "set_type_access");
 
     let taken = owner.apply([role("deal", "editor", "none")]).await;
+    assert_eq!(app.data.values("deal", "default_parent").await, ["Roles on deal"]);
     clerk.apply([deal("Merger")]).await;
     assert_eq!(maker.count("name.string.in=Merger,deal,amount").await, 0);
     assert_eq!(app.data.values("deal/amount", "_owner").await, ["Olivia Omanik"]);

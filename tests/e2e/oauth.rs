@@ -335,6 +335,18 @@ async fn a_client_has_the_picked_tools_and_its_person_s_rights_and_only_proposes
 }
 
 #[tokio::test]
+async fn a_consent_ends_with_the_key_that_it_was_given_with() {
+    let (app, _) = with_agent(&[]).await;
+    let (program, editor, keys) =
+        (Program::new(&app).await, app.client("editor"), format!("entity/{}/keys", person("editor")));
+    let key = editor.post(&keys, json!({})).await.ok();
+    let signed_in = editor.holding(text(&key["key"])).get("/api/auth").await.ok();
+    let tokens = program.connect(&editor.holding(text(&signed_in["token"])), &["run_query"]).await;
+    editor.delete(&format!("{keys}/{}", text(&key["_id"]))).await.ok();
+    program.assert_ended(&tokens).await;
+}
+
+#[tokio::test]
 async fn access_ends_with_the_consent_the_person_s_sign_ins_or_the_agent() {
     let (app, _) = with_agent(&[]).await;
     let (program, owner, editor) = (Program::new(&app).await, app.owner(), app.client("editor"));

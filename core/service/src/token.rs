@@ -86,6 +86,11 @@ impl Claims {
             .ok_or_else(invalid)
     }
 
+    /// The API key that the token was given for.
+    pub fn key(&self, database: &str) -> Option<Id> {
+        if let Proof::Key(key) = self.proofs.get(database)? { Some(*key) } else { None }
+    }
+
     /// For a token that Entu has given for an API key, when that was. It does not say for which key.
     pub fn key_shown_at(&self) -> Option<Timestamp> {
         Timestamp::from_second(self.signed_in_at.filter(|_| self.user.is_none())? as i64).ok()

@@ -32,9 +32,9 @@ impl Staged<'_> {
         call(async move { collection.delete_many(filter).await }).await.map(drop)
     }
 
-    async fn ids(&self, name: &str, filter: Document) -> Result<Vec<bson::Bson>> {
+    async fn distinct(&self, name: &str, field: &'static str, filter: Document) -> Result<Vec<bson::Bson>> {
         let collection = self.collection(name);
-        call(async move { collection.distinct("_id", filter).await }).await
+        call(async move { collection.distinct(field, filter).await }).await
     }
 
     /// Takes the properties from the entities that the filter finds, and from their history.
@@ -51,16 +51,20 @@ impl Staged<'_> {
     pub async fn remove_credentials(&self) -> Result<()> {
         self.remove(LOGINS, doc! {}).await?;
         self.erase(doc! {}, doc! {}, &CREDENTIALS).await?;
-        let own = doc! {"$in": self.ids("entity", doc! {"private._type.string": "database"}).await?};
+        let own = doc! {"$in": self.distinct("entity", "_id", doc! {"private._type.string": "database"}).await?};
         self.erase(doc! {"_id": &own}, doc! {"entity": own}, &[SUPPORT_UNTIL]).await
     }
 
     /// The events that wait are the original's to send.
     pub async fn pause_webhooks(&self) -> Result<()> {
         self.remove(DELIVERIES, doc! {}).await?;
-        let plugins = self.ids("entity", doc! {"private._type.string": "plugin"}).await?;
+        // By their rows, since an undo can bring back one that is deleted.
+        let types =
+            self.distinct("entity", "_id", doc! {"private._type.string": "entity", "private.name.string": "plugin"});
+        let of_type = doc! {"type": "_type", "reference": {"$in": types.await?}};
+        let plugins = self.distinct("property", "entity", of_type).await?;
         let plugins = plugins.iter().filter_map(|id| Some(id.as_object_id()?.to_hex().into()));
-        for id in self.ids(WEBHOOKS, doc! {}).await?.into_iter().chain(plugins) {
+        for id in self.distinct(WEBHOOKS, "_id", doc! {}).await?.into_iter().chain(plugins) {
             let (paused, record) = (self.collection(PAUSED_WEBHOOKS), doc! {"_id": id});
             call(async move { paused.replace_one(record.clone(), record).upsert(true).await }).await?;
         }

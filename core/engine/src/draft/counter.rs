@@ -15,7 +15,7 @@ const MAX_COUNT: f64 = 9_007_199_254_740_991.0;
 
 impl Draft {
     /// By the stamp of its `_type`, which stays when that person is deleted. Entu's own rows name nobody.
-    fn author(&self, definition: Id) -> Caller {
+    fn definer(&self, definition: Id) -> Caller {
         let person = self.rows_of(definition, "_type").first().and_then(|row| row.created.by);
         person.map_or(Caller::Operator, Caller::Person)
     }
@@ -23,7 +23,7 @@ impl Draft {
     fn share_a_sequence(&self, one: Id, other: Id) -> bool {
         let is_administrator = |caller| self.state.catalogue.is_administrator(caller);
         let may_edit = |caller, id| self.built(id).is_some_and(|entity| entity.right_of(caller) >= Some(Right::Editor));
-        let (first, second) = (self.author(one), self.author(other));
+        let (first, second) = (self.definer(one), self.definer(other));
         first == second
             || (is_administrator(first) && is_administrator(second))
             || (may_edit(first, other) && may_edit(second, one))

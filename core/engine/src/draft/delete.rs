@@ -78,7 +78,7 @@ impl Draft {
     /// Returns the entities that must be rebuilt.
     pub(super) fn bury(&mut self, entities: &[Id], references: &[Arc<Row>]) -> Vec<Id> {
         for &id in entities {
-            self.push(id, "_deleted", Value { reference: self.caller(), ..self.now.into() }, Origin::Generated);
+            self.push(id, "_deleted", Value { reference: self.author(), ..self.now.into() }, Origin::Generated);
         }
         references.iter().for_each(|row| self.withdraw(row, Origin::Cascade));
         references.iter().map(|row| row.entity).chain(entities.iter().copied()).collect()

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::ServerDraft;
 use super::base::order;
+use super::people::PERSON;
 use crate::error::{Error, Result};
 use crate::model::{Caller, Id, Row, Value, View, instant_text, is_protected, mask};
 use crate::snapshot::Snapshot;
@@ -101,6 +102,12 @@ impl History {
         let living: HashMap<Id, _> = snapshot.entities(&targets).await?.into_iter().map(|e| (e.id, e)).collect();
         let gone: Vec<Id> = targets.into_iter().filter(|target| !living.contains_key(target)).collect();
         let gone = if gone.is_empty() { Vec::new() } else { snapshot.rows_of(&gone, false).await? };
+        // Of any other type, the rows may not be what its name was made of.
+        let catalogue = if gone.is_empty() { Default::default() } else { snapshot.catalogue().await? };
+        let is_person = |entity| {
+            let own = gone.iter().find(|row| row.entity == entity && row.property == "_type");
+            own.and_then(|row| catalogue.get(row.value.reference?)).is_some_and(|own| own.name == PERSON)
+        };
         let show = |row: &&Row| {
             let mut value = Value { id: Some(row.id), ..row.value.clone() };
             // A reference that is gone no longer entitles the caller to its target's present name.
@@ -108,13 +115,13 @@ impl History {
                 let name = if row.deleted.is_none() { target.view(Caller::Operator) } else { target.view(caller) };
                 value.string = name.and_then(|view| view.string("name").map(str::to_owned));
             }
-            // One that lasted until its target was deleted has shown the last name that the target had.
+            // One that lasted until its person was deleted has shown the last name that they had.
             let ended_it = |end: &&Row| {
                 end.property == "_deleted"
                     && Some(end.entity) == value.reference
                     && row.deleted.is_none_or(|deleted| deleted.at >= end.created.at)
             };
-            if let Some(end) = gone.iter().find(ended_it) {
+            if let Some(end) = gone.iter().find(ended_it).filter(|end| is_person(end.entity)) {
                 value.string = last_name(&gone, end.entity);
             }
             mask(&row.property, &mut value);

@@ -1,10 +1,12 @@
 //! On a managed type, only the present roles count for the schema. Whoever made the type or a definition owns that
 //! entity, and must not keep any power by it once their role is gone.
 
+use std::sync::Arc;
+
 use super::{Draft, Origin};
 use crate::catalogue::{ENTITY, EntityType, PROPERTY};
 use crate::error::{Error, Result};
-use crate::model::{Caller, Entity, Id, NO_ACCESS, Right};
+use crate::model::{Caller, Id, NO_ACCESS, Right, Row, Value};
 
 impl EntityType {
     /// Whether the roles, if it has any, let the caller change it.
@@ -63,23 +65,35 @@ impl Draft {
         Ok(schema)
     }
 
-    /// The parents that a new entity gets from its type. On a managed type, one is left out if whoever chose it has lost
-    /// the owner role and has a right on it, by which they would reach what others add.
+    /// The `default_parent` rows of a managed type whose choosers lack the owner role. Through such a parent, they would
+    /// reach what others add.
+    async fn lapsed_default_parents(&self, entity_type: &EntityType) -> Result<Vec<Arc<Row>>> {
+        self.load_for_writing(&[entity_type.id]).await?;
+        let mut rows = self.rows_of(entity_type.id, "default_parent");
+        self.load(rows.iter().filter_map(|row| row.created.by).collect::<Vec<_>>()).await?;
+        let has_lapsed =
+            |chooser| self.built(chooser).is_some() && !entity_type.admits_designer(Caller::Person(chooser));
+        rows.retain(|row| row.created.by.is_some_and(has_lapsed));
+        Ok(rows)
+    }
+
+    /// After a change of roles, so that its diff shows them and Entu stops using them too.
+    pub(super) async fn remove_lapsed_default_parents(&mut self, type_id: Id) -> Result<()> {
+        let Some(entity_type) = self.state.catalogue.get(type_id) else { return Ok(()) };
+        let lapsed = self.lapsed_default_parents(entity_type).await?;
+        lapsed.iter().for_each(|row| self.withdraw(row, Origin::Implied));
+        self.settle(lapsed.iter().map(|row| row.entity).collect(), &[]).await
+    }
+
+    /// The parents that a new entity gets from its type. One may have lapsed with no change of roles, as when an
+    /// administrator is demoted.
     pub(super) async fn default_parents(&self, entity_type: &EntityType) -> Result<Vec<Id>> {
         let defaults = entity_type.source.values("default_parent").iter().filter(|default| !default.carries_roles());
-        let mut parents: Vec<Id> = defaults.filter_map(|default| default.reference).collect();
-        if entity_type.is_managed() && !parents.is_empty() {
-            self.load_for_writing(&[entity_type.id]).await?;
-            for row in self.rows_of(entity_type.id, "default_parent") {
-                let Some((parent, chooser)) = row.value.reference.zip(row.created.by.map(Caller::Person)) else {
-                    continue;
-                };
-                let is_theirs = |parent: &Entity| parent.right_of(chooser).is_some();
-                if !entity_type.admits_designer(chooser) && self.built(parent).is_some_and(|own| is_theirs(&own)) {
-                    parents.retain(|&own| own != parent);
-                }
-            }
+        let mut defaults: Vec<&Value> = defaults.collect();
+        if entity_type.is_managed() && !defaults.is_empty() {
+            let lapsed = self.lapsed_default_parents(entity_type).await?;
+            defaults.retain(|default| lapsed.iter().all(|row| Some(row.id) != default.id));
         }
-        Ok(parents)
+        Ok(defaults.into_iter().filter_map(|default| default.reference).collect())
     }
 }

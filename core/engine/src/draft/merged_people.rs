@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Draft, Origin};
 use crate::error::{Error, Result};
-use crate::model::{Id, NO_ACCESS, Right, Row};
+use crate::model::{Caller, Id, NO_ACCESS, Right, Row};
 
 impl Draft {
     async fn rights_held_by(&self, people: &[Id]) -> Result<Vec<Arc<Row>>> {
@@ -24,13 +24,17 @@ impl Draft {
     }
 
     /// On each entity, `to` gets the higher of the two rights. Their own denial stays, and that of a duplicate passes on
-    /// only where they have no right of their own.
+    /// only where they have no right.
     #[doc(hidden)]
     pub async fn pass_on_rights(&mut self, from: &[Id], to: Id) -> Result<()> {
         let level = |property: &str| Right::DESCENDING.into_iter().find(|right| right.property() == property);
         let (mut next, mut changed) = (self.fork(), Vec::new());
         for row in self.rights_held_by(from).await? {
             let own = next.direct_rights(row.entity, to);
+            let has_right = next.built(row.entity).is_some_and(|entity| entity.right_of(Caller::Person(to)).is_some());
+            if row.property == NO_ACCESS && has_right {
+                continue;
+            }
             if own.iter().all(|own| own.property != NO_ACCESS && level(&own.property) < level(&row.property)) {
                 next.replace_right(row.entity, to, Some(&row.property), Origin::Cascade);
                 changed.push(row.entity);

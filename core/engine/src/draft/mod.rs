@@ -179,6 +179,12 @@ impl Draft {
         self.caller.person()
     }
 
+    /// The person whose name the changes bear.
+    #[doc(hidden)]
+    pub fn author(&self) -> Option<Id> {
+        self.state.author.or(self.caller())
+    }
+
     /// The time that the changes are stamped with.
     pub fn now(&self) -> Timestamp {
         self.now
@@ -269,7 +275,7 @@ impl Draft {
     }
 
     fn stamp(&self) -> Stamp {
-        Stamp { at: Some(self.now), by: self.state.author.or(self.caller.person()) }
+        Stamp { at: Some(self.now), by: self.author() }
     }
 
     pub(crate) fn push(&mut self, entity: Id, property: &str, value: Value, origin: Origin) -> Id {

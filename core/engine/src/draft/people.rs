@@ -21,7 +21,7 @@ pub(crate) fn name_parts(name: &str) -> Vec<(&'static str, String)> {
 impl ServerDraft {
     /// For work that goes on after the request that began it.
     pub async fn refuse_disabled(&self) -> Result<()> {
-        let Some(person) = self.stamp().by else { return Ok(()) };
+        let Some(person) = self.author() else { return Ok(()) };
         self.load([person]).await?;
         let is_active = self.built(person).is_some_and(|person| !person.is_disabled());
         is_active

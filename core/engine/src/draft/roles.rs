@@ -82,6 +82,7 @@ impl Draft {
         if !roles.values().any(|&role| role == Right::Owner) {
             return Err(Error::invalid("The type would be left with no owner; give someone the owner role first"));
         }
+        next.remove_lapsed_default_parents(entity_type.id).await?;
         // A definition that does not inherit may have had no other owner.
         let heir = self.caller().filter(|&caller| roles.get(&caller) == Some(&Right::Owner));
         if let Some(heir) = heir.or_else(|| Some(*roles.iter().find(|(_, role)| **role == Right::Owner)?.0)) {

@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::people::PERSON;
 use super::{Draft, Origin, ServerDraft};
 use crate::catalogue::{EntityType, PROPERTY};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Caller, Id, Right, Row};
+use crate::model::{Caller, Entity, Id, Right, Row};
 use crate::query::Query;
 
 /// What an execution did to one property of one entity, as the ids of its live rows.
@@ -145,6 +146,9 @@ impl Draft {
             let refusal = |_| Error::forbidden("You need the owner right on a deleted entity to bring it back");
             next.view_with(entity, Right::Owner).map_err(refusal)?;
         }
+        if deleted.iter().any(|&id| next.built(id).is_some_and(|own| own.type_name() == Some(PERSON))) {
+            self.require_control_of_rights(&edits)?;
+        }
         next.check_structure(self, &edits, &deleted)
             .await
             .map_err(|e| e.recast(ErrorKind::Invalid, ErrorKind::Conflict))?;
@@ -172,6 +176,16 @@ impl Draft {
             }
         }
         next.settled(entities).await
+    }
+
+    /// A person who comes back gets their rights again, which whoever deleted or merged them may no longer be able to give.
+    fn require_control_of_rights(&self, edits: &[&Touch]) -> Result<()> {
+        let changed = edits.iter().filter(|touch| Right::is_stored_in(&touch.property));
+        let is_owned = |entity: Arc<Entity>| entity.right_of(self.caller) == Some(Right::Owner);
+        if self.is_administrator() || changed.filter_map(|touch| self.built(touch.entity)).all(is_owned) {
+            return Ok(());
+        }
+        Err(Error::forbidden("Only an administrator brings back a person who has rights on what others own"))
     }
 
     pub(super) fn has_come_to_refer(&self, row: &Row) -> Error {

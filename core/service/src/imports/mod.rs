@@ -208,7 +208,7 @@ pub async fn undo(member: &Member, id: Id) -> Result<()> {
         ErrorKind::Conflict => Error::conflict(format!("{error}; undo the later changes and imports first")),
         _ => error.into(),
     })?;
-    advance(member, &import, &Details::of(&import)?, ImportStatus::Undoing).await
+    advance(member, &import, &Details { error: None, ..Details::of(&import)? }, ImportStatus::Undoing).await
 }
 
 /// For the command line, which has no worker: works on it, unless a server does.

@@ -39,6 +39,8 @@ pub async fn with_identity(
     for database in service.store.databases().await? {
         if let Some(address) = verified_address
             && let Some(invited) = database.logins().invited_as(&login_name(address)).await?
+            // The account that they have already must not use up a link that was made to replace it.
+            && invited.identity.as_ref() != Some(identity)
         {
             match bind(&database, &invited, identity).await {
                 // They have not asked for this invitation, and sign in as they would without it.

@@ -86,7 +86,8 @@ impl Connection {
                 draft.defer_followers();
                 executed = request.run(&mut draft, &remembered, Purpose::Execution).await;
             }
-            let turn = match executed {
+            // It may have waited long since its token was checked. The run has loaded the person.
+            let turn = match draft.refuse_disabled().await.and(executed) {
                 Err(error) if error.is_storage() => return Err(error),
                 executed => Turn { request: Arc::clone(request), draft, executed },
             };

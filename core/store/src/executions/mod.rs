@@ -79,6 +79,7 @@ impl Connection {
             return Err(Error::conflict("This execution was taken back, and has changed nothing"));
         }
         let (mut draft, footprint) = (self.draft_of(user, followers).await?, original.take_footprint());
+        draft.refuse_disabled().await?;
         let diff = match original.parts {
             0 => internal::undo(&mut draft, &footprint, original.time()).await?,
             _ => {

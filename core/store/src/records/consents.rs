@@ -20,6 +20,8 @@ pub struct Consent {
     pub id: Id,
     pub database: String,
     pub person: Id,
+    /// The API key with which they had signed in, if they did so. The consent lasts only as long as that.
+    pub key: Option<Id>,
     /// The agent's code.
     pub agent: String,
     /// This tells the agent from a later one with the same code.

@@ -43,7 +43,7 @@ pub struct Delivery {
 impl Delivery {
     /// `added` are the database's [`Webhooks`](super::Webhooks).
     pub(crate) async fn of_changes(draft: &ServerDraft, added: &[Webhook]) -> Result<Vec<Self>> {
-        let (user, at) = (draft.caller(), stamp(draft.now()));
+        let (user, at) = (draft.author(), stamp(draft.now()));
         let delivery = |Notice { recipient, kind: event, entity }| {
             let (to, url, maker) = match recipient {
                 Recipient::Webhook(Webhook { id, url, maker, .. }) => (id.to_string(), Some(url), maker),

@@ -44,7 +44,7 @@ impl Login {
 }
 
 /// Who somebody is to an OpenID Connect provider.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Identity {
     pub issuer: String,
     pub subject: String,

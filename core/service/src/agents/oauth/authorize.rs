@@ -172,12 +172,14 @@ pub async fn allow(
     if consents.all(own).await?.len() >= MAX_CONSENTS {
         return Err(Error::conflict(format!("You have connected {MAX_CONSENTS} clients already; revoke one first")));
     }
+    let key = service.signer.verify(visitor.token, visitor.address)?.key(&checked.agent.database);
     let (id, now) = (Id::generate(), Timestamp::now());
     let url = checked.answer_with("code", &Purpose::Code.seal(service, &format!("{id}.0"))?);
     let consent = Consent {
         id,
         database: checked.agent.database,
         person,
+        key,
         agent: checked.agent.whitelist.code,
         agent_created_at: checked.agent.created_at,
         tools: choices.into_iter().map(|tool| tool.name).chain(follow_up).collect(),

@@ -85,7 +85,13 @@ async fn in_force(service: &Service, consent: Consent) -> Result<Option<Admitted
     let person = consent.person.to_string();
     let (creator, member) =
         tokio::try_join!(active(service, &agent.database, &agent.creator), active(service, &agent.database, &person))?;
-    Ok(creator.and(member).map(|member| Admitted { consent, agent, member }))
+    let Some(member) = creator.and(member) else { return Ok(None) };
+    if let Some(key) = consent.key
+        && member.entity().await?.is_none_or(|person| person.api_keys().iter().all(|own| own.id != Some(key)))
+    {
+        return consents::end(&member.database, &consent).await.map(|()| None);
+    }
+    Ok(Some(Admitted { consent, agent, member }))
 }
 
 /// Nothing unless the access token is good for the agent with this code.
