@@ -30,7 +30,12 @@ async function editAgent(agent, reload) {
     tools.filter((_, place) => values.includes(controls[place].value)).map(({ name }) => name);
   /** @returns {Promise<{code: string, key?: string}>} */
   const save = async () => {
-    const body = { code: code.value, tools: named("yes", "grant"), writeGrants: named("grant") };
+    const body = {
+      code: code.value,
+      tools: named("yes", "grant"),
+      writeGrants: named("grant"),
+      version: agent?.version,
+    };
     const reply = await call(agent ? "PUT" : "POST", `admin/agents${agent ? `/${agent.code}` : ""}`, body);
     await reload();
     return reply;

@@ -10,17 +10,14 @@ import { t } from "./words.js";
 
 const TYPES = ["string", "number", "integer", "boolean", "date"];
 
-/** A row for each `:name` of the statement, which follows as that is typed. @type {(sql: HTMLTextAreaElement, known: Parameter[]) => {element: HTMLElement, read: () => Parameter[]}} */
+/** A row for each `:name` of the statement, which follows as that is typed. @type {(sql: HTMLTextAreaElement, known: Parameter[]) => {element: HTMLElement, read: () => Partial<Parameter>[]}} */
 function parameterRows(sql, known) {
-  /** @type {Map<string, {element: HTMLElement, read: () => Parameter}>} */
+  /** @type {Map<string, {element: HTMLElement, read: () => Partial<Parameter>}>} */
   const rows = new Map();
   const row = (/** @type {string} */ name) => {
     const old = known.find((parameter) => parameter.name === name);
     const [type, required] = [
-      select(
-        TYPES.map((own) => [own, own]),
-        old?.type ?? "",
-      ),
+      select([["", t("as-in-the-sql")], ...TYPES.map((own) => [own, own])], old?.type ?? ""),
       checkbox(t("mandatory"), old?.required ?? true),
     ];
     const description = h("input", {
@@ -29,7 +26,12 @@ function parameterRows(sql, known) {
       "aria-label": t("description"),
     });
     type.ariaLabel = name;
-    const read = () => ({ name, type: type.value, required: isTicked(required), description: description.value });
+    const read = () => ({
+      name,
+      type: type.value || undefined,
+      required: isTicked(required),
+      description: description.value,
+    });
     return { element: h("div", { class: "actions" }, h("code", {}, `:${name}`), type, required, description), read };
   };
   const current = () => {

@@ -15,6 +15,7 @@ function editApp(app, reload) {
     call(app ? "PUT" : "POST", `admin/apps${app ? `/${app.code}` : ""}`, {
       code: code.value,
       mcpEnabled: isTicked(mcp),
+      version: app?.version,
     }).then(reload);
   return ask(app?.code ?? t("new-app"), t("save"), save, !app && field(t("code"), code), mcp);
 }
@@ -36,6 +37,7 @@ async function editCredential(app, old, all, reload) {
       apis: granted().map(({ _id }) => _id),
       rateLimit: Number(rate.value),
       ipAllowlist: networks.value.split(/[\s,;]+/).filter(Boolean),
+      version: old?.version,
     };
     const { key } = await call(
       old ? "PUT" : "POST",

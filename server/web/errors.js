@@ -36,6 +36,7 @@ export function explain({ code, statusMessage, problems }) {
   const whole = {
     not_found: t("it-has-been-deleted"),
     invalid: problems?.[0]?.code === "sql_invalid" && statementFault(statusMessage),
+    conflict: statusMessage.includes("changed since it was read") && t("somebody-has-changed-it"),
     stopped: t("stopped-ask-again-when"),
     token_expired: t("your-sign-in-has"),
     token_revoked: t("you-have-been-signed"),

@@ -107,10 +107,11 @@ function controls({ _id, status, counts, questions, type, sheets }, show) {
     "div",
     { class: "actions" },
     // An administrator is shown no sheets of another's import, and cannot decide on it.
-    status === "pending" && sheets.length > 0 && [
-      questions.length ? h("span", {}, t("answer-the-questions-below")) : action(t("apply"), apply, "primary"),
-      action(t("discard"), () => step("reject")),
-    ],
+    status === "pending" &&
+      sheets.length > 0 && [
+        questions.length ? h("span", {}, t("answer-the-questions-below")) : action(t("apply"), apply, "primary"),
+        action(t("discard"), () => step("reject")),
+      ],
     status === "applied" && h("a", { href: `#/data/${type}` }, t("see-the-data")),
     (status === "applied" || status === "failed") && h("span", { class: "end" }, action(t("undo"), undo)),
   );

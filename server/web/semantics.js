@@ -48,7 +48,7 @@ function editor(all, sources, entry, done) {
     };
     const meaning = { [kind.value === "term" ? "condition" : "expression"]: sql.value };
     const body = kind.value === "example" ? { question: question.value, sql: sql.value } : { ...named, ...meaning };
-    const whole = { kind: kind.value, source: source.value || undefined, ...body };
+    const whole = { kind: kind.value, source: source.value || undefined, version: entry.version, ...body };
     await call(entry._id ? "PUT" : "POST", `admin/semantics${entry._id ? `/${entry._id}` : ""}`, whole);
     await done();
   };

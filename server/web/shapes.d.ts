@@ -82,6 +82,7 @@ interface Operation {
   warnings?: { message: string; hint: string }[];
 }
 interface PublishedApi {
+  version: string;
   _id: string;
   path: string;
   tool: string;
@@ -207,6 +208,7 @@ interface CallReport {
   answers: { high: number; low: number; right: number; wrong: number };
 }
 interface SemanticEntry {
+  version: string;
   _id: string;
   kind: string;
   name?: string;
@@ -219,18 +221,21 @@ interface SemanticEntry {
   sql?: string;
 }
 interface Agent {
+  version: string;
   creator: string;
   code: string;
   tools: string[];
   writeGrants: string[];
 }
 interface Application {
+  version: string;
   code: string;
   mcpEnabled: boolean;
   creator: string;
   credentials: AppCredential[];
 }
 interface AppCredential {
+  version: string;
   _id: string;
   label?: string;
   apis: string[];
@@ -349,6 +354,7 @@ interface OfferedSource {
   tables: string[];
 }
 interface ManagedSource extends OfferedSource {
+  version: string;
   hiddenColumns: string[];
   people: string[];
   everyone: boolean;

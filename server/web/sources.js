@@ -30,7 +30,7 @@ const urlField = (kind) =>
     placeholder: `${kind === "mysql" ? kind : "postgres"}://user:password@host/database`,
   });
 
-/** @typedef {ManagedSource & {available?: SourceTable[], failure?: unknown}} Details */
+/** @typedef {ManagedSource & {available?: SourceTable[], withheld?: {table: string, reason: string}[], failure?: unknown}} Details */
 
 /** A source that cannot be read comes as it is stored, so that its people can still be chosen. @type {(name: string) => Promise<Details>} */
 const details = (name) =>
@@ -42,45 +42,75 @@ const details = (name) =>
     return { ...stored, failure };
   });
 
-/** Gives nothing unless the choices were saved. @param {Details} source */
-async function choose(source) {
-  const { name } = source;
-  /** @type {{people: Person[]}} */
-  const { people } = await get("admin/people?limit=1000");
-  const [tables, columns] = [new Map(), new Map()];
-  const tableRow = (/** @type {SourceTable} */ { name, columns: own }) => {
+/**
+ * The boxes for a source's tables and columns. A hidden column that the source does not have just now has no box, and
+ * stays hidden.
+ * @type {(source: Details, available: SourceTable[]) => {element: Child, read: () => object}}
+ */
+function tableChoices(source, available) {
+  const present = new Set(available.flatMap(({ name, columns }) => columns.map((own) => `${name}.${own.name}`)));
+  const gone = source.hiddenColumns.filter((full) => !present.has(full));
+  const [tables, columns, reviewed] = [new Map(), new Map(), new Map()];
+  const goneFrom = (/** @type {string} */ name) => gone.filter((full) => full.startsWith(`${name}.`));
+  /** A table that is not granted may be a hidden column's under a new name. @type {(name: string, column: string) => boolean} */
+  const isHidden = (name, column) =>
+    source.hiddenColumns.includes(`${name}.${column}`) ||
+    (!source.tables.includes(name) && gone.some((full) => full.toLowerCase().endsWith(`.${column.toLowerCase()}`)));
+  const row = (/** @type {SourceTable} */ { name, columns: own }) => {
     tables.set(name, checkbox(name, source.tables.includes(name)));
     const boxes = own.map((column) => {
       const full = `${name}.${column.name}`;
-      return columns.set(full, checkbox(column.name, !source.hiddenColumns.includes(full))).get(full);
+      return columns.set(full, checkbox(column.name, !isHidden(name, column.name))).get(full);
     });
-    const lost = source.hiddenColumns.filter((full) => full.startsWith(`${name}.`) && !columns.has(full));
-    const warning = t("the-hidden-column-lost", { lost: lost.join(", ") });
+    const reason = source.withheld?.find((withheld) => withheld.table === name)?.reason ?? "";
+    if (reason === "changed") reviewed.set(name, checkbox(t("i-have-checked-its"), false));
+    const warning = {
+      changed: t("the-hidden-column-lost", { lost: goneFrom(name).join(", ") }),
+      reads_hidden: t("it-is-withheld-since"),
+      definition_unseen: t("it-is-withheld-until"),
+    }[reason];
     const summary = h("summary", {}, t("columns-that-can-be"));
     return [
       tables.get(name),
       [
-        lost.length > 0 && h("p", { class: "warning" }, warning),
-        h("details", { open: lost.length > 0 }, summary, h("div", { class: "choices" }, boxes)),
+        warning && h("p", { class: "warning" }, warning),
+        h("details", { open: reviewed.has(name) }, summary, h("div", { class: "choices" }, boxes)),
+        reviewed.get(name),
       ],
     ];
   };
+  const kept = new Map(gone.map((full) => [full, checkbox(t("keep-column-hidden-if", { column: full }), true)]));
+  const read = () => {
+    // Leaving one out tells the server that its table has been reviewed.
+    const settled = ticked(reviewed).flatMap(goneFrom);
+    const hiddenColumns = [...ticked(columns, false), ...gone.filter((full) => !settled.includes(full))];
+    return { tables: ticked(tables), hiddenColumns, unhide: ticked(kept, false) };
+  };
+  const rows = table([t("table"), ""], available.map(row));
+  return { element: [rows, kept.size > 0 && h("div", { class: "choices" }, [...kept.values()])], read };
+}
+
+/** Gives nothing unless the choices were saved. @param {Details} source */
+async function choose(source) {
+  const { name, version } = source;
+  /** @type {{people: Person[]}} */
+  const { people } = await get("admin/people?limit=1000");
+  const readable = source.available && tableChoices(source, source.available);
   const members = people.filter(({ administrator }) => !administrator);
   const chosen = new Map(members.map(({ _id, name }) => [_id, checkbox(name, source.people.includes(_id))]));
   const everyone = checkbox(t("every-member"), source.everyone);
-  const save = () => {
-    const readable = source.available && { tables: ticked(tables), hiddenColumns: ticked(columns, false) };
-    return call("PUT", `admin/sources/${name}`, {
-      ...readable,
+  const save = () =>
+    call("PUT", `admin/sources/${name}`, {
+      ...readable?.read(),
       people: ticked(chosen),
       everyone: isTicked(everyone),
+      version,
     });
-  };
   return ask(
     name,
     t("save"),
     save,
-    source.available ? table([t("table"), ""], source.available.map(tableRow)) : problem(source.failure),
+    readable?.element ?? problem(source.failure),
     h("h3", {}, t("who-may-ask-it")),
     h("div", { class: "choices" }, everyone, [...chosen.values()]),
   );
@@ -106,9 +136,10 @@ async function add() {
 }
 
 /** @param {ManagedSource} source */
-function changeUrl({ name, kind }) {
+function changeUrl({ name, kind, version }) {
   const url = urlField(kind);
-  return ask(name, t("connect"), () => call("PUT", `admin/sources/${name}`, { url: url.value }), field("URL", url));
+  const save = () => call("PUT", `admin/sources/${name}`, { url: url.value, version });
+  return ask(name, t("connect"), save, field("URL", url));
 }
 
 export const sourcesView = () =>

@@ -13,12 +13,12 @@ async function access({ page, dialog, press, see, gone, field, go }) {
   await press("New API");
   await field("Path").fill("books/dearer");
   await field("SQL").fill("SELECT name FROM book WHERE cost > :least");
-  await field("least").selectOption("number");
   await press("Check and save");
   await dialog.getByRole("alert").getByText("cost").waitFor();
   await field("SQL").fill("SELECT name FROM book WHERE price > :least");
   await press("Check and save");
   await dialog.waitFor({ state: "detached" });
+  assert.equal((await api("admin/apis")).apis[0].parameters[0].type, "number");
   await press("New app");
   await field("Code").fill("shop");
   await press("Save");
@@ -94,6 +94,62 @@ async function sources({ page, ask, press, follow, see, field, go }) {
   await see("Tables: parcel");
 }
 
+/** Another administrator changes each record while its dialog is open. */
+async function staleDialogs({ page, dialog, press, see, field, go }) {
+  const put = async (path, body) => {
+    const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+    const response = await fetch(`${url}/api/library/${path}`, { method: "PUT", headers, body: JSON.stringify(body) });
+    assert.ok(response.ok, await response.text());
+  };
+  const isRefused = async (button) => {
+    await press(button);
+    await see("Somebody has changed it meanwhile");
+    await page.reload();
+  };
+  const edit = (text) =>
+    page
+      .locator("tr, section.panel")
+      .filter({ hasText: text })
+      .last()
+      .getByRole("button", { name: "Edit" })
+      .first()
+      .click();
+
+  await go("#/admin/access");
+  await edit("books/dearer");
+  await dialog.waitFor();
+  const [published] = (await api("admin/apis")).apis;
+  await put(`admin/apis/${published._id}`, { ...published, live: false });
+  await isRefused("Check and save");
+  await edit("shop");
+  await put("admin/apps/shop", { mcpEnabled: true });
+  await isRefused("Save");
+
+  await go("#/admin/semantics");
+  await edit("price > 30");
+  const [entry] = (await api("admin/semantics")).entries;
+  await put(`admin/semantics/${entry._id}`, { ...entry, condition: "price > 40" });
+  await isRefused("Check and save");
+
+  await go("#/admin/sources");
+  await press("Tables and people");
+  await dialog.waitFor();
+  await put("admin/sources/shop", { hiddenColumns: ["parcel.id"] });
+  await isRefused("Save");
+  // The table is away when the dialog opens, and back when it is saved.
+  const other = { name: "crate", columns: [{ name: "id" }] };
+  const json = { ...(await api("admin/sources/shop")), available: [other] };
+  await page.route("**/admin/sources/shop", (route) => route.fulfill({ json }), { times: 1 });
+  await press("Tables and people");
+  assert.ok(await field("Keep parcel.id hidden if it comes back").isChecked());
+  await dialog.getByText("Columns that can be read").click();
+  assert.equal(await field("id").isChecked(), false);
+  const sent = page.waitForRequest((request) => request.method() === "PUT");
+  await press("Save");
+  assert.deepEqual((await sent).postDataJSON().hiddenColumns, ["crate.id", "parcel.id"]);
+  await page.reload();
+}
+
 async function closingDuringSave({ page, press, field, go }) {
   await go("#/admin/sources");
   await press("Add a source");
@@ -134,5 +190,5 @@ async function webhooks({ page, press, see, gone, field, go }) {
 
 await browse(async (visit) => {
   const administrator = await visit(`${url}/#token=${token}`);
-  for (const part of [access, log, sources, closingDuringSave, webhooks]) await part(administrator);
+  for (const part of [access, log, sources, staleDialogs, closingDuringSave, webhooks]) await part(administrator);
 });

@@ -249,8 +249,31 @@ async fn each_of_the_five_conditions_alone_hides_a_tool_and_refuses_its_call() {
         assert_eq!(shop.tools().await[0]["name"], expected);
     }
     owner.post("admin/apis", with(api(), json!({"path": "Tool"}))).await.refused(409, "tool name");
-    owner.post("admin/apis", with(api(), json!({"path": "x", "parameters": []}))).await.refused(400, ":price");
     owner.post("admin/apis", json!({"path": "x", "sql": "DELETE FROM book"})).await.refused(400, "read-only");
+}
+
+#[tokio::test]
+async fn a_parameters_type_is_inferred_or_asked_for() {
+    let app = App::start().await;
+    let owner = app.owner();
+    let right = owner.rows("SELECT count(*) FROM book WHERE price * 1.2 > 36").await;
+    assert_eq!(right, json!([[4]]));
+    let sql = "SELECT count(*) FROM book WHERE price * 1.2 > :min";
+    for (path, parameters, stored) in [
+        ("left-out", json!([]), "number"),
+        ("untyped", json!([{"name": "min", "description": "With tax"}]), "number"),
+        // The console of an earlier release stored this unasked.
+        ("text", json!([{"name": "min", "type": "string"}]), "string"),
+    ] {
+        let api = json!({"path": path, "sql": sql, "parameters": parameters, "authentication": "jwt", "live": true});
+        assert_eq!(owner.post("admin/apis", api).await.ok()["parameters"][0]["type"], stored);
+        assert_eq!(owner.get(&format!("published/{path}?min=36")).await.ok()["rows"], right);
+    }
+    let mut echo = json!({"path": "echo", "sql": "SELECT :word", "authentication": "jwt", "live": true});
+    owner.post("admin/apis", echo.clone()).await.refused(400, "what :word is");
+    echo["parameters"] = json!([{"name": "word", "type": "string"}]);
+    owner.post("admin/apis", echo).await.ok();
+    assert_eq!(owner.get("published/echo?word=36").await.ok()["rows"], json!([["36"]]));
 }
 
 #[tokio::test]

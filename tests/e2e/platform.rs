@@ -166,3 +166,76 @@ async fn one_entity_is_shared_on_a_card_of_high_risk() {
     let (_, told) = turn(&app, &owner, &session, saying("data_query", "Who sees it?"), calls).await;
     assert!(told[0].to_string().contains("Oskar") && told[1]["people"][0]["administrator"] == true, "{told:?}");
 }
+
+#[tokio::test]
+async fn the_assistant_is_told_a_parameters_type_or_asked_for_it() {
+    let app = App::start().await;
+    let (owner, session) = (app.owner(), app.owner().converse().await);
+    let calls = vec![
+        Call("call_api", json!({"sql": "SELECT :word", "arguments": {"word": "a"}})),
+        Call("call_api", json!({"sql": "SELECT name FROM book WHERE price * 1.2 > :min", "arguments": {"min": "36"}})),
+        Call("publish_api", json!({"path": "dear"})),
+    ];
+    let (_, told) = turn(&app, &owner, &session, saying("api_development", "An API of dear books"), calls).await;
+    assert!(told[0]["error"].as_str().unwrap().contains("Give its type"), "{told:?}");
+    assert_eq!(json!([told[1]["count"], told[2]["parameters"][0]["type"]]), json!([4, "number"]));
+}
+
+#[tokio::test]
+async fn a_stale_write_is_refused_on_each_of_the_administrators_records() {
+    let (app, file) = tokio::join!(App::start(), SqlServer::start(Engine::Sqlite));
+    let owner = app.owner();
+    file.execute("CREATE TABLE parcel (id INTEGER)").await;
+    assert!(app.run(&["source", "add", "library", "shop", &file.url()]).await.0);
+    let id =
+        async |path: &str, body: Json| format!("{path}/{}", owner.post(path, body).await.ok()["_id"].as_str().unwrap());
+    let api = id("admin/apis", json!({"path": "years", "sql": "SELECT year FROM book"})).await;
+    let term =
+        id("admin/semantics", json!({"kind": "term", "name": "old", "type": "book", "condition": "year < 1900"})).await;
+    owner.post("admin/apps", json!({"code": "shop"})).await.ok();
+    owner.post("admin/agents", json!({"code": "helper", "tools": ["run_query"]})).await.ok();
+    let credential = id("admin/apps/shop/credentials", json!({"apis": []})).await;
+    let read = async |list: &str, place: &str| owner.get(list).await.ok().pointer(place).unwrap().clone();
+    for (path, list, place, field, new) in [
+        ("admin/sources/shop", "admin/sources", "/sources/0", "everyone", json!(true)),
+        (&api, "admin/apis", "/apis/0", "live", json!(true)),
+        (&term, "admin/semantics", "/entries/0", "synonyms", json!(["aged"])),
+        ("admin/agents/helper", "admin/agents", "/agents/0", "tools", json!(["get_entity"])),
+        ("admin/apps/shop", "admin/apps", "/apps/0", "mcpEnabled", json!(true)),
+        (&credential, "admin/apps", "/apps/0/credentials/0", "rateLimit", json!(5)),
+        ("admin/settings", "admin/settings", "", "timeZone", json!("Europe/Tallinn")),
+    ] {
+        let mut opened = read(list, place).await;
+        let mut changed = opened.clone();
+        changed[field] = new.clone();
+        let saved = owner.put(path, changed).await.ok();
+        owner.put(path, opened.clone()).await.refused(409, "changed since it was read");
+        let stored = read(list, place).await;
+        assert_eq!((&stored[field], &stored["version"]), (&new, &saved["version"]), "{path}");
+        let version = opened.as_object_mut().unwrap().remove("version").unwrap();
+        assert_eq!(owner.put(path, opened).await.ok()["version"], version, "{path}");
+    }
+
+    let version = read("admin/apps", "/apps/0/credentials/0/version").await;
+    let writes =
+        (1..=8).map(|limit| owner.put(&credential, json!({"apis": [], "rateLimit": limit, "version": version})));
+    let mut statuses: Vec<u16> =
+        futures_util::future::join_all(writes).await.iter().map(|reply| reply.status).collect();
+    statuses.sort_unstable();
+    assert_eq!(statuses, [200, 409, 409, 409, 409, 409, 409, 409]);
+    let malformed = owner.put(&credential, json!({"apis": [1]})).await.refused(400, "expected a string");
+    assert_eq!(malformed["problems"][0]["pointer"], "/apis/0");
+
+    // A card is a dialog that stays open for long.
+    let (session, key) = (owner.converse().await, credential.rsplit('/').next().unwrap());
+    let calls = vec![Call("change_key", json!({"_id": key, "paths": ["years"]}))];
+    turn(&app, &owner, &session, saying("api_development", "Let it read the years"), calls).await;
+    owner.put(&credential, json!({"apis": [], "ipAllowlist": ["10.0.0.0/8"]})).await.ok();
+    owner.post(&format!("{session}/confirm"), json!({})).await.failed(409, "changed since it was read");
+    assert_eq!(read("admin/apps", "/apps/0/credentials/0/ipAllowlist").await, json!(["10.0.0.0/8"]));
+    let calls = vec![Call("teach", json!({"name": "old", "type": "book", "condition": "year < 1800"}))];
+    turn(&app, &owner, &session, saying("data_query", "Old is before 1800"), calls).await;
+    owner.put(&term, json!({"kind": "term", "name": "old", "type": "book", "condition": "year < 1700"})).await.ok();
+    owner.post(&format!("{session}/confirm"), json!({})).await.failed(409, "changed since it was read");
+    assert_eq!(read("admin/semantics", "/entries/0/condition").await, "year < 1700");
+}

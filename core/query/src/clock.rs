@@ -12,7 +12,7 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, Result, params_from_iter};
 
 /// Each function, the one that does its work, and how many arguments it has up to its time.
-const FUNCTIONS: [(&str, &str, usize); 10] = [
+pub(crate) const FUNCTIONS: [(&str, &str, usize); 10] = [
     ("date", "date", 1),
     ("time", "time", 1),
     ("datetime", "datetime", 1),

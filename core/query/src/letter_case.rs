@@ -10,9 +10,15 @@ pub(crate) fn install(connection: &Connection) -> Result<()> {
     let flags = FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_scalar_function("lower", 1, flags, |call| Ok(text(call, 0).map(|text| text.to_lowercase())))?;
     connection.create_scalar_function("upper", 1, flags, |call| Ok(text(call, 0).map(|text| text.to_uppercase())))?;
-    connection.create_scalar_function("like", 2, flags, like)?;
-    connection.create_scalar_function("like", 3, flags, like)?;
+    install_like(connection)?;
     connection.create_collation("NOCASE", |one, other| one.chars().map(fold).cmp(other.chars().map(fold)))
+}
+
+/// For a file, whose indexes are built with SQLite's own `lower`, `upper` and `NOCASE`, and would miss rows with others.
+pub(crate) fn install_like(connection: &Connection) -> Result<()> {
+    let flags = FunctionFlags::SQLITE_DETERMINISTIC | FunctionFlags::SQLITE_INNOCUOUS;
+    connection.create_scalar_function("like", 2, flags, like)?;
+    connection.create_scalar_function("like", 3, flags, like)
 }
 
 fn text<'a>(call: &'a Context<'_>, place: usize) -> Option<Cow<'a, str>> {

@@ -38,7 +38,6 @@ pub struct Table {
 
 /// Beyond this a float, and so most readers of JSON, would change the last digits.
 const MAX_EXACT_INTEGER: u64 = 1 << 53;
-const MAX_EXACT_DIGITS: usize = 14;
 
 pub(crate) fn plain_cell(cell: ValueRef<'_>) -> Json {
     match cell {
@@ -58,14 +57,15 @@ pub(crate) fn exact_cell(cell: ValueRef<'_>) -> Json {
     }
 }
 
-/// An integer or a decimal: a number if a float holds it exactly, and otherwise its digits as text.
+/// An integer or a decimal, as the nearest number. It stays text only where that would change even its whole part, as
+/// with a 64-bit id.
 pub(crate) fn decimal_cell(text: &str) -> Json {
-    let significant = if text.contains('.') { text.trim_end_matches('0') } else { text };
-    let digits = significant.bytes().filter(u8::is_ascii_digit).skip_while(|&digit| digit == b'0').count();
-    match text.parse::<i64>() {
-        Ok(whole) if whole.unsigned_abs() <= MAX_EXACT_INTEGER => whole.into(),
-        _ if digits <= MAX_EXACT_DIGITS => float_cell(text),
-        _ => text.into(),
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    match whole.parse::<i64>() {
+        Ok(whole) if whole.unsigned_abs() > MAX_EXACT_INTEGER => text.into(),
+        Ok(whole) if fraction.bytes().all(|digit| digit == b'0') => whole.into(),
+        Ok(_) => float_cell(text),
+        Err(_) => text.into(),
     }
 }
 
@@ -140,17 +140,6 @@ impl Table {
             }
         }
         Ok(result.table)
-    }
-
-    /// With the nearest number in place of each decimal that is text for its length, such as an average.
-    pub fn approximated(&self) -> Self {
-        let mut table = self.clone();
-        for cell in table.rows.iter_mut().flatten() {
-            if let Some(long) = cell.as_str().filter(|text| text.len() > MAX_EXACT_DIGITS + 1 && text.contains('.')) {
-                *cell = float_cell(long);
-            }
-        }
-        table
     }
 
     /// Keeps the first rows only.

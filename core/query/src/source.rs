@@ -97,6 +97,11 @@ impl TableInfo {
         }
     }
 
+    /// Its columns, each as `table.column`.
+    pub fn full_names(&self) -> impl Iterator<Item = String> + Clone {
+        self.columns.iter().map(|own| format!("{}.{}", self.name, own.name))
+    }
+
     pub fn column(&self, name: &str) -> Option<&ColumnInfo> {
         named(&self.columns, name, |column| &column.name)
     }
@@ -140,6 +145,10 @@ pub struct Sql {
 }
 
 impl Sql {
+    pub(crate) fn zone_name(&self) -> &str {
+        self.zone.iana_name().unwrap_or("UTC")
+    }
+
     pub async fn run(&self, source: &dyn Source, sql: &str) -> Result<Table> {
         self.run_with(source, sql, &Arguments::new()).await
     }

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +14,7 @@ use crate::refusal::Refusal;
 use crate::result::{ResultLimit, Table, exact_cell, plain_cell};
 use crate::source::Arguments;
 use crate::tables::Layout;
-use crate::{clock, letter_case, maths, sums, virtual_table};
+use crate::{clock, file_clock, letter_case, maths, sums, virtual_table};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Statement {
@@ -60,6 +62,8 @@ pub(crate) struct FileStatement {
     pub path: PathBuf,
     pub sql: String,
     pub limit: ResultLimit,
+    /// The name of the caller's time zone.
+    pub zone: String,
 }
 
 impl FileStatement {
@@ -68,6 +72,8 @@ impl FileStatement {
             let connection =
                 guard::limited(Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)?;
             connection.execute_batch("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF")?;
+            file_clock::install(&connection, TimeZone::get(&self.zone).unwrap_or(TimeZone::UTC), Timestamp::now())?;
+            letter_case::install_like(&connection)?;
             maths::install(&connection)?;
             Table::read(connection.prepare(&self.sql)?, self.limit, exact_cell)
         };

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 
 use abiline_engine::Id;
-pub use abiline_store::records::{App, Grants};
-use abiline_store::records::{Credential, now};
+pub use abiline_store::records::Grants;
+use abiline_store::records::{App, Credential, Editable, Version, Versioned, now};
 use abiline_store::{key_digest, random_key};
 use ipnet::{AddrParseError, IpNet};
 
@@ -18,6 +18,9 @@ const MAX_CREDENTIALS: usize = 100;
 const MAX_LABEL: usize = 100;
 const MAX_NETWORKS: usize = 100;
 
+/// Without the digests of its keys.
+pub type ShownApp = Versioned<App<Versioned<Credential>>>;
+
 /// An address, or a network such as `10.0.0.0/8`.
 pub fn parse_network(text: &str) -> Result<IpNet, AddrParseError> {
     text.trim().parse::<IpAddr>().map(IpNet::from).or_else(|_| text.trim().parse())
@@ -27,25 +30,32 @@ fn missing(what: &str, name: &str) -> Error {
     Error::not_found(format!("{what} {name:.64} not found"))
 }
 
-fn without_digests(mut app: App) -> App {
-    app.credentials.iter_mut().for_each(|credential| credential.key_digest.clear());
-    app
+fn shown(App { code, database, creator, created_at, mcp_enabled, credentials }: App) -> ShownApp {
+    let credentials =
+        credentials.into_iter().map(|own| Credential { key_digest: String::new(), ..own }.into()).collect();
+    App { code, database, creator, created_at, mcp_enabled, credentials }.into()
 }
 
-pub async fn create(service: &Service, admin: &Administrator, code: &str, mcp_enabled: bool) -> Result<App> {
+pub async fn create(service: &Service, admin: &Administrator, code: &str, mcp_enabled: bool) -> Result<ShownApp> {
     let (code, database, creator) = (check_code(code)?, admin.database.name().to_owned(), admin.person.to_string());
     let app = App { code, database, creator, created_at: now(), mcp_enabled, credentials: Vec::new() };
     service.store.apps().add(app.clone()).await?;
-    Ok(app)
+    Ok(shown(app))
 }
 
-pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<App>> {
-    Ok(service.store.apps().of_database(admin.database.name()).await?.into_iter().map(without_digests).collect())
+pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<ShownApp>> {
+    Ok(service.store.apps().of_database(admin.database.name()).await?.into_iter().map(shown).collect())
 }
 
-pub async fn set_mcp(service: &Service, admin: &Administrator, code: &str, is_enabled: bool) -> Result<App> {
-    let changed = service.store.apps().set_mcp(admin.database.name(), &code.to_lowercase(), is_enabled).await?;
-    changed.map(without_digests).ok_or_else(|| missing("App", code))
+pub async fn set_mcp(
+    service: &Service,
+    admin: &Administrator,
+    code: &str,
+    is_enabled: bool,
+    seen: Option<&Version>,
+) -> Result<ShownApp> {
+    let changed = service.store.apps().set_mcp(admin.database.name(), &code.to_lowercase(), is_enabled, seen).await?;
+    changed.map(shown).ok_or_else(|| missing("App", code))
 }
 
 pub async fn delete(service: &Service, admin: &Administrator, code: &str) -> Result<()> {
@@ -107,12 +117,18 @@ async fn add_credential(service: &Service, app: App, grants: Grants, id: Id) -> 
     Ok(changed.map(|_| key))
 }
 
-pub async fn regrant(service: &Service, admin: &Administrator, code: &str, id: &str, grants: Grants) -> Result<()> {
+/// Returns the credential's new version.
+pub async fn regrant(
+    service: &Service,
+    admin: &Administrator,
+    [code, id]: [&str; 2],
+    grants: Grants,
+    seen: Option<&Version>,
+) -> Result<Version> {
     let app = grantable(service, admin, code, &grants).await?;
-    let known = app.credentials.into_iter().find(|known| known.id == id).ok_or_else(|| missing("Credential", id))?;
-    let credential = Credential { grants, ..known };
-    let changed = service.store.apps().replace_credential(&app.database, &app.code, &credential).await?;
-    changed.map(drop).ok_or_else(|| missing("App", code))
+    let changed = service.store.apps().regrant(&app, id, &grants, seen).await?;
+    let credential = changed.into_iter().flat_map(|app| app.credentials).find(|own| own.id == id);
+    credential.map(|own| own.version()).ok_or_else(|| missing("Credential", id))
 }
 
 pub async fn revoke(service: &Service, admin: &Administrator, code: &str, id: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! A database's own settings, which so far are its time zone.
 
 pub use abiline_store::records::DatabaseSettings;
+use abiline_store::records::{Version, Versioned};
 use jiff::tz::TimeZone;
 
 use crate::error::{Error, Result};
@@ -11,14 +12,18 @@ pub(crate) fn parse_zone(name: &str) -> Result<TimeZone> {
     zone.ok_or_else(|| Error::at("/timeZone", "The time zone is not known", "give a name such as Europe/Tallinn"))
 }
 
-pub async fn get(admin: &Administrator) -> Result<DatabaseSettings> {
-    Ok(admin.database.settings().await?)
+pub async fn get(admin: &Administrator) -> Result<Versioned<DatabaseSettings>> {
+    Ok(admin.database.settings().await?.into())
 }
 
 /// Returns them as they are stored.
-pub async fn replace(admin: &Administrator, settings: DatabaseSettings) -> Result<DatabaseSettings> {
+pub async fn replace(
+    admin: &Administrator,
+    settings: DatabaseSettings,
+    seen: Option<&Version>,
+) -> Result<Versioned<DatabaseSettings>> {
     let zone = settings.time_zone.as_deref().map(parse_zone).transpose()?;
     let settings = DatabaseSettings { time_zone: zone.and_then(|zone| zone.iana_name().map(str::to_owned)) };
-    admin.database.save_settings(settings.clone()).await?;
-    Ok(settings)
+    admin.database.save_settings(&settings, seen).await?;
+    Ok(settings.into())
 }

@@ -84,5 +84,5 @@ pub async fn share(service: &Service, admin: &Administrator, id: Id) -> Result<S
     if feedback.verdict == Verdict::Wrong {
         return Err(Error::invalid("Only an answer that is marked as right can be shared"));
     }
-    semantics::save(service, admin, Entry::Example(example(feedback)), None).await
+    semantics::add(service, admin, Entry::Example(example(feedback))).await
 }

@@ -47,6 +47,7 @@ pub mod webhooks;
 pub mod workers;
 mod workspace;
 
+pub use abiline_store::records::{Version, Versioned};
 pub use error::{Error, ErrorBody, ErrorKind, Result};
 pub use member::{Administrator, Member};
 pub use rows::Rows;

@@ -4,7 +4,7 @@ use abiline_assistant::Workspace;
 use abiline_engine::Id;
 use abiline_engine::internal::Language;
 use abiline_query::{Entry, Source, Sql, TableInfo};
-use abiline_store::records::Semantics;
+use abiline_store::records::{Semantics, Version};
 
 use crate::error::{Error, Result};
 use crate::member::Administrator;
@@ -23,21 +23,35 @@ pub async fn list(admin: &Administrator) -> Result<Vec<SavedEntry>> {
     Ok(admin.database.semantics().all().await?)
 }
 
-/// Tries an entry with the administrator's rights, and adds it or puts it in the place of another.
-pub async fn save(service: &Service, admin: &Administrator, entry: Entry, replaced: Option<Id>) -> Result<SavedEntry> {
-    store(
-        admin,
-        checked(service, admin, entry, replaced).await?,
-        replaced.unwrap_or_else(Id::generate),
-        replaced.is_none(),
-    )
-    .await
+/// Tries an entry with the administrator's rights, and adds it.
+pub async fn add(service: &Service, admin: &Administrator, entry: Entry) -> Result<SavedEntry> {
+    store_new(admin, saved(checked(service, admin, entry, None).await?, Id::generate())).await
 }
 
-/// The same under this id, whether an entry has it yet or not.
-pub(crate) async fn save_as(service: &Service, admin: &Administrator, entry: Entry, id: Id) -> Result<SavedEntry> {
-    let is_new = list(admin).await?.iter().all(|saved| saved.id != id.to_string());
-    store(admin, checked(service, admin, entry, Some(id)).await?, id, is_new).await
+/// The same in the place of another.
+pub async fn replace(
+    service: &Service,
+    admin: &Administrator,
+    entry: Entry,
+    id: Id,
+    seen: Option<&Version>,
+) -> Result<SavedEntry> {
+    let entry = saved(checked(service, admin, entry, Some(id)).await?, id);
+    admin.database.semantics().replace(&entry, seen).await?.then_some(entry).ok_or_else(|| missing(id))
+}
+
+/// The same under this id. Unless a version of it has been seen, no entry need have the id yet.
+pub(crate) async fn save_as(
+    service: &Service,
+    admin: &Administrator,
+    entry: Entry,
+    id: Id,
+    seen: Option<&Version>,
+) -> Result<SavedEntry> {
+    if seen.is_some() || list(admin).await?.iter().any(|saved| saved.id == id.to_string()) {
+        return replace(service, admin, entry, id, seen).await;
+    }
+    store_new(admin, saved(checked(service, admin, entry, Some(id)).await?, id)).await
 }
 
 /// As it would be stored.
@@ -61,7 +75,7 @@ pub(crate) async fn checked(
 /// Adds an entry about the entities where no server runs, as in an evaluation.
 pub async fn add_with(sql: &Sql, admin: &Administrator, entry: Entry) -> Result<SavedEntry> {
     check_on_entities(sql, admin, &entry).await?;
-    store(admin, entry, Id::generate(), true).await
+    store_new(admin, saved(entry, Id::generate())).await
 }
 
 async fn check_on_entities(sql: &Sql, admin: &Administrator, entry: &Entry) -> Result<()> {
@@ -91,14 +105,16 @@ async fn refuse_second_meaning(admin: &Administrator, entry: &Entry, replaced: O
     Ok(())
 }
 
-async fn store(admin: &Administrator, entry: Entry, id: Id, is_new: bool) -> Result<SavedEntry> {
-    let saved = SavedEntry { id: id.to_string(), key: entry.key(), entry };
+fn saved(entry: Entry, id: Id) -> SavedEntry {
+    SavedEntry { id: id.to_string(), key: entry.key(), entry }
+}
+
+async fn store_new(admin: &Administrator, saved: SavedEntry) -> Result<SavedEntry> {
     let entries = admin.database.semantics();
-    match is_new {
-        false => entries.replace(saved.clone()).await?.then_some(()).ok_or_else(|| missing(id))?,
-        true if entries.count().await? < MAX_ENTRIES.into() => entries.add(saved.clone()).await?,
-        true => return Err(Error::invalid(format!("A database has at most {MAX_ENTRIES} entries"))),
+    if entries.count().await? >= MAX_ENTRIES.into() {
+        return Err(Error::invalid(format!("A database has at most {MAX_ENTRIES} entries")));
     }
+    entries.add(saved.clone()).await?;
     Ok(saved)
 }
 

@@ -21,16 +21,17 @@ pub(crate) fn scenario(task: &Task) -> Scenario {
 pub(crate) async fn apply(service: &Service, member: &Member, own: &DescribedTask) -> Result<Option<String>> {
     let id: Id = own.id.parse()?;
     match own.task.clone() {
-        Task::Teach { entry } => {
+        Task::Teach { entry, version } => {
             let (admin, entry) =
                 (member.require_administrator().await?, serde_json::from_value(entry).map_err(Error::internal)?);
-            semantics::save_as(service, &admin, entry, id).await?;
+            semantics::save_as(service, &admin, entry, id, version.as_ref()).await?;
         }
         Task::PinQuestion { question } => drop(saved_questions::save_as(service, member, question, id).await?),
         Task::UnpinQuestion => unless_gone(saved_questions::remove(member, id).await)?,
         Task::ForgetWord => unless_gone(semantics::remove(&member.require_administrator().await?, id).await)?,
-        Task::ChangeKey { app, grants } => {
-            apps::regrant(service, &member.require_administrator().await?, &app, &own.id, grants).await?;
+        Task::ChangeKey { app, grants, version } => {
+            let admin = member.require_administrator().await?;
+            apps::regrant(service, &admin, [&app, &own.id], grants, version.as_ref()).await?;
         }
         Task::RevokeKey { app } => {
             unless_gone(apps::revoke(service, &member.require_administrator().await?, &app, &own.id).await)?;

@@ -6,7 +6,7 @@ use abiline_query::{ResultLimit, Sql};
 use abiline_service::operator;
 use abiline_service::sources::{ManagedSource, NewSource, SourceChoices, Sources};
 use abiline_store::{DatabaseName, Store};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, Subcommand};
 use jiff::tz::TimeZone;
 
@@ -68,21 +68,10 @@ impl Access {
         for wanted in self.people.iter().flatten() {
             people.push(operator::find_person(store, db, wanted).await?.person().to_string());
         }
-        let (url, people) = (url.as_deref().map(source_url).transpose()?, self.people.map(|_| people));
-        Ok(SourceChoices { url, tables: self.tables, hidden_columns: self.hide, people, everyone: self.everyone })
+        let (url, people) = (url.as_deref().map(source_url).transpose()?, self.people.as_ref().map(|_| people));
+        let Self { tables, hide: hidden_columns, everyone, .. } = self;
+        Ok(SourceChoices { url, tables, hidden_columns, unhide: Vec::new(), people, everyone })
     }
-}
-
-/// The hidden columns of the source, without those to unhide.
-async fn still_hidden(sources: &Sources<'_>, name: &str, unhide: &[String]) -> Result<Vec<String>> {
-    let is_same = |stored: &str, typed: &str| stored.to_lowercase() == typed.trim().to_lowercase();
-    let mut hidden = sources.get(name).await?.access.hidden_columns;
-    for column in unhide {
-        let exact = hidden.iter().position(|stored| stored == column);
-        let place = exact.or_else(|| hidden.iter().position(|stored| is_same(stored, column)));
-        hidden.remove(place.with_context(|| format!("`{column}` is not a hidden column"))?);
-    }
-    Ok(hidden)
 }
 
 fn who(source: &ManagedSource) -> String {
@@ -109,10 +98,12 @@ impl SourceCommand {
                 sources.add(NewSource { name, choices: access.choices(Some(url), &store, &db).await? }).await?
             }
             Self::Change { db, name, url, unhide, mut access } => {
-                if access.hide.is_some() || !unhide.is_empty() {
-                    access.hide.get_or_insert_default().extend(still_hidden(&sources, &name, &unhide).await?);
+                let stored = sources.get(&name).await?;
+                if let Some(hide) = &mut access.hide {
+                    hide.extend(stored.access.hidden_columns);
                 }
-                sources.change(&name, access.choices(url, &store, &db).await?).await?
+                let choices = SourceChoices { unhide, ..access.choices(url, &store, &db).await? };
+                sources.change(&name, choices, Some(&stored.version)).await?
             }
             Self::Remove { name, .. } => return Ok(sources.remove(&name).await?),
             Self::List { .. } => {

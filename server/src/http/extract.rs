@@ -16,6 +16,8 @@ use super::body::{MAX_BODY_BYTES, MAX_OPEN_BODY_BYTES, receive, receive_bytes};
 use super::error::ApiError;
 use super::state::ServerState;
 
+const SEE_THE_FORM: &str = "see /openapi.json for the body's form";
+
 /// A JSON object.
 pub struct Body<T, const MAX_BYTES: usize = MAX_BODY_BYTES>(pub T);
 
@@ -38,19 +40,22 @@ impl<T: DeserializeOwned, const MAX_BYTES: usize> FromRequest<ServerState> for B
                     ApiError::new(StatusCode::BAD_REQUEST, "malformed_json", format!("{:.300}", other.body_text()))
                 }
             })?;
-        let hint = "see /openapi.json for the body's form";
         if !json.is_object() {
-            return Err(Error::at("", "The body is not a JSON object", hint).into());
+            return Err(Error::at("", "The body is not a JSON object", SEE_THE_FORM).into());
         }
-        serde_path_to_error::deserialize(json).map(Self).map_err(|error| {
-            let step = |segment: &Segment| match segment {
-                Segment::Seq { index } => format!("/{index}"),
-                other => format!("/{other}"),
-            };
-            Error::at(error.path().iter().map(step).collect::<String>(), format!("{:.200}", error.to_string()), hint)
-                .into()
-        })
+        parse(json).map(Self)
     }
+}
+
+pub fn parse<T: DeserializeOwned>(body: Json) -> Result<T, ApiError> {
+    serde_path_to_error::deserialize(body).map_err(|error| {
+        let step = |segment: &Segment| match segment {
+            Segment::Seq { index } => format!("/{index}"),
+            other => format!("/{other}"),
+        };
+        let pointer: String = error.path().iter().map(step).collect();
+        Error::at(pointer, format!("{:.200}", error.to_string()), SEE_THE_FORM).into()
+    })
 }
 
 /// A JSON object, or no body at all.

@@ -5,6 +5,7 @@ mod behind;
 mod body;
 mod console;
 mod download;
+mod edit;
 mod error;
 mod events;
 mod extract;

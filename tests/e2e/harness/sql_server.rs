@@ -14,6 +14,7 @@ use super::{eventually, free_address};
 
 const PASSWORD: &str = "tiger/lily";
 const NOBODY: u32 = 65_534;
+const NEW_CERTIFICATE: &str = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256";
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Engine {
@@ -27,6 +28,43 @@ pub struct SqlServer {
     pub port: u16,
     process: Option<Child>,
     folder: TempDir,
+}
+
+/// PgBouncer in transaction mode, with one connection for all its clients, and no TLS.
+pub struct Pooler {
+    /// With the account that can only read.
+    pub url: String,
+    port: u16,
+    _process: Child,
+}
+
+impl Pooler {
+    /// Returns the first cell of the result.
+    pub async fn execute(&self, sql: &str) -> String {
+        on_postgres(&self.url, self.port, sql).await.unwrap_or_else(|error| panic!("{error}"))
+    }
+}
+
+fn failed(error: &dyn std::fmt::Debug) -> String {
+    format!("{error:?}")
+}
+
+async fn on_postgres(url: &str, port: u16, sql: &str) -> Result<String, String> {
+    let socket = tokio::net::TcpStream::connect(("127.0.0.1", port)).await.map_err(|e| failed(&e))?;
+    let config: tokio_postgres::Config = url.parse().unwrap();
+    let (client, connection) = config.connect_raw(socket, tokio_postgres::NoTls).await.map_err(|e| failed(&e))?;
+    tokio::spawn(connection);
+    let cell = |message| match message {
+        tokio_postgres::SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),
+        _ => None,
+    };
+    Ok(client.simple_query(sql).await.map_err(|e| failed(&e))?.into_iter().find_map(cell).unwrap_or_default())
+}
+
+fn signed_for(address: &str) -> String {
+    format!(
+        "-subj /CN=server -addext subjectAltName=IP:{address} -addext basicConstraints=CA:FALSE -CA ca.pem -CAkey ca.key"
+    )
 }
 
 /// PostgreSQL refuses to run as root, so then the folder is nobody's.
@@ -58,14 +96,8 @@ impl SqlServer {
         if std::fs::metadata(&folder).unwrap().uid() == 0 {
             chown(&folder, Some(NOBODY), Some(NOBODY)).unwrap();
         }
-        let request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256";
-        run(&folder, &format!("{request} -subj /CN=authority -keyout ca.key -out ca.pem")).await;
-        let own_name = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
-        run(
-            &folder,
-            &format!("{request} -subj /CN=server {own_name} -CA ca.pem -CAkey ca.key -keyout key.pem -out cert.pem"),
-        )
-        .await;
+        run(&folder, &format!("{NEW_CERTIFICATE} -subj /CN=authority -keyout ca.key -out ca.pem")).await;
+        run(&folder, &format!("{NEW_CERTIFICATE} {} -keyout key.pem -out cert.pem", signed_for("127.0.0.1"))).await;
         let at = folder.display();
         let serve = if engine == Engine::Postgres {
             run(&folder, "initdb -D data -U postgres -E UTF8 --locale C.UTF-8 --no-sync").await;
@@ -83,7 +115,7 @@ impl SqlServer {
             );
             run(&folder, &format!("{mysqld} --initialize-insecure")).await;
             format!(
-                "{mysqld} --bind-address=127.0.0.1 --port={port} --socket={at}/s --loose-mysqlx=OFF --ssl-cert={at}/cert.pem --ssl-key={at}/key.pem"
+                "{mysqld} --bind-address=127.0.0.1 --port={port} --socket={at}/s --loose-mysqlx=OFF --ssl-ca={at}/ca.pem --ssl-cert={at}/cert.pem --ssl-key={at}/key.pem"
             )
         };
         own.process = Some(in_folder(&folder, &serve).stderr(Stdio::null()).spawn().unwrap());
@@ -94,6 +126,34 @@ impl SqlServer {
         })
         .await;
         own
+    }
+
+    /// From now on it shows a certificate for this address, from its authority or else self-signed, as PostgreSQL's
+    /// manual makes one. PostgreSQL takes a moment.
+    pub async fn certify(&self, address: &str, is_self_signed: bool) {
+        let subject = if is_self_signed { format!("-subj /CN={address}") } else { signed_for(address) };
+        run(self.folder.path(), &format!("{NEW_CERTIFICATE} {subject} -keyout key.pem -out cert.pem")).await;
+        self.execute(if self.engine == Engine::Postgres {
+            "SELECT pg_reload_conf()"
+        } else {
+            "ALTER INSTANCE RELOAD TLS"
+        })
+        .await;
+    }
+
+    pub async fn pooled(&self) -> Pooler {
+        let port = free_address().port();
+        let settings = format!(
+            "[databases]\nshop = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n\
+             unix_socket_dir =\npool_mode = transaction\ndefault_pool_size = 1\nauth_type = scram-sha-256\nauth_file = users\n",
+            self.port
+        );
+        std::fs::write(self.path("pgbouncer.ini"), settings).unwrap();
+        std::fs::write(self.path("users"), format!("\"reader\" \"{PASSWORD}\"\n")).unwrap();
+        let process = in_folder(self.folder.path(), "pgbouncer pgbouncer.ini").stderr(Stdio::null()).spawn();
+        let url = self.url().replace(&format!(":{}/", self.port), &format!(":{port}/"));
+        eventually("PgBouncer answers", async || on_postgres(&url, port, "SELECT 1").await.is_ok()).await;
+        Pooler { url, port, _process: process.unwrap() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -125,26 +185,8 @@ impl SqlServer {
 
     async fn attempt(&self, database: &str, sql: &str) -> Result<String, String> {
         let url = self.owners_url().replace("/shop", &format!("/{database}"));
-        let failed = |error: &dyn std::fmt::Debug| format!("{error:?}");
         match self.engine {
-            Engine::Postgres => {
-                let socket = tokio::net::TcpStream::connect(("127.0.0.1", self.port)).await.map_err(|e| failed(&e))?;
-                let config: tokio_postgres::Config = url.parse().unwrap();
-                let (client, connection) =
-                    config.connect_raw(socket, tokio_postgres::NoTls).await.map_err(|e| failed(&e))?;
-                tokio::spawn(connection);
-                let cell = |message| match message {
-                    tokio_postgres::SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),
-                    _ => None,
-                };
-                Ok(client
-                    .simple_query(sql)
-                    .await
-                    .map_err(|e| failed(&e))?
-                    .into_iter()
-                    .find_map(cell)
-                    .unwrap_or_default())
-            }
+            Engine::Postgres => on_postgres(&url, self.port, sql).await,
             Engine::MySql => {
                 let mut connection =
                     mysql_async::Conn::from_url(url + "?prefer_socket=false").await.map_err(|e| failed(&e))?;

@@ -67,5 +67,10 @@ pub async fn terms_and_published_apis_run_there(app: &App, engine: Engine) {
     for (who, right) in [("Bo%20%5C%20Lind", json!([["Oslo"]])), ("%5C'%20OR%201=1%20--%20", json!([]))] {
         assert_eq!(owner.get(&format!("published/city?who={who}&least=-1")).await.ok()["rows"], right);
     }
+    let sql = "SELECT count(*) FROM customer WHERE id * 1.2 > :least AND city = :city AND id <> :id";
+    let api = json!({"path": "count", "sql": sql, "source": "shop", "authentication": "jwt", "live": true});
+    let inferred = owner.post("admin/apis", api).await.ok()["parameters"].take();
+    assert_eq!([0, 1, 2].map(|place| inferred[place]["type"].clone()), ["number", "string", "integer"]);
+    assert_eq!(owner.get("published/count?least=2&city=Tartu&id=2").await.ok()["rows"], json!([[1]]));
     app.client("viewer").get("published/city?who=x&least=1").await.refused(404, "not found");
 }

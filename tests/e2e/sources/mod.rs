@@ -1,9 +1,12 @@
-//! PostgreSQL, MySQL and SQLite as sources. Each kind has one test, since a server takes long to make.
+//! PostgreSQL, MySQL and SQLite as sources. Each kind has two long tests, since a server takes long to make.
 
 mod admin;
 mod asking;
 mod connection;
 mod guard;
+mod hiding;
+mod pooler;
+mod values;
 
 use asking::{terms_and_published_apis_run_there, the_models_own_dialect_runs_with_its_names_mapped};
 use connection::{a_change_or_an_outage_is_told, a_slow_statement_is_stopped, tls_is_held_to_its_mode};
@@ -228,4 +231,36 @@ async fn sqlite_is_a_source() {
         json!([["9007199254740993", "\\xff00", 17]])
     );
     a_change_or_an_outage_is_told(&app, &mut server).await;
+}
+
+async fn check_defaults(engine: Engine) {
+    let (app, server) = shop(engine, &[]).await;
+    values::numbers_are_numbers(&app, engine).await;
+    values::now_is_local(&app, engine).await;
+    match engine {
+        Engine::Postgres => values::postgresqls_own_types_are_numbers(&app, &server).await,
+        Engine::MySql => values::mysql_has_summer_and_winter_time(&app, &server).await,
+        Engine::Sqlite => values::a_files_views_and_indexes_know_the_zone_and_every_letter(&app, &server).await,
+    }
+    if engine != Engine::Sqlite {
+        connection::a_certificate_is_checked_off_loopback(&app, &server).await;
+        connection::a_right_to_write_is_found_through_a_role(&app, &server).await;
+    }
+    hiding::what_reads_a_hidden_column_is_withheld(&app, &server).await;
+    hiding::a_hidden_column_does_not_come_back(&app, &server).await;
+}
+
+#[tokio::test]
+async fn postgresql_is_right_and_safe_by_default() {
+    check_defaults(Engine::Postgres).await;
+}
+
+#[tokio::test]
+async fn mysql_is_right_and_safe_by_default() {
+    check_defaults(Engine::MySql).await;
+}
+
+#[tokio::test]
+async fn sqlite_is_right_and_safe_by_default() {
+    check_defaults(Engine::Sqlite).await;
 }

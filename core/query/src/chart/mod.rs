@@ -32,7 +32,7 @@ impl Chart {
 
     /// A result that does not have the shape for the `wanted` kind gets the one that suits it.
     pub fn as_wanted(table: &Table, wanted: Option<ChartKind>) -> Self {
-        let (columns, table) = (table.columns.clone(), table.approximated());
+        let (columns, table) = (table.columns.clone(), table.clone());
         // Unasked, three columns are as likely to be a list as a figure for each category.
         let has_names = || !is_numeric(&table, 1) || table.columns[1].ends_with("year");
         let spread = spread_by_category(&table).filter(|own| wanted.is_some() || is_over_time(own) && has_names());

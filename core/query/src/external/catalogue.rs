@@ -1,19 +1,12 @@
-//! A database's tables, from the rows of its own catalogue, and the part of them that has been granted.
+//! A database's tables, from the rows of its own catalogue.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use abiline_engine::Kind;
 use serde_json::Value as Json;
 
 use crate::result::Table;
 use crate::source::{ColumnInfo, TableInfo};
-
-/// What administrators have chosen.
-pub struct Grant<'a> {
-    pub tables: &'a [String],
-    /// Each as `table.column`.
-    pub hidden_columns: &'a [String],
-}
 
 fn text(cell: &Json) -> Option<String> {
     Some(Table::text(cell)).filter(|text| !text.is_empty())
@@ -94,45 +87,4 @@ pub(super) fn read(columns: &Table, foreign_keys: &Table) -> Vec<TableInfo> {
         }
     }
     tables
-}
-
-fn full_names(tables: &[TableInfo]) -> HashSet<String> {
-    tables.iter().flat_map(|table| table.columns.iter().map(|own| format!("{}.{}", table.name, own.name))).collect()
-}
-
-impl Grant<'_> {
-    /// The tables that can be asked, and the granted ones that cannot, each with why.
-    pub(super) fn apply(&self, mut tables: Vec<TableInfo>) -> (Vec<TableInfo>, Vec<(String, String)>) {
-        let mut missing: HashSet<&String> = self.tables.iter().collect();
-        let (mut withheld, stored) = (Vec::new(), full_names(&tables));
-        tables.retain_mut(|table| {
-            if !missing.remove(&table.name) {
-                return false;
-            }
-            for full in self.hidden_columns {
-                let Some(name) = full.strip_prefix(&table.name).and_then(|rest| rest.strip_prefix('.')) else {
-                    continue;
-                };
-                // It may be there under another name, which nobody has hidden.
-                if !stored.contains(full) {
-                    withheld
-                        .push((table.name.clone(), "has changed, and an administrator has to review it".to_owned()));
-                    return false;
-                }
-                // The rest of a key does not tell the rows apart.
-                if table.columns.extract_if(.., |column| column.name == name).any(|column| column.is_key) {
-                    table.columns.iter_mut().for_each(|column| column.is_key = false);
-                }
-                table.hides_columns = true;
-            }
-            !table.columns.is_empty()
-        });
-        withheld.extend(missing.into_iter().map(|name| (name.clone(), "is no longer in the source".to_owned())));
-
-        let granted = full_names(&tables);
-        for column in tables.iter_mut().flat_map(|table| &mut table.columns) {
-            column.references.take_if(|(table, column)| !granted.contains(&format!("{table}.{column}")));
-        }
-        (tables, withheld)
-    }
 }

@@ -9,13 +9,12 @@ use crate::source::Sql;
 
 pub(super) const CONNECT_TIME: Duration = Duration::from_secs(5);
 
-/// Statements on the database's own catalogue. `catalogue::read` says what their columns are.
+/// Statements on the database's own catalogue. `catalogue::read` and `Lineage::read` say what their columns are.
 #[derive(Clone, Copy)]
 pub(super) struct Statements {
     pub columns: &'static str,
     pub foreign_keys: &'static str,
-    /// Gives 1 or 0.
-    pub can_write: Option<&'static str>,
+    pub lineage: &'static str,
 }
 
 #[async_trait]
@@ -24,6 +23,9 @@ pub(super) trait Driver: Send + Sync {
 
     /// Runs a query so that it cannot write, within the limits. Dropping the future stops it in the database too.
     async fn query(&self, settings: &Sql, sql: &str) -> Result<Table>;
+
+    /// Whether the account could change anything, also by taking a role that it has been given.
+    async fn can_write(&self, settings: &Sql) -> Result<bool>;
 }
 
 /// Starts `cancel` when it is dropped, unless the statement has ended by then.

@@ -13,7 +13,10 @@ use sqlparser::ast::{
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
 
+use super::corrections::{Corrections, keep_headings};
 use super::functions::{is_harmless, is_plain_type};
+use super::grant::Withheld;
+use super::local_time::LocalTime;
 use super::tokens::Texts;
 use crate::dialect::Dialect;
 use crate::guard::{check_size, suggestion};
@@ -31,7 +34,9 @@ const STRUCTURE: &str =
 pub(super) struct Scope<'a> {
     pub dialect: Dialect,
     pub tables: &'a [TableInfo],
-    pub withheld: &'a [(String, String)],
+    pub withheld: &'a [Withheld],
+    /// If the server does not know the caller's time zone.
+    pub local_time: Option<LocalTime>,
     pub rows: Rows,
 }
 
@@ -66,6 +71,8 @@ struct Named {
 
 struct Walk<'a> {
     scope: &'a Scope<'a>,
+    texts: &'a Texts,
+    corrections: Corrections,
     /// Those of each query that the walk is in.
     named: Vec<Vec<Named>>,
     names_given: usize,
@@ -95,6 +102,8 @@ impl Scope<'_> {
         };
         let mut walk = Walk {
             scope: self,
+            texts: &texts,
+            corrections: Corrections::default(),
             named: Vec::new(),
             names_given: 0,
             selects: 0,
@@ -128,8 +137,8 @@ impl Scope<'_> {
         let is_system = ["pg_", "sqlite_", "pragma_"].iter().any(|start| lower.starts_with(start))
             || lower.split_once('.').is_some_and(|(schema, _)| SYSTEM_SCHEMAS.contains(&schema));
         let known: Vec<&str> = self.tables.iter().map(|table| table.name.as_str()).collect();
-        Err(match self.withheld.iter().find(|(own, _)| own.eq_ignore_ascii_case(&name)) {
-            Some((name, why)) => Refusal::invalid(format!("the table {name} {why}"), "tell an administrator"),
+        Err(match self.withheld.iter().find(|own| own.table.eq_ignore_ascii_case(&name)) {
+            Some(withheld) => Refusal::invalid(format!("the table {withheld}"), "tell an administrator"),
             None if is_system => Refusal::not_read_only("reading the database's own tables"),
             None => Refusal::invalid(format!("no such table: {name}"), suggestion(&name, &known)),
         })
@@ -148,7 +157,9 @@ impl Scope<'_> {
         };
         let text = match self.rows {
             Rows::None => format!("(SELECT {} FROM {path} t LIMIT 0)", columns()),
-            Rows::Stored if table.hides_columns => format!("(SELECT {} FROM {path} t)", columns()),
+            Rows::Stored if table.hides_columns || self.local_time.as_ref().is_some_and(|own| own.concerns(table)) => {
+                format!("(SELECT {} FROM {path} t)", columns())
+            }
             Rows::Stored => path,
         };
         let parser = Parser::new(self.dialect.grammar()).try_with_sql(&text);
@@ -277,6 +288,9 @@ impl<'a> Walk<'a> {
                 let path: Vec<String> = parts.iter().map(|part| self.scope.folded(part)).collect();
                 let table = self.scope.table(&path)?;
                 *factor = self.scope.rows_of(table)?;
+                if let Some(local_time) = &self.scope.local_time {
+                    self.corrections.of_table(local_time, table, factor)?;
+                }
                 // An alias can give the columns other names.
                 if alias.as_ref().is_some_and(|own| !own.columns.is_empty()) {
                     Bound::Query
@@ -355,9 +369,9 @@ impl VisitorMut for Walk<'_> {
         ControlFlow::Continue(())
     }
 
-    fn pre_visit_select(&mut self, _: &mut Select) -> ControlFlow<Refusal> {
+    fn pre_visit_select(&mut self, select: &mut Select) -> ControlFlow<Refusal> {
         self.selects += 1;
-        ControlFlow::Continue(())
+        flow(self.scope.local_time.as_ref().map_or(Ok(()), |_| keep_headings(select, self.texts)))
     }
 
     fn pre_visit_ident(&mut self, name: &mut Ident) -> ControlFlow<Refusal> {
@@ -371,5 +385,9 @@ impl VisitorMut for Walk<'_> {
 
     fn pre_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Refusal> {
         flow(self.check_expr(expr))
+    }
+
+    fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Refusal> {
+        flow(self.scope.local_time.as_ref().map_or(Ok(()), |own| self.corrections.of_call(own, expr, self.texts)))
     }
 }

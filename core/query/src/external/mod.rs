@@ -5,18 +5,24 @@
 
 mod address;
 mod catalogue;
+mod corrections;
+mod definition;
 mod driver;
 mod formula;
 mod functions;
+mod grant;
 mod guard;
+mod lineage;
+mod local_time;
 mod mysql;
 mod postgres;
+mod postgres_catalogue;
 mod source;
 mod sqlite;
 mod tls;
 mod tokens;
 
 pub use address::Address;
-pub use catalogue::Grant;
 pub use formula::qualify;
+pub use grant::{Grant, Withheld};
 pub use source::ExternalSource;

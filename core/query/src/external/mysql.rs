@@ -36,15 +36,36 @@ const FOREIGN_KEYS: &str = "
     FROM information_schema.key_column_usage WHERE table_schema = database() AND referenced_table_schema = database()
     GROUP BY table_name, constraint_name HAVING count(*) = 1";
 
-const CAN_WRITE: &str = "
-    SELECT EXISTS (SELECT 1 FROM information_schema.columns
-        WHERE table_schema = database() AND (privileges LIKE '%insert%' OR privileges LIKE '%update%'))
-    OR EXISTS (SELECT 1 FROM (
-        SELECT grantee, privilege_type FROM information_schema.user_privileges
-        UNION SELECT grantee, privilege_type FROM information_schema.schema_privileges
-        UNION SELECT grantee, privilege_type FROM information_schema.table_privileges) p
-        WHERE CAST(replace(grantee, '''', '') AS BINARY) = CAST(current_user() AS BINARY)
-            AND privilege_type IN ('DELETE', 'DROP', 'ALTER', 'CREATE', 'FILE'))";
+/// A view may read those of another database. A definition that the account may not see is empty for a view, and NULL
+/// for a function.
+const LINEAGE: &str = "
+    SELECT kind, CAST(if(place = database(), name, concat(place, '.', name)) AS CHAR), part, body, CAST(database() AS CHAR)
+    FROM (
+        SELECT 'view' kind, CAST(table_schema AS CHAR) place, CAST(table_name AS CHAR) name, NULL part,
+            CAST(view_definition AS CHAR) body
+        FROM information_schema.views WHERE table_schema <> 'sys'
+        UNION ALL SELECT 'table', CAST(table_schema AS CHAR), CAST(table_name AS CHAR), NULL, NULL
+        FROM information_schema.tables WHERE table_type <> 'VIEW'
+        UNION ALL SELECT 'generated', CAST(table_schema AS CHAR), CAST(table_name AS CHAR), CAST(column_name AS CHAR),
+            CAST(generation_expression AS CHAR)
+        FROM information_schema.columns WHERE table_schema = database() AND generation_expression <> ''
+        UNION ALL SELECT 'text', CAST(database() AS CHAR), CAST(concat(routine_name, '()') AS CHAR), NULL,
+            CAST(routine_definition AS CHAR)
+        FROM information_schema.routines WHERE routine_schema <> 'sys') own";
+
+const WRITING_RIGHTS: [&str; 8] = ["ALL PRIVILEGES", "INSERT", "UPDATE", "DELETE", "DROP", "ALTER", "CREATE", "FILE"];
+
+/// A statement that gives 1 if the server has no table for the caller's time zone.
+pub(super) fn lacks_zone(settings: &Sql) -> String {
+    format!("SELECT convert_tz(now(), '+00:00', {}) IS NULL", Dialect::MySql.literal(settings.zone_name()))
+}
+
+/// For a line such as ``GRANT SELECT, UPDATE (`city`) ON `shop`.`customer` TO …``.
+fn lets_write(grant: &str) -> bool {
+    let outside_names: String = grant.split('`').step_by(2).collect();
+    let rights = outside_names.strip_prefix("GRANT ").and_then(|rest| rest.split_once(" ON ")).unwrap_or_default().0;
+    rights.split([',', '(']).any(|right| WRITING_RIGHTS.contains(&right.trim()))
+}
 
 pub(super) struct MySql {
     server: Server,
@@ -65,7 +86,8 @@ async fn connect(server: &Server) -> Result<Conn, Refusal> {
     let encrypted = match server.encryption {
         Encryption::Disable => None,
         Encryption::Prefer | Encryption::Require => Some(SslOpts::default().with_danger_accept_invalid_certs(true)),
-        Encryption::VerifyFull => {
+        // The driver cannot check the authority alone.
+        Encryption::VerifyCa | Encryption::VerifyFull => {
             let roots = tls::roots(server)?.into_iter().map(|certificate| certificate.to_vec().into()).collect();
             Some(SslOpts::default().with_disable_built_in_roots(true).with_root_certs(roots))
         }
@@ -85,8 +107,9 @@ async fn connect(server: &Server) -> Result<Conn, Refusal> {
             1044 | 1049 => "has no database of that name that the account may use",
             _ => "has refused the account or its password",
         }),
-        Error::Io(IoError::Tls(_)) | Error::Driver(DriverError::NoClientSslFlagFromServer) => tls::failed(),
-        Error::Io(IoError::Io(cause)) if cause.kind() == std::io::ErrorKind::InvalidData => tls::failed(),
+        Error::Driver(DriverError::NoClientSslFlagFromServer) => tls::not_offered(),
+        Error::Io(IoError::Tls(_)) => tls::failed(None),
+        Error::Io(IoError::Io(cause)) if cause.kind() == std::io::ErrorKind::InvalidData => tls::failed(Some(&cause)),
         _ => unreachable(),
     })
 }
@@ -116,10 +139,11 @@ fn cell(value: Value, column: &Column) -> Json {
 
 /// Sets the session up, and begins a transaction that only reads.
 async fn begin(connection: &mut Conn, settings: &Sql) -> mysql_async::Result<()> {
-    let (limit, name) = (settings.time_limit, Dialect::MySql.literal(settings.zone.iana_name().unwrap_or("UTC")));
+    let (limit, name) = (settings.time_limit, Dialect::MySql.literal(settings.zone_name()));
     let minutes = settings.zone.to_offset(Timestamp::now()).seconds() / 60;
     let offset = format!("{}{:02}:{:02}", if minutes < 0 { '-' } else { '+' }, minutes.abs() / 60, minutes.abs() % 60);
-    // Each of the two servers runs only its own comment. One without tables of time zones knows only offsets.
+    // Each of the two servers runs only its own comment. One without tables of time zones knows only offsets,
+    // for which `local_time` makes up.
     let session = format!(
         "SET NAMES utf8mb4, sql_mode = '', sql_select_limit = {}, group_concat_max_len = {}, lock_wait_timeout = {}, \
          time_zone = if(convert_tz(now(), '+00:00', {name}) IS NULL, '{offset}', {name}) \
@@ -171,7 +195,7 @@ impl MySql {
 #[async_trait]
 impl Driver for MySql {
     fn statements(&self) -> Statements {
-        Statements { columns: COLUMNS, foreign_keys: FOREIGN_KEYS, can_write: Some(CAN_WRITE) }
+        Statements { columns: COLUMNS, foreign_keys: FOREIGN_KEYS, lineage: LINEAGE }
     }
 
     async fn query(&self, settings: &Sql, sql: &str) -> Result<Table> {
@@ -195,5 +219,17 @@ impl Driver for MySql {
             *self.idle.lock().await = Some(connection);
         }
         outcome.map_err(|error| self.explain(&error, settings).into())
+    }
+
+    /// On a connection of its own, so that no statement runs with the roles.
+    async fn can_write(&self, settings: &Sql) -> Result<bool> {
+        let mut connection = connect(&self.server).await?;
+        let grants = async {
+            // Only the roles that are taken count. MariaDB skips the comment, and has the account's default role.
+            connection.query_drop("/*!80000 SET ROLE ALL */").await?;
+            connection.query::<Vec<u8>, _>("SHOW GRANTS").await
+        };
+        let grants = grants.await.map_err(|error| self.explain(&error, settings))?;
+        Ok(grants.iter().any(|grant| lets_write(&String::from_utf8_lossy(grant))))
     }
 }

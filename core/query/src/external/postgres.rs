@@ -1,5 +1,6 @@
 //! PostgreSQL. Values come in the server's own text, which is exact for every type.
 
+use std::error::Error as _;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -21,7 +22,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::address::{Encryption, Server};
 use super::driver::{CONNECT_TIME, Driver, Running, Statements};
-use super::guard::Fields;
+use super::postgres_catalogue::{CAN_WRITE, COLUMNS, FOREIGN_KEYS, LINEAGE};
 use super::tls;
 use crate::dialect::Dialect;
 use crate::refusal::Refusal;
@@ -30,47 +31,6 @@ use crate::source::Sql;
 
 /// The driver holds a whole row before it gives it out, and one may have a gigabyte.
 const MAX_ROW_BYTES: usize = ResultLimit::FOR_A_FILE.bytes;
-
-const COLUMNS: &str = r"
-    WITH t AS MATERIALIZED (
-        SELECT c.oid, n.nspname, c.relname, pg_table_is_visible(c.oid) AS is_visible, k.conkey,
-            has_table_privilege(c.oid, 'SELECT') AS is_granted,
-            (SELECT description FROM pg_description WHERE (objoid, classoid, objsubid) = (c.oid, 'pg_class'::regclass, 0))
-        FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-        LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
-        WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition AND c.relname NOT LIKE 'pg\_%'
-            AND n.nspname NOT LIKE 'pg\_%' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE'))
-    SELECT t.nspname, t.relname, t.is_visible, t.description, a.attname,
-        format_type(coalesce(nullif(y.typbasetype, 0), y.oid), NULL),
-        (SELECT description FROM pg_description WHERE (objoid, classoid, objsubid) = (t.oid, 'pg_class'::regclass, a.attnum)),
-        a.attnum = ANY (t.conkey),
-        CASE y.typtype WHEN 'e' THEN (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = y.oid) END
-    FROM t JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped JOIN pg_type y ON y.oid = a.atttypid
-    WHERE t.is_granted OR has_column_privilege(t.oid, a.attnum, 'SELECT') ORDER BY t.nspname, t.relname, a.attnum";
-
-const FOREIGN_KEYS: &str = "
-    SELECT own.names[1], own.names[2], own.names[3], target.names[1], target.names[2], target.names[3]
-    FROM pg_constraint k,
-        pg_identify_object_as_address('pg_class'::regclass, k.conrelid, k.conkey[1]) own(type, names),
-        pg_identify_object_as_address('pg_class'::regclass, k.confrelid, k.confkey[1]) target(type, names)
-    WHERE k.contype = 'f' AND cardinality(k.conkey) = 1 AND k.conparentid = 0";
-
-const CAN_WRITE: &str = "
-    SELECT has_database_privilege(current_database(), 'CREATE') OR EXISTS (
-        SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-        WHERE c.relkind IN ('r', 'p', 'v', 'f') AND n.nspname NOT IN ('pg_catalog', 'information_schema')
-            AND (has_any_column_privilege(c.oid, 'INSERT, UPDATE') OR has_table_privilege(c.oid, 'DELETE, TRUNCATE')))";
-
-/// A statement that finds those of the fields that could be a call or a cast.
-pub(super) fn calls_among(fields: &Fields) -> String {
-    let [of_rows, of_values] = [&fields.of_rows, &fields.of_values]
-        .map(|names| names.iter().map(|name| Dialect::Postgres.literal(name) + ", ").collect::<String>() + "NULL");
-    format!(
-        "SELECT proname FROM pg_proc JOIN pg_type t ON t.oid = proargtypes[0] WHERE pronargs - pronargdefaults <= 1
-             AND (proname IN ({of_values}) OR proname IN ({of_rows}) AND typtype IN ('c', 'p', 'd'))
-         UNION SELECT typname FROM pg_type WHERE typname IN ({of_values}) AND typrelid = 0"
-    )
-}
 
 pub(super) struct Postgres {
     server: Server,
@@ -81,6 +41,7 @@ struct Connection {
     client: Client,
     /// Since the last row.
     bytes_read: Arc<AtomicUsize>,
+    schema: Option<String>,
     _closes_it: DropGuard,
 }
 
@@ -96,7 +57,26 @@ async fn socket(server: &Server) -> Result<TcpStream, Refusal> {
 
 fn encryption(server: &Server) -> Result<<MakeRustlsConnect as MakeTlsConnect<TcpStream>>::TlsConnect, Refusal> {
     let mut maker = MakeRustlsConnect::new(tls::config(server)?);
-    MakeTlsConnect::<TcpStream>::make_tls_connect(&mut maker, &server.host).map_err(|_| tls::failed())
+    MakeTlsConnect::<TcpStream>::make_tls_connect(&mut maker, &server.host).map_err(|_| tls::failed(None))
+}
+
+fn not_connected(error: tokio_postgres::Error) -> Refusal {
+    let cause = error.source().map(ToString::to_string).unwrap_or_default();
+    Refusal::unavailable(match error.code().map(SqlState::code) {
+        Some("28000" | "28P01" | "42501") => "has refused the account or its password",
+        Some("3D000") => "has no database of that name",
+        Some("53300") => "has too many connections",
+        // PgBouncer has one code for all that it refuses.
+        Some("08P01") if cause.contains("authentication failed") => "has refused the account or its password",
+        Some("08P01") if cause.contains("no such database") => "has no database of that name",
+        Some("08P01") if cause.contains("startup parameter") => "does not take the URL's options",
+        None if cause.contains("channel binding") => "does not offer the channel_binding that the URL requires",
+        None if cause.contains("does not support TLS") => return tls::not_offered(),
+        None if error.to_string().contains("TLS") => {
+            return tls::failed(error.source().and_then(|own| own.downcast_ref()));
+        }
+        _ => return unreachable(),
+    })
 }
 
 async fn connect(server: &Server) -> Result<Connection, Refusal> {
@@ -110,21 +90,18 @@ async fn connect(server: &Server) -> Result<Connection, Refusal> {
     });
     let mut config = Config::new();
     config.user(&server.user).password(&server.password).dbname(&server.database).application_name("abiline");
-    config.ssl_mode(match server.encryption {
+    if let Some(options) = &server.options {
+        config.options(options);
+    }
+    config.channel_binding(server.channel_binding).ssl_mode(match server.encryption {
         Encryption::Disable => SslMode::Disable,
         Encryption::Prefer => SslMode::Prefer,
-        Encryption::Require | Encryption::VerifyFull => SslMode::Require,
+        Encryption::Require | Encryption::VerifyCa | Encryption::VerifyFull => SslMode::Require,
     });
     let connected = config.connect_raw(tokio::io::join(reading, writing), encryption(server)?).await;
-    let (client, connection) = connected.map_err(|error| match error.code().map(SqlState::code) {
-        Some("28000" | "28P01" | "42501") => Refusal::unavailable("has refused the account or its password"),
-        Some("3D000") => Refusal::unavailable("has no database of that name"),
-        Some("53300") => Refusal::unavailable("has too many connections"),
-        None if error.to_string().contains("TLS") => tls::failed(),
-        _ => unreachable(),
-    })?;
+    let (client, connection) = connected.map_err(not_connected)?;
     tokio::spawn(closed.run_until_cancelled_owned(connection));
-    Ok(Connection { client, bytes_read, _closes_it: closes_it })
+    Ok(Connection { client, bytes_read, schema: server.schema.clone(), _closes_it: closes_it })
 }
 
 async fn cancel(server: Server, token: CancelToken) {
@@ -134,42 +111,99 @@ async fn cancel(server: Server, token: CancelToken) {
     }
 }
 
-fn cell(text: &str, kind: &Type) -> Json {
-    match *kind {
-        Type::BOOL => u8::from(text == "t").into(),
-        Type::INT2 | Type::INT4 | Type::INT8 | Type::NUMERIC => decimal_cell(text),
-        Type::FLOAT4 | Type::FLOAT8 => float_cell(text),
-        _ => text.into(),
+/// The types of a result's columns.
+struct Types {
+    /// None for one that is not built in.
+    columns: Vec<Option<Type>>,
+    /// How many decimals the server's currency has.
+    money_scale: i32,
+}
+
+impl Types {
+    fn cell(&self, place: usize, text: &str) -> Json {
+        match self.columns.get(place).and_then(Option::as_ref) {
+            Some(&Type::BOOL) => u8::from(text == "t").into(),
+            Some(&(Type::INT2 | Type::INT4 | Type::INT8 | Type::OID | Type::NUMERIC)) => decimal_cell(text),
+            Some(&(Type::FLOAT4 | Type::FLOAT8)) => float_cell(text),
+            Some(&Type::MONEY) => decimal_cell(&amount(text, self.money_scale.unsigned_abs() as usize)),
+            _ => text.into(),
+        }
     }
 }
 
+/// Money is printed in the server's locale, as `-$1,234.50` or `(1.234,50 €)`, but always with all its decimals.
+fn amount(money: &str, scale: usize) -> String {
+    let digits: String = money.chars().filter(char::is_ascii_digit).collect();
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+    format!("{}{whole:0>1}.{fraction}", if money.contains(['-', '(']) { "-" } else { "" })
+}
+
 impl Connection {
-    async fn query(&self, settings: &Sql, sql: &str) -> Result<Table, tokio_postgres::Error> {
-        let zone = Dialect::Postgres.literal(settings.zone.iana_name().unwrap_or("UTC"));
-        // Compiling a statement on the catalogue would take far longer than running it.
-        let jit = if [COLUMNS, FOREIGN_KEYS].contains(&sql) { "; SET LOCAL jit = off" } else { "" };
-        let begin = format!(
-            "BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL TimeZone = {zone}; SET LOCAL DateStyle = ISO; \
-             SET LOCAL standard_conforming_strings = on; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex{jit}",
-            settings.time_limit.as_millis()
+    /// Every setting is the transaction's own, since a pooler gives the next one to somebody else.
+    async fn begin(&self, settings: &Sql, sql: &str) -> Result<(), tokio_postgres::Error> {
+        let mut begin = format!(
+            "BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL TimeZone = {}; SET LOCAL DateStyle = ISO; \
+             SET LOCAL standard_conforming_strings = on; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex",
+            settings.time_limit.as_millis(),
+            Dialect::Postgres.literal(settings.zone_name()),
         );
-        self.client.batch_execute(&begin).await?;
-        // This tells the columns' types, and has the server refuse a second statement too.
-        let prepared = self.client.prepare(sql).await?;
-        let columns = prepared.columns();
-        let mut result =
-            Collector::new(columns.iter().map(|own| own.name().to_owned()).collect(), settings.result_limit);
+        // Extensions keep their operators in `public`.
+        begin.extend(
+            self.schema
+                .iter()
+                .map(|own| format!("; SET LOCAL search_path = {}, public", Dialect::Postgres.quoted(own))),
+        );
+        // Compiling a statement on the catalogue would take far longer than running it.
+        begin.extend([COLUMNS, FOREIGN_KEYS, LINEAGE, CAN_WRITE].contains(&sql).then_some("; SET LOCAL jit = off"));
+        self.client.batch_execute(&begin).await
+    }
+
+    /// It also has the server refuse a second statement, which the protocol that the rows come by would run.
+    ///
+    /// Preparing the statement would tell them, but the driver then leaves named statements of its own on the server,
+    /// where behind a pooler they clash with another client's. These two have no name, and give only built-in types.
+    async fn types(&self, sql: &str) -> Result<Types, tokio_postgres::Error> {
+        // Behind `OFFSET` and a false condition, the statement is not even planned.
+        let no_rows = format!("SELECT * FROM (SELECT * FROM ({sql}) own OFFSET 0) fenced WHERE false");
+        let blank_row = format!("(SELECT) one LEFT JOIN ({no_rows}) blank");
+        let counting = format!(
+            "SELECT count(*), scale(0::money::numeric) FROM json_object_keys(
+                (SELECT row_to_json(whole.*) FROM (SELECT blank.* FROM {blank_row} ON true) whole))"
+        );
+        let counted = self.client.query_typed_one(&counting, &[]).await?;
+        let mut types = Types { columns: Vec::new(), money_scale: counted.try_get(1)? };
+        let names: Vec<String> = (0..counted.try_get::<_, i64>(0)?).map(|place| format!("c{place}")).collect();
+        if !names.is_empty() {
+            // `coalesce` gives a domain's base type.
+            let each: Vec<String> =
+                names.iter().map(|name| format!("pg_typeof(coalesce({name}, NULL))::oid")).collect();
+            let typing = format!("SELECT ARRAY[{}] FROM {blank_row}({}) ON true", each.join(", "), names.join(", "));
+            let ids: Vec<u32> = self.client.query_typed_one(&typing, &[]).await?.try_get(0)?;
+            types.columns = ids.into_iter().map(Type::from_oid).collect();
+        }
+        Ok(types)
+    }
+
+    async fn query(&self, settings: &Sql, sql: &str) -> Result<Table, tokio_postgres::Error> {
+        self.begin(settings, sql).await?;
+        let types = self.types(sql).await?;
+        let mut result = Collector::new(Vec::new(), settings.result_limit);
         let mut messages = pin!(self.client.simple_query_raw(sql).await?);
         while let Some(message) = messages.try_next().await? {
             self.bytes_read.store(0, Ordering::Relaxed);
-            let SimpleQueryMessage::Row(row) = message else { continue };
-            let cells =
-                columns.iter().enumerate().map(|(place, own)| row.get(place).map(|text| cell(text, own.type_())));
-            if !result.add(cells.map(Option::unwrap_or_default).collect()) {
-                return Ok(result.table);
+            match message {
+                SimpleQueryMessage::RowDescription(columns) => {
+                    result.table.columns = columns.iter().map(|own| own.name().to_owned()).collect();
+                }
+                SimpleQueryMessage::Row(row) => {
+                    let cells = (0..row.len()).map(|place| row.get(place).map(|text| types.cell(place, text)));
+                    if !result.add(cells.map(Option::unwrap_or_default).collect()) {
+                        return Ok(result.table);
+                    }
+                }
+                _ => {}
             }
         }
-        drop(prepared);
         self.client.batch_execute("ROLLBACK").await.map(|()| result.table)
     }
 
@@ -200,7 +234,7 @@ impl Postgres {
 #[async_trait]
 impl Driver for Postgres {
     fn statements(&self) -> Statements {
-        Statements { columns: COLUMNS, foreign_keys: FOREIGN_KEYS, can_write: Some(CAN_WRITE) }
+        Statements { columns: COLUMNS, foreign_keys: FOREIGN_KEYS, lineage: LINEAGE }
     }
 
     async fn query(&self, settings: &Sql, sql: &str) -> Result<Table> {
@@ -224,5 +258,9 @@ impl Driver for Postgres {
                 Err(connection.explain(&error, settings).into())
             }
         }
+    }
+
+    async fn can_write(&self, settings: &Sql) -> Result<bool> {
+        Ok(self.query(settings, CAN_WRITE).await?.rows.first().is_some_and(|row| row[0] == 1))
     }
 }

@@ -1,20 +1,22 @@
 //! One person's access to an outside database, for one request.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use abiline_engine::{Id, Result, async_trait};
 use sqlparser::tokenizer::Token;
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{Mutex, OwnedSemaphorePermit};
 use tokio::time::timeout;
 
 use super::address::Address;
-use super::catalogue::{self, Grant};
 use super::driver::Driver;
 use super::functions::is_harmless;
+use super::grant::{Grant, Withheld};
+use super::lineage::Lineage;
+use super::local_time::LocalTime;
 use super::tokens::tokenize;
-use super::{guard, mysql, postgres, sqlite};
+use super::{catalogue, guard, mysql, postgres, postgres_catalogue, sqlite};
 use crate::dialect::Dialect;
 use crate::refusal::Refusal;
 use crate::result::{ResultLimit, Table};
@@ -31,10 +33,11 @@ pub struct ExternalSource {
     dialect: Dialect,
     driver: Box<dyn Driver>,
     tables: Vec<TableInfo>,
-    /// Granted tables that cannot be used, each with why.
-    withheld: Vec<(String, String)>,
+    withheld: Vec<Withheld>,
     /// In lower case, the names that only hidden tables and columns have.
     hidden_names: HashSet<String>,
+    /// For each time zone that MySQL has been asked about, whether it lacks it.
+    lacks_zone: Mutex<HashMap<String, bool>>,
 }
 
 /// Those of the tables, and of the granted ones' columns.
@@ -66,6 +69,7 @@ impl ExternalSource {
             tables: Vec::new(),
             withheld: Vec::new(),
             hidden_names: HashSet::new(),
+            lacks_zone: Mutex::default(),
         };
         let settings = Sql { result_limit: ResultLimit::FOR_A_FILE, ..sql.clone() };
         let columns = source.query(&settings, statements.columns).await?;
@@ -73,9 +77,24 @@ impl ExternalSource {
         Ok(source)
     }
 
-    pub fn narrowed(self, grant: &Grant<'_>) -> Self {
-        let (all, (tables, withheld)) = (names(self.tables.iter(), grant.tables), grant.apply(self.tables));
-        Self { hidden_names: &all - &names(tables.iter(), grant.tables), tables, withheld, ..self }
+    /// With only what is granted, and shows nothing that is hidden.
+    pub async fn narrowed(self, grant: &Grant<'_>, sql: &Sql) -> Result<Self> {
+        let lineage = if grant.hidden_columns.is_empty() { Lineage::default() } else { self.lineage(sql).await? };
+        let (all, (tables, withheld)) = (names(self.tables.iter(), grant.tables), grant.apply(self.tables, &lineage));
+        Ok(Self { hidden_names: &all - &names(tables.iter(), grant.tables), tables, withheld, ..self })
+    }
+
+    async fn lineage(&self, sql: &Sql) -> Result<Lineage> {
+        let settings = Sql { result_limit: ResultLimit::FOR_A_FILE, ..sql.clone() };
+        let rows = self.query(&settings, self.driver.statements().lineage).await?;
+        if rows.truncated {
+            return Err(Refusal::unavailable("has too many views to tell which of them read a hidden column").into());
+        }
+        Ok(Lineage::read(self.dialect, &rows, self.tables.iter().map(|table| table.name.to_lowercase())))
+    }
+
+    pub fn withheld(&self) -> &[Withheld] {
+        &self.withheld
     }
 
     /// Whether a table's name, or some SQL, has the name of something that is not granted.
@@ -92,18 +111,35 @@ impl ExternalSource {
 
     /// Whether the account could change anything, if Abiline's own two guards failed.
     pub async fn account_can_write(&self, settings: &Sql) -> Result<bool> {
-        let Some(sql) = self.driver.statements().can_write else { return Ok(false) };
-        Ok(self.query(settings, sql).await?.rows.first().is_some_and(|row| row[0] == 1))
+        self.in_time(settings, self.driver.can_write(settings)).await
     }
 
     /// For a statement of Abiline's own, or one that has passed the guard.
     async fn query(&self, settings: &Sql, sql: &str) -> Result<Table> {
+        self.in_time(settings, self.driver.query(settings, sql)).await
+    }
+
+    async fn in_time<T>(&self, settings: &Sql, work: impl Future<Output = Result<T>>) -> Result<T> {
         let limit = settings.time_limit;
         let (patience, refusal) = match self.dialect {
             Dialect::Sqlite => (limit, Refusal::too_slow(limit)),
             _ => (limit + GRACE, Refusal::unavailable("does not answer")),
         };
-        timeout(patience, self.driver.query(settings, sql)).await.unwrap_or_else(|_| Err(refusal.into()))
+        timeout(patience, work).await.unwrap_or_else(|_| Err(refusal.into()))
+    }
+
+    /// Only where the server cannot work it out itself.
+    async fn local_time(&self, settings: &Sql, sql: &str) -> Result<Option<LocalTime>> {
+        let time = LocalTime::new(&settings.zone);
+        if self.dialect != Dialect::MySql || !time.has_changes() && !sql.to_lowercase().contains("convert_tz") {
+            return Ok(None);
+        }
+        let (mut known, zone) = (self.lacks_zone.lock().await, settings.zone_name());
+        if !known.contains_key(zone) {
+            let answer = self.query(settings, &mysql::lacks_zone(settings)).await?;
+            known.insert(zone.to_owned(), answer.rows.first().is_some_and(|row| row[0] == 1));
+        }
+        Ok(known[zone].then_some(time))
     }
 
     /// PostgreSQL reads `t.f` as the call `f(t)` where `t` has no such column.
@@ -111,7 +147,7 @@ impl ExternalSource {
         if self.dialect != Dialect::Postgres || fields.of_rows.is_empty() && fields.of_values.is_empty() {
             return Ok(());
         }
-        match self.query(settings, &postgres::calls_among(fields)).await?.rows.first() {
+        match self.query(settings, &postgres_catalogue::calls_among(fields)).await?.rows.first() {
             Some(row) => Err(Refusal::not_known(format!("the function {}", Table::text(&row[0]))).into()),
             None => Ok(()),
         }
@@ -129,7 +165,8 @@ impl Source for ExternalSource {
     }
 
     async fn run(&self, settings: &Sql, sql: &str, arguments: &Arguments, rows: Rows) -> Result<Table> {
-        let scope = guard::Scope { dialect: self.dialect, tables: &self.tables, withheld: &self.withheld, rows };
+        let (dialect, local_time) = (self.dialect, self.local_time(settings, sql).await?);
+        let scope = guard::Scope { dialect, tables: &self.tables, withheld: &self.withheld, local_time, rows };
         let checked = scope.check(sql, arguments)?;
         self.refuse_calls(settings, &checked.fields).await?;
         Ok(Table { sql: sql.to_owned(), ..self.query(settings, &checked.sql).await? })

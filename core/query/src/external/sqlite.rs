@@ -23,19 +23,32 @@ const FOREIGN_KEYS: &str = r#"
     FROM sqlite_schema t, pragma_foreign_key_list(t.name) k
     WHERE t.type = 'table' GROUP BY t.name, k.id HAVING count(*) = 1"#;
 
+/// A virtual table may take its rows from another, as a full-text index does.
+const LINEAGE: &str = "
+    SELECT 'view', name, NULL, sql, 'main' FROM sqlite_schema WHERE type = 'view'
+    UNION ALL SELECT 'text', name, NULL, sql, NULL FROM sqlite_schema WHERE type = 'table' AND rootpage = 0
+    UNION ALL SELECT 'generated', t.name, c.name, t.sql, NULL
+    FROM (SELECT name, sql FROM sqlite_schema WHERE type = 'table' AND rootpage > 0) t
+    CROSS JOIN pragma_table_xinfo(t.name) c WHERE c.hidden IN (2, 3)";
+
 pub(super) struct Sqlite(pub PathBuf);
 
 #[async_trait]
 impl Driver for Sqlite {
     fn statements(&self) -> Statements {
-        Statements { columns: COLUMNS, foreign_keys: FOREIGN_KEYS, can_write: None }
+        Statements { columns: COLUMNS, foreign_keys: FOREIGN_KEYS, lineage: LINEAGE }
     }
 
     async fn query(&self, settings: &Sql, sql: &str) -> Result<Table> {
-        let statement = FileStatement { path: self.0.clone(), sql: sql.to_owned(), limit: settings.result_limit };
+        let (limit, zone) = (settings.result_limit, settings.zone_name().to_owned());
+        let statement = FileStatement { path: self.0.clone(), sql: sql.to_owned(), limit, zone };
         let mut sandbox = Sandbox::take()?;
         let outcome = sandbox.run_on_file(statement).await?;
         sandbox.give_back();
         Ok(outcome?)
+    }
+
+    async fn can_write(&self, _: &Sql) -> Result<bool> {
+        Ok(false)
     }
 }

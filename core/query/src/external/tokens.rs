@@ -88,13 +88,18 @@ impl Texts {
     pub fn put_back(&self, printed: &str) -> Result<String, Refusal> {
         let piece = |token: Token| match token {
             Token::Whitespace(Whitespace::Space) => Ok(" ".to_owned()),
-            Token::SingleQuotedString(number) => {
-                let text = number.strip_prefix('#').and_then(|place| self.texts.get(place.parse::<usize>().ok()?));
-                text.map(|text| self.dialect.literal(text)).ok_or_else(|| self.unusable("a text in that place"))
-            }
+            Token::SingleQuotedString(number) => self
+                .get(&number)
+                .map(|text| self.dialect.literal(text))
+                .ok_or_else(|| self.unusable("a text in that place")),
             other => self.checked(other).map(|token| token.to_string()),
         };
         tokenize(self.dialect, printed, false)?.into_iter().map(piece).collect()
+    }
+
+    /// The text that a number such as `#0` stands for.
+    pub fn get(&self, number: &str) -> Option<&str> {
+        self.texts.get(number.strip_prefix('#')?.parse::<usize>().ok()?).map(String::as_str)
     }
 
     fn text(&mut self, text: String) -> Token {

@@ -2,7 +2,7 @@
 
 use abiline_assistant::PROPOSE_SQL;
 use abiline_engine::closest;
-use abiline_store::records::{Agent, Task, Whitelist, now};
+use abiline_store::records::{Agent, Task, Version, Whitelist, now};
 use abiline_store::{key_digest, random_key};
 
 use super::catalogue::{self, GET_PROPOSAL, OfferedTool};
@@ -46,9 +46,14 @@ pub fn tools(_: &Administrator) -> Result<Vec<OfferedTool>> {
 }
 
 /// Replaces its tools. Its key stays.
-pub async fn change(service: &Service, admin: &Administrator, whitelist: Whitelist) -> Result<Agent> {
+pub async fn change(
+    service: &Service,
+    admin: &Administrator,
+    whitelist: Whitelist,
+    seen: Option<&Version>,
+) -> Result<Agent> {
     let (whitelist, database) = (checked(whitelist)?, admin.database.name());
-    match service.store.agents().set_tools(database, &admin.person.to_string(), &whitelist).await? {
+    match service.store.agents().set_tools(database, &admin.person.to_string(), &whitelist, seen).await? {
         Some(agent) => Ok(without_digest(agent)),
         None if list(service, admin).await?.iter().any(|agent| agent.whitelist.code == whitelist.code) => {
             Err(Error::forbidden("An agent acts with its creator's rights, so only they change its tools"))

@@ -10,7 +10,7 @@ use abiline_store::records::{Api, Call, Protocol};
 
 use super::caller::ApiCaller;
 use super::manage::normal_path;
-use super::parameters;
+use super::parameters::{self, ApiDraft};
 use crate::calls::logged;
 use crate::error::{Error, Result};
 use crate::member::Member;
@@ -70,6 +70,13 @@ async fn admit(service: &Service, caller: &ApiCaller, protocol: Protocol, name: 
     Ok(found.ok_or_else(|| Error::not_found(format!("There is no `{name:.200}` for this caller")))?.api)
 }
 
+/// With a type for each of its parameters.
+pub(crate) async fn complete(service: &Service, member: &Member, draft: ApiDraft) -> Result<Api> {
+    let source = sources::open_or_entities(service, member, draft.source.as_deref()).await?;
+    let sql = service.sql(service.zone(member, None).await?, Language::default());
+    Ok(parameters::typed(draft, &*source, &sql).await?)
+}
+
 /// Runs an API with the member's own rights, whether it is live or not.
 pub(crate) async fn try_out(service: &Service, member: &Member, api: &Api, given: &Arguments) -> Result<Table> {
     run(service, member, &Api { cache_seconds: 0, ..api.clone() }, given, ResultLimit::USUAL).await
@@ -82,7 +89,7 @@ async fn run(
     given: &Arguments,
     result_limit: ResultLimit,
 ) -> Result<Table> {
-    let (arguments, zone) = (parameters::read_arguments(api, given)?, service.zone(member, None).await?);
+    let (mut arguments, zone) = (parameters::read_arguments(api, given)?, service.zone(member, None).await?);
     // A cached result must not outlive the caller's access to it.
     let access = match &api.source {
         Some(name) => Some(sources::find(member, name).await?),
@@ -104,9 +111,10 @@ async fn run(
     if let Some(cached) = key.as_ref().and_then(|key| service.results.get(key)) {
         return Ok(cached);
     }
-    let table = Sql { result_limit, ..service.sql(zone, Language::default()) }
-        .run_with(&*sources::open_or_entities(service, member, api.source.as_deref()).await?, &api.sql, &arguments)
-        .await?;
+    let source = sources::open_or_entities(service, member, api.source.as_deref()).await?;
+    parameters::bind_numbers(api, &*source, &mut arguments);
+    let sql = Sql { result_limit, ..service.sql(zone, Language::default()) };
+    let table = sql.run_with(&*source, &api.sql, &arguments).await?;
     if let Some(key) = key {
         service.results.keep(key, &table, Duration::from_secs(api.cache_seconds.into()));
     }

@@ -5,10 +5,9 @@
 
 use abiline_engine::internal::Language;
 use abiline_engine::{Error as Refusal, Id};
-use abiline_store::records::{Api, ApiChange, Apis, SavedApi};
-use serde_json::json;
+use abiline_store::records::{Api, ApiChange, Apis, Editable, SavedApi, Version};
 
-use super::parameters;
+use super::parameters::{self, ApiDraft};
 use crate::code::is_code;
 use crate::error::{Error, Result};
 use crate::member::{Administrator, Member};
@@ -23,8 +22,17 @@ pub async fn list(admin: &Administrator) -> Result<Vec<SavedApi>> {
 }
 
 /// Checks an API, and adds it or puts it in the place of another.
-pub async fn save(service: &Service, admin: &Administrator, api: Api, replaced: Option<Id>) -> Result<SavedApi> {
+pub async fn save(
+    service: &Service,
+    admin: &Administrator,
+    api: ApiDraft,
+    replaced: Option<Id>,
+    seen: Option<&Version>,
+) -> Result<SavedApi> {
     let change = prepare_saving(service, admin, api, replaced).await?;
+    if let ApiChange { before: Some(before), after: Some(after) } = &change {
+        before.replaced_by(after.clone(), seen)?;
+    }
     apply(admin, &change).await?;
     change.after.ok_or_else(|| Error::internal("a saved API is missing"))
 }
@@ -44,7 +52,7 @@ pub(crate) async fn find(admin: &Administrator, id: Id) -> Result<SavedApi, Refu
 pub(crate) async fn prepare_saving(
     service: &Service,
     admin: &Administrator,
-    mut api: Api,
+    mut api: ApiDraft,
     replaced: Option<Id>,
 ) -> Result<ApiChange, Refusal> {
     api.path = normal_path(&api.path);
@@ -64,6 +72,7 @@ pub(crate) async fn prepare_saving(
     let sql = service.sql(service.settings.time_zone.clone(), Language::default());
     api.source = api.source.map(|name| name.trim().to_lowercase());
     let source = sources::open_or_entities(service, admin, api.source.as_deref()).await?;
+    let api = parameters::typed(api, &*source, &sql).await?;
     sql.rehearse(&*source, &api.sql, &parameters::trial_arguments(&api, source.dialect())?).await?;
 
     let before = match replaced {
@@ -102,12 +111,17 @@ pub(crate) async fn apply(member: &Member, change: &ApiChange) -> Result<(), Ref
         return Err(Refusal::forbidden("Only an administrator publishes an API"));
     }
     let (apis, id) = (member.database.apis(), change.subject().map_or("", |subject| &subject.id));
-    let stored = json!(apis.get(id).await?);
-    if stored != json!(change.before) && stored != json!(change.after) {
-        return Err(Refusal::conflict("The API has been changed since"));
-    }
-    match &change.after {
-        Some(after) => apis.save(after.clone()).await,
-        None => apis.remove(id).await,
+    let (stored, changed) = (apis.get(id).await?, || Refusal::conflict("The API has been changed since"));
+    match (&change.before, &change.after, stored) {
+        (Some(before), Some(after), _) => {
+            apis.replace(after, &before.version()).await?.then_some(()).ok_or_else(changed)
+        }
+        (None, Some(after), None) => apis.add(after.clone()).await,
+        (None, Some(after), Some(stored)) => stored.require(Some(&after.version())),
+        (before, None, Some(stored)) => {
+            stored.require(before.as_ref().map(Editable::version).as_ref())?;
+            apis.remove(id).await
+        }
+        (_, None, None) => Ok(()),
     }
 }

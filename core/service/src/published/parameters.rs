@@ -2,12 +2,71 @@
 
 use abiline_engine::internal::{json_number, parse_date, parse_number};
 use abiline_engine::{Error, Name, Result};
-use abiline_query::{Arguments, Dialect};
-use abiline_store::records::{Api, Parameter, ParameterType};
+use abiline_query::{Arguments, Dialect, Source, Sql};
+use abiline_sql::Sort;
+use abiline_store::records::{Api, DraftParameter, Parameter, ParameterType};
 use serde_json::{Value as Json, json};
 
 const MAX_PARAMETERS: usize = 30;
 const MAX_TEXT: usize = 2_000;
+
+/// An API as it is sent, whose parameters may be left to the statement.
+pub type ApiDraft = Api<DraftParameter>;
+
+fn used_in(sql: &str, source: &dyn Source) -> Vec<abiline_sql::Parameter> {
+    abiline_sql::parameters(sql, source.dialect(), &source.tables())
+}
+
+/// Gives each parameter a type, or asks for it. None is a text by default, since a number compares with one wrongly.
+pub(super) async fn typed(mut draft: ApiDraft, source: &dyn Source, sql: &Sql) -> Result<Api> {
+    let (used, mut given) = (used_in(&draft.sql, source), std::mem::take(&mut draft.parameters));
+    for name in used.iter().map(|own| own.name.clone()) {
+        if given.iter().all(|own| own.name != name) {
+            given.push(DraftParameter { name, kind: None, description: String::new(), required: true });
+        }
+    }
+    let (mut parameters, mut untyped) = (Vec::new(), None);
+    for DraftParameter { name, kind, description, required } in given {
+        let inferred = used.iter().find(|own| own.name == name).and_then(|own| own.sort()).map(|sort| match sort {
+            Sort::Text => ParameterType::String,
+            Sort::Number => ParameterType::Number,
+            Sort::Integer => ParameterType::Integer,
+            Sort::Boolean => ParameterType::Boolean,
+            Sort::Date => ParameterType::Date,
+        });
+        if kind.or(inferred).is_none() {
+            untyped.get_or_insert_with(|| name.clone());
+        }
+        parameters.push(Parameter {
+            name,
+            kind: kind.or(inferred).unwrap_or(ParameterType::String),
+            description,
+            required,
+        });
+    }
+    let api = draft.with_parameters(parameters);
+    let Some(name) = untyped else { return Ok(api) };
+    // A misspelt column shows no type either, and is the fault to tell of.
+    sql.rehearse(source, &api.sql, &trial_arguments(&api, source.dialect())?).await?;
+    Err(Error::invalid(format!(
+        "The statement does not show what :{name:.60} is. Give its type: string, number, integer, boolean or date"
+    )))
+}
+
+/// A `string` that the statement uses only as a number is bound as one, since SQLite puts every text above every number.
+pub(super) fn bind_numbers(api: &Api, source: &dyn Source, arguments: &mut Arguments) {
+    let number = |value: &Json| serde_json::from_str::<serde_json::Number>(value.as_str()?).ok();
+    if source.dialect() != Dialect::Sqlite || arguments.values().all(|value| number(value).is_none()) {
+        return;
+    }
+    for used in used_in(&api.sql, source).into_iter().filter(|own| own.is_only_a_number()) {
+        if let Some(value) = arguments.get_mut(&used.name)
+            && let Some(number) = number(value)
+        {
+            *value = number.into();
+        }
+    }
+}
 
 /// A query string has only text, so any kind may come as that.
 fn read(parameter: &Parameter, given: &Json) -> Result<Json> {

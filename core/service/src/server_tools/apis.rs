@@ -3,13 +3,14 @@
 use abiline_engine::internal::{Language, schema_of};
 use abiline_engine::say;
 use abiline_query::Arguments;
-use abiline_store::records::{Api, ApiChange, Parameter, SavedApi};
+use abiline_store::records::{ApiChange, DraftParameter, SavedApi};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::session::{LastQuery, PROPOSED, ServerTools, parse_arguments};
 use crate::error::{Error, Result};
+use crate::published::ApiDraft;
 use crate::rows::Rows;
 use crate::{apps, published};
 
@@ -34,14 +35,14 @@ pub(super) struct CallApi {
     sql: Option<String>,
     source: Option<String>,
     #[serde(default)]
-    parameters: Vec<Parameter>,
+    parameters: Vec<DraftParameter>,
     /// A value for each parameter.
     #[serde(default)]
     arguments: Arguments,
 }
 
 pub(super) fn publishing_schema() -> Json {
-    let mut schema = schema_of::<Api>();
+    let mut schema = schema_of::<ApiDraft>();
     schema["description"] = "Publishes a read-only statement as an API, by default the conversation's last one, live in prod for REST and MCP.".into();
     schema["required"] = json!([]);
     schema["properties"]
@@ -79,7 +80,10 @@ pub(super) async fn call(
 ) -> Result<Json> {
     let is_draft = sql.is_some();
     let api = match (sql, path) {
-        (Some(sql), _) => parse_arguments(json!({"path": "", "sql": sql, "source": source, "parameters": parameters}))?,
+        (Some(sql), _) => {
+            let draft = parse_arguments(json!({"path": "", "sql": sql, "source": source, "parameters": parameters}))?;
+            published::complete(&tools.service, tools.admin()?, draft).await?
+        }
         (None, Some(path)) => at_path(tools, &path).await?.api,
         (None, None) => return Err(Error::invalid("Give `path` or `sql`")),
     };
@@ -105,7 +109,8 @@ fn propose(tools: &ServerTools, mut change: ApiChange, language: Language) -> Re
         change.after.iter_mut().filter(|_| change.before.is_none()).for_each(|after| after.id.clone_from(&earlier.id));
     }
     let mut told = json!({"status": PROPOSED, "text": say!(language, "api-change", path = path)});
-    if change.after.is_some() {
+    if let Some(after) = &change.after {
+        told["parameters"] = json!(after.api.parameters);
         told["address"] = format!("GET /api/{}/published/{path}", tools.member.database.name()).into();
         told["note"] = "Once it is confirmed, the card shows the whole URL and a call to copy.".into();
     }

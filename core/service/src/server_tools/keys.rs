@@ -2,7 +2,7 @@
 
 use abiline_engine::internal::Language;
 use abiline_engine::{Id, say};
-use abiline_store::records::{Authentication, Credential, Grants, Task};
+use abiline_store::records::{Authentication, Credential, Editable, Grants, Task, Versioned};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -66,8 +66,9 @@ async fn apis_at(tools: &ServerTools, given: &[String]) -> Result<(Vec<String>, 
 /// With the code of its app.
 async fn credential(tools: &ServerTools, id: Id) -> Result<(String, Credential)> {
     let mut apps = apps::list(&tools.service, tools.admin()?).await?.into_iter();
-    let found =
-        apps.find_map(|app| Some((app.code, app.credentials.into_iter().find(|own| own.id == id.to_string())?)));
+    let found = apps.find_map(|Versioned { record: app, .. }| {
+        Some((app.code, app.credentials.into_iter().map(|own| own.record).find(|own| own.id == id.to_string())?))
+    });
     found.ok_or_else(|| Error::not_found(format!("Credential {id} not found")))
 }
 
@@ -85,7 +86,7 @@ pub(super) async fn issue(tools: &ServerTools, given: IssueKey, language: Langua
 
 pub(super) async fn change(tools: &ServerTools, given: ChangeKey, language: Language) -> Result<Json> {
     let ((app, key), (apis, paths)) = (credential(tools, given.id).await?, apis_at(tools, &given.paths).await?);
-    let (time, old) = (issued_at(&key), key.grants);
+    let (time, version, old) = (issued_at(&key), Some(key.version()), key.grants);
     let (rate_limit, ip_allowlist) =
         (given.rate_limit.unwrap_or(old.rate_limit), given.ip_allowlist.unwrap_or(old.ip_allowlist));
     let grants = Grants { apis, rate_limit, ip_allowlist, label: old.label };
@@ -94,7 +95,7 @@ pub(super) async fn change(tools: &ServerTools, given: ChangeKey, language: Lang
         tools,
         given.id,
         say!(language, "task-change-key", app = app, time = time, paths = paths),
-        Task::ChangeKey { app, grants },
+        Task::ChangeKey { app, grants, version },
     )
 }
 

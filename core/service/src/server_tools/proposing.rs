@@ -3,7 +3,7 @@
 use abiline_engine::internal::{Diff, Language, MAX_OPERATIONS, schema_of};
 use abiline_engine::{Id, say};
 use abiline_query::{Entry, Metric, Term};
-use abiline_store::records::{DescribedTask, Question, Task};
+use abiline_store::records::{DescribedTask, Editable, Question, Task};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -144,10 +144,11 @@ pub(super) async fn teach(tools: &ServerTools, given: Teach, language: Language)
         _ => return Err(Error::invalid("Give a term's `condition` or a metric's `expression`")),
     };
     let known = semantics::list(admin).await?.into_iter().find(|saved| saved.key == entry.key());
+    let version = known.as_ref().map(Editable::version);
     let known: Option<Id> = known.map(|saved| saved.id.parse()).transpose()?;
     let entry = json!(semantics::checked(&tools.service, admin, entry, known).await?);
     let description = say!(language, if known.is_some() { "task-teach-again" } else { "task-teach" }, word = word);
-    add(tools, known.unwrap_or_else(Id::generate), description, Task::Teach { entry })
+    add(tools, known.unwrap_or_else(Id::generate), description, Task::Teach { entry, version })
 }
 
 pub(super) async fn forget(tools: &ServerTools, ForgetWord { id }: ForgetWord, language: Language) -> Result<Json> {

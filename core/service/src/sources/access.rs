@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::cipher;
 use crate::member::Member;
 use crate::service::Service;
+use crate::token::Signer;
 
 #[derive(Serialize, JsonSchema)]
 pub struct OfferedSource {
@@ -101,15 +102,22 @@ pub(super) fn settings(service: &Service) -> Sql {
     service.sql(TimeZone::UTC, Language::default())
 }
 
+pub(super) fn address(signer: &Signer, source: &StoredSource) -> Result<Address> {
+    Address::parse_with(&cipher::decrypt(signer, &source.name, &source.encrypted_url)?, source.checks_by_default)
+}
+
+pub(super) fn grant(StoredSource { access, known_gone, .. }: &StoredSource) -> Grant<'_> {
+    Grant { tables: &access.tables, hidden_columns: &access.hidden_columns, known_gone }
+}
+
 pub(crate) async fn open(service: &Service, member: &Member, name: &str) -> Result<ExternalSource> {
-    let StoredSource { name, encrypted_url, is_operators, access, .. } = find(member, name).await?;
-    let address = Address::parse(&cipher::decrypt(&service.signer, &name, &encrypted_url)?)?;
-    if !is_operators {
+    let (source, sql) = (find(member, name).await?, settings(service));
+    let address = address(&service.signer, &source)?;
+    if !source.is_operators {
         check_allowed(&address, &service.settings.source_hosts)?;
     }
-    let whole =
-        ExternalSource::open(address, member.database.name(), &name, Some(member.person), &settings(service)).await?;
-    Ok(whole.narrowed(&Grant { tables: &access.tables, hidden_columns: &access.hidden_columns }))
+    let whole = ExternalSource::open(address, member.database.name(), &source.name, Some(member.person), &sql).await?;
+    whole.narrowed(&grant(&source), &sql).await
 }
 
 /// With no name, the member's view of the entities.

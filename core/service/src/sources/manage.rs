@@ -1,16 +1,17 @@
 //! Adding, changing and removing sources.
 
+use abiline_engine::Id;
 use abiline_engine::internal::{Caller, ServerDraft};
-use abiline_engine::{Id, closest};
-use abiline_query::{Address, ExternalSource, Source, Sql, TableInfo};
+use abiline_query::{Address, ExternalSource, Source, Sql, TableInfo, Withheld};
 use abiline_store::Database;
-use abiline_store::records::{self, SourceAccess, StoredSource, now};
+use abiline_store::records::{self, Editable, SourceAccess, StoredSource, Version, now};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::access::{SourceTable, check_allowed, missing, settings};
-use super::cipher;
+use super::access::{SourceTable, address, check_allowed, grant, missing, settings};
+use super::names::spelt;
+use super::{cipher, hiding};
 use crate::code::is_code;
 use crate::error::{Error, ErrorKind, Result};
 use crate::member::Administrator;
@@ -35,8 +36,11 @@ pub struct SourceChoices {
     /// `postgres://USER:PASSWORD@HOST/DATABASE` or `mysql://…`. It is never shown again.
     pub url: Option<String>,
     pub tables: Option<Vec<String>>,
-    /// Each as `table.column`.
+    /// Each as `table.column`. One that the source does not have just now stays hidden, also if it is left out.
     pub hidden_columns: Option<Vec<String>>,
+    /// Hidden columns that are no longer to be, whether the source has them or not.
+    #[serde(default)]
+    pub unhide: Vec<String>,
     /// The ids of those who may ask it, besides the administrators.
     pub people: Option<Vec<String>>,
     /// Every member may ask it.
@@ -50,6 +54,7 @@ pub struct ManagedSource {
     #[serde(flatten)]
     pub access: SourceAccess,
     pub warnings: Vec<String>,
+    pub version: Version,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -58,12 +63,20 @@ pub struct SourceDetails {
     source: ManagedSource,
     /// All that its account can read now, to choose from.
     available: Vec<SourceTable>,
+    withheld: Vec<Withheld>,
 }
 
 impl From<StoredSource> for ManagedSource {
-    fn from(StoredSource { name, kind, access, account_can_write, .. }: StoredSource) -> Self {
-        Self { name, kind, access, warnings: Vec::from_iter(account_can_write.then(|| CAN_WRITE.to_owned())) }
+    fn from(source: StoredSource) -> Self {
+        let (version, StoredSource { name, kind, access, account_can_write, .. }) = (source.version(), source);
+        Self { name, kind, access, version, warnings: Vec::from_iter(account_can_write.then(|| CAN_WRITE.to_owned())) }
     }
+}
+
+fn saved(source: StoredSource, withheld: &[Withheld]) -> ManagedSource {
+    let mut source = ManagedSource::from(source);
+    source.warnings.extend(withheld.iter().map(|own| format!("The table {own}")));
+    source
 }
 
 /// A database's sources, for somebody who may manage them.
@@ -73,25 +86,6 @@ pub struct Sources<'a> {
     sql: Sql,
     /// None for the operator, who may name any host or file.
     allowed_hosts: Option<&'a [String]>,
-}
-
-fn unknown(what: &str, name: &str, known: impl Iterator<Item = String>) -> Error {
-    let known: Vec<String> = known.collect();
-    let hint = closest(name, known.iter().map(String::as_str)).map(|similar| format!("; did you mean `{similar}`?"));
-    Error::invalid(format!("The source's account can read no {what} `{name:.200}`{}", hint.unwrap_or_default()))
-}
-
-/// Each name as the source spells it, and once.
-fn spelt(what: &str, given: &[String], known: impl Iterator<Item = String> + Clone) -> Result<Vec<String>> {
-    let mut by_name = std::collections::HashMap::new();
-    by_name.extend(known.clone().map(|name| (name.to_lowercase(), name)));
-    by_name.extend(known.clone().map(|name| (name.clone(), name)));
-    let find = |name: &str| by_name.get(name).or_else(|| by_name.get(&name.trim().to_lowercase())).cloned();
-    let found = given.iter().map(|name| find(name).ok_or_else(|| unknown(what, name, known.clone())));
-    let mut names = found.collect::<Result<Vec<_>>>()?;
-    names.sort();
-    names.dedup();
-    Ok(names)
 }
 
 impl<'a> Sources<'a> {
@@ -115,8 +109,10 @@ impl<'a> Sources<'a> {
 
     pub async fn details(&self, name: &str) -> Result<SourceDetails> {
         let stored = self.stored(name).await?;
-        let available = self.connect(&stored).await?.tables().iter().map(Into::into).collect();
-        Ok(SourceDetails { source: stored.into(), available })
+        let whole = self.connect(&stored).await?;
+        let available = whole.tables().iter().map(Into::into).collect();
+        let withheld = whole.narrowed(&grant(&stored), &self.sql).await?.withheld().to_vec();
+        Ok(SourceDetails { source: stored.into(), available, withheld })
     }
 
     pub async fn add(&self, NewSource { name, choices }: NewSource) -> Result<ManagedSource> {
@@ -128,28 +124,31 @@ impl<'a> Sources<'a> {
             return Err(Error::invalid(format!("A database has at most {} sources", records::Sources::MAX)));
         }
         let blank = StoredSource { name, created_at: now(), ..StoredSource::default() };
-        let source = self.with_choices(blank, choices).await?;
+        let (source, withheld) = self.with_choices(blank, choices).await?;
         sources.add(source.clone()).await?;
-        Ok(source.into())
+        Ok(saved(source, &withheld))
     }
 
-    pub async fn change(&self, name: &str, choices: SourceChoices) -> Result<ManagedSource> {
+    pub async fn change(&self, name: &str, choices: SourceChoices, seen: Option<&Version>) -> Result<ManagedSource> {
         let before = self.stored(name).await?;
-        let source = self.with_choices(before.clone(), choices).await?;
+        before.require(seen)?;
+        let read = before.version();
+        let (source, withheld) = self.with_choices(before, choices).await?;
         // Connecting takes a while, and somebody's access may have been taken away meanwhile.
-        let is_saved = self.database.sources().replace(&before, source.clone()).await?;
-        is_saved.then(|| source.into()).ok_or_else(|| Error::conflict("The source was changed meanwhile; try again"))
+        let is_saved = self.database.sources().replace(&source, &read).await?;
+        Ok(is_saved.then(|| saved(source, &withheld)).ok_or_else(|| missing(name))?)
     }
 
     /// For one person, or else for every member.
     pub(crate) async fn set_access(&self, name: &str, person: Option<String>, is_allowed: bool) -> Result<()> {
         let mut choices =
             SourceChoices { everyone: person.is_none().then_some(is_allowed), ..SourceChoices::default() };
+        let source = self.get(name).await?;
         if let Some(person) = person {
-            let others = self.stored(name).await?.access.people.into_iter().filter(|own| *own != person);
+            let others = source.access.people.into_iter().filter(|own| *own != person);
             choices.people = Some(others.chain(is_allowed.then(|| person.clone())).collect());
         }
-        self.change(name, choices).await.map(drop)
+        self.change(name, choices, Some(&source.version)).await.map(drop)
     }
 
     /// Its semantic entries and published APIs stay, and work again if a source gets its name.
@@ -162,18 +161,25 @@ impl<'a> Sources<'a> {
     }
 
     async fn connect(&self, source: &StoredSource) -> Result<ExternalSource> {
-        let address = Address::parse(&cipher::decrypt(self.signer, &source.name, &source.encrypted_url)?)?;
+        let address = address(self.signer, source)?;
         if let Some(hosts) = self.allowed_hosts.filter(|_| !source.is_operators) {
             check_allowed(&address, hosts)?;
         }
         Ok(ExternalSource::open(address, self.database.name(), &source.name, None, &self.sql).await?)
     }
 
-    async fn with_choices(&self, mut source: StoredSource, choices: SourceChoices) -> Result<StoredSource> {
-        let SourceChoices { url, tables, hidden_columns, people, everyone } = choices;
+    /// If it has to connect, it also returns the granted tables that cannot be asked.
+    async fn with_choices(
+        &self,
+        mut source: StoredSource,
+        choices: SourceChoices,
+    ) -> Result<(StoredSource, Vec<Withheld>)> {
+        let SourceChoices { url, tables, hidden_columns, unhide, people, everyone } = choices;
         if [&tables, &hidden_columns, &people]
-            .iter()
-            .any(|list| list.as_ref().is_some_and(|list| list.len() > MAX_LISTED))
+            .into_iter()
+            .flatten()
+            .chain([&unhide])
+            .any(|list| list.len() > MAX_LISTED)
         {
             return Err(Error::invalid(format!("A source has at most {MAX_LISTED} tables, hidden columns and people")));
         }
@@ -182,20 +188,23 @@ impl<'a> Sources<'a> {
             source.access.people = self.checked_people(&people).await?;
         }
         // Somebody's access can be taken away while the source is down.
-        if url.is_none() && tables.is_none() && hidden_columns.is_none() {
-            return Ok(source);
+        if url.is_none() && tables.is_none() && hidden_columns.is_none() && unhide.is_empty() {
+            return Ok((source, Vec::new()));
         }
+        let (shown, granted_before) = (hiding::find(&source, &unhide)?, source.access.tables.clone());
         let is_new = source.encrypted_url.is_empty();
         if let Some(url) = &url {
             source.kind = json!(Address::parse(url)?.dialect()).as_str().unwrap_or_default().to_owned();
             source.encrypted_url = cipher::encrypt(self.signer, &source.name, url)?;
             source.is_operators = self.allowed_hosts.is_none();
+            source.checks_by_default = true;
         }
         let connected = self.connect(&source).await.map_err(|error| match error.kind() {
             // Trying again will not mend a wrong password.
             ErrorKind::Unavailable if url.is_some() => {
                 let cause = error.to_string();
-                Error::invalid(format!("{}; check its URL", cause.split(';').next().unwrap_or_default()))
+                let cause = cause.split(';').next().unwrap_or_default();
+                Error::invalid(if cause.contains("URL") { cause.to_owned() } else { format!("{cause}; check its URL") })
             }
             _ => error,
         })?;
@@ -209,13 +218,14 @@ impl<'a> Sources<'a> {
         if source.access.tables.is_empty() {
             return Err(Error::invalid("A source needs a table that its account can read"));
         }
-        if let Some(hidden) = hidden_columns {
-            let columns =
-                all.iter().flat_map(|table| table.columns.iter().map(|own| format!("{}.{}", table.name, own.name)));
-            source.access.hidden_columns = spelt("column", &hidden, columns)?;
+        if let Some(wanted) = hidden_columns {
+            hiding::replace(&mut source, &wanted, all)?;
         }
+        hiding::follow_renames(&mut source, &granted_before, all);
+        hiding::unhide(&mut source, &shown);
         source.account_can_write = connected.account_can_write(&self.sql).await?;
-        Ok(source)
+        let withheld = connected.narrowed(&grant(&source), &self.sql).await?.withheld().to_vec();
+        Ok((source, withheld))
     }
 
     async fn checked_people(&self, people: &[String]) -> Result<Vec<String>> {

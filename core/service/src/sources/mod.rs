@@ -2,7 +2,9 @@
 
 mod access;
 mod cipher;
+mod hiding;
 mod manage;
+mod names;
 
 pub use abiline_store::records::SourceAccess;
 pub use access::{OfferedSource, SourceColumn, SourceTable, describe, list};

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
+use super::version::{Editable, Version};
 use crate::collections::AGENTS;
 use crate::store::Store;
 
@@ -36,6 +37,12 @@ pub struct Agent {
     pub key_digest: String,
 }
 
+impl Editable for Agent {
+    fn editable(&self) -> impl Serialize {
+        (&self.created_at, &self.whitelist)
+    }
+}
+
 pub struct Agents(Collection<Agent>);
 
 impl Store {
@@ -63,9 +70,15 @@ impl Agents {
     }
 
     /// Nothing unless that person has made it.
-    pub async fn set_tools(&self, database: &str, creator: &str, whitelist: &Whitelist) -> Result<Option<Agent>> {
-        let tools = doc! {"$set": {"tools": &whitelist.tools, "writeGrants": &whitelist.write_grants}};
-        self.0.change(doc! {"_id": &whitelist.code, "database": database, "creator": creator}, tools).await
+    pub async fn set_tools(
+        &self,
+        database: &str,
+        creator: &str,
+        whitelist: &Whitelist,
+        seen: Option<&Version>,
+    ) -> Result<Option<Agent>> {
+        let own = doc! {"_id": &whitelist.code, "database": database, "creator": creator};
+        self.0.edit(own, |old| old.replaced_by(Agent { whitelist: whitelist.clone(), ..old.clone() }, seen)).await
     }
 
     /// Says whether the database had it.

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
+use super::version::{Editable, Version};
 use crate::collections::APIS;
 use crate::database::Database;
 
@@ -38,7 +39,8 @@ pub enum Environment {
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Api {
+#[schemars(rename = "ApiWith{P}")]
+pub struct Api<P = Parameter> {
     /// Under /api/{db}/published/, such as `books/by-year`.
     pub path: String,
     /// What it gives. It is also the tool's description.
@@ -49,8 +51,8 @@ pub struct Api {
     /// The source that it runs on, if not on the entities. The caller must be one who may ask it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
-    #[serde(default)]
-    pub parameters: Vec<Parameter>,
+    #[serde(default = "Vec::<P>::new")]
+    pub parameters: Vec<P>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_name: Option<String>,
     /// The tool's name if there is no `toolName`. With neither, that is made from the path.
@@ -74,6 +76,25 @@ impl Api {
     pub const MAX_CACHE_SECONDS: u32 = 3_600;
 }
 
+impl Api<DraftParameter> {
+    pub fn with_parameters(self, parameters: Vec<Parameter>) -> Api {
+        Api {
+            path: self.path,
+            documentation: self.documentation,
+            sql: self.sql,
+            source: self.source,
+            parameters,
+            tool_name: self.tool_name,
+            skill_code: self.skill_code,
+            protocols: self.protocols,
+            authentication: self.authentication,
+            environment: self.environment,
+            live: self.live,
+            cache_seconds: self.cache_seconds,
+        }
+    }
+}
+
 fn only_rest() -> Vec<Protocol> {
     vec![Protocol::Rest]
 }
@@ -86,6 +107,12 @@ pub struct SavedApi {
     pub tool: String,
     #[serde(flatten)]
     pub api: Api,
+}
+
+impl Editable for SavedApi {
+    fn editable(&self) -> impl Serialize {
+        &self.api
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -103,6 +130,20 @@ pub struct Parameter {
     pub name: String,
     #[serde(rename = "type")]
     pub kind: ParameterType,
+    #[serde(default)]
+    pub description: String,
+    /// One that is not required, and not given, is NULL.
+    #[serde(default = "yes")]
+    pub required: bool,
+}
+
+/// A parameter as it is sent. One that is left out altogether is required, and has no description.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct DraftParameter {
+    pub name: String,
+    /// Without it, the type is that of what the statement compares it with.
+    #[serde(rename = "type")]
+    pub kind: Option<ParameterType>,
     #[serde(default)]
     pub description: String,
     /// One that is not required, and not given, is NULL.
@@ -160,8 +201,13 @@ impl Apis {
     }
 
     /// It is a conflict if another API has its path or its tool's name.
-    pub async fn save(&self, api: SavedApi) -> Result<()> {
+    pub async fn add(&self, api: SavedApi) -> Result<()> {
         self.0.replace_or_add(doc! {"_id": &api.id}, api).await
+    }
+
+    /// The same for one that is there, and says whether it was.
+    pub async fn replace(&self, api: &SavedApi, seen: &Version) -> Result<bool> {
+        Ok(self.0.edit(doc! {"_id": &api.id}, |stored| stored.replaced_by(api.clone(), Some(seen))).await?.is_some())
     }
 
     pub async fn remove(&self, id: &str) -> Result<()> {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
+use super::version::{Editable, Version};
 use crate::collections::{APPS, RATES};
 use crate::connection::unavailable;
 use crate::stamps::now;
@@ -15,14 +16,22 @@ const MAX_LISTED: u32 = 1_000;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct App {
+#[schemars(rename = "AppWith{C}")]
+pub struct App<C = Credential> {
     pub code: String,
     pub database: String,
     /// The id of the person with whose rights it acts.
     pub creator: String,
     pub created_at: String,
     pub mcp_enabled: bool,
-    pub credentials: Vec<Credential>,
+    pub credentials: Vec<C>,
+}
+
+/// Each credential has a version of its own.
+impl<C> Editable for App<C> {
+    fn editable(&self) -> impl Serialize {
+        (&self.created_at, self.mcp_enabled)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -54,6 +63,12 @@ pub struct Grants {
     /// Addresses or networks. With none, any may call.
     #[serde(default)]
     pub ip_allowlist: Vec<String>,
+}
+
+impl Editable for Credential {
+    fn editable(&self) -> impl Serialize {
+        &self.grants
+    }
 }
 
 fn usual_rate() -> u32 {
@@ -126,8 +141,14 @@ impl Apps {
             .await
     }
 
-    pub async fn set_mcp(&self, database: &str, code: &str, is_enabled: bool) -> Result<Option<App>> {
-        self.apps.change(one(database, code), doc! {"$set": {"mcpEnabled": is_enabled}}).await
+    pub async fn set_mcp(
+        &self,
+        database: &str,
+        code: &str,
+        mcp_enabled: bool,
+        seen: Option<&Version>,
+    ) -> Result<Option<App>> {
+        self.apps.edit(one(database, code), |app| app.replaced_by(App { mcp_enabled, ..app.clone() }, seen)).await
     }
 
     /// Nothing also if the app has one with that id.
@@ -138,11 +159,14 @@ impl Apps {
         self.apps.change(without_it, doc! {"$push": {"credentials": stored}}).await
     }
 
-    pub async fn replace_credential(&self, database: &str, code: &str, credential: &Credential) -> Result<Option<App>> {
-        let stored = bson::serialize_to_document(credential).map_err(unavailable)?;
-        self.apps
-            .change(with_credential(database, code, &credential.id), doc! {"$set": {"credentials.$": stored}})
-            .await
+    pub async fn regrant(&self, app: &App, id: &str, grants: &Grants, seen: Option<&Version>) -> Result<Option<App>> {
+        let edit = |mut app: App| {
+            for own in app.credentials.iter_mut().filter(|own| own.id == id) {
+                *own = own.replaced_by(Credential { grants: grants.clone(), ..own.clone() }, seen)?;
+            }
+            Ok(app)
+        };
+        self.apps.edit(with_credential(&app.database, &app.code, id), edit).await
     }
 
     pub async fn remove_credential(&self, database: &str, code: &str, id: &str) -> Result<Option<App>> {

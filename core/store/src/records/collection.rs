@@ -9,10 +9,13 @@ use mongodb::options::{Acknowledgment, CollectionOptions, FindOptions, ReturnDoc
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::version::stale;
 use crate::collections::SERVER_DATABASE;
 use crate::connection::{Connection, call, detached, error_code, storage_error, unavailable};
 use crate::database::Database;
 use crate::store::Store;
+
+const EDIT_ATTEMPTS: usize = 10;
 
 pub trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {}
 
@@ -115,6 +118,23 @@ impl<T: Record> Collection<T> {
     /// Replaces the record that the filter finds, and says whether there was one.
     pub async fn replace(&self, filter: Document, record: T) -> Result<bool> {
         self.replace_one(filter, record, false).await
+    }
+
+    /// Replaces the record that the filter finds with what `edit` makes of it, and returns that. If somebody else
+    /// writes in between, `edit` is given the newer record, so what it checks holds for the one that is replaced.
+    pub async fn edit(&self, filter: Document, edit: impl Fn(T) -> Result<T>) -> Result<Option<T>>
+    where
+        T: Clone,
+    {
+        for _ in 0..EDIT_ATTEMPTS {
+            let Some(stored) = self.untyped().get(filter.clone()).await? else { return Ok(None) };
+            let edited = edit(bson::deserialize_from_document(stored.clone()).map_err(unavailable)?)?;
+            let unchanged = doc! {"_id": stored.get("_id"), "$expr": {"$eq": ["$$ROOT", {"$literal": &stored}]}};
+            if self.replace(unchanged, edited.clone()).await? {
+                return Ok(Some(edited));
+            }
+        }
+        Err(stale())
     }
 
     pub async fn replace_or_add(&self, filter: Document, record: T) -> Result<()> {

@@ -23,10 +23,13 @@ mod settings;
 mod sign_ins;
 mod sources;
 mod tasks;
+mod version;
 mod webhooks;
 
 pub use agents::{Agent, Agents, Whitelist};
-pub use apis::{Api, ApiChange, Apis, Authentication, Environment, Parameter, ParameterType, Protocol, SavedApi};
+pub use apis::{
+    Api, ApiChange, Apis, Authentication, DraftParameter, Environment, Parameter, ParameterType, Protocol, SavedApi,
+};
 pub use apps::{App, AppFilter, Apps, Credential, Grants};
 pub use call_statistics::{CallStatistics, DailyTokens, FailureCount, SuccessRate, Tally, Use};
 pub use calls::{CallFilter, CallLog, Interval};
@@ -44,6 +47,7 @@ pub use semantics::{SavedEntry, Semantics};
 pub use settings::DatabaseSettings;
 pub use sources::{SourceAccess, Sources, StoredSource};
 pub use tasks::{DescribedTask, Task};
+pub use version::{Editable, Version, Versioned};
 pub use webhooks::{StoredWebhook, Webhooks};
 
 pub use crate::call::{Call, CallKind, ProposalEvent, Via, refusing_checks};

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::collection::{Collection, Record};
+use super::version::{Editable, Version};
 use crate::collections::SEMANTICS;
 use crate::database::Database;
 
@@ -18,6 +19,12 @@ pub struct SavedEntry<E> {
     pub key: String,
     #[serde(flatten)]
     pub entry: E,
+}
+
+impl<E: Serialize> Editable for SavedEntry<E> {
+    fn editable(&self) -> impl Serialize {
+        &self.entry
+    }
 }
 
 pub struct Semantics<E>(Collection<SavedEntry<E>>);
@@ -45,8 +52,11 @@ impl<E: Record> Semantics<E> {
     }
 
     /// Says whether there was an entry with its id.
-    pub async fn replace(&self, saved: SavedEntry<E>) -> Result<bool> {
-        self.0.replace(doc! {"_id": &saved.id}, saved).await
+    pub async fn replace(&self, saved: &SavedEntry<E>, seen: Option<&Version>) -> Result<bool>
+    where
+        E: Clone,
+    {
+        Ok(self.0.edit(doc! {"_id": &saved.id}, |stored| stored.replaced_by(saved.clone(), seen)).await?.is_some())
     }
 
     /// Says whether it was there.

@@ -5,6 +5,7 @@ use bson::doc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::version::{Editable, Version};
 use crate::collections::SETTINGS;
 use crate::database::Database;
 
@@ -15,12 +16,21 @@ pub struct DatabaseSettings {
     pub time_zone: Option<String>,
 }
 
+impl Editable for DatabaseSettings {
+    fn editable(&self) -> impl Serialize {
+        self
+    }
+}
+
 impl Database {
     pub async fn settings(&self) -> Result<DatabaseSettings> {
         Ok(self.collection(SETTINGS).get(doc! {"_id": "settings"}).await?.unwrap_or_default())
     }
 
-    pub async fn save_settings(&self, settings: DatabaseSettings) -> Result<()> {
-        self.collection(SETTINGS).replace_or_add(doc! {"_id": "settings"}, settings).await
+    pub async fn save_settings(&self, settings: &DatabaseSettings, seen: Option<&Version>) -> Result<()> {
+        let (all, own) = (self.collection::<DatabaseSettings>(SETTINGS), doc! {"_id": "settings"});
+        // Until they are first saved, there is no record to compare with.
+        all.change_or_add(own.clone(), doc! {"$setOnInsert": {"timeZone": null}}).await?;
+        all.edit(own, |stored| stored.replaced_by(settings.clone(), seen)).await.map(drop)
     }
 }

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
+use super::version::{Editable, Version};
 use crate::collections::SOURCES;
-use crate::connection::unavailable;
 use crate::database::Database;
 
 /// What of a source can be asked, and by whom. Administrators always may.
@@ -33,10 +33,22 @@ pub struct StoredSource {
     pub encrypted_url: String,
     /// The operator gave the URL, so it needs no allowed host.
     pub is_operators: bool,
+    /// A certificate is checked also if the URL does not ask for that. A URL from an earlier release keeps its meaning.
+    #[serde(default)]
+    pub checks_by_default: bool,
     pub account_can_write: bool,
+    /// The hidden columns that an administrator knows to be gone, so that their tables are not withheld.
+    #[serde(default)]
+    pub known_gone: Vec<String>,
     pub created_at: String,
     #[serde(flatten)]
     pub access: SourceAccess,
+}
+
+impl Editable for StoredSource {
+    fn editable(&self) -> impl Serialize {
+        (&self.encrypted_url, &self.access, &self.known_gone)
+    }
 }
 
 pub struct Sources(Collection<StoredSource>);
@@ -63,9 +75,10 @@ impl Sources {
         self.0.add(vec![source]).await
     }
 
-    /// Says whether it was still as `before`.
-    pub async fn replace(&self, before: &StoredSource, source: StoredSource) -> Result<bool> {
-        self.0.replace(bson::serialize_to_document(before).map_err(unavailable)?, source).await
+    /// Says whether there was one of its name.
+    pub async fn replace(&self, source: &StoredSource, seen: &Version) -> Result<bool> {
+        let replaced = self.0.edit(doc! {"_id": &source.name}, |stored| stored.replaced_by(source.clone(), Some(seen)));
+        Ok(replaced.await?.is_some())
     }
 
     /// Says whether it was there.

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::apps::Grants;
 use super::questions::Question;
+use super::version::Version;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct DescribedTask {
@@ -24,6 +25,9 @@ pub enum Task {
     /// Adds an entry to the semantic layer, or replaces the one of that name.
     Teach {
         entry: Json,
+        /// Of the one that it replaces, when it was proposed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        version: Option<Version>,
     },
     ForgetWord,
     /// Adds a saved question, or replaces the one that has the id.
@@ -45,6 +49,9 @@ pub enum Task {
     ChangeKey {
         app: String,
         grants: Grants,
+        /// Of the credential, when it was proposed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        version: Option<Version>,
     },
     RevokeKey {
         app: String,

@@ -1,7 +1,7 @@
 //! Managing agents, for administrators.
 
-use abiline_service::Administrator;
 use abiline_service::agents::{self, Agent, OfferedTool, Whitelist};
+use abiline_service::{Administrator, Versioned};
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::deleted::Deleted;
+use crate::http::edit::Edit;
 use crate::http::error::ApiResult;
 use crate::http::extract::{Body, Names};
 use crate::http::route::Route;
@@ -22,7 +23,7 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::GET, "/api/{db}/admin/agents", list, "The database's agents"),
         Route::new(Method::GET, "/api/{db}/admin/tools", tools, "Every tool that an agent can be given"),
         Route::new(Method::PUT, "/api/{db}/admin/agents/{code}", change, "Replace an agent's tools")
-            .body::<AgentTools>(),
+            .edits::<AgentTools>(),
         Route::new(Method::DELETE, "/api/{db}/admin/agents/{code}", delete, "Remove an agent, and so revoke its key"),
     ]
 }
@@ -31,7 +32,7 @@ pub fn routes() -> Vec<Route> {
 struct NewAgent {
     key: String,
     #[serde(flatten)]
-    agent: Agent,
+    agent: Versioned<Agent>,
 }
 
 async fn create(
@@ -40,16 +41,16 @@ async fn create(
     Body(whitelist): Body<Whitelist>,
 ) -> ApiResult<NewAgent> {
     let (agent, key) = agents::create(&service, &admin, whitelist).await?;
-    Ok(Json(NewAgent { key, agent }))
+    Ok(Json(NewAgent { key, agent: agent.into() }))
 }
 
 #[derive(Serialize, JsonSchema)]
 struct Agents {
-    agents: Vec<Agent>,
+    agents: Vec<Versioned<Agent>>,
 }
 
 async fn list(State(service): WithService, admin: Administrator) -> ApiResult<Agents> {
-    Ok(Json(Agents { agents: agents::list(&service, &admin).await? }))
+    Ok(Json(Agents { agents: agents::list(&service, &admin).await?.into_iter().map(Into::into).collect() }))
 }
 
 async fn delete(State(service): WithService, admin: Administrator, Names([code]): Names<1>) -> ApiResult<Deleted> {
@@ -70,9 +71,10 @@ async fn change(
     State(service): WithService,
     admin: Administrator,
     Names([code]): Names<1>,
-    Body(AgentTools { tools, write_grants }): Body<AgentTools>,
-) -> ApiResult<Agent> {
-    Ok(Json(agents::change(&service, &admin, Whitelist { code, tools, write_grants }).await?))
+    Edit { change: AgentTools { tools, write_grants }, version }: Edit<AgentTools>,
+) -> ApiResult<Versioned<Agent>> {
+    let whitelist = Whitelist { code, tools, write_grants };
+    Ok(Json(agents::change(&service, &admin, whitelist, version.as_ref()).await?.into()))
 }
 
 #[derive(Serialize, JsonSchema)]

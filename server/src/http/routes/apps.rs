@@ -1,7 +1,7 @@
 //! Managing apps and their credentials, for administrators.
 
-use abiline_service::Administrator;
-use abiline_service::apps::{self, App, Grants};
+use abiline_service::apps::{self, Grants, ShownApp};
+use abiline_service::{Administrator, Version};
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::deleted::Deleted;
+use crate::http::edit::Edit;
 use crate::http::error::ApiResult;
 use crate::http::extract::{Body, Names};
 use crate::http::route::Route;
@@ -22,7 +23,7 @@ pub fn routes() -> Vec<Route> {
             .body::<NewApp>()
             .fails(409, "The code is taken on this server"),
         Route::new(Method::GET, all, list, "The database's apps, with their credentials"),
-        Route::new(Method::PUT, one, switch, "Turn an app's MCP service on or off").body::<AppSettings>(),
+        Route::new(Method::PUT, one, switch, "Turn an app's MCP service on or off").edits::<AppSettings>(),
         Route::new(Method::DELETE, one, delete, "Remove an app, and so revoke its keys"),
         Route::new(
             Method::POST,
@@ -31,7 +32,7 @@ pub fn routes() -> Vec<Route> {
             "Issue a credential. Its key is shown this once",
         )
         .body::<Grants>(),
-        Route::new(Method::PUT, credential, grant, "Replace a credential's grants").body::<Grants>(),
+        Route::new(Method::PUT, credential, grant, "Replace a credential's grants").edits::<Grants>(),
         Route::new(Method::DELETE, credential, revoke, "Revoke a credential"),
     ]
 }
@@ -45,13 +46,13 @@ struct NewApp {
     mcp_enabled: bool,
 }
 
-async fn create(State(service): WithService, admin: Administrator, Body(new): Body<NewApp>) -> ApiResult<App> {
+async fn create(State(service): WithService, admin: Administrator, Body(new): Body<NewApp>) -> ApiResult<ShownApp> {
     Ok(Json(apps::create(&service, &admin, &new.code, new.mcp_enabled).await?))
 }
 
 #[derive(Serialize, JsonSchema)]
 struct Apps {
-    apps: Vec<App>,
+    apps: Vec<ShownApp>,
 }
 
 async fn list(State(service): WithService, admin: Administrator) -> ApiResult<Apps> {
@@ -68,9 +69,9 @@ async fn switch(
     State(service): WithService,
     admin: Administrator,
     Names([code]): Names<1>,
-    Body(settings): Body<AppSettings>,
-) -> ApiResult<App> {
-    Ok(Json(apps::set_mcp(&service, &admin, &code, settings.mcp_enabled).await?))
+    Edit { change, version }: Edit<AppSettings>,
+) -> ApiResult<ShownApp> {
+    Ok(Json(apps::set_mcp(&service, &admin, &code, change.mcp_enabled, version.as_ref()).await?))
 }
 
 async fn delete(State(service): WithService, admin: Administrator, Names([code]): Names<1>) -> ApiResult<Deleted> {
@@ -85,6 +86,9 @@ struct Granted {
     /// Only when it is issued.
     #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<String>,
+    /// Only when it is changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<Version>,
 }
 
 async fn issue(
@@ -94,17 +98,17 @@ async fn issue(
     Body(grants): Body<Grants>,
 ) -> ApiResult<Granted> {
     let (id, key) = apps::issue(&service, &admin, &code, grants).await?;
-    Ok(Json(Granted { id, key: Some(key) }))
+    Ok(Json(Granted { id, key: Some(key), version: None }))
 }
 
 async fn grant(
     State(service): WithService,
     admin: Administrator,
     Names([code, id]): Names<2>,
-    Body(grants): Body<Grants>,
+    Edit { change, version }: Edit<Grants>,
 ) -> ApiResult<Granted> {
-    apps::regrant(&service, &admin, &code, &id, grants).await?;
-    Ok(Json(Granted { id, key: None }))
+    let version = apps::regrant(&service, &admin, [&code, &id], change, version.as_ref()).await?;
+    Ok(Json(Granted { id, key: None, version: Some(version) }))
 }
 
 async fn revoke(State(service): WithService, admin: Administrator, Names([code, id]): Names<2>) -> ApiResult<Deleted> {

@@ -1,8 +1,8 @@
 //! Published APIs: managing them, for administrators, and calling them.
 
 use abiline_query::Arguments;
-use abiline_service::published::{self, Api, ApiCaller, SavedApi};
-use abiline_service::{Administrator, Rows, Service};
+use abiline_service::published::{self, ApiCaller, ApiDraft, SavedApi};
+use abiline_service::{Administrator, Rows, Service, Versioned};
 use axum::Json;
 use axum::extract::State;
 use axum::http::Method;
@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::deleted::Deleted;
 use crate::http::download::{Download, JsonOrFile, Wanted};
+use crate::http::edit::Edit;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{Body, Ids, Names, OptionalBody, Params};
 use crate::http::route::Route;
@@ -38,8 +39,10 @@ pub fn routes() -> Vec<Route> {
         calls.map(|route| route.secured_by(&["appKey", "bearer"]).fails(429, "The credential's rate limit is reached"));
     let managing = [
         Route::new(Method::GET, all, list, "The published APIs"),
-        Route::new(Method::POST, all, add, "Check and publish an API").body::<Api>().fails(409, clash),
-        Route::new(Method::PUT, one, replace, "Check and replace an API").body::<Api>().fails(409, clash),
+        Route::new(Method::POST, all, add, "Check and publish an API").body::<ApiDraft>().fails(409, clash),
+        Route::new(Method::PUT, one, replace, "Check and replace an API")
+            .edits::<ApiDraft>()
+            .fails(409, "It has changed since that `version`, or another API has its path or its tool's name"),
         Route::new(Method::DELETE, one, remove, "Remove an API"),
     ];
     managing.into_iter().chain(calls).collect()
@@ -47,24 +50,28 @@ pub fn routes() -> Vec<Route> {
 
 #[derive(Serialize, JsonSchema)]
 struct Apis {
-    apis: Vec<SavedApi>,
+    apis: Vec<Versioned<SavedApi>>,
 }
 
 async fn list(admin: Administrator) -> ApiResult<Apis> {
-    Ok(Json(Apis { apis: published::list(&admin).await? }))
+    Ok(Json(Apis { apis: published::list(&admin).await?.into_iter().map(Into::into).collect() }))
 }
 
-async fn add(State(service): WithService, admin: Administrator, Body(api): Body<Api>) -> ApiResult<SavedApi> {
-    Ok(Json(published::save(&service, &admin, api, None).await?))
+async fn add(
+    State(service): WithService,
+    admin: Administrator,
+    Body(api): Body<ApiDraft>,
+) -> ApiResult<Versioned<SavedApi>> {
+    Ok(Json(published::save(&service, &admin, api, None, None).await?.into()))
 }
 
 async fn replace(
     State(service): WithService,
     admin: Administrator,
     Ids([id]): Ids<1>,
-    Body(api): Body<Api>,
-) -> ApiResult<SavedApi> {
-    Ok(Json(published::save(&service, &admin, api, Some(id)).await?))
+    Edit { change, version }: Edit<ApiDraft>,
+) -> ApiResult<Versioned<SavedApi>> {
+    Ok(Json(published::save(&service, &admin, change, Some(id), version.as_ref()).await?.into()))
 }
 
 async fn remove(admin: Administrator, Ids([id]): Ids<1>) -> ApiResult<Deleted> {

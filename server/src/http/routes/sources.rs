@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::deleted::Deleted;
+use crate::http::edit::Edit;
 use crate::http::error::ApiResult;
 use crate::http::extract::{Body, Names};
 use crate::http::route::Route;
@@ -29,8 +30,8 @@ pub fn routes() -> Vec<Route> {
             .fails(409, "Another source has that name"),
         Route::new(Method::GET, one, details, "A source, with all that its account can read").fails(409, old_secret),
         Route::new(Method::PUT, one, change, "Change a source's URL, tables, hidden columns or people")
-            .body::<SourceChoices>()
-            .fails(409, old_secret),
+            .edits::<SourceChoices>()
+            .fails(409, "It has changed since that `version`, or its URL was stored under another secret"),
         Route::new(Method::DELETE, one, remove, "Remove a source"),
     ]
 }
@@ -78,9 +79,9 @@ async fn change(
     State(service): WithService,
     admin: Administrator,
     Names([name]): Names<1>,
-    Body(choices): Body<SourceChoices>,
+    Edit { change: choices, version }: Edit<SourceChoices>,
 ) -> ApiResult<ManagedSource> {
-    Ok(Json(Sources::for_administrator(&service, &admin).change(&name, choices).await?))
+    Ok(Json(Sources::for_administrator(&service, &admin).change(&name, choices, version.as_ref()).await?))
 }
 
 async fn remove(State(service): WithService, admin: Administrator, Names([name]): Names<1>) -> ApiResult<Deleted> {
