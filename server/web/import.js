@@ -147,6 +147,7 @@ export function importPage(id) {
     return [
       h("h2", { role: "status" }, `${own.fileName ?? own.type}: ${statusText(own)}`),
       failure && problem(failure),
+      status === "failed" && own.progress.done > 0 && h("p", {}, t("it-had-got-through", own.progress)),
       h("div", { class: "figures" }, figures.map(figure)),
       controls(own, show),
       notice,

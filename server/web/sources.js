@@ -52,10 +52,11 @@ function tableChoices(source, available) {
   const gone = source.hiddenColumns.filter((full) => !present.has(full));
   const [tables, columns, reviewed] = [new Map(), new Map(), new Map()];
   const goneFrom = (/** @type {string} */ name) => gone.filter((full) => full.startsWith(`${name}.`));
+  const strays = gone.filter((full) => !available.some(({ name }) => full.startsWith(`${name}.`)));
   /** A table that is not granted may be a hidden column's under a new name. @type {(name: string, column: string) => boolean} */
   const isHidden = (name, column) =>
     source.hiddenColumns.includes(`${name}.${column}`) ||
-    (!source.tables.includes(name) && gone.some((full) => full.toLowerCase().endsWith(`.${column.toLowerCase()}`)));
+    (!source.tables.includes(name) && strays.some((full) => full.toLowerCase().endsWith(`.${column.toLowerCase()}`)));
   const row = (/** @type {SourceTable} */ { name, columns: own }) => {
     tables.set(name, checkbox(name, source.tables.includes(name)));
     const boxes = own.map((column) => {

@@ -18,7 +18,8 @@ async fn a_disabled_person_s_import_stops_and_an_administrator_undoes_it() {
     eventually("it has begun", async || app.data.named("p1").await > 0).await;
     disable(&app, "editor").await;
     let stopped = owner.settled(&import).await;
-    assert_eq!(stopped["status"], "failed");
+    assert!(stopped["status"] == "failed" && stopped["failure"].to_string().contains("disabled"), "{stopped}");
+    assert_eq!(stopped["progress"]["done"], app.data.count("property", doc! {"type": "code"}).await);
     let locked_out = app.data.collection("property").find_one(doc! {"type": "_disabled"}).await.unwrap().unwrap();
     let later = doc! {"$gt": locked_out.get_document("created").unwrap().get("at")};
     assert_eq!(app.data.count("property", doc! {"type": "code", "created.at": &later}).await, 0);
@@ -87,6 +88,17 @@ async fn merging_people_passes_on_their_roles_and_what_they_own() {
     let now = app.data.live_values().await;
     let differs = before.keys().chain(now.keys()).find(|key| before.get(key) != now.get(key));
     assert_eq!(differs.map(|key| (key, before.get(key), now.get(key))), None);
+}
+
+#[tokio::test]
+async fn a_merge_says_that_it_makes_an_administrator_and_keeps_no_disabled_person() {
+    let app = App::start().await;
+    app.data.set_administrator("editor", true).await;
+    let merge = [op("merge_entities", json!({"_id": "@Oskar Võõras", "duplicates": ["@Eero Toimetaja"]}))];
+    let planned = app.owner().plan(merge.clone()).await;
+    assert!(planned[0]["description"].as_str().unwrap().contains("becomes an administrator"));
+    disable(&app, "outsider").await;
+    app.owner().execute(merge).await.failed(400, "is disabled");
 }
 
 #[tokio::test]

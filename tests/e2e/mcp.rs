@@ -274,6 +274,13 @@ async fn a_parameters_type_is_inferred_or_asked_for() {
     echo["parameters"] = json!([{"name": "word", "type": "string"}]);
     owner.post("admin/apis", echo).await.ok();
     assert_eq!(owner.get("published/echo?word=36").await.ok()["rows"], json!([["36"]]));
+    let id = json!([{"name": "id", "type": "integer"}]);
+    let sql = "SELECT CAST(:id AS TEXT)";
+    owner
+        .post("admin/apis", json!({"path": "id", "sql": sql, "parameters": id, "authentication": "jwt", "live": true}))
+        .await
+        .ok();
+    assert_eq!(owner.get("published/id?id=1234567890123456789").await.ok()["rows"], json!([["1234567890123456789"]]));
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
-use rusqlite::functions::{Context, FunctionFlags};
+use rusqlite::functions::{Context, FunctionFlags, SubType};
 use rusqlite::types::Value;
 use rusqlite::{Connection, Result, params_from_iter};
 
@@ -29,6 +29,9 @@ enum Known {
     /// Local, though the statement has not asked for that.
     Now,
 }
+
+/// SQLite passes a result's subtype on to the function around it, as in `unixepoch(datetime('now'))`.
+const NOW_SUBTYPE: u32 = b'N' as u32;
 
 fn is(value: &Value, words: &[&str]) -> bool {
     matches!(value, Value::Text(text) if words.iter().any(|word| text.eq_ignore_ascii_case(word)))
@@ -58,6 +61,12 @@ impl Clock {
         written(self.now, self.zone.to_offset(self.now))
     }
 
+    /// An inner call leaves out the fraction of the second.
+    fn is_present(&self, time: &Value) -> bool {
+        let second = self.zone.to_datetime(self.now).strftime("%F %T").to_string();
+        matches!(time, Value::Text(text) if text.replacen('T', " ", 1).starts_with(&second))
+    }
+
     /// A time with its modifiers, as one in the other zone. `Utc` is where it goes to, or else it comes from there.
     fn converted(&self, time: &[Value], to: Known) -> Result<Vec<Value>> {
         let seconds = self.original("unixepoch", &[time, &["subsec".to_owned().into()]].concat())?;
@@ -69,7 +78,7 @@ impl Clock {
             _ if to != Known::Utc => self.zone.to_offset(moment),
             // The present hour may be one that comes twice.
             AmbiguousOffset::Fold { after, .. }
-                if time[0] == self.local_now() && after == self.zone.to_offset(self.now) =>
+                if self.is_present(&time[0]) && after == self.zone.to_offset(self.now) =>
             {
                 -after
             }
@@ -82,10 +91,12 @@ impl Clock {
             .collect())
     }
 
-    /// A time and its modifiers, without what depends on the host's zone.
-    fn settled(&self, given: &[Value], is_for_epoch: bool) -> Result<Vec<Value>> {
+    /// A time and its modifiers, without what depends on the host's zone. `is_from_now` says that an inner call has
+    /// made the time out of `'now'`.
+    fn settled(&self, given: &[Value], is_from_now: bool, is_for_epoch: bool) -> Result<(Vec<Value>, Known)> {
         let (first, mut known, modifiers) = match given {
             [first, rest @ ..] if is(first, &["now"]) => (self.local_now(), Known::Now, rest),
+            [first @ Value::Text(_), rest @ ..] if is_from_now => (first.clone(), Known::Now, rest),
             [first, rest @ ..] if !asks_for_fraction(first) => {
                 (first.clone(), if has_offset(first) { Known::Utc } else { Known::Nothing }, rest)
             }
@@ -104,22 +115,28 @@ impl Clock {
             time = if is_so { time } else { self.converted(&time, wanted)? };
             known = wanted;
         }
-        if is_for_epoch && known == Known::Now { self.converted(&time, Known::Utc) } else { Ok(time) }
+        if is_for_epoch && known == Known::Now {
+            Ok((self.converted(&time, Known::Utc)?, Known::Utc))
+        } else {
+            Ok((time, known))
+        }
     }
 
-    fn call(&self, function: &str, given: &[Value]) -> Result<Value> {
-        let arguments = match (function, given) {
+    fn call(&self, function: &str, given: &[Value], is_from_now: bool) -> Result<(Value, SubType)> {
+        let (arguments, known) = match (function, given) {
             ("timediff", _) => {
-                given.iter().map(|own| if is(own, &["now"]) { self.local_now() } else { own.clone() }).collect()
+                let times = given.iter().map(|own| if is(own, &["now"]) { self.local_now() } else { own.clone() });
+                (times.collect(), Known::Nothing)
             }
-            ("strftime", []) => Vec::new(),
+            ("strftime", []) => (Vec::new(), Known::Nothing),
             ("strftime", [format, time @ ..]) => {
-                [vec![format.clone()], self.settled(time, matches!(format, Value::Text(text) if text == "%s"))?]
-                    .concat()
+                let (time, known) =
+                    self.settled(time, is_from_now, matches!(format, Value::Text(text) if text == "%s"))?;
+                ([vec![format.clone()], time].concat(), known)
             }
-            _ => self.settled(given, function == "unixepoch")?,
+            _ => self.settled(given, is_from_now, function == "unixepoch")?,
         };
-        self.original(function, &arguments)
+        Ok((self.original(function, &arguments)?, (known == Known::Now).then_some(NOW_SUBTYPE)))
     }
 }
 
@@ -127,11 +144,13 @@ pub(crate) fn install(connection: &Connection, zone: TimeZone, now: Timestamp) -
     let clock = Arc::new(Mutex::new(Clock { originals: Connection::open_in_memory()?, zone, now }));
     // The file's own views and indexes may call only functions with both.
     let flags = FunctionFlags::SQLITE_DETERMINISTIC | FunctionFlags::SQLITE_INNOCUOUS;
+    let flags = flags | FunctionFlags::SQLITE_SUBTYPE | FunctionFlags::SQLITE_RESULT_SUBTYPE;
     for (name, original, _) in FUNCTIONS {
         let clock = Arc::clone(&clock);
         connection.create_scalar_function(name, -1, flags, move |context: &mut Context<'_>| {
             let given = (0..context.len()).map(|place| context.get(place)).collect::<Result<Vec<Value>>>()?;
-            clock.lock().unwrap_or_else(PoisonError::into_inner).call(original, &given)
+            let is_from_now = (0..context.len()).any(|place| context.get_subtype(place) == NOW_SUBTYPE);
+            clock.lock().unwrap_or_else(PoisonError::into_inner).call(original, &given, is_from_now)
         })?;
     }
     Ok(())
@@ -152,6 +171,10 @@ mod tests {
             ("current_timestamp", "2025-10-26 03:30:00"),
             ("datetime('now', 'localtime')", "2025-10-26 03:30:00"),
             ("datetime('now', 'utc')", "2025-10-26 01:30:00"),
+            ("datetime(current_timestamp, 'localtime')", "2025-10-26 03:30:00"),
+            ("strftime('%s', current_timestamp)", "1761442200"),
+            ("unixepoch(datetime('now', '-1 day'))", "1761352200"),
+            ("unixepoch('2025-10-26 03:30:00')", "1761449400"),
             ("time('subsec')", "03:30:00.000"),
             ("unixepoch()", "1761442200"),
             ("strftime('%s', 'now', 'start of day')", "1761426000"),

@@ -102,6 +102,11 @@ impl TableInfo {
         self.columns.iter().map(|own| format!("{}.{}", self.name, own.name))
     }
 
+    /// The column's part of a `table.column` that names this table, whether or not it has that column.
+    pub fn column_in<'n>(&self, full: &'n str) -> Option<&'n str> {
+        full.strip_prefix(&self.name)?.strip_prefix('.')
+    }
+
     pub fn column(&self, name: &str) -> Option<&ColumnInfo> {
         named(&self.columns, name, |column| &column.name)
     }

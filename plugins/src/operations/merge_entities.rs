@@ -38,6 +38,12 @@ impl MergeEntities {
             {
                 return Err(Error::invalid(format!("\"{}\" is not another {}", duplicate.name(), kept.type_name())));
             }
+            if kept.is_disabled() && !duplicate.is_disabled() && draft.hold_rights(&[id]).await? {
+                return Err(Error::invalid(format!(
+                    "\"{}\" is disabled; keep the other one, or enable them first",
+                    kept.name()
+                )));
+            }
             duplicates.push(duplicate);
         }
         let (entity_type, mut differences) = (draft.entity_type(kept.type_name())?, Differences::default());
@@ -88,10 +94,12 @@ impl Operation for MergeEntities {
         };
         let conflicts = format!("{:.2000}", lost.iter().map(conflict).collect::<Vec<_>>().join(", "));
         let passes_rights = draft.hold_rights(&self.duplicates).await?;
+        let promotes = !draft.administers(self.entity) && self.duplicates.iter().any(|&id| draft.administers(id));
         Ok(Words::each(|language| {
             let sentences = [
                 Some(say!(language, "merge-entities", duplicates = names.join(", "), name = kept.name())),
                 passes_rights.then(|| say!(language, "merge-entities-rights", name = kept.name())),
+                promotes.then(|| say!(language, "merge-entities-administrator", name = kept.name())),
                 (!lost.is_empty()).then(|| say!(language, "merge-entities-conflicts", values = conflicts)),
             ];
             sentences.into_iter().flatten().collect::<Vec<_>>().join(". ")

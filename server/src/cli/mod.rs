@@ -90,6 +90,8 @@ pub fn main() -> Result<ExitCode> {
         }
         Ok(ExitCode::SUCCESS)
     });
+    // The work is done. A task of MongoDB's driver panics if another is dropped before it, which is nothing to report.
+    std::panic::set_hook(Box::new(|_| {}));
     // A plugin that hangs, or a read of the terminal, must not keep the process from ending.
     tokio.shutdown_background();
     outcome

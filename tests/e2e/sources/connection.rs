@@ -61,6 +61,7 @@ pub async fn a_certificate_is_checked_off_loopback(app: &App, server: &SqlServer
         "{said}"
     );
     connects(app, &format!("{remote}?sslmode=require")).await.unwrap();
+    assert!(connects(app, &format!("{remote}?sslrootcert=ca.pem")).await.unwrap_err().contains("whole path"));
     let named = format!("{remote}?sslrootcert={}", authority.display());
     assert!(connects(app, &named).await.unwrap_err().contains("for another host"));
     if server.engine == Engine::Postgres {
@@ -80,7 +81,7 @@ pub async fn a_certificate_is_checked_off_loopback(app: &App, server: &SqlServer
     }
     run(&app.owner(), "SELECT 1").await.refused(503, "not trusted");
     // This is how an earlier release stored it.
-    let earlier = bson::doc! {"$unset": {"checksByDefault": true, "knownGone": true}};
+    let earlier = bson::doc! {"$unset": {"checksByDefault": true, "reviewed": true}};
     app.data.collection("abiline_sources").update_one(bson::doc! {}, earlier).await.unwrap();
     app.owner().put("admin/sources/shop", json!({"everyone": true})).await.ok();
     assert_eq!(rows(&app.owner(), "SELECT 1").await, json!([[1]]));

@@ -116,4 +116,20 @@ pub async fn a_hidden_column_does_not_come_back(app: &App, server: &SqlServer) {
     server.execute("ALTER TABLE tag RENAME COLUMN note TO remark").await;
     assert!(app.run(&["source", "change", "library", "shop", "--hide", "customer.city"]).await.0);
     run(&owner, "SELECT * FROM tag").await.refused(400, "has changed");
+
+    // A review holds only for the columns that it has seen.
+    server.execute("ALTER TABLE tag DROP COLUMN remark").await;
+    owner.put(PATH, json!({"hiddenColumns": ["customer.pin"]})).await.ok();
+    run(&owner, "SELECT * FROM tag").await.ok();
+    server.execute("ALTER TABLE tag ADD COLUMN comment TEXT").await;
+    run(&owner, "SELECT * FROM tag").await.refused(400, "has changed");
+
+    // The table's old name is taken by a view of it.
+    owner.put(PATH, json!({"tables": ["customer", "renamed"], "unhide": ["tag.note"]})).await.ok();
+    server.execute("ALTER TABLE customer RENAME TO client; CREATE VIEW customer AS SELECT * FROM client").await;
+    assert_eq!(run(&owner, "SELECT * FROM renamed").await.status, 400);
+    owner.put(PATH, json!({"tables": ["client"]})).await.ok();
+    assert!(is_hidden("client").await);
+    server.execute("DROP VIEW customer; ALTER TABLE client RENAME TO customer").await;
+    owner.put(PATH, json!({"tables": ["customer", "tag"], "unhide": ["client.pin"]})).await.ok();
 }

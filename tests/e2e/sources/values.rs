@@ -66,6 +66,9 @@ pub async fn mysql_has_summer_and_winter_time(app: &App, server: &SqlServer) {
             [6, null, null]
         ])
     );
+    server.execute("SET sql_mode = ''; UPDATE visit SET at = '0000-00-00' WHERE id = 6").await;
+    assert_eq!(ask("SELECT id FROM visit WHERE at = 0").await["rows"], json!([[6]]));
+    assert_eq!(ask("SELECT count(at) FROM visit").await["rows"], json!([[6]]));
     let by_day = "SELECT id FROM visit v WHERE date(v.at) IN ('2025-01-31', '2025-07-01') ORDER BY id";
     assert_eq!(ask(by_day).await["rows"], json!([[1], [2]]));
     let converted = ask("SELECT from_unixtime(1738359000, '%d %H:%i'), from_unixtime(1751319000), unix_timestamp(noted),

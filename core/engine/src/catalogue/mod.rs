@@ -12,5 +12,5 @@ pub use definition::{Definition, Kind, Translation};
 pub use mentions::Named;
 pub use renaming::{Renamer, Renaming, sql_words};
 pub use sources::Replacement;
-pub(crate) use sources::{DATABASE, ENTITY, MANAGED_TYPE, PROPERTY, SHARED_BY};
+pub(crate) use sources::{DATABASE, ENTITY, MANAGED_TYPE, PERSON, PROPERTY, SHARED_BY};
 pub use types::{Catalogue, EntityType};

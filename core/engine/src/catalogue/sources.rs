@@ -9,6 +9,7 @@ use crate::model::{Entity, Id, ROLE_HOLDER};
 pub(crate) const ENTITY: &str = "entity";
 pub(crate) const PROPERTY: &str = "property";
 pub(crate) const DATABASE: &str = "database";
+pub(crate) const PERSON: &str = "person";
 /// A role holder's properties: the type that it is for, and each occasion on which somebody put their own entities under
 /// it. With the underscore, neither a plugin nor a client of Entu can write them.
 pub(crate) const MANAGED_TYPE: &str = "_managed_type";

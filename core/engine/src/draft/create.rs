@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::edit::{entered, refuse_protected};
-use super::people::PERSON;
 use super::{Draft, Origin};
-use crate::catalogue::{DATABASE, Definition, ENTITY, EntityType, Kind, PROPERTY};
+use crate::catalogue::{DATABASE, Definition, ENTITY, EntityType, Kind, PERSON, PROPERTY};
 use crate::error::{Error, Result};
 use crate::model::{Entity, Id, ROLE_HOLDER, Right, Sharing, Value, is_protected};
 

@@ -63,7 +63,9 @@ impl Draft {
         let stored = Referrers { targets, via: None, after: None, limit: MAX_REFERENCES + 1 };
         let stored = self.base.snapshot.referrers(stored).await?;
         if stored.len() > MAX_REFERENCES {
-            return Err(Error::invalid(format!("One deletion cannot drop over {MAX_REFERENCES} references")));
+            return Err(Error::invalid(format!(
+                "One deletion cannot drop over {MAX_REFERENCES} references. If it is a person, disable them instead"
+            )));
         }
         let refers = |row: &Row| row.value.reference.is_some_and(|target| targets.contains(&target));
         let pending = self.state.journal.iter().map(|entry| &*entry.row).filter(|row| refers(row));

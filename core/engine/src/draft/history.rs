@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::ServerDraft;
 use super::base::order;
-use super::people::PERSON;
+use crate::catalogue::PERSON;
 use crate::error::{Error, Result};
-use crate::model::{Caller, Id, Row, Value, View, instant_text, is_protected, mask};
+use crate::model::{Caller, Id, Right, Row, Value, View, instant_text, is_protected, mask};
 use crate::snapshot::Snapshot;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -115,11 +115,11 @@ impl History {
                 let name = if row.deleted.is_none() { target.view(Caller::Operator) } else { target.view(caller) };
                 value.string = name.and_then(|view| view.string("name").map(str::to_owned));
             }
-            // One that lasted until its person was deleted has shown the last name that they had.
+            // A right shows whose it was, and a reference that lasted until its person was deleted has shown their last name.
             let ended_it = |end: &&Row| {
                 end.property == "_deleted"
                     && Some(end.entity) == value.reference
-                    && row.deleted.is_none_or(|deleted| deleted.at >= end.created.at)
+                    && (Right::is_stored_in(&row.property) || row.deleted.is_none_or(|own| own.at >= end.created.at))
             };
             if let Some(end) = gone.iter().find(ended_it).filter(|end| is_person(end.entity)) {
                 value.string = last_name(&gone, end.entity);

@@ -195,6 +195,11 @@ impl Draft {
         self.state.catalogue.is_administrator(self.caller)
     }
 
+    #[doc(hidden)]
+    pub fn administers(&self, person: Id) -> bool {
+        self.state.catalogue.is_administrator(Caller::Person(person))
+    }
+
     /// The types and definitions that the caller can read.
     pub fn catalogue(&self) -> &Catalogue {
         self.state.readable_catalogue.get_or_init(|| self.state.catalogue.seen_by(self.caller, &[]))

@@ -2,11 +2,10 @@
 //! anybody out.
 
 use super::{NewEntity, Origin, Page, ServerDraft};
+use crate::catalogue::PERSON;
 use crate::error::{Error, Result};
 use crate::model::{Caller, DISABLED, Id, Right, Sharing, View};
 use crate::query::Query;
-
-pub(super) const PERSON: &str = "person";
 
 /// The forenames, and the last word as the surname if there are several.
 pub(crate) fn name_parts(name: &str) -> Vec<(&'static str, String)> {
@@ -59,10 +58,6 @@ impl ServerDraft {
 
     pub async fn first_administrator(&self) -> Result<Option<Id>> {
         Ok(self.active_administrators().await?.first().copied())
-    }
-
-    pub fn administers(&self, person: Id) -> bool {
-        self.state.catalogue.is_administrator(Caller::Person(person))
     }
 
     /// With all of their values, whatever the caller's right on them.

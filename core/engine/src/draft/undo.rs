@@ -8,9 +8,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::people::PERSON;
 use super::{Draft, Origin, ServerDraft};
-use crate::catalogue::{EntityType, PROPERTY};
+use crate::catalogue::{EntityType, PERSON, PROPERTY};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Caller, Entity, Id, Right, Row};
 use crate::query::Query;

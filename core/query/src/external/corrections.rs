@@ -56,7 +56,8 @@ impl Corrections {
         let SetExpr::Select(select) = &mut *subquery.body else { return Ok(()) };
         for (item, column) in select.projection.iter_mut().zip(&table.columns) {
             if LocalTime::is_zoned(column) && time.has_changes() {
-                let expr = self.verbatim(time.of_column(&item.to_string()))?;
+                // A zero date has no offset, and would become NULL.
+                let expr = self.verbatim(format!("coalesce({}, {item})", time.of_column(&item.to_string())))?;
                 *item = SelectItem::ExprWithAlias { expr, alias: Ident::with_quote('`', &column.name) };
             }
         }

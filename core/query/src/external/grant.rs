@@ -13,8 +13,8 @@ pub struct Grant<'a> {
     pub tables: &'a [String],
     /// Each as `table.column`.
     pub hidden_columns: &'a [String],
-    /// Those of them that an administrator knows to be gone. They are still hidden if they come back.
-    pub known_gone: &'a [String],
+    /// Likewise, all the columns that the tables of those had when an administrator last reviewed them.
+    pub reviewed: &'a [String],
 }
 
 /// A granted table that cannot be asked.
@@ -54,37 +54,67 @@ fn full_names(tables: &[TableInfo]) -> HashSet<String> {
     tables.iter().flat_map(TableInfo::full_names).collect()
 }
 
+/// The table's name and the column's.
+fn split(full: &str) -> (&str, &str) {
+    full.rsplit_once('.').unwrap_or((full, ""))
+}
+
 impl Grant<'_> {
+    fn reviewed_columns(&self, table: &str) -> HashSet<&str> {
+        self.reviewed.iter().filter_map(|full| full.strip_prefix(table)?.strip_prefix('.')).collect()
+    }
+
+    /// The hidden columns whose whole table is away.
+    fn strays(&self, tables: &[TableInfo]) -> impl Iterator<Item = (&str, &str)> {
+        let is_away = |full: &&String| tables.iter().all(|table| table.column_in(full).is_none());
+        self.hidden_columns.iter().filter(is_away).map(|full| split(full))
+    }
+
+    /// The columns that may be hidden ones, in a table that has been renamed or copied. That is any of the same name
+    /// while a hidden column's table is away, and otherwise one in a table with the same columns.
+    pub fn look_alikes<'t>(&self, tables: &'t [TableInfo]) -> Vec<(&'t TableInfo, &'t str)> {
+        let strays: HashSet<String> = self.strays(tables).map(|(_, column)| column.to_lowercase()).collect();
+        let mut found = Vec::new();
+        for table in tables {
+            let names = table.columns.iter().map(|column| column.name.as_str());
+            found.extend(names.filter(|name| strays.contains(&name.to_lowercase())).map(|name| (table, name)));
+        }
+        for (original, hidden) in self.hidden_columns.iter().map(|full| split(full)) {
+            let columns = self.reviewed_columns(original);
+            let is_twin = |table: &&TableInfo| {
+                table.columns.len() == columns.len() && table.columns.iter().all(|own| columns.contains(&*own.name))
+            };
+            found.extend(tables.iter().filter(is_twin).filter_map(|table| Some((table, &*table.column(hidden)?.name))));
+        }
+        found
+    }
+
     /// What is hidden by name, and the tables that have lost a hidden column.
     fn secrets(&self, tables: &[TableInfo]) -> (Secrets, HashSet<String>) {
         let granted = self.tables.iter().map(|name| name.to_lowercase()).collect();
         let (mut secrets, mut changed) = (Secrets { granted, ..Secrets::default() }, HashSet::new());
-        let stored = full_names(tables);
-        for full in self.hidden_columns {
-            let is_gone = !stored.contains(full);
-            for table in tables {
-                let Some(column) = full.strip_prefix(&table.name).and_then(|rest| rest.strip_prefix('.')) else {
+        for table in tables {
+            for hidden in self.hidden_columns.iter().filter_map(|full| table.column_in(full)) {
+                secrets.hide(&table.name.to_lowercase(), &hidden.to_lowercase());
+                if table.columns.iter().any(|own| own.name == hidden) {
                     continue;
-                };
-                secrets.hide(&table.name.to_lowercase(), &column.to_lowercase());
-                // It may be there under another name, which nobody has hidden.
-                if is_gone && !self.known_gone.contains(full) {
+                }
+                // It may be there under another name, unless an administrator has seen all that the table has without it.
+                let seen = self.reviewed_columns(&table.name);
+                if seen.contains(hidden) || table.columns.iter().any(|own| !seen.contains(&*own.name)) {
                     secrets.tables.insert(table.name.to_lowercase());
                     changed.insert(table.name.clone());
                 }
             }
-            // A view reads what its owner can, also where the account no longer does.
-            if is_gone && let Some((table, column)) = full.to_lowercase().rsplit_once('.') {
-                secrets.hide(table, column);
-                secrets.strays.insert(column.to_owned());
-            }
         }
-        for table in tables {
-            let name = table.name.to_lowercase();
-            for column in table.columns.iter().map(|column| column.name.to_lowercase()) {
-                if secrets.strays.contains(&column) && !secrets.granted.contains(&name) {
-                    secrets.hide(&name, &column);
-                }
+        // A view reads what its owner can, also where the account no longer does.
+        for (table, column) in self.strays(tables) {
+            secrets.hide(&table.to_lowercase(), &column.to_lowercase());
+            secrets.strays.insert(column.to_lowercase());
+        }
+        for (table, column) in self.look_alikes(tables) {
+            if !secrets.granted.contains(&table.name.to_lowercase()) {
+                secrets.hide(&table.name.to_lowercase(), &column.to_lowercase());
             }
         }
         (secrets, changed)

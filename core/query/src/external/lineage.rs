@@ -30,7 +30,7 @@ pub(super) struct Secrets {
     pub tables: HashSet<String>,
     /// The same, but only because a definition cannot be seen.
     pub doubtful: HashSet<String>,
-    /// The names of hidden columns that are not where they were. Their table may have another name now.
+    /// The names of hidden columns whose table is away, and may have another name now.
     pub strays: HashSet<String>,
     /// A stray is not looked for in these, which an administrator has seen.
     pub granted: HashSet<String>,

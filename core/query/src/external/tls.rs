@@ -31,6 +31,10 @@ pub(super) fn failed(cause: Option<&std::io::Error>) -> Refusal {
     let Some(Error::InvalidCertificate(fault)) = cause.and_then(|cause| cause.get_ref()?.downcast_ref()) else {
         return Refusal::unavailable("has no TLS that its sslmode accepts");
     };
+    // No mode can connect with one, since even the handshake's signature is checked by reading it.
+    if matches!(fault, Other(cause) if cause.to_string() == "UnsupportedCertVersion") {
+        return Refusal::unavailable("has a TLS certificate of X.509 version 1. Issue it again as version 3");
+    }
     let what = match fault {
         NotValidForName | NotValidForNameContext { .. } => "is for another host. Use the name that it is for",
         Expired | ExpiredContext { .. } | NotValidYet | NotValidYetContext { .. } => "is out of date. Renew it",

@@ -23,6 +23,11 @@ pub(super) struct Details {
     pub counts: Counts,
     pub problem_count: usize,
     pub error: Option<String>,
+    /// How many rows were applied, if applying has failed.
+    pub applied_rows: Option<usize>,
+    /// Whether it has failed because its person was disabled.
+    #[serde(default)]
+    pub is_locked_out: bool,
 }
 
 impl Details {

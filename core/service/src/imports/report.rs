@@ -51,7 +51,7 @@ pub struct Import {
     pub problem_count: usize,
 }
 
-/// In rows, of the checking, applying or undoing that is under way.
+/// In rows, of the checking, applying or undoing that is under way. For a failed import, the rows that it had applied.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "ImportProgress")]
 pub struct Progress {
@@ -81,8 +81,11 @@ pub(super) async fn overseen(member: &Member, id: Id) -> Result<StoredImport> {
 
 /// Only its own person is shown what the file holds, and the causes of failures, which may quote the data.
 fn summary(import: &StoredImport, details: Details, reader: Id) -> Import {
+    let is_locked_out = details.is_locked_out;
     let mut shown = whole_summary(import, details);
-    if import.actor() != import.user {
+    if is_locked_out {
+        shown.failure = shown.failure.map(|_| "It has stopped because its person was disabled".to_owned());
+    } else if import.actor() != import.user {
         shown.failure = shown.failure.map(|_| HIDDEN_OBSTACLE.to_owned());
     } else if reader != import.user {
         shown.failure = shown.failure.map(|_| "It has stopped before its end".to_owned());
@@ -97,6 +100,11 @@ fn whole_summary(import: &StoredImport, details: Details) -> Import {
     let total = details.mappings.iter().filter(|sheet| !sheet.skip).map(|sheet| sheet.rows).sum();
     let SheetMapping { entity_type, key, columns, .. } =
         details.mappings.iter().find(|sheet| !sheet.skip).cloned().unwrap_or_default();
+    let done = match import.status {
+        status if status.is_busy() => import.done as usize,
+        ImportStatus::Failed => details.applied_rows.unwrap_or(0),
+        _ => total,
+    };
     Import {
         id: import.id.to_string(),
         status: import.status,
@@ -105,7 +113,7 @@ fn whole_summary(import: &StoredImport, details: Details) -> Import {
         by_name: None,
         file_name: details.choices.file_name,
         failure: details.error,
-        progress: Progress { done: if import.status.is_busy() { import.done as usize } else { total }, total },
+        progress: Progress { done, total },
         counts: details.counts,
         entity_type,
         key,

@@ -90,6 +90,11 @@ fn read(parameter: &Parameter, given: &Json) -> Result<Json> {
         (ParameterType::Date, Json::String(text)) => {
             Some(json!(parse_date(text).map_err(|error| explained(error.into()))?))
         }
+        // A 64-bit id would lose its last digits as a real.
+        (ParameterType::Integer, Json::Number(whole)) if whole.is_i64() => Some(given.clone()),
+        (ParameterType::Integer, Json::String(text)) if let Ok(whole) = text.trim().parse::<i64>() => {
+            Some(whole.into())
+        }
         (ParameterType::Number | ParameterType::Integer, Json::String(text)) => {
             Some(number(parse_number(text).map_err(explained)?))
         }

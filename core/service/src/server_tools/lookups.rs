@@ -56,8 +56,10 @@ pub(super) async fn sources(tools: &ServerTools, ListSources { source }: ListSou
     }
     let with_health = async |source: &OfferedSource| {
         let mut shown = json!(source);
-        shown["health"] =
-            describe(&source.name).await.map_or_else(|error| error.to_string(), |_| "it answers".into()).into();
+        (shown["health"], shown["tables"]) = match describe(&source.name).await {
+            Ok(tables) => (json!("it answers"), tables.into_iter().map(|table| table.name).collect()),
+            Err(error) => (json!(error.to_string()), json!([])),
+        };
         shown
     };
     Ok(json!({"count": tools.sources.len(), "sources": join_all(tools.sources.iter().map(with_health)).await}))

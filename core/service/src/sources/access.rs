@@ -24,7 +24,7 @@ pub struct OfferedSource {
 
 #[derive(Serialize, JsonSchema)]
 pub struct SourceTable {
-    name: String,
+    pub(crate) name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     comment: Option<String>,
     columns: Vec<SourceColumn>,
@@ -106,8 +106,8 @@ pub(super) fn address(signer: &Signer, source: &StoredSource) -> Result<Address>
     Address::parse_with(&cipher::decrypt(signer, &source.name, &source.encrypted_url)?, source.checks_by_default)
 }
 
-pub(super) fn grant(StoredSource { access, known_gone, .. }: &StoredSource) -> Grant<'_> {
-    Grant { tables: &access.tables, hidden_columns: &access.hidden_columns, known_gone }
+pub(super) fn grant(StoredSource { access, reviewed, .. }: &StoredSource) -> Grant<'_> {
+    Grant { tables: &access.tables, hidden_columns: &access.hidden_columns, reviewed }
 }
 
 pub(crate) async fn open(service: &Service, member: &Member, name: &str) -> Result<ExternalSource> {

@@ -4,40 +4,46 @@
 use std::collections::HashSet;
 
 use abiline_query::TableInfo;
-use abiline_store::records::StoredSource;
+use abiline_store::records::{SourceAccess, StoredSource};
 
+use super::access::grant;
 use super::names::spelt;
 use crate::error::{Error, Result};
 
 /// `wanted` replaces the hidden columns, but for those that the source does not have just now. Such a one may only be
-/// renamed or unreadable, so leaving it out says no more than that its table has been reviewed.
-pub(super) fn replace(source: &mut StoredSource, wanted: &[String], all: &[TableInfo]) -> Result<()> {
+/// renamed or unreadable, so leaving it out says no more than that its table has been reviewed. Returns those.
+pub(super) fn replace(source: &mut StoredSource, wanted: &[String], all: &[TableInfo]) -> Result<Vec<String>> {
     let present = all.iter().flat_map(TableInfo::full_names);
     let is_present: HashSet<String> = present.clone().collect();
     let gone: Vec<String> = source.access.hidden_columns.extract_if(.., |own| !is_present.contains(own)).collect();
     let wanted = spelt("column", wanted, gone.iter().cloned().chain(present))?;
-    // If the whole table is away, nobody has seen its columns.
-    let has_table =
-        |full: &str| all.iter().any(|own| full.strip_prefix(&own.name).is_some_and(|rest| rest.starts_with('.')));
-    source.known_gone.retain(|own| gone.contains(own));
-    source.known_gone.extend(gone.iter().filter(|own| !wanted.contains(own) && has_table(own)).cloned());
+    let left_out = gone.iter().filter(|own| !wanted.contains(own)).cloned().collect();
     source.access.hidden_columns = [wanted, gone].concat();
-    settle(source);
-    Ok(())
+    Ok(left_out)
 }
 
-/// A table that is granted while a hidden column is away may be that column's under a new name.
+/// A table that is granted may be that of a hidden column, under a new name.
 pub(super) fn follow_renames(source: &mut StoredSource, granted_before: &[String], all: &[TableInfo]) {
-    let present: HashSet<String> = all.iter().flat_map(TableInfo::full_names).collect();
-    let gone = source.access.hidden_columns.iter().filter(|own| !present.contains(*own));
-    let gone: HashSet<String> = gone.filter_map(|own| Some(own.rsplit_once('.')?.1.to_lowercase())).collect();
-    let (before, now): (HashSet<_>, HashSet<_>) =
-        (granted_before.iter().collect(), source.access.tables.iter().collect());
-    for table in all.iter().filter(|table| now.contains(&table.name) && !before.contains(&table.name)) {
-        let suspect = table.columns.iter().filter(|column| gone.contains(&column.name.to_lowercase()));
-        source.access.hidden_columns.extend(suspect.map(|column| format!("{}.{}", table.name, column.name)));
+    let is_new =
+        |table: &TableInfo| source.access.tables.contains(&table.name) && !granted_before.contains(&table.name);
+    let suspects = grant(source).look_alikes(all).into_iter().filter(|(table, _)| is_new(table));
+    let suspects: Vec<String> = suspects.map(|(table, column)| format!("{}.{column}", table.name)).collect();
+    source.access.hidden_columns.extend(suspects);
+    source.access.hidden_columns.sort();
+    source.access.hidden_columns.dedup();
+}
+
+/// Notes the columns of each table that has hidden ones. If it lacks one, it counts as seen only if that is `left_out`.
+pub(super) fn note_review(source: &mut StoredSource, left_out: &[String], all: &[TableInfo]) {
+    let StoredSource { access: SourceAccess { hidden_columns, .. }, reviewed, .. } = source;
+    for table in all {
+        let hidden: Vec<&String> = hidden_columns.iter().filter(|full| table.column_in(full).is_some()).collect();
+        if hidden.iter().all(|full| left_out.contains(full) || table.full_names().any(|own| own == **full)) {
+            reviewed.retain(|full| table.column_in(full).is_none());
+            reviewed.extend(table.full_names().filter(|_| !hidden.is_empty()));
+        }
     }
-    settle(source);
+    reviewed.sort();
 }
 
 /// Each of `named` as it stands among the hidden columns.
@@ -49,16 +55,4 @@ pub(super) fn find(source: &StoredSource, named: &[String]) -> Result<Vec<String
         found.cloned().ok_or_else(|| Error::invalid(format!("`{name:.200}` is not a hidden column")))
     };
     named.iter().map(find).collect()
-}
-
-pub(super) fn unhide(source: &mut StoredSource, shown: &[String]) {
-    source.access.hidden_columns.retain(|own| !shown.contains(own));
-    source.known_gone.retain(|own| !shown.contains(own));
-}
-
-fn settle(source: &mut StoredSource) {
-    for names in [&mut source.access.hidden_columns, &mut source.known_gone] {
-        names.sort();
-        names.dedup();
-    }
 }

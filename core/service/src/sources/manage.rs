@@ -194,7 +194,14 @@ impl<'a> Sources<'a> {
         let (shown, granted_before) = (hiding::find(&source, &unhide)?, source.access.tables.clone());
         let is_new = source.encrypted_url.is_empty();
         if let Some(url) = &url {
-            source.kind = json!(Address::parse(url)?.dialect()).as_str().unwrap_or_default().to_owned();
+            let address = Address::parse(url)?;
+            // The server may run in another folder than this command.
+            if matches!(&address, Address::Server(server) if server.root_certificates.as_ref().is_some_and(|file| file.is_relative()))
+                && self.allowed_hosts.is_none()
+            {
+                return Err(Error::invalid("Give the whole path of `sslrootcert`, beginning with /"));
+            }
+            source.kind = json!(address.dialect()).as_str().unwrap_or_default().to_owned();
             source.encrypted_url = cipher::encrypt(self.signer, &source.name, url)?;
             source.is_operators = self.allowed_hosts.is_none();
             source.checks_by_default = true;
@@ -218,11 +225,10 @@ impl<'a> Sources<'a> {
         if source.access.tables.is_empty() {
             return Err(Error::invalid("A source needs a table that its account can read"));
         }
-        if let Some(wanted) = hidden_columns {
-            hiding::replace(&mut source, &wanted, all)?;
-        }
+        let left_out = hidden_columns.map(|wanted| hiding::replace(&mut source, &wanted, all)).transpose()?;
         hiding::follow_renames(&mut source, &granted_before, all);
-        hiding::unhide(&mut source, &shown);
+        source.access.hidden_columns.retain(|own| !shown.contains(own));
+        hiding::note_review(&mut source, &left_out.unwrap_or_default(), all);
         source.account_can_write = connected.account_can_write(&self.sql).await?;
         let withheld = connected.narrowed(&grant(&source), &self.sql).await?.withheld().to_vec();
         Ok((source, withheld))

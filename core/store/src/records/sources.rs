@@ -37,9 +37,9 @@ pub struct StoredSource {
     #[serde(default)]
     pub checks_by_default: bool,
     pub account_can_write: bool,
-    /// The hidden columns that an administrator knows to be gone, so that their tables are not withheld.
+    /// The columns that each table with a hidden one had when an administrator last reviewed it, as `table.column`.
     #[serde(default)]
-    pub known_gone: Vec<String>,
+    pub reviewed: Vec<String>,
     pub created_at: String,
     #[serde(flatten)]
     pub access: SourceAccess,
@@ -47,7 +47,7 @@ pub struct StoredSource {
 
 impl Editable for StoredSource {
     fn editable(&self) -> impl Serialize {
-        (&self.encrypted_url, &self.access, &self.known_gone)
+        (&self.encrypted_url, &self.access, &self.reviewed)
     }
 }
 
