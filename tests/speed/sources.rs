@@ -45,8 +45,7 @@ pub async fn compare(app: App) {
         json!({"source": "wide", "messages": [{"role": "user", "content": "Is Item 2500 in stock ledger 480?"}]});
     let turn = async || {
         app.model.will([
-            Script::Choose("select"),
-            Script::Sample,
+            Script::Pick("stock_ledger_480"),
             Script::Write("SELECT id FROM stock_ledger_480 WHERE name = 'Item 2500'"),
         ]);
         let reply = owner.post("ai/query", question.clone()).await.ok();
