@@ -110,7 +110,7 @@ function addressedPage(person) {
   const alone = {
     chat: () => chatPage(undefined),
     inbox: inboxPage,
-    import: importsPage,
+    import: () => importsPage(person),
     saved: () => savedPage(person, ""),
     people: () => (person.administrator ? peoplePage(person) : page(t("people"), refusal())),
     keys: () => keysPage(person),

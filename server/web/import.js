@@ -24,7 +24,8 @@ const statusText = ({ status }) =>
     rejected: t("discarded"),
   })[status];
 
-export function importsPage() {
+/** @param {Me} me */
+export function importsPage({ administrator }) {
   const file = h("input", { type: "file", required: true, accept: ".csv,.tsv,.txt,.xlsx,.sqlite,.sqlite3,.db" });
   const [type, encoding] = [h("input", { placeholder: t("after-the-file") }), h("input", { placeholder: "UTF-8" })];
   const send = async () => {
@@ -41,7 +42,6 @@ export function importsPage() {
   );
   upload.classList.add("inline");
   const earlier = loading(async () => {
-    const { administrator } = await get("me");
     /** @type {{imports: Import[]}} */
     const { imports } = await get(administrator ? "admin/imports" : "imports");
     const rows = imports.map((own) => [

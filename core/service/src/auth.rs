@@ -95,7 +95,7 @@ pub async fn member(service: &Service, token: &str, database: &str, client: IpAd
     };
     let cause = match proof {
         _ if is_ended => "it has been signed out",
-        Some(Proof::Key(key)) if entity.api_keys().iter().all(|own| own.id != Some(*key)) => "its key has been revoked",
+        Some(Proof::Key(key)) if !entity.has_api_key(*key) => "its key has been revoked",
         Some(Proof::Login(generation))
             if member
                 .database

@@ -1,8 +1,7 @@
 //! The consents that members have given to OAuth clients: listing them, and ending them.
 
-use std::collections::BTreeMap;
-
 use abiline_engine::Id;
+use abiline_engine::internal::names_of_people;
 use abiline_store::Database;
 use abiline_store::records::{Consent, ConsentFilter};
 use schemars::JsonSchema;
@@ -51,14 +50,13 @@ pub async fn all(admin: &Administrator) -> Result<Vec<ListedConsent>> {
 async fn list(database: &Database, person: Option<Id>) -> Result<Vec<ListedConsent>> {
     let filter = ConsentFilter { database: database.name(), person, agent: None };
     let consents = database.store().consents().all(filter).await?;
-    let people = database.latest().entities(&consents.iter().map(|own| own.person).collect::<Vec<_>>()).await?;
-    let names: BTreeMap<Id, &str> = people.iter().filter_map(|own| Some((own.id, own.string("name")?))).collect();
+    let names = names_of_people(&*database.latest(), consents.iter().map(|own| own.person).collect()).await?;
     let describe = |consent: Consent| ListedConsent {
         id: consent.id.to_string(),
         name: name_of(&consent),
         host: host_of(&consent.redirect_uri),
         person: consent.person.to_string(),
-        person_name: names.get(&consent.person).map(|&name| name.to_owned()),
+        person_name: names.get(&consent.person).cloned(),
         tools: consent.tools,
         created_at: consent.created_at,
         renewed_at: consent.renewed_at,

@@ -83,11 +83,8 @@ impl Job for FinishConfirmation {
                 return Ok(None);
             };
             let (member, atomic) = (Member::new(database.clone(), card.user.parse()?), card.atomic);
-            match member.refuse_disabled().await {
-                Err(refusal) if refusal.kind() == ErrorKind::Forbidden => {
-                    return Ok(database.cards().wait_again(&card.id).await.map(|_| None)?);
-                }
-                checked => checked?,
+            if !member.is_active().await? {
+                return Ok(database.cards().wait_again(&card.id).await.map(|_| None)?);
             }
             let Err(error) = decide(&self.0, member, card, Decision::Confirm { atomic }).await else { return Ok(None) };
             tracing::warn!(database = database.name(), %error, "a confirmed card cannot be finished");

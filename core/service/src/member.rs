@@ -51,9 +51,13 @@ impl Member {
         Ok(self.database.latest().entities(&[self.person]).await?.pop())
     }
 
+    /// Whether they are still there, and not disabled.
+    pub(crate) async fn is_active(&self) -> Result<bool> {
+        Ok(self.entity().await?.is_some_and(|person| !person.is_disabled()))
+    }
+
     pub async fn refuse_disabled(&self) -> Result<()> {
-        let is_active = self.entity().await?.is_some_and(|person| !person.is_disabled());
-        is_active.then_some(()).ok_or_else(disabled)
+        self.is_active().await?.then_some(()).ok_or_else(disabled)
     }
 
     /// The one that the database's administrators have chosen.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Draft, Origin};
 use crate::catalogue::DATABASE;
 use crate::error::{Error, Result};
-use crate::model::{Caller, Id, Right, Row, Value};
+use crate::model::{Id, Right, Row, Value};
 use crate::snapshot::Referrers;
 
 /// They are all dropped in one transaction, so that a deletion is whole and can be undone.
@@ -29,7 +29,7 @@ impl Draft {
             if view.type_name() == DATABASE || self.caller() == Some(id) {
                 return Err(Error::invalid("You cannot delete the database's own entity, or yourself"));
             }
-            if self.state.catalogue.is_administrator(Caller::Person(id)) && !self.is_administrator() {
+            if self.administers(id) && !self.is_administrator() {
                 return Err(Error::forbidden("Only an administrator can delete another"));
             }
         }

@@ -71,10 +71,7 @@ impl ServerDraft {
     async fn untrusted_author(&self, rows: &[&Arc<Row>]) -> Result<Option<Id>> {
         let authors: Vec<Id> = rows.iter().filter_map(|row| row.created.by).collect();
         self.load(authors.clone()).await?;
-        let is_trusted = |id: Id| {
-            self.state.catalogue.is_administrator(Caller::Person(id))
-                && self.built(id).is_some_and(|own| !own.is_disabled())
-        };
+        let is_trusted = |id: Id| self.administers(id) && self.built(id).is_some_and(|own| !own.is_disabled());
         Ok(authors.into_iter().find(|&id| !is_trusted(id)))
     }
 

@@ -25,7 +25,7 @@ impl ServerDraft {
     pub fn hiding(&self) -> Hiding {
         let Hiding { people, from_everybody } = self.state.hiding.clone();
         // So that no administrator is shut out, which anybody who has shared something with one could bring about.
-        let has_administrator = people.iter().any(|&id| self.state.catalogue.is_administrator(Caller::Person(id)));
+        let has_administrator = people.iter().any(|&id| self.administers(id));
         Hiding { people, from_everybody: from_everybody || has_administrator }
     }
 

@@ -2,7 +2,7 @@
 //! the entities.
 
 use super::{Draft, Origin};
-use crate::catalogue::{ENTITY, EntityType, MANAGED_TYPE, SHARED_BY};
+use crate::catalogue::{ENTITY, EntityType, MANAGED_TYPE, PERSON, SHARED_BY};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Caller, Id, ROLE_HOLDER, Right, Value};
 use crate::query::Query;
@@ -46,7 +46,7 @@ impl Draft {
         if self.role(entity_type, person).is_none() {
             let view =
                 self.entity(person).await.map_err(|error| error.recast(ErrorKind::NotFound, ErrorKind::Invalid))?;
-            if view.type_name() != "person" {
+            if view.type_name() != PERSON {
                 return Err(Error::invalid(format!("\"{}\" is not a person", view.name())));
             }
         }

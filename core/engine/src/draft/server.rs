@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{Base, Draft, Origin, State};
+use crate::catalogue::PERSON;
 use crate::error::{Error, Result};
 use crate::model::{API_KEY, Caller, Id, Right, Row, Value};
 use crate::snapshot::{Commit, Snapshot};
@@ -132,7 +133,7 @@ impl ServerDraft {
 
     async fn require_keyholder(&self, person: Id) -> Result<()> {
         self.load_for_writing(&[person]).await?;
-        if self.caller() != Some(person) && self.view_with(person, Right::Owner)?.type_name() != "person" {
+        if self.caller() != Some(person) && self.view_with(person, Right::Owner)?.type_name() != PERSON {
             return Err(Error::invalid("Only a person has API keys"));
         }
         Ok(())

@@ -102,6 +102,10 @@ impl Entity {
         self.values(API_KEY)
     }
 
+    pub fn has_api_key(&self, key: Id) -> bool {
+        self.api_keys().iter().any(|own| own.id == Some(key))
+    }
+
     pub fn is_disabled(&self) -> bool {
         self.flag(DISABLED)
     }

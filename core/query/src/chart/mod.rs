@@ -32,14 +32,15 @@ impl Chart {
 
     /// A result that does not have the shape for the `wanted` kind gets the one that suits it.
     pub fn as_wanted(table: &Table, wanted: Option<ChartKind>) -> Self {
-        let (columns, table) = (table.columns.clone(), table.clone());
+        let columns = table.columns.clone();
         // Unasked, three columns are as likely to be a list as a figure for each category.
-        let has_names = || !is_numeric(&table, 1) || table.columns[1].ends_with("year");
-        let spread = spread_by_category(&table).filter(|own| wanted.is_some() || is_over_time(own) && has_names());
+        let has_names = || !is_numeric(table, 1) || table.columns[1].ends_with("year");
+        let spread = spread_by_category(table).filter(|own| wanted.is_some() || is_over_time(own) && has_names());
         let is_spread = spread.is_some();
         let most = if wanted.is_some() || is_spread { MAX_SERIES } else { USUAL_SERIES };
-        let table = spread.unwrap_or(table);
-        let table = &with_empty_months(&table).unwrap_or(table);
+        let table = spread.as_ref().unwrap_or(table);
+        let filled = with_empty_months(table);
+        let table = filled.as_ref().unwrap_or(table);
         let (width, height) = (table.columns.len(), table.rows.len());
         let is_amount =
             |column: usize| is_numeric(table, column) && (is_spread || !table.columns[column].ends_with("year"));

@@ -26,8 +26,7 @@ async fn run(mut work: Work) -> Result<()> {
         _ => work.undo().await.map(|()| ImportStatus::Undone),
     };
     work.details.error = outcome.as_ref().err().map(ToString::to_string);
-    work.details.is_locked_out =
-        outcome.is_err() && work.member.refuse_disabled().await.is_err_and(|own| own.kind() == ErrorKind::Forbidden);
+    work.details.is_locked_out = outcome.is_err() && matches!(work.member.is_active().await, Ok(false));
     if work.import.status == ImportStatus::Applying {
         work.details.applied_rows =
             outcome.is_err().then(|| work.done.load(Ordering::Relaxed)).filter(|&rows| rows > 0);

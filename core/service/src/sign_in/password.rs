@@ -12,7 +12,7 @@ use super::login::{admit, login_name};
 use crate::auth::SignedIn;
 use crate::consents;
 use crate::error::{Error, ErrorKind, Result};
-use crate::member::Member;
+use crate::member::{Member, disabled};
 use crate::service::Service;
 
 fn wrong_password() -> Error {
@@ -73,12 +73,9 @@ pub async fn with_password(service: &Service, name: &str, typed: &str, client: I
 pub async fn change_password(service: &Service, name: &str, old: &str, new: &str, client: IpAddr) -> Result<SignedIn> {
     let (mut changed, mut refusal) = (Vec::new(), wrong_password());
     for (database, login) in matching(service, name, old, client).await? {
-        match Member::new(database.clone(), login.person).refuse_disabled().await {
-            Err(error) if error.kind() == ErrorKind::Forbidden => {
-                refusal = error;
-                continue;
-            }
-            checked => checked?,
+        if !Member::new(database.clone(), login.person).is_active().await? {
+            refusal = disabled();
+            continue;
         }
         // Each gets a salt of its own, so that no database's backup shows that another has the same password.
         if let Some(login) = database.logins().change_password(&login, &hashing::hash(new).await?).await? {

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::signature::Secret;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::member::Member;
 use crate::runner::{Again, Job};
 use crate::service::Service;
@@ -133,13 +133,9 @@ async fn post(
 
     let holder = maker.or(*user).map(|person| Member::new(database.clone(), person));
     let token = match &holder {
-        None => None,
-        Some(holder) => match holder.refuse_disabled().await {
-            Ok(()) => Some(service.signer.token_for_webhook(holder, usage)?),
-            Err(error) if error.kind() != ErrorKind::Forbidden => return Err(error.into()),
-            Err(_) if maker.is_some() => return Err(Failure::Final("Its maker is disabled or deleted")),
-            Err(_) => None,
-        },
+        Some(holder) if holder.is_active().await? => Some(service.signer.token_for_webhook(holder, usage)?),
+        Some(_) if maker.is_some() => return Err(Failure::Final("Its maker is disabled or deleted")),
+        _ => None,
     };
     let body = json!({"db": database.name(), "plugin": event.plugin_type(), "entity": {"_id": entity}, "token": token})
         .to_string();

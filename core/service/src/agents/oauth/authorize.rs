@@ -81,6 +81,8 @@ struct Checked {
     resource: String,
     agent: Agent,
     member: Member,
+    /// The API key with which they have signed in.
+    key: Option<Id>,
 }
 
 impl Checked {
@@ -113,7 +115,7 @@ impl Checked {
         let mut answer = Url::parse(&redirect_uri).map_err(Error::internal)?;
         let state = Some(("state", request.state.as_str())).filter(|(_, state)| !state.is_empty());
         answer.query_pairs_mut().append_pair("iss", visitor.server).extend_pairs(state);
-        Ok(Self { client, redirect_uri, answer, resource, agent, member })
+        Ok(Self { client, redirect_uri, answer, resource, key: claims.key(&agent.database), agent, member })
     }
 
     fn answer_with(&self, name: &str, value: &str) -> String {
@@ -172,14 +174,13 @@ pub async fn allow(
     if consents.all(own).await?.len() >= MAX_CONSENTS {
         return Err(Error::conflict(format!("You have connected {MAX_CONSENTS} clients already; revoke one first")));
     }
-    let key = service.signer.verify(visitor.token, visitor.address)?.key(&checked.agent.database);
     let (id, now) = (Id::generate(), Timestamp::now());
     let url = checked.answer_with("code", &Purpose::Code.seal(service, &format!("{id}.0"))?);
     let consent = Consent {
         id,
         database: checked.agent.database,
         person,
-        key,
+        key: checked.key,
         agent: checked.agent.whitelist.code,
         agent_created_at: checked.agent.created_at,
         tools: choices.into_iter().map(|tool| tool.name).chain(follow_up).collect(),

@@ -87,7 +87,7 @@ async fn in_force(service: &Service, consent: Consent) -> Result<Option<Admitted
         tokio::try_join!(active(service, &agent.database, &agent.creator), active(service, &agent.database, &person))?;
     let Some(member) = creator.and(member) else { return Ok(None) };
     if let Some(key) = consent.key
-        && member.entity().await?.is_none_or(|person| person.api_keys().iter().all(|own| own.id != Some(key)))
+        && member.entity().await?.is_none_or(|person| !person.has_api_key(key))
     {
         return consents::end(&member.database, &consent).await.map(|()| None);
     }
