@@ -141,3 +141,36 @@ async fn one_whose_rules_read_what_it_outdates_is_carried_through() {
     assert_eq!(owner.rows("SELECT min(beside), count(shelf) FROM part").await, json!([[200, 200]]));
     app.data.assert_equals_a_rebuild("after the change").await;
 }
+
+#[tokio::test]
+async fn a_merge_moves_more_references_than_a_deletion_could_drop() {
+    let app = App::start().await;
+    let owner = app.owner();
+    owner.import("type=part", parts(5_001)).await;
+    owner.apply([define("part", "shelf", "reference")]).await;
+    let shelf = json!([{"type": "shelf", "reference": "@Science"}]);
+    let filter = json!({"code.number": {"gt": 0}});
+    owner.apply([op("update_entities", json!({"type": "part", "filter": filter, "properties": shelf}))]).await;
+    owner.apply([op("merge_entities", json!({"_id": "@Fiction", "duplicates": ["@Science"]}))]).await;
+    assert_eq!(owner.count(&format!("shelf.reference={}", app.data.id("Fiction").await)).await, 5_001);
+}
+
+#[tokio::test]
+async fn a_long_merge_of_people_needs_an_administrator_and_passes_on_rights() {
+    let app = with_parts().await;
+    let (owner, kept) = (app.owner(), app.client("outsider"));
+    app.client("editor").apply([create("folder", None, json!({"name": "Secret plans"}))]).await;
+    owner.apply([define("part", "buyer", "reference"), role("part", "outsider", "editor")]).await;
+    owner.apply([grant("Eero Toimetaja", "outsider", "owner"), grant("Oskar Võõras", "outsider", "editor")]).await;
+    let buyer = json!([{"type": "buyer", "reference": "@Eero Toimetaja"}]);
+    let filter = json!({"code.number": {"gt": 0}});
+    owner.apply([op("update_entities", json!({"type": "part", "filter": filter, "properties": buyer}))]).await;
+    let merge = [op("merge_entities", json!({"_id": "@Oskar Võõras", "duplicates": ["@Eero Toimetaja"]}))];
+    kept.execute(merge.clone()).await.failed(403, "Only an administrator");
+    assert_eq!(owner.count(&format!("buyer.reference={}", person("editor"))).await, 200);
+    let planned = owner.plan(merge).await;
+    assert!(planned[0]["description"].as_str().unwrap().contains("roles, rights and ownership pass to"));
+    owner.apply(planned).await;
+    assert_eq!(owner.count(&format!("buyer.reference={}", person("outsider"))).await, 200);
+    assert_eq!(app.data.values("Secret plans", "_owner").await, ["Oskar Võõras"]);
+}

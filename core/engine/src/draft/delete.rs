@@ -33,7 +33,7 @@ impl Draft {
                 return Err(Error::forbidden("Only an administrator can delete another"));
             }
         }
-        let mut references = self.references_to(&ids).await?;
+        let mut references = self.references_to(&ids, None).await?;
         // An entity keeps the time of its making, and the id of its maker, when that person is deleted.
         references.retain(|row| row.property != "_created");
         let in_use = references.iter().find(|row| row.property == "_type" && self.built(row.entity).is_some());
@@ -54,20 +54,23 @@ impl Draft {
     }
 
     /// The live rows of other entities that refer to the targets, with those entities loaded. Copies of a role are left
-    /// out, since they go with the role.
-    pub(super) async fn references_to(&self, targets: &[Id]) -> Result<Vec<Arc<Row>>> {
+    /// out, since they go with the role. `via` narrows them to one property.
+    pub(super) async fn references_to(&self, targets: &[Id], via: Option<&str>) -> Result<Vec<Arc<Row>>> {
         // A long change has moved them by the time that it gets here.
         if self.long_change().is_some() {
             return Ok(Vec::new());
         }
-        let stored = Referrers { targets, via: None, after: None, limit: MAX_REFERENCES + 1 };
+        let stored = Referrers { targets, via, after: None, limit: MAX_REFERENCES + 1 };
         let stored = self.base.snapshot.referrers(stored).await?;
         if stored.len() > MAX_REFERENCES {
             return Err(Error::invalid(format!(
                 "One deletion cannot drop over {MAX_REFERENCES} references. If it is a person, disable them instead"
             )));
         }
-        let refers = |row: &Row| row.value.reference.is_some_and(|target| targets.contains(&target));
+        let refers = |row: &Row| {
+            via.is_none_or(|via| row.property == via)
+                && row.value.reference.is_some_and(|target| targets.contains(&target))
+        };
         let pending = self.state.journal.iter().map(|entry| &*entry.row).filter(|row| refers(row));
         let holders: BTreeSet<Id> = stored.iter().chain(pending).map(|row| row.entity).collect();
         let holders: Vec<Id> = holders.into_iter().filter(|holder| !targets.contains(holder)).collect();

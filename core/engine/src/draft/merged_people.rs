@@ -8,8 +8,12 @@ use crate::model::{Caller, Id, NO_ACCESS, Right, Row};
 
 impl Draft {
     async fn rights_held_by(&self, people: &[Id]) -> Result<Vec<Arc<Row>>> {
-        let mut rows = self.references_to(people).await?;
-        rows.retain(|row| Right::is_stored_in(&row.property) && self.built(row.entity).is_some());
+        let mut rows = Vec::new();
+        // By property, since there may be any number of other references. Denials come first, to outrank the rights.
+        for property in [NO_ACCESS].into_iter().chain(Right::DESCENDING.map(Right::property)) {
+            rows.extend(self.references_to(people, Some(property)).await?);
+        }
+        rows.retain(|row| self.built(row.entity).is_some());
         // Anybody who owns a person could otherwise take over what that person has.
         if !rows.is_empty() && !self.is_administrator() {
             return Err(Error::forbidden("Only an administrator merges a person who has rights or roles"));

@@ -127,7 +127,7 @@ impl Draft {
         if !created.is_empty() {
             // The entities under a role holder may be any number, and let go of it as they are rebuilt.
             let others = created.iter().copied().filter(|&id| !self.whole_catalogue().is_role_holder(id));
-            let mut references = next.references_to(&others.collect::<Vec<_>>()).await?;
+            let mut references = next.references_to(&others.collect::<Vec<_>>(), None).await?;
             references.retain(|row| !created.contains(&row.entity));
             if let Some(later) = references.iter().find(|row| next.built(row.entity).is_some()) {
                 return Err(self.has_come_to_refer(later));
