@@ -73,6 +73,17 @@ async fn a_key_that_an_earlier_release_has_revoked_is_taken_out_at_the_start() {
 }
 
 #[tokio::test]
+async fn check_finds_a_key_that_has_no_row() {
+    let app = App::start().await;
+    assert!(app.run(&["check", "library", "--repair"]).await.0);
+    let key = issue_as_entu(&app.data).await;
+    let stray = doc! {"$push": {"private.entu_api_key": {"_id": ObjectId::new(), "string": "***"}}};
+    app.data.collection("entity").update_one(doc! {"auth.api._id": key}, stray).await.unwrap();
+    let (is_sound, said) = app.run(&["check", "library"]).await;
+    assert!(!is_sound && said.contains("differs in private"), "{said}");
+}
+
+#[tokio::test]
 async fn only_an_owner_lets_entu_s_staff_in() {
     let app = App::start().await;
     app.data.set_administrator("editor", true).await;

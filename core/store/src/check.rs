@@ -53,14 +53,17 @@ fn canonical(field: Option<&Bson>) -> Json {
     }
 }
 
-/// Older Entu writes no `auth`. Newer Entu has the credentials there, and only masks of them in the views.
+/// Older Entu writes no `auth`. Newer Entu has the credentials there, and only masks of them in the views, so
+/// those are compared by id.
 fn differs(name: &str, derived: Option<&Bson>, stored: &Document) -> bool {
     let mut sides = [derived, stored.get(name)].map(canonical);
     if !stored.contains_key("auth") {
         return name != "auth" && sides[0] != sides[1];
     }
-    for fields in sides.iter_mut().filter_map(Json::as_object_mut) {
-        fields.retain(|property, _| !CREDENTIALS.contains(&property.as_str()));
+    let fields = sides.iter_mut().filter_map(Json::as_object_mut).flatten();
+    let credentials = fields.filter(|(property, _)| CREDENTIALS.contains(&property.as_str()));
+    for value in credentials.filter_map(|(_, values)| values.as_array_mut()).flatten() {
+        *value = value["_id"].clone();
     }
     sides[0] != sides[1]
 }
