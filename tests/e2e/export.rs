@@ -88,7 +88,7 @@ async fn a_backup_is_of_one_moment_and_a_restore_overwrites_nothing_unasked() {
     assert!(app.run(&["restore", file, "--replace"]).await.1.contains("cut short"));
     assert_eq!(app.data.named("Vol 300").await, 1);
     std::fs::write(&path, whole).unwrap();
-    assert!(app.run(&["restore", file, "--replace"]).await.0);
+    assert!(app.run(&["restore", file, "--replace", "--keep-credentials"]).await.0);
     Data::assert_same(
         &app.data.documents().await,
         &Data::at(&app.mongo.url, "copy").await.documents().await,
@@ -96,4 +96,39 @@ async fn a_backup_is_of_one_moment_and_a_restore_overwrites_nothing_unasked() {
     );
     owner.call_as_agent(&agent, op("run_query", json!({"sql": "SELECT 1"}))).await.ok();
     owner.apply([replace("Small Tides", "price", 1)]).await;
+}
+
+#[tokio::test]
+async fn a_restore_over_the_same_database_brings_back_no_access_that_has_ended() {
+    let app = App::start().await;
+    let (owner, path) = (app.owner(), app.mongo.folder.path().join("library.backup"));
+    let (file, keys) = (path.to_str().unwrap(), format!("entity/{}/keys", person("owner")));
+    let [revoked, kept] = [owner.post(&keys, json!({})).await.ok(), owner.post(&keys, json!({})).await.ok()];
+    let agent = owner.post("admin/agents", json!({"code": "helper", "tools": ["run_query"]})).await.ok();
+    let invited = owner.post(&format!("admin/people/{}/invitation", person("viewer")), json!({})).await.ok();
+    let link = owner.holding(invited["invitation"]["token"].as_str().unwrap());
+    assert!(app.run(&["backup", "library", file]).await.0);
+
+    let with = |key: &Json| owner.holding(key["key"].as_str().unwrap());
+    let earlier = owner.holding(with(&revoked).get("/api/auth").await.ok()["token"].as_str().unwrap());
+    owner.delete(&format!("{keys}/{}", revoked["_id"].as_str().unwrap())).await.ok();
+    owner.delete("admin/agents/helper").await.ok();
+    link.post("/api/auth/invitation", json!({"password": "a new long password"})).await.ok();
+    owner.post(&format!("admin/people/{}/disable", person("editor")), json!({})).await.ok();
+    owner.apply([delete("Small Tides")]).await;
+    let statuses = async || {
+        [
+            with(&kept).get("/api/auth").await.status,
+            with(&revoked).get("/api/auth").await.status,
+            earlier.get("me").await.status,
+            owner.call_as_agent(&agent, op("run_query", json!({"sql": "SELECT 1"}))).await.status,
+            link.get("/api/auth/invitation").await.status,
+            app.client("editor").get("me").await.status,
+        ]
+    };
+    let (is_done, said) = app.run(&["restore", file, "--replace"]).await;
+    assert!(is_done, "{said}");
+    assert_eq!((statuses().await, app.data.named("Small Tides").await), ([200, 403, 403, 403, 403, 403], 1));
+    assert!(app.run(&["restore", file, "--replace", "--keep-credentials"]).await.0);
+    assert_eq!(statuses().await, [200; 6]);
 }

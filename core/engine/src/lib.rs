@@ -55,8 +55,8 @@ pub mod internal {
     pub use crate::formula::{Link, Relation};
     pub use crate::language::Language;
     pub use crate::model::{
-        API_KEY, CREDENTIALS, Caller, ENTU_USER, Entity, Properties, ROLE_MARK, Row, SUPPORT_UNTIL, Search, Stamp,
-        is_code, is_protected, json_number, number_text, refuse_inexact,
+        API_KEY, CREDENTIALS, Caller, DISABLED, ENTU_USER, Entity, Properties, ROLE_MARK, Row, SUPPORT_UNTIL, Search,
+        Stamp, is_code, is_protected, json_number, number_text, refuse_inexact,
     };
     pub use crate::planner::{
         Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, PlannedRow, Proposed, Purpose, Receipt,

@@ -5,6 +5,7 @@
 
 use std::io::{Read, Seek, SeekFrom, Write};
 
+use abiline_engine::internal::Job;
 use abiline_engine::{Error, ErrorKind, Result};
 use bson::{Document, RawDocumentBuf, doc, rawdoc};
 use sha2::{Digest, Sha256};
@@ -13,6 +14,7 @@ use crate::collections::{AGENTS, APPS, COMMIT_COUNT, GUARD, SERVER_DATABASE};
 use crate::connection::{call, storage_error};
 use crate::copy::{Kept, Staged};
 use crate::database::{Database, DatabaseName};
+use crate::jobs::Rebuilds;
 use crate::prepare::check_format;
 use crate::store::Store;
 use crate::tickets::JobKind;
@@ -62,6 +64,13 @@ impl Database {
 pub struct Backup<R> {
     file: R,
     pub database: String,
+}
+
+pub struct Restored {
+    /// The codes of the agents and apps that have not come back.
+    pub left_out: Vec<String>,
+    /// Passwords, revoked keys, disabled people, agents and apps are as they were just before the restore.
+    pub has_kept_access: bool,
 }
 
 enum Item {
@@ -115,14 +124,14 @@ impl<R: Read + Seek> Backup<R> {
     }
 
     /// The database is touched only once all of the file is stored beside it. Agents and apps come back only under the
-    /// database's own name. Returns the codes of those that did not.
+    /// database's own name.
     pub async fn restore(
         mut self,
         store: &Store,
         name: &DatabaseName,
         may_replace: bool,
         kept: Kept,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Restored> {
         let database = store.handle(name);
         let (staged, present): (Vec<String>, Vec<String>) =
             database.collection_names().await?.into_iter().partition(|own| own.starts_with(STAGED));
@@ -138,6 +147,8 @@ impl<R: Read + Seek> Backup<R> {
         if is_copy && !kept.webhooks {
             staged.pause_webhooks().await?;
         }
+        let has_kept_access = !is_copy && !kept.credentials && staged.replaces_its_original().await?;
+        let outdated = if has_kept_access { staged.keep_present_access().await? } else { Vec::new() };
         let names = database.collection_names().await?;
         let collections: Vec<&str> = names.iter().filter_map(|own| own.strip_prefix(STAGED)).collect();
         // A server takes a database for one only while it has `entity`, which therefore goes first and comes last.
@@ -153,7 +164,12 @@ impl<R: Read + Seek> Backup<R> {
         let leap = doc! {"q": {}, "u": {"$inc": {COMMIT_COUNT: jiff::Timestamp::now().as_millisecond()}}};
         database.connection().command(doc! {"update": GUARD, "updates": [leap]}).await?;
         database.schedule(JobKind::Survey, "", jiff::Timestamp::now()).await?;
-        restore_shared(store, name, shared, !is_copy).await
+        if !outdated.is_empty() {
+            database.ask_for_rebuilds(outdated.into_iter().map(Job::of_entity).collect()).await?;
+            database.finish(Rebuilds::Own).await?;
+        }
+        let left_out = if has_kept_access { Vec::new() } else { restore_shared(store, name, shared, !is_copy).await? };
+        Ok(Restored { left_out, has_kept_access })
     }
 
     /// Returns the documents that belong to the server's own.

@@ -1,15 +1,16 @@
-//! What a backup loses when it is restored under another name. The copy is another database, which must neither call the
-//! original's webhooks nor let in whoever could once get into the original.
+//! What a restore does not take from the backup. A copy under another name must neither call the original's webhooks nor
+//! let in whoever could once get into the original. A restore over the original must not let in whom it has shut out since.
 
-use abiline_engine::Result;
-use abiline_engine::internal::{CREDENTIALS, SUPPORT_UNTIL};
+use abiline_engine::internal::{CREDENTIALS, DISABLED, SUPPORT_UNTIL};
+use abiline_engine::{Id, Result};
 use bson::{Document, doc};
 
+use crate::codec::id;
 use crate::collections::{DELIVERIES, LOGINS, PAUSED_WEBHOOKS, WEBHOOKS};
 use crate::connection::call;
 use crate::database::Database;
 
-/// What the operator has asked a copy to keep.
+/// What the operator has asked to keep as the backup has it.
 #[derive(Clone, Copy)]
 pub struct Kept {
     pub credentials: bool,
@@ -23,8 +24,22 @@ pub(crate) struct Staged<'a> {
 }
 
 impl Staged<'_> {
+    fn name(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
     fn collection(&self, name: &str) -> mongodb::Collection<Document> {
-        self.database.handle.collection(&format!("{}{name}", self.prefix))
+        self.database.handle.collection(&self.name(name))
+    }
+
+    /// The collections that are in place.
+    fn present(&self) -> Self {
+        Self { database: self.database, prefix: "" }
+    }
+
+    async fn run(&self, name: &str, pipeline: Vec<Document>) -> Result<()> {
+        let collection = self.collection(name);
+        call(async move { collection.aggregate(pipeline).await }).await.map(drop)
     }
 
     async fn remove(&self, name: &str, filter: Document) -> Result<()> {
@@ -51,8 +66,43 @@ impl Staged<'_> {
     pub async fn remove_credentials(&self) -> Result<()> {
         self.remove(LOGINS, doc! {}).await?;
         self.erase(doc! {}, doc! {}, &CREDENTIALS).await?;
-        let own = doc! {"$in": self.distinct("entity", "_id", doc! {"private._type.string": "database"}).await?};
+        let own = doc! {"$in": self.database_entities().await?};
         self.erase(doc! {"_id": &own}, doc! {"entity": own}, &[SUPPORT_UNTIL]).await
+    }
+
+    async fn database_entities(&self) -> Result<Vec<bson::Bson>> {
+        self.distinct("entity", "_id", doc! {"private._type.string": "database"}).await
+    }
+
+    /// Not if what is in place has only the name in common, as when `init` has made it anew.
+    pub async fn replaces_its_original(&self) -> Result<bool> {
+        let present = self.present().database_entities().await?;
+        Ok(self.database_entities().await?.iter().any(|own| present.contains(own)))
+    }
+
+    /// Takes over the logins, the revoking of keys and the disabling of people from the database in place. Returns the
+    /// people who must be rebuilt for that.
+    pub async fn keep_present_access(&self) -> Result<Vec<Id>> {
+        let (present, rows) = (self.present(), self.name("property"));
+        let of_restored = |filter: Document, person: &str, write: Document| {
+            vec![
+                doc! {"$match": filter},
+                doc! {"$set": {"person": {"$toObjectId": person}}},
+                doc! {"$lookup": {"from": self.name("entity"), "localField": "person", "foreignField": "_id", "as": "person"}},
+                doc! {"$match": {"person": {"$ne": []}}},
+                doc! {"$unset": "person"},
+                write,
+            ]
+        };
+        present.run(LOGINS, of_restored(doc! {}, "$_id", doc! {"$out": self.name(LOGINS)})).await?;
+        let ended = doc! {"$or": [
+            {"type": {"$in": &CREDENTIALS[..]}, "deleted": {"$exists": true}},
+            {"type": DISABLED, "deleted": {"$exists": false}},
+        ]};
+        let merge = doc! {"$merge": {"into": rows, "whenMatched": "replace"}};
+        present.run("property", of_restored(ended.clone(), "$entity", merge)).await?;
+        let people = self.distinct("property", "entity", ended).await?;
+        Ok(people.iter().filter_map(|person| person.as_object_id().map(id)).collect())
     }
 
     /// The events that wait are the original's to send.

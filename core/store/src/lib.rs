@@ -42,7 +42,7 @@ mod watch;
 mod worker;
 mod write_lock;
 
-pub use backup::Backup;
+pub use backup::{Backup, Restored};
 pub use check::Damage;
 pub use connection::is_refused_document;
 pub use copy::Kept;

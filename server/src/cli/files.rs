@@ -43,7 +43,7 @@ pub enum Files {
         /// Give it another name than it had
         #[arg(long = "as", value_name = "DB")]
         name: Option<DatabaseName>,
-        /// Under another name: keep the people's passwords and keys, even those that have been revoked since
+        /// Take passwords and keys from the backup, even those that have been revoked since
         #[arg(long)]
         keep_credentials: bool,
         /// Under another name: leave the webhooks running, with the events that were waiting
@@ -95,7 +95,7 @@ impl Files {
                 let name = name.map_or_else(|| backup.database.parse(), Ok)?;
                 let is_copy = name.as_str() != backup.database;
                 let kept = Kept { credentials: keep_credentials, webhooks: keep_webhooks };
-                let left_out = backup.restore(&backends.store().await?, &name, replace, kept).await.map_err(
+                let restored = backup.restore(&backends.store().await?, &name, replace, kept).await.map_err(
                     |error| match error.kind() {
                         ErrorKind::Conflict => {
                             anyhow!("{error}; give another name with --as, or add --replace to lose what it has")
@@ -110,10 +110,15 @@ impl Files {
                 if is_copy && !keep_webhooks {
                     eprintln!("Any webhooks are paused until an administrator resumes them");
                 }
-                if !left_out.is_empty() {
+                if restored.has_kept_access {
+                    eprintln!(
+                        "Passwords, agents and apps are unchanged, revoked keys stay revoked, and disabled people stay disabled. To take all that from the backup too, add --keep-credentials"
+                    );
+                }
+                if !restored.left_out.is_empty() {
                     eprintln!(
                         "These agents and apps are left out, since a code belongs to one database: {}",
-                        left_out.join(", ")
+                        restored.left_out.join(", ")
                     );
                 }
                 Ok(())

@@ -13,7 +13,7 @@ pub(crate) const ROLE_HOLDER: &str = "abiline_roles";
 /// The field that marks a value as one that only carries a type's roles to its entity.
 pub const ROLE_MARK: &str = "abiline_role";
 /// True on a person who is locked out.
-pub(crate) const DISABLED: &str = "_disabled";
+pub const DISABLED: &str = "_disabled";
 
 /// On whose behalf data is read and written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
