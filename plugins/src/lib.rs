@@ -6,6 +6,7 @@
 
 mod condition_kinds;
 mod conditions;
+mod conversion;
 mod naming;
 
 mod operations {

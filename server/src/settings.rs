@@ -227,6 +227,7 @@ impl HttpSettings {
     }
 
     pub fn for_service(&self, model: &ModelSettings) -> abiline_service::Settings {
+        abiline_engine::internal::set_default_zone(self.time_zone.clone());
         abiline_service::Settings {
             token_limit: self.token_limit,
             time_zone: self.time_zone.clone(),

@@ -1,30 +1,18 @@
 // The control for each kind of value, and a property's field, which has one for each of its values.
 
+import { get } from "./api.js";
 import { fill, h } from "./dom.js";
 import { select } from "./forms.js";
 import { referencePicker } from "./picker.js";
 import { decimalSign, LANGUAGES, language, t, yesOrNo } from "./words.js";
 
-/** With a decimal point or comma, and perhaps with its thousands set apart. @param {string} typed */
-export function parseNumber(typed) {
-  const text = typed.replace(/[\s']/g, "").replace(/^[−–]/, "-");
-  const [, whole, sign, fraction] = text.match(/^(-?[1-9]\d{0,2})([.,])(\d{3})$/) ?? [];
-  if (sign && sign !== decimalSign) {
-    const [thousands, decimal] = [whole + fraction, whole + decimalSign + fraction];
-    throw t("is-that-thousands-or", { thousands, decimal });
-  }
-  const grouped = text.match(/^-?\d{1,3}([.,])\d{3}(?:(?:\1\d{3})+|(?:\1\d{3})*(?!\1)[.,]\d+)$/);
-  const plain = (grouped ? text.replaceAll(grouped[1], "") : text).replace(",", ".");
-  if (!/^[-+]?(\d+\.?\d*|\.\d+)$/.test(plain)) throw t("that-is-not-a");
-  if (
-    plain
-      .replace(/(\.\d*?)0+$/, "$1")
-      .replace(/\D/g, "")
-      .replace(/^0+/, "").length > 15
-  ) {
-    throw t("a-number-has-at");
-  }
-  return Number(plain);
+/** The server reads it, as it does every number. @type {(text: string) => Promise<number>} */
+export async function parseNumber(text) {
+  const query = new URLSearchParams({ text, decimal: decimalSign === "," ? "comma" : "point" });
+  const { number } = await get(`number?${query}`).catch((error) => {
+    throw error.failure?.statusCode === 400 ? error.message : error;
+  });
+  return number;
 }
 
 /** As a `datetime-local` control has it. @param {string} instant */
@@ -36,7 +24,7 @@ function localTime(instant) {
 /** @type {(definition: Definition, value?: Value) => Control} */
 export function valueControl({ type, set, referenceQuery }, value) {
   if (type === "reference") return referencePicker(referenceQuery ?? "", value);
-  /** @type {(input: Control["input"], parse: (text: string) => Value) => Control} */
+  /** @type {(input: Control["input"], parse: (text: string) => Value | Promise<Value>) => Control} */
   const control = (input, parse) => {
     const first = input.value;
     const read = async () => {
@@ -66,7 +54,7 @@ export function valueControl({ type, set, referenceQuery }, value) {
     case "number":
       return control(
         h("input", { inputmode: "decimal", value: value?.number?.toString().replace(".", decimalSign) }),
-        (text) => ({ number: parseNumber(text) }),
+        async (text) => ({ number: await parseNumber(text) }),
       );
     case "date":
       return control(h("input", { type: "date", value: value?.date?.slice(0, 10) }), (date) => ({ date }));

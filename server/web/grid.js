@@ -62,6 +62,17 @@ class Grid {
     return new URLSearchParams([...this.filters, ...searchParams(this.type, this.params.get("q") ?? "")]);
   }
 
+  get sorting() {
+    const [, sign, name] = this.params.get("sort")?.match(/^(-?)(.*)/) ?? [];
+    return { sign, key: this.type.properties.find((own) => own.name === name) ?? this.title };
+  }
+
+  get order() {
+    const { sign, key } = this.sorting;
+    const part = key && (key.type === "formula" ? "" : `.${key.type === "reference" ? "string" : partOf(key)}`);
+    return { collation: "natural", sort: key ? `${sign ?? ""}${key.name}${part}` : "_id" };
+  }
+
   /** Any change but one of the page goes back to the first. @param {Record<string, string>} changes */
   set(changes, replaces = false) {
     for (const [key, value] of Object.entries({ skip: "", ...changes })) {
@@ -116,9 +127,10 @@ class Grid {
     return ask(t("columns"), t("show-these"), apply, h("div", { class: "choices" }, boxes));
   }
 
-  /** The rows that the table finds, with all their properties unless columns have been chosen. @param {string} format */
+  /** The rows that the table finds, in its order, with all their properties unless columns have been chosen. @param {string} format */
   async download(format) {
-    const query = new URLSearchParams({ format, timeZone, filter: `${this.conditions}` });
+    const filter = new URLSearchParams([...this.conditions, ...Object.entries(this.order)]);
+    const query = new URLSearchParams({ format, timeZone, filter: `${filter}` });
     if (this.params.has("columns")) query.set("props", [this.title, ...this.columns].map((own) => own?.name).join());
     await save(await request("GET", `export/${this.type.name}?${query}`), `${this.type.name}.${format}`);
   }
@@ -130,19 +142,16 @@ class Grid {
       this.conditions,
       Math.max(0, Math.trunc(Number(this.params.get("skip"))) || 0),
     ];
-    const [, sign, name] = this.params.get("sort")?.match(/^(-?)(.*)/) ?? [];
-    const key = this.type.properties.find((own) => own.name === name) ?? this.title;
-    const part = key && (key.type === "formula" ? "" : `.${key.type === "reference" ? "string" : partOf(key)}`);
+    const { sign, key } = this.sorting;
     const props = ["_editor.reference", "name", ...[this.title, ...this.columns].flatMap((own) => own?.name ?? [])];
     const page = {
       "_type.string": this.type.name,
       props: props.join(),
-      collation: "natural",
+      ...this.order,
       limit: `${PAGE}`,
       skip: `${skip}`,
     };
-    for (const [own, value] of Object.entries({ ...page, sort: key ? `${sign ?? ""}${key.name}${part}` : "_id" }))
-      query.set(own, value);
+    for (const [own, value] of Object.entries(page)) query.set(own, value);
     const chip = (/** @type {string[]} */ [key, value]) =>
       filterChip(this.type, key, value, () => {
         this.params.delete(key, value);

@@ -12,17 +12,19 @@ const PAGE = 25;
 const POLL_MS = 700;
 
 /** @param {Import} own */
-const statusText = ({ status }) =>
+const statusText = ({ status, counts, appliedRows }) =>
   ({
     checking: t("checking"),
-    pending: t("nothing-is-imported-yet"),
+    pending: appliedRows ? t("a-part-is-imported") : t("nothing-is-imported-yet"),
     applying: t("importing"),
-    applied: t("imported"),
+    applied: counts.new + counts.changed ? t("imported") : t("no-row-has-changed"),
     failed: t("failed"),
     undoing: t("undoing"),
     undone: t("undone"),
     rejected: t("discarded"),
   })[status];
+
+const place = (/** @type {{sheet: string, row: number}} */ { sheet, row }) => `${sheet} ${row}`.trim();
 
 /** @param {Me} me */
 export function importsPage({ administrator }) {
@@ -56,23 +58,54 @@ export function importsPage({ administrator }) {
   return page(t("import"), h("p", { class: "quiet" }, promise), upload, earlier);
 }
 
-/** @type {(own: Import, skip: number, go: (skip: number) => unknown) => Child} */
-function findings({ _id, counts, diff, problems, problemCount }, skip, go) {
-  const place = (/** @type {{sheet: string, row: number}} */ { sheet, row }) => `${sheet} ${row}`.trim();
+/** With `correct`, each refused cell can be typed anew. @type {(problems: Import["problems"], correct?: (correction: object) => unknown) => Child} */
+function problemTable(problems, correct) {
+  /** @type {Map<Import["problems"][0], string>} */
+  const typed = new Map();
+  const cell = (/** @type {Import["problems"][0]} */ own) => {
+    if (!correct || own.cell === null || own.cell.includes("\n")) return own.cell;
+    /** @type {HTMLInputElement} */
+    const input = h("input", {
+      value: own.cell,
+      "aria-label": `${own.column}, ${t("row")} ${own.row}`,
+      oninput: () => typed.set(own, input.value),
+    });
+    return input;
+  };
+  const rows = problems.map((own) => [place(own), own.column, cell(own), plain(`${own.message}; ${own.hint}`)]);
+  const shown = table([t("row"), t("column"), t("cell"), t("problem")], rows);
+  const mend = async () => {
+    const sheets = [...typed].map(([{ sheet, row, column }, value]) => ({
+      name: sheet,
+      cells: [{ row, column, value }],
+    }));
+    await correct?.({ sheets });
+  };
+  return correct && problems.some((own) => own.cell !== null) ? form(t("check-again"), mend, shown) : shown;
+}
+
+/** @type {(own: Import, skip: number, go: (skip: number) => unknown, correct?: (correction: object) => unknown) => Child} */
+function findings({ _id, status, fileName, counts, diff, problems, problemCount }, skip, go, correct) {
   const cell = (/** @type {ImportRow["changes"][0]} */ { property, before, after }) =>
     h("div", {}, h("small", {}, `${property} `), before && [h("del", {}, before), " "], after && h("ins", {}, after));
+  const refused = (/** @type {string} */ sheet) =>
+    request("GET", `imports/${_id}/refused?${new URLSearchParams({ sheet })}`);
   const download = (/** @type {string} */ sheet) =>
-    action(`${t("download-the-refused-rows")} ${sheet}`.trim(), async () =>
-      save(await request("GET", `imports/${_id}/refused?${new URLSearchParams({ sheet })}`), "refused.csv"),
-    );
+    action(`${t("download-the-refused-rows")} ${sheet}`.trim(), async () => save(await refused(sheet), "refused.csv"));
+  // Once the others are in, the refused rows are an import of their own.
+  const reopen = (/** @type {string} */ sheet) =>
+    status === "applied" &&
+    action(`${t("mend-the-refused-rows")} ${sheet}`.trim(), async () => {
+      const file = new File([await (await refused(sheet)).blob()], "refused.csv");
+      const query = new URLSearchParams({ name: fileName ?? file.name });
+      location.hash = `#/import/${(await call("POST", `imports?${query}`, file))._id}`;
+    });
+  const sheets = [...new Set(problems.map(({ sheet }) => sheet))];
   return [
     problems.length > 0 && [
       h("h2", {}, t("problems")),
-      table(
-        [t("row"), t("column"), t("problem")],
-        problems.map((own) => [place(own), own.column, plain(`${own.message}; ${own.hint}`)]),
-      ),
-      h("div", { class: "actions" }, [...new Set(problems.map(({ sheet }) => sheet))].map(download)),
+      problemTable(problems, correct),
+      h("div", { class: "actions" }, sheets.map(reopen), sheets.map(download)),
     ],
     diff.length > 0 && [
       h("h2", {}, t("changes")),
@@ -90,7 +123,7 @@ function findings({ _id, counts, diff, problems, problemCount }, skip, go) {
 }
 
 /** @type {(own: Import, show: () => Promise<void>) => Child} */
-function controls({ _id, status, counts, questions, type, sheets }, show) {
+function controls({ _id, status, counts, questions, type, sheets, appliedRows }, show) {
   const step = (/** @type {string} */ name, body = {}) => call("POST", `imports/${_id}/${name}`, body).then(show);
   const without = t("the-refused-refused-rows", { refused: counts.refused });
   const apply = () =>
@@ -103,17 +136,24 @@ function controls({ _id, status, counts, questions, type, sheets }, show) {
         )
       : step("confirm");
   const undo = () => ask(t("undo-this-import"), t("undo-it"), () => step("undo"));
+  const checkAgain = () => call("PUT", `imports/${_id}`, {}).then(show);
+  const hasRows = counts.new + counts.changed + counts.unchanged > 0;
+  const obstacle = questions.length ? t("answer-the-questions-below") : !hasRows && t("no-row-can-be-imported");
   return h(
     "div",
     { class: "actions" },
     // An administrator is shown no sheets of another's import, and cannot decide on it.
     status === "pending" &&
       sheets.length > 0 && [
-        questions.length ? h("span", {}, t("answer-the-questions-below")) : action(t("apply"), apply, "primary"),
-        action(t("discard"), () => step("reject")),
+        obstacle ? h("span", {}, obstacle) : action(t("apply"), apply, "primary"),
+        !appliedRows && action(t("discard"), () => step("reject")),
       ],
+    status === "failed" &&
+      sheets.length > 0 &&
+      action(appliedRows ? t("check-the-rest") : t("check-again"), checkAgain, "primary"),
     status === "applied" && h("a", { href: `#/data/${type}` }, t("see-the-data")),
-    (status === "applied" || status === "failed") && h("span", { class: "end" }, action(t("undo"), undo)),
+    (status === "applied" || status === "failed" || !!appliedRows) &&
+      h("span", { class: "end" }, action(t("undo"), undo)),
   );
 }
 
@@ -142,17 +182,18 @@ export function importPage(id) {
       [t("changed"), counts.changed],
       [t("unchanged"), counts.unchanged],
       [t("refused"), counts.refused],
+      [t("values-removed"), counts.removed],
     ];
-    const isOpen = status === "pending" || status === "failed";
+    const isOpen = (status === "pending" || status === "failed") && !own.appliedRows;
     return [
       h("h2", { role: "status" }, `${own.fileName ?? own.type}: ${statusText(own)}`),
       failure && problem(failure),
-      status === "failed" && own.progress.done > 0 && h("p", {}, t("it-had-got-through", own.progress)),
+      !!own.appliedRows && h("p", {}, t("it-had-got-through", { ...own.progress, done: own.appliedRows })),
       h("div", { class: "figures" }, figures.map(figure)),
       controls(own, show),
       notice,
       sheets.map((sheet) => sheetView(sheet, sheets, known, isOpen ? correct : undefined)),
-      findings(own, skip, go),
+      findings(own, skip, go, isOpen ? correct : undefined),
     ];
   };
 

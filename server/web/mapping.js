@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { field, select } from "./forms.js";
 import { badge, table } from "./parts.js";
-import { t } from "./words.js";
+import { number, plain, t } from "./words.js";
 
 const KINDS = ["string", "text", "number", "boolean", "date", "datetime", "reference"];
 
@@ -16,22 +16,54 @@ function choice(label, options, value, change) {
   return control;
 }
 
+/** How an answer reads on its button. @type {(field: string, value: string | number | null) => string} */
+function answerText(field, value) {
+  /** @type {Record<string, string>} */
+  const known = {
+    "decimal point": "1,234.5",
+    "decimal comma": "1.234,5",
+    "dateOrder dmy": t("day-month-year"),
+    "dateOrder mdy": t("month-day-year"),
+    "dateOrder ymd": t("year-month-day"),
+    "percent fraction": `15% = ${number(0.15)}`,
+    "percent whole": "15% = 15",
+    "repeatedHour first": t("the-first-hour"),
+    "repeatedHour second": t("the-second-hour"),
+    "keyCase same": t("the-same-key"),
+    "keyCase different": t("different-keys"),
+    "headerRow 0": t("there-is-no-header"),
+    "property null": t("leave-it-out"),
+  };
+  const other = { headerRow: t("it-is"), lastRow: `${t("row")} ${value}` }[field] ?? `${value}`;
+  return known[`${field} ${value}`] ?? other;
+}
+
+/** Without the sentence that tells a program what to send. @type {(open: ImportQuestion, correct: Correct) => Child} */
+function asked({ question, answers }, correct) {
+  const button = (/** @type {ImportQuestion["answers"][0]} */ answer) =>
+    h("button", { type: "button", onclick: () => correct(answer) }, answerText(...Object.entries(answer)[0]));
+  return (
+    question &&
+    h(
+      "div",
+      { class: "warning" },
+      question.replace(/ Give .*/, ""),
+      h("div", { class: "actions" }, answers.map(button)),
+    )
+  );
+}
+
 /** How its cells are read, where there is more than one way. @type {(column: ImportColumn, types: string[][], correct: Correct) => Child} */
-function reading({ name, kind, decimal, dateOrder, target, targetKey, question, new: isNew }, types, correct) {
+function reading(column, types, correct) {
+  const { name, kind, target, targetKey, new: isNew } = column;
   const label = `${name}: ${t("reading")}`;
-  const decimals = [
-    ["point", "1,234.5"],
-    ["comma", "1.234,5"],
-  ];
-  const orders = [
-    ["dmy", t("day-month-year")],
-    ["mdy", t("month-day-year")],
-    ["ymd", t("year-month-day")],
-  ];
-  if (kind === "number" && (decimal || question))
-    return choice(label, decimals, decimal, (decimal) => correct({ decimal }));
-  if (kind?.startsWith("date") && (dateOrder || question))
-    return choice(label, orders, dateOrder, (dateOrder) => correct({ dateOrder }));
+  const ways = { decimal: ["point", "comma"], percent: ["fraction", "whole"], dateOrder: ["dmy", "mdy", "ymd"] };
+  const way = (/** @type {keyof ways} */ own) => {
+    const options = ways[own].map((value) => [value, answerText(own, value)]);
+    return column[own] && choice(label, options, column[own], (value) => correct({ [own]: value }));
+  };
+  if (kind === "number") return [way("decimal"), way("percent")];
+  if (kind?.startsWith("date")) return way("dateOrder");
   if (kind !== "reference") return null;
   return [
     isNew ? choice(label, types, target, (target) => correct({ target })) : target,
@@ -59,13 +91,9 @@ export function sheetView(sheet, sheets, known, correct) {
     });
     const kinds = KINDS.map((kind) => [kind, kind]);
     return [
-      [
-        column.name,
-        column.note && h("p", { class: "quiet" }, column.note),
-        column.question && h("p", { class: "warning" }, column.question.replace(/ Give .*/, "")),
-      ],
+      [column.name, column.note && h("p", { class: "quiet" }, plain(column.note)), asked(column, own)],
       [property, " ", column.new && badge(t("new"), "good"), column.ignored && badge(t("not-written"))],
-      column.new
+      column.new || column.property === null
         ? choice(`${column.name}: ${t("kind-mapping")}`, kinds, column.kind, (kind) => own({ kind }))
         : column.kind,
       reading(column, types, own),
@@ -90,7 +118,12 @@ export function sheetView(sheet, sheets, known, correct) {
     checked: !sheet.skip,
     onchange: () => change({ skip: !wanted.checked }),
   });
-  const isHeader = h("button", { type: "button", onclick: () => change({ headerRow: sheet.headerRow }) }, t("it-is"));
+  const clashes = [
+    ["", t("refuse-the-row")],
+    ["file", t("the-files-value")],
+    ["database", t("the-stored-value")],
+  ].slice(sheet.clashes ? 1 : 0);
+  const isExport = sheet.columns.some(({ property }) => property === "_version");
   return h(
     "fieldset",
     { class: "panel", disabled: !correct },
@@ -105,8 +138,14 @@ export function sheetView(sheet, sheets, known, correct) {
           select(keys, sheet.key ?? "", (key) => change({ key: key || null })),
         ),
         sheet.headerRow + sheet.leftOut.length !== 1 || sheet.question ? field(t("header-row"), headerRow) : null,
+        isExport &&
+          field(
+            t("if-both-have-changed"),
+            select(clashes, sheet.clashes ?? "", (clashes) => change({ clashes })),
+          ),
       ),
-      sheet.question && h("p", { class: "warning" }, sheet.question.replace(/ Give .*/, ""), isHeader),
+      asked(sheet, change),
+      sheet.notes.map((note) => h("p", { class: "quiet" }, plain(note))),
       sheet.leftOut.map((part) => h("p", { class: "quiet" }, `${t("left-out-mapping")}: ${part}`)),
       table([t("column"), t("property"), t("kind"), ""], sheet.columns.map(row)),
       h(

@@ -9,7 +9,7 @@ import { decimalSign, propertyText, t } from "./words.js";
 /** An operation on more entities than this can only be taken out. */
 const MAX_ENTITIES = 20;
 
-/** @typedef {{element: Child, read: () => void}} Editor `read` writes what was typed back into the value. */
+/** @typedef {{element: Child, read: () => unknown}} Editor `read` writes what was typed back into the value. */
 
 /** A reference has no editor, since its id means nothing to a person. @type {(value: Given, title: string) => Editor[]} */
 function valueEditor(value, title) {
@@ -24,7 +24,9 @@ function valueEditor(value, title) {
       required: true,
       value: String(value.number).replace(".", decimalSign),
     });
-    return [{ element: field(label, input), read: () => Object.assign(value, { number: parseNumber(input.value) }) }];
+    const first = input.value;
+    const read = async () => input.value !== first && Object.assign(value, { number: await parseNumber(input.value) });
+    return [{ element: field(label, input), read }];
   }
   const kinds = /** @type {const} */ (["string", "date", "datetime"]).filter((kind) => value[kind] !== undefined);
   return kinds.map((kind) => {
@@ -60,9 +62,9 @@ function operationEditor({ op, tempId, params: original, description, changes = 
     editors.map(({ element }) => element),
   );
   kept.addEventListener("change", () => values.toggleAttribute("disabled", !isTicked(kept)));
-  const read = () => {
+  const read = async () => {
     if (!isTicked(kept)) return [];
-    for (const editor of editors) editor.read();
+    for (const editor of editors) await editor.read();
     return [{ op, tempId, params }];
   };
   return { element: [kept, values], read };
@@ -72,7 +74,7 @@ function operationEditor({ op, tempId, params: original, description, changes = 
 export function revise({ _id, operations }) {
   const editors = operations.map(operationEditor);
   const preview = async () => {
-    const kept = editors.flatMap(({ read }) => read());
+    const kept = (await Promise.all(editors.map(({ read }) => read()))).flat();
     if (kept.length === 0) throw t("nothing-is-left");
     return call("POST", `ai/cards/${_id}/revise`, { operations: kept });
   };

@@ -301,7 +301,11 @@ interface Audience {
   sharing: "private" | "domain" | "public";
   denied: Mention[];
 }
-interface ImportColumn {
+interface ImportQuestion {
+  question: string | null;
+  answers: Record<string, string | number | null>[];
+}
+interface ImportColumn extends ImportQuestion {
   name: string;
   property: string | null;
   kind: string | null;
@@ -311,10 +315,10 @@ interface ImportColumn {
   targetKey: string | null;
   dateOrder: string | null;
   decimal: string | null;
+  percent: string | null;
   note: string | null;
-  question: string | null;
 }
-interface ImportSheet {
+interface ImportSheet extends ImportQuestion {
   name: string;
   type: string;
   new: boolean;
@@ -322,7 +326,8 @@ interface ImportSheet {
   key: string | null;
   headerRow: number;
   leftOut: string[];
-  question: string | null;
+  notes: string[];
+  clashes: string | null;
   columns: ImportColumn[];
 }
 interface ImportRow {
@@ -341,11 +346,12 @@ interface Import {
   failure?: string;
   type: string;
   progress: { done: number; total: number };
-  counts: { new: number; changed: number; unchanged: number; refused: number };
+  counts: { new: number; changed: number; unchanged: number; refused: number; removed: number };
+  appliedRows?: number;
   sheets: ImportSheet[];
   questions: string[];
   diff: ImportRow[];
-  problems: { sheet: string; row: number; column: string | null; message: string; hint: string }[];
+  problems: { sheet: string; row: number; column: string | null; cell: string | null; message: string; hint: string }[];
   problemCount: number;
 }
 interface OfferedSource {

@@ -92,18 +92,24 @@ try {
 
   // An import with a question and a refused row, its export, and its undo.
   await follow("Import");
-  const buffer = Buffer.from(`Name;Due;Price\n${HOSTILE};03/04/2027;1,5\nNut;05/06/2027;2\nBolt;;3;4\n`);
+  const buffer = Buffer.from(`Name;Due;Price\n${HOSTILE};03/04/2027;1,5\nNut;05/06/2027;2\nPin;;lots\nBolt;;3;4\n`);
   await page.getByLabel("CSV, XLSX or SQLite file").setInputFiles({ name: "part.csv", mimeType: "text/csv", buffer });
   await press("Check the file");
   await see("could be more than one day");
-  await page.getByLabel("Due: reading").selectOption("mdy");
+  await press("month, day, year");
   await see("2027-03-04");
+  await page.getByLabel("Price, row 4").fill("7,25");
+  await press("Check again");
+  await see("7.25");
   await see("more cells than the header");
   await press("Apply");
   await press("Import them");
   await follow("See the data");
   const [exported] = await Promise.all([page.waitForEvent("download"), press("Export CSV")]);
   assert.match(await readFile(await exported.path(), "utf8"), /"Nut","2027-05-06",2,/);
+  await page.goBack();
+  await press("Mend the refused rows");
+  await see("no row that can be imported");
   await page.goBack();
   await press("Undo");
   await press("Undo it");

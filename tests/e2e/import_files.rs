@@ -2,16 +2,8 @@
 
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
+use crate::harness::import::*;
 use crate::harness::*;
-
-/// The kinds of the columns, and then what each row would write.
-fn reading(import: &Json) -> Vec<String> {
-    let joined = |list: &Json, field: &str| {
-        list.as_array().unwrap().iter().map(|own| own[field].as_str().unwrap()).collect::<Vec<_>>().join("|")
-    };
-    let rows = import["diff"].as_array().unwrap().iter().map(|row| joined(&row["changes"], "after"));
-    [joined(&import["columns"], "kind")].into_iter().chain(rows).collect()
-}
 
 #[tokio::test]
 async fn the_forms_of_one_table_give_the_same_rows() {
@@ -73,7 +65,7 @@ async fn what_a_column_leaves_open_is_asked_and_what_is_no_data_is_refused() {
 
     for (file, said) in [
         ("Name,Born\nA,15.03.45\n", "1900s"),
-        ("Name,Price\nA,1\nB,n/a\nC,2\n", "is not a number"),
+        ("Name,Price\nA,1\nB,lots\nC,2\n", "is not a number"),
         ("A,1.5\nB,2.5\n", "the header"),
         ("Name,Colour,Price\nA,red,1\nB,blue,2\nTotal,,3\n", "totals"),
         ("Item,Amount\nA,10\nB,20\nTotal,30\n", "totals"),
@@ -156,7 +148,7 @@ async fn a_workbook_and_a_database_bring_their_references() {
     let (is_done, said) = import(&["--yes"]).await;
     assert!(is_done && said.contains("5 new"), "{said}");
     let joined = "SELECT s.name, s.zip, s.made, b.name, f.name FROM song s JOIN band b ON b._id = s.band JOIN band f ON f.follows = b._id";
-    assert_eq!(app.owner().rows(joined).await, json!([["Hum", "10115", "2020-05-01", "Late", "Early"]]));
+    assert_eq!(app.owner().rows(joined).await, json!([["Hum", "10115", "2020-05-01T00:00:00", "Late", "Early"]]));
     assert!(import(&["--yes"]).await.1.contains("0 new, 0 changed, 5 unchanged"));
     let (_, id) = said.trim().rsplit_once(' ').unwrap();
     assert!(app.run(&["undo-import", "library", "Olivia Omanik", id]).await.0);

@@ -2,18 +2,8 @@
 
 use bson::doc;
 
+use crate::harness::import::*;
 use crate::harness::*;
-
-fn counts(import: &Json) -> [u64; 4] {
-    ["new", "changed", "unchanged", "refused"].map(|name| import["counts"][name].as_u64().unwrap())
-}
-
-fn problems(import: &Json) -> Vec<String> {
-    let line = |own: &Json| {
-        format!("{} {}: {}; {}", own["row"], own["column"], own["message"], own["hint"]).replace(['"', '\\'], "")
-    };
-    import["problems"].as_array().unwrap().iter().map(line).collect()
-}
 
 fn staff(count: usize) -> String {
     let row =
@@ -84,7 +74,7 @@ async fn every_row_meets_the_rules_and_none_is_skipped_unasked() {
     );
     owner.on_import(&checked, "confirm", json!({})).await.refused(409, "skipRefused");
     let refused = owner.download(&format!("imports/{}/refused", checked["_id"].as_str().unwrap())).await;
-    assert_eq!(counts(&owner.check_file("type=lending", refused).await), [0, 0, 0, 3]);
+    assert_eq!(counts(&owner.check_file("type=lending", refused).await), [1, 0, 0, 3]);
     owner.take_step(&checked, "confirm", json!({"skipRefused": true})).await;
     assert_eq!(owner.names("_type.string=lending&due.date=2027-03-15").await, ["Lantern Street / Viivi Vaataja"]);
 
@@ -201,4 +191,107 @@ async fn a_key_keeps_to_its_language_and_a_name_in_both_file_and_database_is_amb
     owner.apply([and(define("book", "sequel", "reference"), "referenceQuery", "_type.string=book")]).await;
     let checked = owner.check_file("type=book", "name,sequel,year\nSmall Tides,,1\nB,Small Tides,2\n").await;
     assert!(problems(&checked)[0].contains("more than one book"), "{checked}");
+}
+
+#[tokio::test]
+async fn an_edit_during_an_undo_waits_and_the_undo_ends_whole() {
+    let app = App::start().await;
+    let owner = app.owner();
+    let import = owner.import("type=worker", staff(3_000)).await;
+    let edit = op(
+        "update_entity",
+        json!({"_id": app.data.id("Worker 1").await, "properties": [{"type": "boss", "string": "X"}]}),
+    );
+    let editing = async {
+        let batches = async || app.data.count("abiline_import_batches", doc! {}).await;
+        eventually("a batch is undone", async || batches().await < 6).await;
+        owner.execute([edit]).await.body
+    };
+    let (undone, edited) = tokio::join!(owner.take_step(&import, "undo", json!({})), editing);
+    assert_eq!(undone["status"], "undone", "{}", undone["failure"]);
+    assert!(["not found", "being undone"].iter().any(|text| edited.to_string().contains(text)), "{edited}");
+    assert_eq!(app.data.count("entity", doc! {"private._type.string": "worker"}).await, 0);
+    owner.apply([book("Afterwards")]).await;
+}
+
+#[tokio::test]
+async fn an_undo_that_a_newer_rule_forbids_takes_back_none() {
+    let app = App::start().await;
+    let owner = app.owner();
+    let rows = |desk: &dyn Fn(usize) -> String| {
+        format!("Name,Desk\n{}", (1..=600).map(|n| format!("W{n},{}\n", desk(n))).collect::<String>())
+    };
+    owner.import("type=worker", rows(&|n| if n == 1 { String::new() } else { n.to_string() })).await;
+    let import = owner.import("type=worker&key=name", rows(&|n| (n + 1).to_string())).await;
+    owner.apply([op("change_property", json!({"type": "worker", "property": "desk", "mandatory": true}))]).await;
+    owner.on_import(&import, "undo", json!({})).await.refused(409, "mandatory");
+    assert_eq!(app.data.values("W600", "desk").await, ["601"]);
+}
+
+#[tokio::test]
+async fn an_import_that_renames_what_it_refers_to_survives_a_kill() {
+    let mut app = App::start().await;
+    let owner = app.owner();
+    owner.import("type=worker", "Name,Desk\nChief,1\n").await;
+    owner.apply([and(define("worker", "boss", "reference"), "referenceQuery", "_type.string=worker")]).await;
+    let rows: String = (2..=4_000).map(|n| format!("W{n},{n},Chief\n")).collect();
+    let checked = owner.check_file("type=worker&key=desk", format!("Name,Desk,Boss\nHead,1,\n{rows}")).await;
+    let path = format!("imports/{}/confirm", checked["_id"].as_str().unwrap());
+    let confirming = tokio::spawn(owner.posting(&path, json!({})).await.send());
+    eventually("the first batch is applied", async || app.data.named("Head").await == 1).await;
+    app.server.process.kill().await.unwrap();
+    confirming.abort();
+    assert_eq!(app.data.named("W4000").await, 0);
+    let server = app.another_server().await;
+    let settled = owner.at(&server.url).settled(&checked).await;
+    assert_eq!(settled["status"], "applied", "{}", settled["failure"]);
+    assert_eq!(app.data.values("W4000", "boss").await, ["Head"]);
+}
+
+#[tokio::test]
+async fn an_import_that_has_failed_midway_goes_on_and_is_undone_as_one() {
+    let app = App::start().await;
+    let owner = app.owner();
+    owner.import("type=worker", "Name,Desk\nWorker 600,0\n").await;
+    owner.apply([and(define("worker", "boss", "reference"), "referenceQuery", "_type.string=worker")]).await;
+    let checked = owner.check_file("type=worker&key=name", staff(700)).await;
+    owner.apply([replace("Worker 600", "desk", 1)]).await;
+    let failed = owner.take_step(&checked, "confirm", json!({})).await;
+    assert_eq!((&failed["status"], &failed["appliedRows"]), (&json!("failed"), &json!(500)));
+    owner.on_import(&failed, "correct", json!({"key": null})).await.refused(409, "only as it is");
+    let again = owner.take_step(&failed, "correct", json!({})).await;
+    assert_eq!(counts(&again), [699, 1, 0, 0]);
+    owner.on_import(&again, "reject", json!({})).await.refused(409, "A part of it is applied");
+    assert_eq!(owner.take_step(&again, "confirm", json!({})).await["status"], "applied");
+    assert_eq!(owner.rows("SELECT count(*), count(boss) FROM worker").await, json!([[700, 699]]));
+    assert_eq!(owner.take_step(&again, "undo", json!({})).await["status"], "undone");
+    assert_eq!(owner.rows("SELECT name, desk, boss FROM worker").await, json!([["Worker 600", 1, null]]));
+}
+
+#[tokio::test]
+async fn the_roles_on_a_type_go_with_the_import_that_made_it() {
+    let app = App::start().await;
+    let owner = app.owner();
+    assert!(app.run(&["check", "library", "--repair"]).await.0);
+    for roles in [&["editor", "none"][..], &["viewer"]] {
+        let import = owner.import("type=worker", staff(600)).await;
+        for role in roles {
+            let params = json!({"type": "worker", "person": person("viewer"), "right": role});
+            owner.apply([op("set_type_access", params)]).await;
+        }
+        let undone = owner.take_step(&import, "undo", json!({})).await;
+        assert_eq!(undone["status"], "undone", "{}", undone["failure"]);
+        assert_eq!(app.data.named("worker").await + app.data.named("Roles on worker").await, 0);
+    }
+    let (is_sound, said) = app.run(&["check", "library"]).await;
+    assert!(is_sound, "{said}");
+}
+
+#[tokio::test]
+async fn a_file_with_no_row_to_import_is_not_applied() {
+    let app = App::start().await;
+    for (file, said) in [("Name,Price\n", "no rows"), ("Name,Price\nA,#N/A\n", "Every row is refused")] {
+        let checked = app.owner().check_file("type=thing", file).await;
+        app.owner().on_import(&checked, "confirm", json!({"skipRefused": true})).await.refused(409, said);
+    }
 }

@@ -6,7 +6,6 @@
 mod catalogue;
 mod chart_kind;
 mod confidence;
-mod dates;
 mod derive;
 mod digest;
 mod draft;
@@ -17,6 +16,7 @@ mod model;
 mod planner;
 mod plugin;
 mod query;
+mod reading;
 mod seed;
 mod snapshot;
 pub mod testing;
@@ -45,28 +45,31 @@ pub mod internal {
     };
     pub use crate::chart_kind::ChartKind;
     pub use crate::confidence::Confidence;
-    pub use crate::dates::{DateError, parse_date, parse_datetime};
     pub use crate::digest::digest;
     pub use crate::draft::{
         Audience, DEFAULT_BATCH_SIZE, Footprint, History, HistoryPage, Notice, Recipient, Rehearsal, Scan, ServerDraft,
-        Stranded, Touch, Webhook, names_of_people, set_batch_size,
+        Stranded, Touch, Webhook, names_of_people, set_batch_size, set_default_zone,
     };
     pub use crate::error::unless_refused;
     pub use crate::formula::{Link, Relation};
     pub use crate::language::Language;
     pub use crate::model::{
         API_KEY, CREDENTIALS, Caller, DISABLED, ENTU_USER, Entity, Properties, ROLE_MARK, Row, SUPPORT_UNTIL, Search,
-        Stamp, is_code, is_protected, json_number, number_text, refuse_inexact,
+        Stamp, is_protected, json_number, number_text, refuse_inexact,
     };
     pub use crate::planner::{
         Action, Applied, Bulk, Change, Diff, Failure, MAX_OPERATIONS, Plan, PlannedRow, Proposed, Purpose, Receipt,
-        Refusals, RowWrite, Run, Share, Shown, continue_long_change, roll_back, run_listener, undo, undo_batch,
-        undo_part, write_rows,
+        Refusals, RowWrite, Run, Share, Shown, continue_long_change, rehearse_batch, roll_back, run_listener, undo,
+        undo_batch, undo_part, write_rows,
     };
     pub use crate::plugin::{
         ListenerEntry, MARK, Mark, OperationEntry, OperationPlugin, Registry, RuleEntry, schema_of, schema_problems,
     };
-    pub use crate::query::{Comparison, Condition, Operand, Part, SearchWord, SortKey, Test, parse_number};
+    pub use crate::query::{Comparison, Condition, Operand, Part, SearchWord, SortKey, Test};
+    pub use crate::reading::{
+        Amount, DateError, DateOrder, Decimal, Moment, Unit, is_code, parse_boolean, parse_date, parse_datetime,
+        parse_number, rival_readings, truth_word, typed_amount,
+    };
     pub use crate::seed::{add_sample, initialise};
     pub use crate::snapshot::{
         Backlog, Batches, Commit, Found, Hiding, Job, Referrers, SavedStatement, Scope, Snapshot,

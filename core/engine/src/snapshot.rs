@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
@@ -47,6 +48,10 @@ pub trait Snapshot: Send + Sync {
     /// The SQL of the semantic layer, the published APIs and the saved questions.
     async fn saved_statements(&self) -> Result<Vec<SavedStatement>> {
         Ok(Vec::new())
+    }
+    /// The one that its administrators have chosen.
+    async fn time_zone(&self) -> Result<Option<TimeZone>> {
+        Ok(None)
     }
     async fn backlog(&self) -> Result<Backlog> {
         Ok(Backlog::default())

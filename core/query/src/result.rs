@@ -125,6 +125,16 @@ fn for_reading(number: f64) -> f64 {
     }
 }
 
+/// A result has no kinds, so a date is told by being written exactly as SQL writes one.
+fn date_cell(text: &str) -> Option<Cell> {
+    match text.len() {
+        10 => text.parse().ok().map(Cell::Date),
+        19 => text.parse().ok().map(Cell::Moment),
+        _ => None,
+    }
+    .filter(|_| text.as_bytes()[4] == b'-' && text.bytes().all(|byte| byte.is_ascii_digit() || b"-: T".contains(&byte)))
+}
+
 impl Table {
     pub(crate) fn read(
         mut statement: Statement<'_>,
@@ -161,6 +171,12 @@ impl Table {
 
     pub fn write(&self, format: Format, out: impl Write + Send) -> abiline_engine::Result<()> {
         let cell = |cell: &Json| match cell {
+            Json::String(text)
+                if format == Format::Xlsx
+                    && let Some(date) = date_cell(text) =>
+            {
+                date
+            }
             Json::String(text) => Cell::Text(text.as_str().into()),
             Json::Number(whole) if whole.as_i64().is_some_and(|whole| whole.unsigned_abs() > MAX_EXACT_INTEGER) => {
                 Cell::of_text(&whole.to_string())

@@ -2,16 +2,16 @@
 
 use abiline_engine::internal::{Language, is_protected};
 use abiline_engine::{Definition, EntityType, Value, View};
-use abiline_sheets::Cell;
-use jiff::Unit;
+use abiline_sheets::{Cell, list_text};
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, Unit};
 
 pub(crate) const ID: &str = "_id";
 pub(crate) const PARENT: &str = "_parent";
 /// The column in which a file of refused rows says why. An import leaves it out, so that the file can be sent again.
 pub(crate) const PROBLEM: &str = "_problem";
-/// Between the values of a list.
-pub(crate) const SEPARATOR: &str = "; ";
+/// The column of an export that has each row's [version](crate::row_version).
+pub(crate) const VERSION: &str = "_version";
 
 pub(crate) fn definitions(entity_type: &EntityType) -> impl Iterator<Item = &Definition> {
     entity_type.definitions.iter().filter(|definition| !is_protected(&definition.name))
@@ -34,20 +34,27 @@ pub(crate) fn values_of<'a>(entity: &'a View, property: &str, language: Option<O
     entity.values(property).iter().filter(|value| !value.carries_roles()).filter(is_own).collect()
 }
 
-/// A reference is its target's name, and an instant is the time on the clock in `zone`.
-pub(crate) fn cell_of(values: &[&Value], zone: &TimeZone) -> Cell {
+/// The time on the clock. In the hour that comes twice, it needs its offset too.
+fn clock_cell(at: Timestamp, zone: &TimeZone) -> Cell {
+    let at = at.round(Unit::Second).unwrap_or(at).to_zoned_datetime(zone.clone());
+    match zone.to_ambiguous_timestamp(at.datetime()).is_ambiguous() {
+        true => Cell::Text(at.strftime("%F %T%:z").to_string().into()),
+        false => Cell::Moment(at.datetime()),
+    }
+}
+
+/// A reference is its target's name.
+pub(crate) fn cell_of(values: &[&Value], is_list: bool, zone: &TimeZone) -> Cell {
     let one = |value: &Value| match value {
         Value { string: None, number: Some(number), .. } => Cell::Number(*number),
         Value { boolean: Some(truth), .. } => Cell::Boolean(*truth),
-        Value { datetime: Some(at), .. } => Cell::Moment(zone.to_datetime(at.round(Unit::Second).unwrap_or(*at))),
+        Value { datetime: Some(at), .. } => clock_cell(*at, zone),
         _ if let Some(day) = value.day() => Cell::Date(day),
         _ => Cell::Text(value.to_string().into()),
     };
     match values {
         [] => Cell::Empty,
-        [value] => one(value),
-        values => Cell::Text(
-            values.iter().map(|value| one(value).text().into_owned()).collect::<Vec<_>>().join(SEPARATOR).into(),
-        ),
+        [value] if !is_list || value.string.is_none() => one(value),
+        values => Cell::Text(list_text(values.iter().map(|value| one(value).text().into_owned())).into()),
     }
 }

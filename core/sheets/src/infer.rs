@@ -1,16 +1,12 @@
-//! What a whole column shows of its kind and its spelling.
+//! What a whole column shows of its spelling.
 
-use abiline_engine::Kind;
-use abiline_engine::internal::is_code;
+use std::borrow::Cow;
 
-use crate::cell::{Cell, list_parts};
+use abiline_engine::internal::{Amount, DateOrder, Decimal, Moment, Unit};
+
+use crate::cell::Cell;
+use crate::list::list_parts;
 use crate::sheet::Sheet;
-use crate::spelling::{CURRENCIES, DateOrder, Decimal, has_short_year, has_time, read_boolean, read_date, read_number};
-
-const ORDERS: [DateOrder; 3] = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
-const DECIMALS: [Decimal; 2] = [Decimal::Point, Decimal::Comma];
-/// Longer than this, a column is prose.
-const MAX_STRING: usize = 500;
 
 /// What a column shows of how it is written.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,82 +21,68 @@ pub enum Reading<T> {
     Incomplete(String),
 }
 
-fn texts(sheet: &Sheet, column: usize) -> impl Iterator<Item = &str> + Clone {
-    sheet.cells(column).filter_map(Cell::as_text)
+fn parts(sheet: &Sheet, column: usize) -> impl Iterator<Item = Cow<'_, str>> + Clone {
+    sheet.texts(column).flat_map(list_parts)
 }
 
 /// The way in which the most cells can be read.
-fn best_way<'a, W: Copy, T: PartialEq, const N: usize>(
-    cells: impl Iterator<Item = &'a str> + Clone,
-    ways: [W; N],
+fn best_way<'a, W: Copy, T: PartialEq>(
+    cells: impl Iterator<Item = Cow<'a, str>>,
+    ways: [W; 2],
     read: impl Fn(&str, W) -> Option<T>,
 ) -> Reading<W> {
-    let counts = ways.map(|way| cells.clone().filter(|text| read(text, way).is_some()).count());
-    let best: Vec<W> =
-        ways.into_iter().zip(counts).filter(|(_, own)| Some(own) == counts.iter().max()).map(|(way, _)| way).collect();
-    let differs = |text: &&str| best.iter().any(|&way| read(text, way) != read(text, best[0]));
-    match cells.clone().find(differs) {
-        Some(text) => Reading::Ambiguous(text.to_owned()),
-        None if best.len() == N => Reading::Indifferent,
-        None => Reading::Shown(best[0]),
+    let (mut counts, mut differing) = ([0, 0], None);
+    for text in cells {
+        let [one, other] = ways.map(|way| read(&text, way));
+        counts = [counts[0] + usize::from(one.is_some()), counts[1] + usize::from(other.is_some())];
+        differing = differing.or((one != other).then_some(text));
+    }
+    match differing {
+        None => Reading::Indifferent,
+        Some(text) if counts[0] == counts[1] => Reading::Ambiguous(text.into_owned()),
+        Some(_) => Reading::Shown(ways[usize::from(counts[1] > counts[0])]),
     }
 }
 
 pub fn decimal_of(sheet: &Sheet, column: usize) -> Reading<Decimal> {
-    best_way(texts(sheet, column).flat_map(list_parts).filter(|text| text.contains(['.', ','])), DECIMALS, read_number)
+    best_way(parts(sheet, column).filter(|text| text.contains(['.', ','])), Decimal::BOTH, Amount::read)
 }
 
 pub fn date_order_of(sheet: &Sheet, column: usize) -> Reading<DateOrder> {
-    let mut cells = texts(sheet, column)
-        .flat_map(list_parts)
-        .filter(|text| !text.bytes().take(4).all(|byte| byte.is_ascii_digit()));
-    let has_dots = |text: &str| text.split([' ', 'T']).next().is_some_and(|day| day.contains('.'));
-    match best_way(cells.clone(), [DateOrder::Dmy, DateOrder::Mdy], read_date) {
-        _ if let Some(short) = cells.clone().find(|text| has_short_year(text)) => Reading::Incomplete(short.to_owned()),
+    let cells = parts(sheet, column).filter(|text| !text.bytes().take(4).all(|byte| byte.is_ascii_digit()));
+    let read = |text: &str, order| Moment::read(text, Some(order)).ok();
+    let orders = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
+    let is_short =
+        |text: &str| orders.into_iter().find_map(|order| read(text, order)).is_some_and(|own| own.has_short_year);
+    if let Some(short) = cells.clone().find(|text| is_short(text)) {
+        return Reading::Incomplete(short.into_owned());
+    }
+    let has_dots = |text: Cow<'_, str>| text.split([' ', 'T']).next().is_some_and(|day| day.contains('.'));
+    match best_way(cells.clone(), [DateOrder::Dmy, DateOrder::Mdy], read) {
         // Nobody puts the month first and then a dot.
-        Reading::Ambiguous(_) if cells.all(has_dots) => Reading::Shown(DateOrder::Dmy),
+        Reading::Ambiguous(_) if cells.filter(|text| read(text, DateOrder::Dmy).is_some()).all(has_dots) => {
+            Reading::Shown(DateOrder::Dmy)
+        }
         reading => reading,
     }
 }
 
-/// A column is of a kind if most of its cells are, so that a slip is reported and does not make all of it text.
-pub fn kind_of(sheet: &Sheet, column: usize) -> Kind {
-    let (cells, count) = (sheet.cells(column), sheet.cells(column).count());
-    let allowed = if sheet.is_from_database { 0 } else { count.saturating_sub(1) / 2 };
-    let are_mostly =
-        |fits: &dyn Fn(&Cell) -> bool| count > 0 && cells.clone().filter(|cell| !fits(cell)).nth(allowed).is_none();
-    let is_number = |cell: &Cell| match cell {
-        Cell::Text(text) => !sheet.is_from_database && DECIMALS.iter().any(|&way| read_number(text, way).is_some()),
-        cell => matches!(cell, Cell::Number(_)),
-    };
-    let is_date = |cell: &Cell| match cell {
-        Cell::Text(text) => ORDERS.iter().any(|&order| read_date(text, order).is_some()),
-        cell => matches!(cell, Cell::Date(_) | Cell::Moment(_)),
-    };
-    let is_boolean = |cell: &Cell| matches!(cell, Cell::Boolean(_)) || cell.as_text().and_then(read_boolean).is_some();
-    let is_timed = |cell: &Cell| matches!(cell, Cell::Moment(_)) || cell.as_text().is_some_and(has_time);
-    let is_one_currency = || {
-        let mut signs = texts(sheet, column)
-            .flat_map(str::chars)
-            .filter(|&sign| !sign.is_ascii_digit() && CURRENCIES.contains(sign));
-        signs.next().is_none_or(|first| signs.all(|other| other == first))
-    };
-    // A column with nothing but NO is as likely to be of countries.
-    if are_mostly(&is_number) && !texts(sheet, column).any(is_code) && is_one_currency() {
-        Kind::Number
-    } else if are_mostly(&is_date) {
-        if cells.clone().any(is_timed) { Kind::Datetime } else { Kind::Date }
-    } else if are_mostly(&is_boolean) && !cells.clone().all(|cell| cell.as_text() == Some("NO")) {
-        Kind::Boolean
-    } else if texts(sheet, column).any(|text| text.len() > MAX_STRING || text.contains('\n')) {
-        Kind::Text
-    } else {
-        Kind::String
+/// The different units of a column's numbers, in their order. `None` stands for the numbers that have none.
+pub fn units_of(sheet: &Sheet, column: usize) -> Vec<Option<Unit>> {
+    let is_bare = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let typed = sheet.cells(column).filter_map(|cell| match cell {
+        Cell::Number(_) => Some(None),
+        Cell::Amount(_, unit) => Some(Some(*unit)),
+        _ => None,
+    });
+    let written = parts(sheet, column)
+        .filter_map(|text| if is_bare(&text) { Some(None) } else { Some(Amount::read_any(&text)?.unit) });
+    let mut units: Vec<Option<Unit>> = Vec::new();
+    for unit in typed.chain(written) {
+        let is_known = |known: &Option<Unit>| *known == unit || known.zip(unit).is_some_and(|(a, b)| a.agrees_with(b));
+        if !units.iter().any(is_known) {
+            units.push(unit);
+        }
     }
-}
-
-/// Whether a column of numbers could be dates that have lost their format: all are whole, and in the years 2000 to 2050.
-pub fn may_be_day_numbers(sheet: &Sheet, column: usize) -> bool {
-    let is_day = |cell: &Cell| cell.text().parse::<u32>().is_ok_and(|number| (36_526..55_154).contains(&number));
-    !sheet.is_from_database && sheet.cells(column).next().is_some() && sheet.cells(column).all(is_day)
+    units
 }

@@ -3,17 +3,29 @@
 //! This crate says what a file holds, or what is ambiguous about it. It knows nothing of a database.
 
 mod cell;
+mod clock_change;
+mod footer;
+mod frame;
+mod header;
 mod infer;
+mod kinds;
+mod list;
 mod names;
 mod read;
+mod row;
 mod sheet;
 mod spelling;
 mod write;
 
-pub use cell::{Cell, list_parts};
-pub use infer::{Reading, date_order_of, decimal_of, kind_of, may_be_day_numbers};
-pub use names::{fold, free_name, name_for};
-pub use read::{MAX_FILE_BYTES, ReadOptions, read};
-pub use sheet::{ForeignKey, Row, Sheet};
-pub use spelling::{DateOrder, Decimal, Spelling};
+pub use cell::Cell;
+pub use clock_change::{RepeatedHour, repeated_hours};
+pub use frame::Frame;
+pub use infer::{Reading, date_order_of, decimal_of, units_of};
+pub use kinds::{KindDoubt, kind_of};
+pub use list::{list_parts, list_text};
+pub use names::{fold, free_name, name_for, signs_of, tidy};
+pub use read::{MAX_FILE_BYTES, ReadOptions, read, sqlite_with_log};
+pub use row::Row;
+pub use sheet::{ForeignKey, Sheet};
+pub use spelling::{Percent, Spelling};
 pub use write::{Format, Writer};

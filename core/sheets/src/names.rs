@@ -7,8 +7,13 @@ const MAX_NAME: usize = 80;
 
 /// A text as it is compared: whatever its letter case, its spaces, and the way in which its accents are stored.
 pub fn fold(text: &str) -> String {
-    let lower = if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfc().collect::<String>().to_lowercase() };
-    lower.split_whitespace().collect::<Vec<_>>().join(" ")
+    tidy(text).to_lowercase()
+}
+
+/// The same, with its letter case.
+pub fn tidy(text: &str) -> String {
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if words.is_ascii() { words } else { words.nfc().collect() }
 }
 
 /// `Unit Price` and `UnitPrice` are `unit_price`. It is empty for a heading in another script.
@@ -20,6 +25,12 @@ pub fn name_for(heading: &str) -> String {
     }
     let words: Vec<&str> = spaced.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     format!("{:.MAX_NAME$}", words.join("_").to_lowercase())
+}
+
+/// What a heading means by more than its name does: `%`, a currency's sign, `#`, or the letters of another script.
+pub fn signs_of(heading: &str) -> String {
+    let is_sign = |&c: &char| "%$#+<>".contains(c) || !c.is_ascii() && !c.is_whitespace() && !is_combining_mark(c);
+    heading.to_lowercase().replace('ß', "ss").nfkd().filter(is_sign).filter(|c| !"–—’‘“”„".contains(*c)).collect()
 }
 
 /// The name itself if it can be used, or else with `prefix` before it, and at last with a number after it.

@@ -62,7 +62,7 @@ fn write_cell(sheet: &mut Worksheet, row: u32, column: u16, cell: &Cell) -> Resu
     let shown_as = |pattern| rust_xlsxwriter::Format::new().set_num_format(pattern);
     match cell {
         Cell::Empty => return Ok(()),
-        Cell::Number(number) => sheet.write_number(row, column, *number),
+        Cell::Number(number) | Cell::Amount(number, _) => sheet.write_number(row, column, *number),
         Cell::Boolean(truth) => sheet.write_boolean(row, column, *truth),
         Cell::Date(day) if let Some(day) = in_excel((*day).into()) => {
             sheet.write_datetime_with_format(row, column, day, &shown_as("yyyy-mm-dd"))
@@ -78,13 +78,23 @@ fn write_cell(sheet: &mut Worksheet, row: u32, column: u16, cell: &Cell) -> Resu
 
 impl<W: Write + Send> Writer<W> {
     /// `name` is the sheet's, in a workbook.
-    pub fn new(format: Format, mut out: W, name: &str, headings: &[String]) -> Result<Self> {
+    pub fn new(format: Format, out: W, name: &str, headings: &[String]) -> Result<Self> {
+        Self::with_separator(format, out, name, headings, b',')
+    }
+
+    pub fn with_separator(format: Format, mut out: W, name: &str, headings: &[String], separator: u8) -> Result<Self> {
         let mut writer = Self(match format {
             Format::Csv => {
                 // The byte order mark is how Excel knows UTF-8.
                 out.write_all("\u{FEFF}".as_bytes()).map_err(failed)?;
                 let mut builder = csv::WriterBuilder::new();
-                Target::Csv(Box::new(builder.quote_style(csv::QuoteStyle::NonNumeric).flexible(true).from_writer(out)))
+                Target::Csv(Box::new(
+                    builder
+                        .delimiter(separator)
+                        .quote_style(csv::QuoteStyle::NonNumeric)
+                        .flexible(true)
+                        .from_writer(out),
+                ))
             }
             Format::Xlsx => {
                 let mut workbook = Box::new(Workbook::new());

@@ -74,7 +74,7 @@ impl Database {
                 Err(error) if error.kind() == ErrorKind::Behind && Instant::now() < deadline => {}
                 outcome => return outcome,
             }
-            self.wait_for(Guard::is_clear, Some(deadline)).await?;
+            self.wait_for(|guard| guard.is_clear() && guard.undoing.is_none(), Some(deadline)).await?;
         }
     }
 

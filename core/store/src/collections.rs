@@ -10,6 +10,7 @@ pub(crate) const FEEDBACK: &str = "abiline_feedback";
 pub(crate) const IMPORTS: &str = "abiline_imports";
 pub(crate) const IMPORT_BATCHES: &str = "abiline_import_batches";
 pub(crate) const IMPORT_FILES: &str = "abiline_import_files";
+pub(crate) const IMPORT_HABITS: &str = "abiline_import_habits";
 pub(crate) const IMPORT_REPORTS: &str = "abiline_import_reports";
 pub(crate) const JOBS: &str = "abiline_jobs";
 pub(crate) const LOGINS: &str = "abiline_logins";

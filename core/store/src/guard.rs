@@ -24,6 +24,8 @@ pub(crate) struct Guard {
     /// and all the rebuilds are done.
     pub pinned_at: Option<Timestamp>,
     pub change: Option<LongChange>,
+    /// An import that is being undone. Other writers wait, since their work could stand in the way of its next batch.
+    pub undoing: Option<Id>,
 }
 
 /// An execution or an undo that takes many transactions.

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use abiline_engine::internal::{Caller, Footprint, Rehearsal, ServerDraft, Touch, undo_batch};
+use abiline_engine::internal::{Caller, Footprint, Rehearsal, ServerDraft, Touch, rehearse_batch, undo_batch};
 use abiline_engine::{Error, ErrorKind, Id, Result};
 use bson::oid::ObjectId;
 use bson::{DateTime, Document, doc, rawdoc};
@@ -38,8 +38,17 @@ fn batch_of(import: Id, place: i32) -> Document {
 }
 
 impl Connection {
+    /// The guard may still name an import whose server has stopped just as it was done.
+    pub(crate) async fn refuse_during_undo(&self, undoing: Option<Id>) -> Result<()> {
+        let Some(import) = undoing else { return Ok(()) };
+        let busy = self.find_one(IMPORTS, doc! {"_id": import.to_string(), "status": "undoing"}).await?;
+        busy.map_or(Ok(()), |_| Err(Error::behind("An import is being undone")))
+    }
+
     async fn refuse_overtaken(&self, import: &StoredImport) -> Result<()> {
-        self.guard().await?.admit_writer()?;
+        let guard = self.guard().await?;
+        guard.admit_writer()?;
+        self.refuse_during_undo(guard.undoing.filter(|&other| other != import.id)).await?;
         let current = self.find_one(IMPORTS, doc! {"_id": import.id.to_string(), "revision": import.revision}).await?;
         current.map(drop).ok_or_else(|| Error::new(ErrorKind::Unavailable, "Another server has finished this import"))
     }
@@ -59,6 +68,7 @@ impl Connection {
         let made: Vec<Id> = batch.made.into_iter().map(id).collect();
         let at = instant(batch.at).unwrap_or_default();
         let mut footprint = draft.footprint_of_making(&made, at).await?;
+        footprint.extend(draft.footprint_of_roles_on(&made).await?);
         footprint.extend(batch.footprint.into_iter().map(Touch::from));
         Ok(Some((draft, footprint, at)))
     }
@@ -106,13 +116,36 @@ impl Database {
         self.follow_up(&committed.await?).await
     }
 
-    /// Fails with a conflict if later work stands in the way of undoing this batch. `times` are those of all of them.
+    /// Has other writers wait until [`Self::release_writers`].
+    pub async fn hold_writers(&self, import: &StoredImport) -> Result<()> {
+        let import = Arc::new(import.clone());
+        let held = self.with_write_lock(move |connection| {
+            let (import, hold) = (Arc::clone(&import), rawdoc! {"$set": {"undoing": import.id.to_string()}});
+            async move {
+                connection.refuse_overtaken(&import).await?;
+                connection.write(move |writes| writes.update_guard(hold)).await
+            }
+        });
+        held.await
+    }
+
+    pub async fn release_writers(&self, import: Id) -> Result<()> {
+        let released = self.with_write_lock(move |connection| async move {
+            if connection.guard().await?.undoing != Some(import) {
+                return Ok(());
+            }
+            connection.write(|writes| writes.update_guard(rawdoc! {"$unset": {"undoing": true}})).await
+        });
+        released.await
+    }
+
+    /// Fails with a conflict if later work stands in the way of undoing any of its batches.
     pub async fn rehearse_undoing(&self, import: &StoredImport) -> Result<()> {
         let times = self.applied_batches(import.id).await?;
         let mut rehearsal = Rehearsal::new(&times);
         for place in (0..times.len() as i32).rev() {
-            if let Some((draft, footprint, _)) = self.connection().reopen(import, place).await? {
-                draft.refuse_later_work(&footprint, &mut rehearsal).await?;
+            if let Some((draft, footprint, at)) = self.connection().reopen(import, place).await? {
+                rehearse_batch(draft, &footprint, at, &mut rehearsal).await?;
             }
         }
         Ok(())

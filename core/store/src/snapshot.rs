@@ -11,9 +11,11 @@ use abiline_engine::{Catalogue, Id, Query, Result, Value, View, async_trait};
 use bson::{Document, RawDocumentBuf, doc};
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use mongodb::options::{FindOptions, Hint};
 
 use crate::codec::{id, instant, oid, oids, read_entity, read_row};
+use crate::collections::SETTINGS;
 use crate::connection::{Connection, QUERY_TIME, unavailable};
 use crate::filter;
 use crate::jobs::Rebuilds;
@@ -71,6 +73,11 @@ impl Connection {
 impl Snapshot for Connection {
     fn database_name(&self) -> &str {
         self.database.name()
+    }
+
+    async fn time_zone(&self) -> Result<Option<TimeZone>> {
+        let settings = self.find_one(SETTINGS, doc! {"_id": "settings"}).await?;
+        Ok(settings.and_then(|own| TimeZone::get(own.get_str("timeZone").ok()?).ok()))
     }
 
     async fn frozen(&self) -> Result<Arc<dyn Snapshot>> {

@@ -1,11 +1,13 @@
-use abiline_engine::internal::{is_code, parse_date, parse_datetime, parse_number};
-use abiline_engine::jiff::tz::{TimeZone, offset};
+use abiline_engine::internal::{DateOrder, Decimal};
+use abiline_engine::jiff::tz::TimeZone;
 use abiline_engine::{
     Draft, Edit, Error, Example, FormulaText, Id, Kind, Operation, PropertyName, Query, Result, Right, Scenario, Text,
     TypeName, Value, Words, async_trait, json, register_operation, say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::conversion::Conversion;
 
 /// Change what a column allows or is labelled
 ///
@@ -36,44 +38,26 @@ struct ChangeProperty {
     /// Only if it is shown with another number of decimals.
     #[schemars(range(max = 20))]
     decimals: Option<u8>,
-}
-
-/// The same value as another kind, if nothing of it is lost.
-fn convert(value: &Value, kind: Kind) -> Result<Value> {
-    let text = value.to_string();
-    let lossy = || Error::invalid(format!("`{text:.80}` cannot become a {kind}"));
-    let mut converted: Value = match kind {
-        _ if value.field() == kind.field() => return Ok(value.clone()),
-        // As anything else, a reference or a file would keep only its name.
-        _ if value.reference.is_some() || value.field().is_none() => return Err(lossy()),
-        Kind::String | Kind::Text => text.clone().into(),
-        Kind::Number if let Some(truth) = value.boolean => f64::from(u8::from(truth)).into(),
-        Kind::Number if is_code(&text) => return Err(lossy()),
-        Kind::Number => parse_number(&text)?.into(),
-        Kind::Boolean => match text.trim().to_lowercase().as_str() {
-            "true" | "yes" | "1" => true.into(),
-            "false" | "no" | "0" => false.into(),
-            _ => return Err(lossy()),
-        },
-        Kind::Datetime => {
-            let [here, elsewhere] = [0, 1].map(|hours| parse_datetime(&text, &TimeZone::fixed(offset(hours))).ok());
-            if text.contains(':') && here != elsewhere {
-                return Err(Error::invalid(format!(
-                    "`{text:.80}` names no time zone; give it an offset such as +02:00"
-                )));
-            }
-            parse_datetime(&text, &TimeZone::UTC)?.into()
-        }
-        Kind::Date => Some(Value::from(parse_date(&text)?))
-            .filter(|day| day.date == parse_datetime(&text, &TimeZone::UTC).ok())
-            .ok_or_else(lossy)?,
-        _ => return Err(lossy()),
-    };
-    converted.language.clone_from(&value.language);
-    Ok(converted)
+    /// Only if texts become numbers, and the person has said which mark comes before a fraction.
+    decimal: Option<Decimal>,
+    /// Only if texts become dates, and the person has said in which order their parts are.
+    #[serde(rename = "dateOrder")]
+    date_order: Option<DateOrder>,
+    /// Only if values become dates or times in another time zone than the database's.
+    #[serde(rename = "timeZone")]
+    time_zone: Option<String>,
 }
 
 impl ChangeProperty {
+    async fn conversion(&self, draft: &Draft, kind: Kind) -> Result<Conversion> {
+        let unknown = |_| Error::invalid("The time zone is not known; give a name such as Europe/Tallinn");
+        let zone = match &self.time_zone {
+            Some(name) => TimeZone::get(name.trim()).map_err(unknown)?,
+            None => draft.time_zone().await?,
+        };
+        Ok(Conversion::new(kind, self.decimal, self.date_order, zone))
+    }
+
     async fn count_empty(&self, draft: &Draft) -> Result<usize> {
         let query = Query::of_type(&self.entity_type).filter(&format!("{}._id.exists", self.property), "false")?;
         Ok(draft.find(&query.limit(0)).await?.count)
@@ -91,7 +75,7 @@ impl Operation for ChangeProperty {
     }
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {
-        let Self { entity_type, property, kind, mandatory, list, unique, set, label, formula, decimals } = self;
+        let Self { entity_type, property, kind, mandatory, list, unique, set, label, formula, decimals, .. } = self;
         let labels = |label: &Text| label.values().iter().map(Value::to_string).collect::<Vec<_>>().join(" / ");
         let settings = [
             ("kind", kind.map(|kind| kind.to_string())),
@@ -118,7 +102,7 @@ impl Operation for ChangeProperty {
     }
 
     async fn apply(&self, draft: &mut Draft) -> Result<Id> {
-        let Self { entity_type, property, kind, mandatory, list, unique, set, label, formula, decimals } = self;
+        let Self { entity_type, property, kind, mandatory, list, unique, set, label, formula, decimals, .. } = self;
         let definition = draft.require_definition(entity_type, property, Right::Editor).await?;
         let old = draft.entity_type(entity_type)?.definition(property);
         if formula.is_some() && old.is_some_and(|own| own.formula.is_none()) {
@@ -144,7 +128,8 @@ impl Operation for ChangeProperty {
         }
         draft.edit(edit).await?;
         if let Some(kind) = kind.filter(|kind| kind.field() != old) {
-            draft.rewrite_values(entity_type, property, property, |value| convert(value, kind).map(Some)).await?;
+            let conversion = self.conversion(draft, kind).await?;
+            draft.rewrite_values(entity_type, property, property, |value| conversion.of(value).map(Some)).await?;
         }
         Ok(definition)
     }

@@ -1,14 +1,15 @@
 //! `import`: a file goes in with one command, after the person has seen what it would do.
 
 use std::io::{IsTerminal, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use abiline_engine::Id;
 use abiline_service::Member;
-use abiline_service::imports::{self, ColumnMapping, Import, RowProblem, Status, Upload};
-use abiline_sheets::MAX_FILE_BYTES;
+use abiline_service::imports::{self, ColumnMapping, Counts, Import, RowProblem, SheetMapping, Status, Upload};
+use abiline_sheets::{MAX_FILE_BYTES, sqlite_with_log};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use serde_json::{Value as Json, json};
 
 use super::who::{Who, Zone};
 use crate::backends::Backends;
@@ -88,6 +89,7 @@ fn print(import: &Import) {
         for (column, note) in sheet.columns.iter().filter_map(|column| Some((&column.name, column.note.as_ref()?))) {
             say(&format!("  {column}: {note}"));
         }
+        sheet.notes.iter().for_each(|note| say(&format!("  {note}")));
         sheet.left_out.iter().for_each(|part| say(&format!("  Left out: {part}")));
     }
     let place = |sheet: &str, row: u32| format!("{sheet} row {row}").trim_start().to_owned();
@@ -103,7 +105,7 @@ fn print(import: &Import) {
             cells.collect::<Vec<_>>().join(", ")
         ));
     }
-    for RowProblem { sheet, row, column, message, hint } in &import.problems {
+    for RowProblem { sheet, row, column, message, hint, .. } in &import.problems {
         say(&format!(
             "Refused: {}{}: {message}; {hint}",
             place(sheet, *row),
@@ -115,6 +117,9 @@ fn print(import: &Import) {
         "{} new, {} changed, {} unchanged, {} refused",
         counts.new, counts.changed, counts.unchanged, counts.refused
     ));
+    if counts.removed > 0 {
+        say(&format!("Values that it removes: {}", counts.removed));
+    }
 }
 
 async fn is_agreed(question: String) -> Result<bool> {
@@ -124,19 +129,38 @@ async fn is_agreed(question: String) -> Result<bool> {
     Ok(answer.is_some_and(|answer| ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())))
 }
 
+/// A SQLite file comes with the changes that are still in its log.
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let mut log = path.canonicalize().unwrap_or_default().into_os_string();
+    log.push("-wal");
+    let copy = std::fs::metadata(&log).is_ok_and(|log| log.len() > 0).then(|| sqlite_with_log(path)).transpose()?;
+    let (mut bytes, file) = (Vec::new(), std::fs::File::open(copy.as_ref().map_or(path, |copy| copy.path())));
+    let read = file.and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// A value for `--mapping` that answers every question in the first way that it allows.
+fn example_answers(import: &Import) -> Json {
+    let named = |name: &str, answer: Option<&Json>| {
+        let mut answer = answer.cloned().unwrap_or(json!({}));
+        answer["name"] = name.into();
+        answer
+    };
+    let sheet = |own: &SheetMapping| {
+        let open = own.columns.iter().filter(|column| column.open.question.is_some());
+        let mut answer = named(&own.name, own.open.answers.first());
+        answer["columns"] = open.map(|column| named(&column.name, column.open.answers.first())).collect();
+        answer.as_object_mut().into_iter().for_each(|own| own.retain(|_, field| *field != json!([]) && *field != ""));
+        answer
+    };
+    let mut sheets: Vec<Json> =
+        import.sheets.iter().filter(|own| own.questions().next().is_some()).map(sheet).collect();
+    if import.sheets.len() == 1 { sheets.remove(0) } else { json!({"sheets": sheets}) }
+}
+
 impl ImportCommand {
     pub async fn run(self, backends: &mut Backends) -> Result<()> {
-        let mut file = Vec::new();
-        let read =
-            std::fs::File::open(&self.file).and_then(|own| own.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut file));
-        read.with_context(|| format!("cannot read {}", self.file.display()))?;
-        let mut log = self.file.clone().into_os_string();
-        log.push("-wal");
-        ensure!(
-            std::fs::metadata(&log).map_or(0, |log| log.len()) == 0,
-            "some of its data is still in {}; close the program that has it open, or import a copy made with SQLite's VACUUM INTO",
-            log.display()
-        );
+        let file = read_file(&self.file)?;
         let member = self.who.find_active(backends).await?;
         let name = self.file.file_name().map(|name| name.to_string_lossy().into_owned());
         let upload = Upload {
@@ -154,10 +178,12 @@ impl ImportCommand {
             return Err(error);
         }
         let undo = format!("abiline undo-import {} {} {id}", self.who.db, member.person());
-        let import =
-            settled(&member, id).await.with_context(|| format!("a part may be imported, which `{undo}` takes back"))?;
+        let import = settled(&member, id).await.with_context(|| {
+            format!("a part may be imported. The console's Import page can go on with it, and `{undo}` takes it back")
+        })?;
         if import.status == Status::Applied {
-            eprintln!("Imported. To take it back, run: {undo}");
+            let outcome = if import.counts.new + import.counts.changed > 0 { "Imported" } else { "No row has changed" };
+            eprintln!("{outcome}. To take it back, run: {undo}");
             imports::finish_rebuilds(&member).await?;
         }
         Ok(())
@@ -177,8 +203,11 @@ impl ImportCommand {
         import.questions.iter().for_each(|question| say(question));
         ensure!(
             import.questions.is_empty(),
-            r#"nothing is imported; answer with --mapping, with the parts that you need of {{"headerRow": 1, "columns": [{{"name": "Due", "dateOrder": "dmy"}}, {{"name": "Price", "decimal": "comma"}}]}}"#
+            "nothing is imported; give your answers to --mapping, in this form: {}",
+            example_answers(&import)
         );
+        let Counts { new, changed, unchanged, .. } = import.counts;
+        ensure!(new + changed + unchanged > 0, "nothing is imported, because the file has no row that can be");
         ensure!(
             refused == 0 || self.skip_refused || !self.yes,
             "nothing is imported, because rows are refused; correct them, or add --skip-refused"

@@ -2,6 +2,7 @@
 
 mod client;
 mod data;
+pub mod import;
 mod model;
 mod process;
 mod sql_server;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use abiline_engine::internal::{Language, number_text};
+use abiline_engine::internal::{Language, number_text, rival_readings};
 use abiline_engine::say;
 use jiff::civil::Date;
 use regex::Regex;
@@ -22,11 +22,8 @@ impl Doubt {
         static PATTERN: LazyLock<Regex> =
             LazyLock::new(|| Regex::new("[0-9]+(?:[.,][0-9]+)*").expect("a valid pattern"));
         PATTERN.find_iter(text).filter_map(|found| {
-            let (whole, rest) = found.as_str().split_once(['.', ','])?;
-            let (whole, part) = (whole.parse::<u16>().ok()?, rest.parse::<u16>().ok()?);
-            let thousands = f64::from(whole) * 1000.0 + f64::from(part);
-            let is_doubtful = (1..1000).contains(&whole) && rest.len() == 3 && part > 0;
-            is_doubtful.then(|| Self::Number(found.as_str().to_owned(), [thousands, thousands / 1000.0]))
+            let readings = rival_readings(found.as_str()).filter(|[_, fraction]| fraction.fract() != 0.0)?;
+            Some(Self::Number(found.as_str().to_owned(), readings))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use abiline_engine::internal::{DateError, parse_date};
+use abiline_engine::internal::{Amount, DateError, Decimal, number_text, parse_date, rival_readings};
 use abiline_sql::{fold, typed_words};
 use jiff::civil::Date;
 use regex::Regex;
@@ -76,18 +76,20 @@ pub(crate) fn normalise(text: &str) -> (String, Vec<Doubt>) {
     (inert(&(clean + &text[done..])).trim().to_owned(), doubts)
 }
 
+/// Nobody types three zeros as a fraction, and digits with more than three after a comma are likely to be a list.
 fn plain_number(text: &str) -> String {
-    let parts: Vec<&str> = text.split(|c: char| !c.is_ascii_digit()).collect();
-    let marks: Vec<char> = text.chars().filter(|c| !c.is_ascii_digit()).collect();
-    let is_grouped = |parts: &[&str]| parts[0].len() <= 3 && parts[1..].iter().all(|part| part.len() == 3);
-    let (last, whole) = (parts[parts.len() - 1], &parts[..parts.len() - 1]);
-    match marks[..] {
-        [first, .., end] if first != end && is_grouped(whole) => format!("{}.{last}", whole.concat()),
-        [','] if last.len() <= 3 && last != "000" => format!("{}.{last}", parts[0]),
-        ['.'] if last != "000" => text.to_owned(),
-        _ if is_grouped(&parts) => parts.concat(),
-        _ => text.to_owned(),
-    }
+    let fraction = text.rsplit(['.', ',']).next().unwrap_or_default();
+    let decimal = match text.rfind(['.', ',']).map(|at| &text[at..=at]) {
+        _ if let Some([thousands, _]) = rival_readings(text).filter(|_| fraction == "000") => {
+            return number_text(thousands);
+        }
+        Some(",") if Amount::read(text, Decimal::Comma).is_some() && fraction.len() <= 3 => ',',
+        Some(".") if Amount::read(text, Decimal::Point).is_some() => '.',
+        Some(",") if fraction.len() > 3 => return text.to_owned(),
+        _ => return Amount::read_any(text).map_or(text.to_owned(), |amount| number_text(amount.number)),
+    };
+    // The digits stay as they are typed, since `1.10` may be a version.
+    text.chars().filter_map(|c| if c == decimal { Some('.') } else { c.is_ascii_digit().then_some(c) }).collect()
 }
 
 /// Those that stand by themselves in a normalised text, and not in a word, a date or a time.

@@ -6,11 +6,11 @@ use jiff::{Span, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dates::{parse_date, parse_datetime};
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Result};
 use crate::formula::Formula;
 use crate::model::{Caller, Entity, Id, Sharing, Value};
-use crate::query::{Query, parse_number};
+use crate::query::Query;
+use crate::reading::{parse_boolean, parse_date, parse_datetime, parse_number};
 
 /// What a property holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -183,12 +183,11 @@ impl Definition {
     /// The value that `default` gives an entity made at `now`.
     pub fn default_value(&self, now: Timestamp) -> Result<Option<Value>> {
         let Some(text) = self.default.as_deref() else { return Ok(None) };
-        let not = |what: &str| Error::invalid(format!("`{}` is not {what}", excerpt(text)));
         let moved = || offset(text.trim()).and_then(|span| now.to_zoned_datetime(TimeZone::UTC).checked_add(span).ok());
         Ok(Some(match self.kind {
             Kind::String | Kind::Text => text.into(),
             Kind::Number => parse_number(text)?.into(),
-            Kind::Boolean => text.trim().to_lowercase().parse::<bool>().map_err(|_| not("true or false"))?.into(),
+            Kind::Boolean => parse_boolean(text)?.into(),
             Kind::Reference => text.trim().parse::<Id>()?.into(),
             Kind::Date => moved().map_or_else(|| parse_date(text), |moved| Ok(moved.date()))?.into(),
             Kind::Datetime => {

@@ -34,6 +34,7 @@ mod settle;
 mod statements;
 mod stranded;
 mod undo;
+mod zone;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -58,6 +59,7 @@ pub use server::ServerDraft;
 pub use stranded::Stranded;
 pub(crate) use undo::Remains;
 pub use undo::{Footprint, Touch};
+pub use zone::set_default_zone;
 
 use crate::catalogue::{Catalogue, EntityType, MANAGED_TYPE};
 use crate::digest::Fingerprint;

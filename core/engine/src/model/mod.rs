@@ -19,7 +19,7 @@ pub use rights::{Caller, Right, Sharing};
 pub(crate) use rights::{NO_ACCESS, ROLE_HOLDER};
 pub use search::Search;
 pub(crate) use search::{TERM_LENGTH, estimate_terms, search_words};
-pub use value::{Value, is_code, json_number, number_text, refuse_inexact};
+pub use value::{Value, json_number, number_text, refuse_inexact};
 pub(crate) use value::{day_of, instant_text};
 pub use view::View;
 pub(crate) use view::mask;

@@ -123,15 +123,6 @@ pub fn number_text(number: f64) -> String {
     ryu_js::Buffer::new().format(number).to_owned()
 }
 
-/// Digits that would lose something as a number: a zero or a plus before them, an E between them, or the end of a long code.
-pub fn is_code(text: &str) -> bool {
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ');
-    text.strip_prefix('0').is_some_and(|rest| rest.split(['.', ',']).next().is_some_and(is_digits))
-        || text.split_once(['e', 'E']).is_some_and(|(before, after)| is_digits(before) && is_digits(after))
-        || text.strip_prefix('+').is_some_and(|rest| rest.len() > 6 && is_digits(rest))
-        || text.len() > 15 && is_digits(text)
-}
-
 /// Refuses a whole number that would come out as another, such as 9007199254740993. Any other text passes.
 pub fn refuse_inexact(text: &str) -> Result<(), Problem> {
     let whole = text.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|byte| byte == b'0'));

@@ -26,7 +26,7 @@ pub use listeners::run_listener;
 pub use long::{Share, continue_long_change, roll_back};
 pub use proposed::Proposed;
 pub use rows::{PlannedRow, Refusals, RowWrite, write_rows};
-pub use undo::{undo, undo_batch, undo_part};
+pub use undo::{rehearse_batch, undo, undo_batch, undo_part};
 
 use crate::draft::{Attempts, Draft, ServerDraft, Stage};
 use crate::error::{Error, Problem, Result};

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::diff::Diff;
 use super::isolate::{Watch, isolate};
 use super::rules::{RULE, enforce_rules};
-use crate::draft::{Attempts, Draft, Footprint, Remains, ServerDraft};
+use crate::draft::{Attempts, Draft, Footprint, Rehearsal, Remains, ServerDraft};
 use crate::error::{ErrorKind, Result};
 
 /// Reverses on the draft what was executed `at` that time.
@@ -22,6 +22,20 @@ pub async fn undo(target: &mut ServerDraft, footprint: &Footprint, at: Timestamp
 pub async fn undo_batch(target: &mut ServerDraft, footprint: &Footprint, at: Timestamp) -> Result<()> {
     target.0 = checked(target, footprint, at, Remains::WithoutReferences).await?;
     Ok(())
+}
+
+/// Refuses a batch of an import that could not be undone even after the later ones, which `rehearsal` has been through.
+pub async fn rehearse_batch(
+    mut draft: ServerDraft,
+    footprint: &Footprint,
+    at: Timestamp,
+    rehearsal: &mut Rehearsal,
+) -> Result<()> {
+    draft.refuse_later_work(footprint, rehearsal).await?;
+    // The values that come back must meet today's rules. The import's own entities only go.
+    let edits: Footprint =
+        footprint.iter().filter(|touch| !draft.is_made_by(rehearsal, touch.entity)).cloned().collect();
+    if edits.is_empty() { Ok(()) } else { checked(&mut draft, &edits, at, Remains::Kept).await.map(drop) }
 }
 
 /// Reverses one part of a long change, as it will be once the `rest` is reversed too. Only the part is left on the draft.

@@ -11,11 +11,11 @@ use serde::Deserialize;
 
 use super::patterns::{ID, ID_OR_TEMP_ID, LANGUAGE, NAME, NAME_OR_TEMP_ID};
 use super::{MARK, Mark, Words};
-use crate::dates::{DateError, parse_date, parse_datetime};
 use crate::draft::Draft;
 use crate::error::{Problem, Result, excerpt};
 use crate::language::Language;
 use crate::model::{Id, Value};
+use crate::reading::{DateError, parse_date, parse_datetime};
 
 macro_rules! schema {
     ($name:ident, $schema:tt) => {

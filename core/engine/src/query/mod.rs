@@ -12,7 +12,6 @@ mod pattern;
 use jiff::Timestamp;
 
 pub use accents::SearchWord;
-pub use parse::parse_number;
 
 use crate::model::Id;
 

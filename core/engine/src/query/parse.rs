@@ -4,35 +4,15 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Comparison, Condition, Operand, Part, Query, SearchWord, SortKey, Test, pattern};
-use crate::dates::{parse_date, parse_datetime};
 use crate::error::{Error, Result, excerpt};
-use crate::model::{TERM_LENGTH, Value, day_of, is_credential, refuse_inexact, search_words};
+use crate::model::{TERM_LENGTH, Value, day_of, is_credential, search_words};
+use crate::reading::{parse_boolean, parse_date, parse_datetime, parse_number};
 
 const MAX_CONDITIONS: usize = 50;
 const MAX_CHOICES: usize = 1_000;
 const MAX_WORDS: usize = 50;
 const MAX_SORT_KEYS: usize = 25;
 const MAX_LIMIT: usize = 10_000;
-
-/// Reads a number with a decimal point or comma. `1,234` could be either a thousand or a fraction.
-pub fn parse_number(text: &str) -> Result<f64> {
-    let text = text.trim();
-    if let Some((whole, fraction)) = text.split_once(',')
-        && fraction.len() == 3
-        && whole.trim_start_matches('-').parse::<u16>().is_ok_and(|whole| (1..1000).contains(&whole))
-    {
-        return Err(Error::invalid(format!(
-            "`{text}` could be {whole}{fraction} or {whole}.{fraction}; write one of those"
-        )));
-    }
-    refuse_inexact(text)?;
-    let number = text.replacen(',', ".", 1).parse::<f64>().ok().filter(|number| number.is_finite());
-    number.ok_or_else(|| Error::invalid(format!("`{}` is not a number", excerpt(text))))
-}
-
-fn parse_boolean(text: &str) -> Result<bool> {
-    text.trim().to_lowercase().parse().map_err(|_| Error::invalid(format!("`{}` is not true or false", excerpt(text))))
-}
 
 /// Entu's clients also give dates as milliseconds since 1970. A few digits are more likely a year.
 fn milliseconds(text: &str) -> Option<Timestamp> {
@@ -231,14 +211,6 @@ impl Query {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn numbers_take_a_decimal_comma_unless_it_could_group_thousands() {
-        assert_eq!(parse_number("19,90").unwrap(), 19.9);
-        assert_eq!(parse_number(" 0,125").unwrap(), 0.125);
-        assert!(parse_number("1,234").unwrap_err().to_string().contains("1234 or 1.234"));
-        assert!(parse_number("NaN").is_err());
-    }
 
     #[test]
     fn a_mistaken_filter_is_refused_and_never_ignored() {

@@ -1,5 +1,7 @@
 //! What the service keeps in an import's record, and reading its file again.
 
+use std::collections::BTreeSet;
+
 use abiline_engine::Id;
 use abiline_sheets::Sheet;
 use abiline_store::Database;
@@ -22,12 +24,23 @@ pub(super) struct Details {
     pub check: i32,
     pub counts: Counts,
     pub problem_count: usize,
+    /// The names of those that have a new or a changed row.
+    #[serde(default)]
+    pub written_sheets: BTreeSet<String>,
     pub error: Option<String>,
     /// How many rows were applied, if applying has failed.
     pub applied_rows: Option<usize>,
     /// Whether it has failed because its person was disabled.
     #[serde(default)]
     pub is_locked_out: bool,
+    /// It goes on after a failure among the references between its rows, and leaves out those that fail again.
+    #[serde(default)]
+    pub skips_lost_links: bool,
+    /// Its status and the count of its applied batches when an undo was last asked for.
+    pub before_undo: Option<(ImportStatus, usize)>,
+    /// If an undo stops midway, only another can end it.
+    #[serde(default)]
+    pub is_partly_undone: bool,
 }
 
 impl Details {
@@ -48,9 +61,15 @@ impl Details {
             .await?)
     }
 
+    /// With their mended cells.
     pub async fn sheets(&self, database: &Database, import: Id) -> Result<Vec<Sheet>> {
-        let (file, options) = (database.imports().file(import).await?, self.choices.read_options());
-        off_thread(move || Ok(abiline_sheets::read(&file, &options)?)).await
+        let (file, choices) = (database.imports().file(import).await?, self.choices.clone());
+        let read = move || {
+            let mut sheets = abiline_sheets::read(&file, &choices.read_options())?;
+            choices.sheets.iter().zip(&mut sheets).try_for_each(|(choice, sheet)| choice.mend(sheet))?;
+            Ok(sheets)
+        };
+        off_thread(read).await
     }
 }
 

@@ -1,29 +1,24 @@
 //! A file laid over the database: the entity of each row, the targets of its references, and the batches.
 //!
-//! It is worked out alike for the check, for the applying, and by a server that goes on after a crash. That holds because
-//! the id of a new entity follows from the import's id and the row's place.
+//! The id of a new entity follows from the import's id and the row's place, so it is the same for the check, for the
+//! applying, and for a server that goes on after a crash.
 
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use abiline_engine::internal::{ServerDraft, digest};
-use abiline_engine::{Id, Kind, Result, Value};
-use abiline_sheets::{Cell, DateOrder, Decimal, Sheet, Spelling, fold, list_parts};
+use abiline_engine::{Error, Id, Kind, Result, Value};
+use abiline_sheets::{Cell, RepeatedHour, Sheet, fold, list_parts, repeated_hours, tidy};
 use jiff::tz::TimeZone;
 
-use super::lookup::{self, Index, key_text};
+use super::batches::{Batch, Findings, batches_of};
+use super::index::Index;
+use super::keys::KeyMatcher;
+use super::lookup::{self, key_text};
 use super::shapes::{ColumnMapping, RowProblem, SheetMapping};
+use crate::row_version::column_tag;
 
-/// One transaction takes this many rows, unless they have more values or text than that.
-const BATCH_ROWS: usize = 500;
-const BATCH_VALUES: usize = 10_000;
-const BATCH_BYTES: usize = 1 << 20;
-
-#[derive(Clone)]
-pub(super) struct Batch {
-    pub sheet: usize,
-    pub rows: Range<usize>,
-}
+/// A longer cell is mended in the file.
+const MAX_MENDABLE: usize = 300;
 
 pub(super) struct Layout {
     pub sheets: Vec<Sheet>,
@@ -35,6 +30,10 @@ pub(super) struct Layout {
     pub entities: Vec<Vec<Result<Id, Box<RowProblem>>>>,
     /// By sheet and column.
     targets: HashMap<(usize, usize), Index>,
+    /// By sheet and column, the rows whose time is in the second of two hours that the clocks show alike.
+    second_hours: HashMap<(usize, usize), HashSet<usize>>,
+    /// By sheet and column, what a row's version knows it by.
+    pub tags: Vec<Vec<String>>,
     /// With which the id of each new entity begins.
     prefix: [u8; 8],
 }
@@ -55,7 +54,7 @@ fn sheet_order(mappings: &[SheetMapping]) -> Vec<usize> {
 /// A list's cell as one for each value.
 fn parts(cell: &Cell, column: &ColumnMapping) -> Vec<Cell> {
     let mut parts = match cell {
-        Cell::Text(text) if column.list => list_parts(text).map(Cell::of_text).collect(),
+        Cell::Text(text) if column.list => list_parts(text).map(|part| Cell::of_text(&part)).collect(),
         cell => vec![cell.clone()],
     };
     parts.retain(|part| !part.is_empty());
@@ -63,29 +62,88 @@ fn parts(cell: &Cell, column: &ColumnMapping) -> Vec<Cell> {
 }
 
 impl Layout {
-    pub async fn new(
+    /// As yet, no row has its entity and no reference its target.
+    pub fn new(
         reader: &ServerDraft,
         import: Id,
         sheets: Vec<Sheet>,
         mappings: Vec<SheetMapping>,
         zone: TimeZone,
     ) -> Result<Self> {
+        let fits = |(sheet, own): (&Sheet, &SheetMapping)| {
+            (sheet.columns.len(), sheet.rows.len()) == (own.columns.len(), own.rows)
+        };
+        if sheets.len() != mappings.len() || !sheets.iter().zip(&mappings).all(fits) {
+            return Err(Error::conflict("An earlier release has read this file in another way; send it again"));
+        }
         let mut prefix = [0; 8];
         prefix[..4].copy_from_slice(&import.bytes()[..4]);
         prefix[4..].copy_from_slice(&digest(&import)[..24].parse::<Id>()?.bytes()[..4]);
-        let (order, entities) = (sheet_order(&mappings), vec![Vec::new(); sheets.len()]);
-        let mut layout =
-            Self { sheets, mappings, zone, order: order.clone(), entities, targets: HashMap::new(), prefix };
+        let (order, mut targets, mut second_hours, mut tags) =
+            (sheet_order(&mappings), HashMap::new(), HashMap::new(), Vec::new());
+        for (sheet, mapping) in mappings.iter().enumerate() {
+            let entity_type = reader.catalogue().named(&mapping.entity_type);
+            let tag = |own: &ColumnMapping| {
+                column_tag(entity_type, own.property.as_deref().unwrap_or_default(), own.language.as_deref())
+            };
+            tags.push(mapping.columns.iter().map(tag).collect());
+            for (at, column) in mapping.columns.iter().enumerate() {
+                targets.extend(column.is_read_as(&[Kind::Reference]).then(|| ((sheet, at), Index::default())));
+                if column.is_read_as(&[Kind::Datetime]) && column.repeated_hour.is_none() {
+                    second_hours.insert(
+                        (sheet, at),
+                        repeated_hours(&sheets[sheet], at, &column.spelling(&zone)).unwrap_or_default(),
+                    );
+                }
+            }
+        }
+        let entities = vec![Vec::new(); sheets.len()];
+        Ok(Self { sheets, mappings, zone, order, entities, targets, second_hours, tags, prefix })
+    }
+
+    /// Finds the rows' entities and the references' targets as the database has them now.
+    pub async fn look_up(&mut self, reader: &ServerDraft) -> Result<()> {
         // A key may hold a reference, and a reference leads to a row's entity.
-        for &sheet in &order {
-            layout.find_targets(reader, sheet, &layout.mappings[sheet].key_columns()).await?;
-            layout.entities[sheet] = layout.assign(reader, sheet).await?;
+        for sheet in self.order.clone() {
+            self.find_targets(reader, sheet, &self.mappings[sheet].key_columns()).await?;
+            self.assign(reader, sheet).await?;
         }
-        for sheet in order {
-            layout.find_targets(reader, sheet, &Vec::from_iter(0..layout.mappings[sheet].columns.len())).await?;
-            layout.refuse_repeats(reader, sheet);
+        for sheet in self.order.clone() {
+            self.find_targets(reader, sheet, &Vec::from_iter(0..self.mappings[sheet].columns.len())).await?;
+            self.refuse_repeats(reader, sheet);
         }
-        Ok(layout)
+        Ok(())
+    }
+
+    pub fn findings(&self, Batch { sheet, rows }: &Batch) -> Findings {
+        let entity =
+            |row: usize| Some((row, *self.entities[*sheet][row].as_ref().ok().filter(|&&id| !self.is_new(id))?));
+        let mut targets = BTreeSet::new();
+        for (&(_, at), index) in self.targets.iter().filter(|((own, _), _)| own == sheet) {
+            let cells = self.sheets[*sheet].rows[rows.clone()].iter().map(|row| row.cell(at));
+            let texts =
+                cells.flat_map(|cell| parts(cell, &self.mappings[*sheet].columns[at])).map(|part| tidy(&part.text()));
+            targets.extend(texts.filter_map(|text| index.target(&text)?.map(|id| (at, text, id))));
+        }
+        Findings {
+            entities: rows.clone().filter_map(entity).collect(),
+            targets: Vec::from_iter(targets),
+            ..Findings::default()
+        }
+    }
+
+    /// Has the first batches keep to what their check has found.
+    pub fn keep_to(&mut self, findings: &[Findings]) {
+        for (Batch { sheet, rows }, found) in self.batches().into_iter().zip(findings) {
+            let own: Vec<_> = rows.clone().map(|row| Ok(self.new_id(sheet, row))).collect();
+            let known = self.entities[sheet].len();
+            self.entities[sheet].splice(rows.start..rows.end.min(known), own);
+            found.entities.iter().for_each(|&(row, id)| self.entities[sheet][row] = Ok(id));
+            found
+                .targets
+                .iter()
+                .for_each(|(at, text, id)| self.targets.entry((sheet, *at)).or_default().pin(text.clone(), *id));
+        }
     }
 
     /// Each batch is checked by itself, so no rule would see that two of them have the same unique value.
@@ -131,11 +189,17 @@ impl Layout {
         hint: impl Into<String>,
     ) -> RowProblem {
         let own = &self.sheets[sheet];
-        let column = column.map(|at| own.columns[at].clone());
+        let cell = column
+            .map(|at| own.rows[row].cell(at).text_with(self.mappings[sheet].columns[at].spelling(&self.zone).decimal));
+        let (cell, column) = (
+            cell.filter(|text| text.len() <= MAX_MENDABLE).map(String::from),
+            column.map(|at| own.columns[at].clone()),
+        );
         RowProblem {
             sheet: own.name.clone(),
             row: own.rows[row].number,
             column,
+            cell,
             message: message.into(),
             hint: hint.into(),
         }
@@ -186,96 +250,107 @@ impl Layout {
         let mut index = Index::default();
         let Some(column) = self.mappings[sheet].column_of(property) else { return index };
         for (row, entity) in self.sheets[sheet].rows.iter().zip(&self.entities[sheet]) {
-            entity.iter().for_each(|&id| index.add(fold(&row.cell(column).text()), id));
+            entity.iter().for_each(|&id| index.add(tidy(&row.cell(column).text()), id));
         }
         index
     }
 
-    async fn assign(&self, reader: &ServerDraft, sheet: usize) -> Result<Vec<Result<Id, Box<RowProblem>>>> {
-        let (mapping, key) = (&self.mappings[sheet], self.mappings[sheet].key_columns());
+    /// Nothing if the row is a new one whatever is stored.
+    fn key_of(&self, sheet: usize, row: usize, key: &[usize]) -> Result<Option<String>, Box<RowProblem>> {
+        if let Some((message, hint)) = self.sheets[sheet].flaw_of(row) {
+            return Err(self.problem(sheet, row, None, message, hint).into());
+        }
+        let mut parts = Vec::new();
+        for &at in key {
+            match self.values(sheet, row, at)?.first() {
+                Some(value) => parts.push(key_text(value)),
+                // A row that has been added to an export has no id and no counter yet.
+                None if self.mappings[sheet].columns[at].ignored => return Ok(None),
+                None => return Err(self.problem(sheet, row, Some(at), "The key is empty", "fill it in").into()),
+            }
+        }
+        Ok((!key.is_empty()).then(|| parts.join("\n")))
+    }
+
+    async fn assign(&mut self, reader: &ServerDraft, sheet: usize) -> Result<()> {
+        let (mapping, key, rows) =
+            (&self.mappings[sheet], self.mappings[sheet].key_columns(), &self.sheets[sheet].rows);
+        let keys: Vec<_> = (0..rows.len()).map(|row| self.key_of(sheet, row, &key)).collect();
+        let texts: Vec<&str> = keys.iter().flatten().flatten().map(String::as_str).collect();
         let columns: Vec<&ColumnMapping> = key.iter().map(|&at| &mapping.columns[at]).collect();
-        let stored = if key.is_empty() || mapping.new {
-            Index::default()
-        } else {
-            lookup::by_key(reader, &mapping.entity_type, &columns).await?
+        let stored = match reader.catalogue().named(&mapping.entity_type) {
+            Some(own) if !texts.is_empty() => lookup::by_key(reader, &own.name, &columns, &texts).await?,
+            _ => Index::default(),
         };
-        let mut seen: HashMap<String, u32> = HashMap::new();
-        let entity_of = |row: usize| {
+        let (mut matcher, mut entities) = (KeyMatcher::new(&stored, mapping.key_case), Vec::new());
+        for (row, text) in keys.iter().enumerate() {
             let refuse =
-                |message: String, hint: &str| Box::new(self.problem(sheet, row, key.first().copied(), message, hint));
-            if let Some((message, hint)) = self.sheets[sheet].flaw_of(row) {
-                return Err(Box::new(self.problem(sheet, row, None, message, hint)));
-            }
-            let mut parts = Vec::new();
-            for &at in &key {
-                match self.values(sheet, row, at)?.first() {
-                    Some(value) => parts.push(key_text(value)),
-                    // A row that has been added to an export has no id and no counter yet.
-                    None if mapping.columns[at].ignored => return Ok(self.new_id(sheet, row)),
-                    None => return Err(refuse("The key is empty".into(), "fill it in")),
-                }
-            }
-            let text = parts.join("\n");
-            if !key.is_empty()
-                && let Some(earlier) = seen.insert(text.clone(), self.sheets[sheet].rows[row].number)
-            {
-                return Err(refuse(format!("Row {earlier} has the same key"), "keep one of the two"));
-            }
-            match stored.get(&text) {
-                Some(None) => Err(refuse("Several entities have this key".into(), "merge them, or choose another key")),
-                None if !mapping.new && key.iter().any(|&at| mapping.columns[at].ignored) => Err(refuse(
-                    "No entity has this key, and a new one cannot be given it".into(),
-                    "empty the cell to add the row, or import with no key",
-                )),
-                found => Ok(found.flatten().unwrap_or_else(|| self.new_id(sheet, row))),
-            }
-        };
-        Ok((0..self.sheets[sheet].rows.len()).map(entity_of).collect())
+                |message: &str, hint| Err(self.problem(sheet, row, key.first().copied(), message, hint).into());
+            entities.push(
+                match text.as_ref().map(|text| text.as_ref().map(|text| matcher.entity(rows[row].number, text))) {
+                    Err(problem) => Err(problem.clone()),
+                    Ok(Some(Err((message, hint)))) => refuse(&message, hint),
+                    Ok(Some(Ok(Some(id)))) => Ok(id),
+                    Ok(Some(Ok(None))) if !mapping.new && columns.iter().any(|own| own.ignored) => refuse(
+                        "No entity has this key, and a new one cannot be given it",
+                        "empty the cell to add the row, or import with no key",
+                    ),
+                    Ok(_) => Ok(self.new_id(sheet, row)),
+                },
+            );
+        }
+        matcher.report(&mut self.mappings[sheet]);
+        self.entities[sheet] = entities;
+        Ok(())
     }
 
     /// What a cell gives its property.
     pub fn values(&self, sheet: usize, row: usize, at: usize) -> Result<Vec<Value>, Box<RowProblem>> {
         let column = &self.mappings[sheet].columns[at];
-        let spelling = Spelling {
-            decimal: column.decimal.unwrap_or(Decimal::Point),
-            date_order: column.date_order.unwrap_or(DateOrder::Dmy),
-            zone: self.zone.clone(),
-        };
-        let read = |part: Cell| {
-            let refuse = |fault: String, hint: &str| {
-                Box::new(self.problem(sheet, row, Some(at), format!("\"{:.80}\" {fault}", part.text()), hint))
-            };
-            let (target, key) =
-                (column.target.as_deref().unwrap_or("entity"), column.target_key.as_deref().unwrap_or("name"));
-            let mut value = match self.targets.get(&(sheet, at)).map(|index| index.get(&fold(&part.text()))) {
-                Some(Some(Some(id))) => Value::from(id),
-                Some(Some(None)) => {
-                    return Err(refuse(
-                        format!("is the {key} of more than one {target}"),
-                        "give its id, or choose another `targetKey`",
-                    ));
-                }
-                Some(None) => {
-                    return Err(refuse(
-                        format!("is the {key} of no {target} that you can see"),
-                        "correct the cell, or add that first",
-                    ));
-                }
-                None => spelling.read(&part, column.kind.unwrap_or(Kind::String)).map_err(|wanted| {
-                    refuse(
-                        format!("is not {wanted}"),
-                        if column.new {
+        let is_second_hour = column.repeated_hour == Some(RepeatedHour::Second)
+            || self.second_hours.get(&(sheet, at)).is_some_and(|rows| rows.contains(&row));
+        let (target, key) =
+            (column.target.as_deref().unwrap_or("entity"), column.target_key.as_deref().unwrap_or("name"));
+        let (spelling, mut values) = (column.spelling(&self.zone), Vec::new());
+        for part in parts(self.sheets[sheet].rows[row].cell(at), column) {
+            let found = self
+                .targets
+                .get(&(sheet, at))
+                .filter(|_| part.fault().is_none())
+                .map(|index| index.target(&tidy(&part.text())));
+            let value = match found {
+                Some(Some(Some(id))) => Ok(Some(id.into())),
+                Some(Some(None)) => Err((
+                    format!("is the {key} of more than one {target}"),
+                    "give its id, or choose another `targetKey`",
+                )),
+                Some(None) => Err((
+                    format!("is the {key} of no {target} that you can see"),
+                    "correct the cell, or add that first",
+                )),
+                None => spelling.read(&part, column.kind.unwrap_or(Kind::String), is_second_hour).map_err(|fault| {
+                    let has_choice = column.new && part.fault().is_none();
+                    (
+                        fault,
+                        if has_choice {
                             "correct the cell, or give the column another `kind`"
                         } else {
                             "correct the cell"
                         },
                     )
-                })?,
+                }),
             };
-            value.language.clone_from(&column.language);
-            Ok(value)
-        };
-        parts(self.sheets[sheet].rows[row].cell(at), column).into_iter().map(read).collect()
+            let value = value.map_err(|(fault, hint)| {
+                let quoted =
+                    if let Cell::Fault(_) = part { "The cell".to_owned() } else { format!("\"{:.80}\"", part.text()) };
+                self.problem(sheet, row, Some(at), format!("{quoted} {fault}"), hint)
+            })?;
+            values.extend(value.map(|mut value| {
+                value.language.clone_from(&column.language);
+                value
+            }));
+        }
+        Ok(values)
     }
 
     /// Whether a column refers to rows that are not written before its own, so that it is filled in afterwards.
@@ -286,25 +361,6 @@ impl Layout {
     }
 
     pub fn batches(&self) -> Vec<Batch> {
-        let mut batches = Vec::new();
-        for &sheet in &self.order {
-            let (mut start, mut values, mut bytes, rows) = (0, 0, 0, &self.sheets[sheet].rows);
-            for (place, row) in rows.iter().enumerate() {
-                for (cell, column) in row.cells.iter().zip(&self.mappings[sheet].columns) {
-                    let text = if let Cell::Text(text) = cell { &**text } else { "" };
-                    values += if column.list { list_parts(text).count() } else { 1 };
-                    bytes += text.len();
-                }
-                if place + 1 == rows.len()
-                    || place + 1 - start == BATCH_ROWS
-                    || values >= BATCH_VALUES
-                    || bytes >= BATCH_BYTES
-                {
-                    batches.push(Batch { sheet, rows: start..place + 1 });
-                    (start, values, bytes) = (place + 1, 0, 0);
-                }
-            }
-        }
-        batches
+        self.order.iter().flat_map(|&sheet| batches_of(sheet, &self.sheets[sheet], &self.mappings[sheet])).collect()
     }
 }

@@ -1,41 +1,22 @@
 //! Finding stored entities by what a cell says.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::Duration;
 
 use abiline_engine::internal::ServerDraft;
 use abiline_engine::{Id, Kind, Query, Result, Value, View};
-use abiline_sheets::fold;
+use abiline_sheets::tidy;
 
+use super::index::Index;
 use super::shapes::ColumnMapping;
 use crate::columns::{ID, definitions, values_of};
 
 pub(crate) const SCAN_TIME: Duration = Duration::from_secs(600);
 const NAMES_AT_ONCE: usize = 1_000;
 
-/// Entities by a folded text. `None` stands for several.
-#[derive(Default)]
-pub(super) struct Index(HashMap<String, Option<Id>>);
-
-impl Index {
-    pub fn add(&mut self, text: String, id: Id) {
-        self.0.entry(text).and_modify(|known| *known = known.filter(|known| *known == id)).or_insert(Some(id));
-    }
-
-    pub fn get(&self, text: &str) -> Option<Option<Id>> {
-        self.0.get(text).copied()
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        for (text, id) in other.0 {
-            self.0.entry(text).and_modify(|known| *known = known.filter(|_| *known == id)).or_insert(id);
-        }
-    }
-}
-
 /// A value as a part of a key.
 pub(super) fn key_text(value: &Value) -> String {
-    value.reference.map_or_else(|| fold(&value.to_string()), |target| target.to_string())
+    value.reference.map_or_else(|| tidy(&value.to_string()), |target| target.to_string())
 }
 
 fn key_texts(entity: &View, property: &str) -> Vec<String> {
@@ -51,9 +32,15 @@ async fn visit(reader: &ServerDraft, query: Query, properties: &[&str], mut see:
     Ok(())
 }
 
-/// A type's entities by the values of its key, with a line end between those of several properties.
-pub(super) async fn by_key(reader: &ServerDraft, type_name: &str, key: &[&ColumnMapping]) -> Result<Index> {
-    let mut index = Index::default();
+/// Those of a type's entities that have one of these keys, in any letter case. A key of several properties has a line end
+/// between their values.
+pub(super) async fn by_key(
+    reader: &ServerDraft,
+    type_name: &str,
+    key: &[&ColumnMapping],
+    keys: &[&str],
+) -> Result<Index> {
+    let (mut index, wanted) = (Index::default(), keys.iter().map(|key| key.to_lowercase()).collect::<HashSet<_>>());
     let properties: Vec<&str> = key.iter().filter_map(|column| column.property.as_deref()).collect();
     let see = |entity: &View| {
         let part = |(column, &property): (&&ColumnMapping, &&str)| match property {
@@ -61,8 +48,15 @@ pub(super) async fn by_key(reader: &ServerDraft, type_name: &str, key: &[&Column
             _ => values_of(entity, property, column.own_language()).first().copied().map(key_text),
         };
         let parts: Option<Vec<String>> = key.iter().zip(&properties).map(part).collect();
-        parts.into_iter().for_each(|parts| index.add(parts.join("\n"), entity.id()));
+        let own = parts.map(|parts| parts.join("\n")).filter(|own| wanted.contains(&own.to_lowercase()));
+        own.into_iter().for_each(|own| index.add(own, entity.id()));
     };
+    // A few rows of an export need no look at the whole type.
+    if properties == [ID] && keys.len() <= NAMES_AT_ONCE {
+        let ids: Vec<Id> = wanted.iter().filter_map(|key| key.parse().ok()).collect();
+        reader.trial().views(&ids).await?.values().filter(|own| own.type_name() == type_name).for_each(see);
+        return Ok(index);
+    }
     visit(reader, Query::of_type(type_name), &properties, see).await.map(|()| index)
 }
 
@@ -84,18 +78,15 @@ pub(super) async fn in_type(
     let see = |entity: &View| {
         for (property, index) in candidates.iter().zip(&mut indexes) {
             let texts = key_texts(entity, property).into_iter().chain([entity.id().to_string()]);
-            texts.filter(|text| wanted.contains(text)).for_each(|text| index.add(text, entity.id()));
+            texts.filter(|text| wanted.contains(&text.to_lowercase())).for_each(|text| index.add(text, entity.id()));
         }
     };
     visit(reader, Query::of_type(type_name), &candidates, see).await?;
-    let most = indexes.iter().map(|index| index.0.len()).max();
-    let mut tied = candidates.into_iter().zip(indexes).filter(|(_, index)| Some(index.0.len()) == most);
+    let most = indexes.iter().map(Index::len).max();
+    let mut tied = candidates.into_iter().zip(indexes).filter(|(_, index)| Some(index.len()) == most);
     let (property, mut best) = tied.next().unwrap_or_default();
     // Where another property fits as well and means another entity, the cell is ambiguous.
-    for (_, mut other) in tied {
-        other.0.retain(|text, _| best.0.contains_key(text));
-        best.merge(other);
-    }
+    tied.for_each(|(_, other)| best.merge_rivals(other));
     Ok((property.to_owned(), best))
 }
 

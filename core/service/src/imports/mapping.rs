@@ -1,32 +1,39 @@
-//! Which type each sheet goes to, and which property each column.
+//! Which type each sheet goes to, and by which key.
 
-use abiline_engine::internal::{ServerDraft, is_protected};
-use abiline_engine::{Definition, EntityType, Kind, Name, Right};
-use abiline_sheets::{Sheet, fold, free_name, kind_of, name_for};
+use abiline_engine::EntityType;
+use abiline_engine::internal::ServerDraft;
+use abiline_sheets::{Sheet, fold, free_name, name_for};
 
-use super::choices::{Choices, ColumnChoice, SheetChoice};
+use super::choices::Choices;
+use super::habits::Habits;
 use super::links::find_link;
+use super::matching::{file_stem, find_type};
+use super::notes::{short_rows, tell_losses};
+use super::properties::Mapper;
 use super::questions::settle_spellings;
-use super::shapes::{ColumnMapping, SheetMapping};
-use crate::columns::{ID, PARENT, PROBLEM, definitions};
+use super::shapes::{ColumnMapping, KeyCase, Question, SheetMapping};
+use crate::columns::ID;
+use crate::database_settings::parse_zone;
 use crate::error::{Error, Result};
 
-fn find_type<'a>(reader: &'a ServerDraft, text: &str) -> Option<&'a EntityType> {
-    let (types, folded) = (|| reader.catalogue().types().filter(|each| !each.system), fold(text));
-    let is_labelled =
-        |each: &&EntityType| each.labels.iter().chain(&each.plurals).any(|label| fold(&label.string) == folded);
-    types().find(|each| each.name == text || each.name == name_for(text)).or_else(|| types().find(is_labelled))
-}
-
-fn find_definition<'a>(entity_type: &'a EntityType, heading: &str) -> Option<&'a Definition> {
-    let (name, folded) = (name_for(heading), fold(heading));
-    let ways: [&dyn Fn(&Definition) -> bool; 4] = [
-        &|own| own.name == heading,
-        &|own| own.labels.iter().any(|label| fold(&label.string) == folded),
-        &|own| own.name == name,
-        &|own| own.kind == Kind::Reference && name.strip_suffix("_id") == Some(&own.name),
-    ];
-    ways.iter().find_map(|is_it| definitions(entity_type).find(|own| is_it(own)))
+/// What is in doubt about where a sheet's table begins and ends.
+fn frame_question(sheet: &Sheet) -> Question {
+    let (mut open, header) = (Question::default(), sheet.header_row);
+    if let Some(heading) = &sheet.doubtful_heading {
+        let question = format!(
+            "Is row {header} the header, with \"{heading:.50}\" in it? Give `headerRow`, or 0 if there is none"
+        );
+        open.ask(question, "headerRow", [header, 0]);
+    }
+    if let Some(start) = sheet.doubtful_footer {
+        let [before, first, last] = [start - 1, start, sheet.rows.len() - 1].map(|place| &sheet.rows[place]);
+        let (quoted, [before, last]) = (first.quoted(), [before.number, last.number]);
+        let question = format!(
+            "From {quoted} on, the rows may be notes under the table. Which is its last record? Give `lastRow` as {before} or {last}"
+        );
+        open.ask(question, "lastRow", [before, last]);
+    }
+    open
 }
 
 fn map_type(
@@ -37,7 +44,7 @@ fn map_type(
     earlier: &[SheetMapping],
 ) -> Result<SheetMapping> {
     let choice = &choices.sheets[place];
-    let file_stem = choices.file_name.as_deref().map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+    let file_stem = choices.file_name.as_deref().map(file_stem);
     // One sheet is more often named after its program than after its contents.
     let is_alone = choices.sheets.len() == 1 && !sheet.is_from_database && find_type(reader, &sheet.name).is_none();
     let own = file_stem.filter(|_| is_alone).or(Some(sheet.name.as_str())).filter(|name| !name.is_empty());
@@ -49,12 +56,6 @@ fn map_type(
             && reader.catalogue().named(name).is_none()
             && earlier.iter().all(|other| other.entity_type != name)
     };
-    let doubt = |heading| {
-        format!(
-            "Is row {} the header, with \"{heading:.50}\" in it? Give `headerRow`, or 0 if there is none",
-            sheet.header_row
-        )
-    };
     Ok(SheetMapping {
         name: sheet.name.clone(),
         entity_type: existing.map_or_else(|| free_name(&name_for(wanted), "imported", is_free), |own| own.name.clone()),
@@ -64,157 +65,36 @@ fn map_type(
         header_row: sheet.header_row,
         rows: sheet.rows.len(),
         left_out: sheet.left_out.clone(),
-        question: sheet.doubtful_heading.as_ref().map(doubt),
+        notes: sheet.notes.iter().cloned().chain(short_rows(sheet)).collect(),
+        clashes: choice.clashes,
+        open: frame_question(sheet),
         ..SheetMapping::default()
     })
 }
 
-/// The column of a property that is there already, if its heading or the person names one.
-fn existing_column(entity_type: Option<&EntityType>, heading: &str, choice: &ColumnChoice) -> Option<ColumnMapping> {
-    let chosen = choice.property.clone().flatten();
-    let (name, wanted) = (heading.to_owned(), chosen.as_deref().unwrap_or(heading));
-    if let ID | PARENT = wanted {
-        let kind = Some(if wanted == ID { Kind::String } else { Kind::Reference });
-        return Some(ColumnMapping {
-            name,
-            property: Some(wanted.to_owned()),
-            kind,
-            ignored: wanted == ID,
-            ..Default::default()
-        });
-    }
-    // As an export heads each language of a multilingual property: `Name (et)`.
-    let (stem, language) = match heading.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")) {
-        Some((stem, code)) if code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_lowercase()) => {
-            (stem, Some(code))
+/// The sheets with their types, and as yet no columns.
+pub(super) fn map_types(reader: &ServerDraft, sheets: &[Sheet], choices: &Choices) -> Result<Vec<SheetMapping>> {
+    choices.refuse_unknown_columns(sheets)?;
+    let mut mappings: Vec<SheetMapping> = Vec::new();
+    for (place, sheet) in sheets.iter().enumerate() {
+        let mapping = map_type(reader, sheet, choices, place, &mappings)?;
+        if !mapping.skip && mappings.iter().any(|other| !other.skip && other.entity_type == mapping.entity_type) {
+            let name = mapping.entity_type;
+            return Err(Error::invalid(format!("Two sheets are for the type {name}; import them one by one")));
         }
-        _ => (heading, None),
-    };
-    let translated = || find_definition(entity_type?, stem).filter(|own| own.multilingual && chosen.is_none());
-    let definition = find_definition(entity_type?, wanted).or_else(translated)?;
-    Some(ColumnMapping {
-        name,
-        property: Some(definition.name.clone()),
-        kind: Some(definition.kind),
-        ignored: !definition.is_writable(),
-        list: definition.list,
-        multilingual: definition.multilingual,
-        language: language.filter(|_| definition.multilingual).map(str::to_owned),
-        target: definition.target_type(),
-        ..ColumnMapping::default()
-    })
+        mappings.push(mapping);
+    }
+    Ok(mappings)
 }
 
-struct Mapper<'a> {
-    reader: &'a ServerDraft,
-    sheets: &'a [Sheet],
-    mappings: Vec<SheetMapping>,
-}
-
-impl Mapper<'_> {
-    fn new_column(
-        &self,
-        place: usize,
-        column: usize,
-        choice: &ColumnChoice,
-        is_free: impl Fn(&str) -> bool,
-    ) -> Result<ColumnMapping> {
-        let (sheet, own) = (&self.sheets[place], &self.mappings[place]);
-        let linked = find_link(self.sheets, |to| !self.mappings[to].skip, place, column)
-            .map(|(to, _)| self.mappings[to].entity_type.clone());
-        let target = choice
-            .target
-            .as_ref()
-            .map(|given| find_type(self.reader, given).map_or(given, |own| &own.name).clone())
-            .or(linked);
-        let kind =
-            choice.kind.unwrap_or_else(|| if target.is_some() { Kind::Reference } else { kind_of(sheet, column) });
-        if kind.field().is_none() {
-            return Err(Error::invalid(format!("A column cannot be of the kind {kind}")));
-        }
-        let name = name_for(&sheet.columns[column]);
-        let stem = name.strip_suffix("_id").filter(|stem| kind == Kind::Reference && is_free(stem)).unwrap_or(&name);
-        let property = match choice.property.clone().flatten() {
-            Some(given) if Name::check(&given).is_ok() && is_free(&given) => given,
-            Some(given) => {
-                return Err(Error::invalid(format!(
-                    "`{given:.100}` cannot be a new property's name; use a-z, digits and _"
-                )));
-            }
-            None if stem.is_empty() => free_name(&format!("column_{}", column + 1), &own.entity_type, is_free),
-            None => free_name(stem, &own.entity_type, is_free),
-        };
-        Ok(ColumnMapping {
-            name: sheet.columns[column].clone(),
-            property: Some(property),
-            kind: Some(kind),
-            new: true,
-            note: find_type(self.reader, &sheet.columns[column])
-                .filter(|other| target.is_none() && other.name != own.entity_type)
-                .map(|other| {
-                    format!(
-                        "There is a type {0}. If the cells name its entities, give this column the `target` {0}",
-                        other.name
-                    )
-                }),
-            target: target.filter(|_| kind == Kind::Reference),
-            ..ColumnMapping::default()
-        })
-    }
-
-    fn map_columns(&self, place: usize, choice: &SheetChoice) -> Result<Vec<ColumnMapping>> {
-        let (sheet, own) = (&self.sheets[place], &self.mappings[place]);
-        let entity_type = self.reader.catalogue().named(&own.entity_type);
-        let may_define = entity_type.is_none_or(|own| self.reader.right_on_type(own) >= Some(Right::Expander));
-        let mut columns: Vec<ColumnMapping> = Vec::new();
-        for (at, heading) in sheet.columns.iter().enumerate() {
-            let choice = choice.column(heading);
-            let is_free = |name: &str| {
-                !is_protected(name)
-                    && entity_type.is_none_or(|own| own.definition(name).is_none())
-                    && columns.iter().all(|other| other.property.as_deref() != Some(name))
-            };
-            let left_out = |question| ColumnMapping { name: heading.clone(), question, ..ColumnMapping::default() };
-            let is_filler = *heading == format!("Column {}", at + 1) && sheet.cells(at).next().is_none();
-            let column = match existing_column(entity_type, heading, &choice) {
-                _ if choice.property == Some(None) || is_filler || heading == PROBLEM => left_out(None),
-                Some(found)
-                    if let Some(other) = columns
-                        .iter()
-                        .find(|other| (&other.property, &other.language) == (&found.property, &found.language)) =>
-                {
-                    left_out(Some(format!(
-                        "\"{heading}\" is for the same property as \"{}\". Give it another `property`, or null",
-                        other.name
-                    )))
-                }
-                Some(found) => found,
-                None if may_define => self.new_column(place, at, &choice, is_free)?,
-                None => left_out(Some(format!(
-                    "\"{heading}\" is no property of {}, and you may not add one. Give its `property`, or null",
-                    own.entity_type
-                ))),
-            };
-            columns.push(ColumnMapping {
-                target_key: choice.target_key,
-                date_order: choice.date_order,
-                decimal: choice.decimal,
-                ..column
-            });
-        }
-        Ok(columns)
-    }
-
-    /// Where a reference leads to a column of another sheet, that column's property is what its cells name.
-    fn follow_links(&mut self, place: usize) {
-        for column in 0..self.mappings[place].columns.len() {
-            let Some((to, key)) = find_link(self.sheets, |to| !self.mappings[to].skip, place, column) else { continue };
-            let (target, key) =
-                (self.mappings[to].entity_type.clone(), self.mappings[to].columns[key].property.clone());
-            let own = &mut self.mappings[place].columns[column];
-            if own.target.as_ref() == Some(&target) {
-                own.target_key = own.target_key.take().or(key);
-            }
+/// Where a reference leads to a column of another sheet, that column's property is what its cells name.
+fn follow_links(sheets: &[Sheet], mappings: &mut [SheetMapping], place: usize) {
+    for column in 0..mappings[place].columns.len() {
+        let Some((to, key)) = find_link(sheets, |to| !mappings[to].skip, place, column) else { continue };
+        let (target, key) = (mappings[to].entity_type.clone(), mappings[to].columns[key].property.clone());
+        let own = &mut mappings[place].columns[column];
+        if own.target.as_ref() == Some(&target) {
+            own.target_key = own.target_key.take().or(key);
         }
     }
 }
@@ -232,44 +112,56 @@ fn resolve_key(mapping: &SheetMapping, key: &str) -> Result<String> {
     Ok(key.split(',').map(property).collect::<Result<Vec<_>>>()?.join(","))
 }
 
-pub(super) fn map(reader: &ServerDraft, sheets: &[Sheet], choices: &Choices) -> Result<Vec<SheetMapping>> {
-    choices.refuse_unknown_columns(sheets)?;
-    let mut mapper = Mapper { reader, sheets, mappings: Vec::new() };
-    for (place, sheet) in sheets.iter().enumerate() {
-        let mapping = map_type(reader, sheet, choices, place, &mapper.mappings)?;
-        if !mapping.skip && mapper.mappings.iter().any(|other| !other.skip && other.entity_type == mapping.entity_type)
-        {
-            return Err(Error::invalid(format!(
-                "Two sheets are for the type {}; import them one by one",
-                mapping.entity_type
-            )));
-        }
-        mapper.mappings.push(mapping);
-    }
-    for (place, choice) in choices.sheets.iter().enumerate() {
-        mapper.mappings[place].columns = mapper.map_columns(place, choice)?;
-    }
-    (0..sheets.len()).for_each(|place| mapper.follow_links(place));
+/// The key that the file itself has, or else the one that the type was last imported by.
+fn usual_key(sheet: &Sheet, mapping: &mut SheetMapping, remembered: Option<String>) -> Option<String> {
+    let primary: Option<Vec<String>> =
+        sheet.primary_key.iter().map(|&at| mapping.columns[at].property.clone()).collect();
+    let primary = primary.filter(|key| !key.is_empty()).map(|key| key.join(","));
+    primary.or(mapping.column_of(ID).filter(|_| !mapping.new).map(|_| ID.to_owned())).or_else(|| {
+        let key = remembered?;
+        let is_whole = key.split(',').all(|property| mapping.column_of(property).is_some());
+        mapping.notes.push(match is_whole {
+            true => format!("The key is {key}, as in the type's earlier files. To add every row, give `key` as null"),
+            false => format!("The type's earlier files had the key {key}, which this one lacks, so every row is new"),
+        });
+        is_whole.then_some(key)
+    })
+}
 
-    let mut mappings = mapper.mappings;
+/// `habits` are those of each sheet's type.
+pub(super) fn map_columns(
+    reader: &ServerDraft,
+    sheets: &[Sheet],
+    choices: &Choices,
+    mut mappings: Vec<SheetMapping>,
+    habits: &[Habits],
+) -> Result<Vec<SheetMapping>> {
+    for (place, (choice, habits)) in choices.sheets.iter().zip(habits).enumerate() {
+        mappings[place].columns = Mapper { reader, sheets, mappings: &mappings, place, habits }.columns(choice)?;
+    }
+    (0..sheets.len()).for_each(|place| follow_links(sheets, &mut mappings, place));
+
     let common_key = |mapping: &SheetMapping| choices.key.as_ref().map(|key| resolve_key(mapping, key));
     if let Some(Err(error)) = mappings.iter().filter_map(common_key).max_by_key(Result::is_ok) {
         return Err(error);
     }
-    for ((mapping, sheet), choice) in mappings.iter_mut().zip(sheets).zip(&choices.sheets) {
-        let primary: Option<Vec<String>> =
-            sheet.primary_key.iter().map(|&at| mapping.columns[at].property.clone()).collect();
-        let primary = primary.filter(|key| !key.is_empty()).map(|key| key.join(","));
+    let zone = parse_zone(&choices.time_zone)?;
+    for (((mapping, sheet), choice), habits) in mappings.iter_mut().zip(sheets).zip(&choices.sheets).zip(habits) {
+        let entity_type = reader.catalogue().named(&mapping.entity_type);
         mapping.key = match &choice.key {
             Some(given) => {
                 given.as_deref().filter(|key| !key.is_empty()).map(|key| resolve_key(mapping, key)).transpose()?
             }
-            None => common_key(mapping)
-                .and_then(Result::ok)
-                .or(primary)
-                .or(mapping.column_of(ID).filter(|_| !mapping.new).map(|_| ID.to_owned())),
+            None if let Some(Ok(key)) = common_key(mapping) => Some(key),
+            None => usual_key(sheet, mapping, entity_type.and_then(|own| habits.key(own))),
         };
-        settle_spellings(sheet, &mut mapping.columns);
+        let id_of = |column: &ColumnMapping| entity_type?.definition(column.property.as_deref()?)?.id();
+        let definitions: Vec<_> = mapping.columns.iter().map(id_of).collect();
+        let key: Vec<_> = mapping.key_columns().into_iter().map(|at| definitions[at]).collect();
+        let is_primary = !key.is_empty() && mapping.key_columns() == sheet.primary_key;
+        mapping.key_case = choice.key_case.or(habits.key_case(&key)).or(is_primary.then_some(KeyCase::Different));
+        settle_spellings(sheet, &mut mapping.columns, &definitions, habits, &zone);
+        mapping.columns.iter_mut().enumerate().for_each(|(at, column)| tell_losses(sheet, at, column, &zone));
     }
     Ok(mappings)
 }

@@ -1,37 +1,50 @@
 //! Importing a file as one reviewed change: it is checked, corrected, confirmed, and applied in batches.
 
+mod batches;
 mod choices;
 mod details;
+mod habits;
+mod index;
+mod keys;
 mod layout;
 mod links;
 mod lookup;
 mod mapping;
+mod matching;
+mod notes;
+mod properties;
 mod questions;
+mod refused;
 mod report;
 mod rows;
 mod schema;
 mod shapes;
+mod undo;
+mod upload;
 mod work;
 mod worker;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use abiline_engine::{ErrorKind, Id};
-use abiline_sheets::{Sheet, name_for};
+use abiline_engine::Id;
+use abiline_sheets::{Sheet, fold, name_for};
 use abiline_store::records::{ImportStatus, JsonText, StoredImport, now};
 use abiline_store::{JobKind, JobName};
 use choices::Choices;
 pub use choices::{ColumnChoice, Correction, SheetChoice};
 use details::{Details, READING, off_thread};
+use habits::Habits;
 use jiff::tz::TimeZone;
 pub(crate) use lookup::SCAN_TIME;
-use report::{HIDDEN_OBSTACLE, overseen, stored};
-pub use report::{Import, list, list_all, refused_rows, show};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use refused::Origin;
+pub use refused::refused_rows;
+pub use report::{Import, list, list_all, show};
+use report::{overseen, stored};
 use serde_json::json;
-pub use shapes::{ColumnMapping, RowProblem, SheetMapping};
+pub use shapes::{ColumnMapping, Counts, RowProblem, SheetMapping};
+pub use upload::Upload;
+use upload::{first_choices, given};
 pub(crate) use worker::ImportJob;
 
 use crate::error::{Error, Result};
@@ -47,35 +60,17 @@ const MAX_UNDECIDED: u64 = 20;
 const PATIENCE: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(15);
 
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Upload {
-    /// The type of a file with one sheet, by name or label. One that is not there is defined.
-    #[serde(rename = "type")]
-    pub entity_type: Option<String>,
-    /// The property by which a row finds the entity that it updates, or several with commas between them.
-    pub key: Option<String>,
-    /// Makes the key's property `unique`. It is for administrators, and for a key of one property.
-    #[serde(default)]
-    pub unique_key: bool,
-    /// The file's name, after which its type is named if `type` is not given.
-    pub name: Option<String>,
-    /// Of a CSV file that is not in UTF-8, such as windows-1252.
-    pub encoding: Option<String>,
-    /// For times that have no offset.
-    pub time_zone: Option<String>,
-}
-
-fn given(text: Option<String>) -> Option<String> {
-    text.filter(|text| !text.trim().is_empty())
-}
-
 async fn map(member: &Member, sheets: Vec<Sheet>, choices: Choices) -> Result<Details> {
-    let reader = member.draft().await?;
-    off_thread(move || {
-        Ok(Details { mappings: mapping::map(&reader, &sheets, &choices)?, choices, ..Details::default() })
-    })
-    .await
+    let (reader, mut habits) = (member.draft().await?, Vec::new());
+    let mappings = mapping::map_types(&reader, &sheets, &choices)?;
+    for mapping in &mappings {
+        habits.push(Habits::of_type(&member.database, reader.catalogue().named(&mapping.entity_type)).await?);
+    }
+    let with_columns = move || {
+        let mappings = mapping::map_columns(&reader, &sheets, &choices, mappings, &habits)?;
+        Ok(Details { mappings, choices, ..Details::default() })
+    };
+    off_thread(with_columns).await
 }
 
 /// Waits a little for its job, which goes on if the wait ends first or the client leaves.
@@ -104,28 +99,35 @@ fn wrong_status(import: &StoredImport) -> Error {
     Error::conflict(format!("The import is {}", import.status.word()))
 }
 
-/// Reads the file, stores it and has it checked. It writes no entity.
+/// Reads the file, stores it and has it checked. It writes no entity. The refused rows of an import that still waits go back
+/// into that one, whose id is then returned.
 pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZone) -> Result<Id> {
-    let imports = member.database.imports();
-    if imports.count_undecided(member.person).await? >= MAX_UNDECIDED {
-        return Err(Error::invalid(format!("{MAX_UNDECIDED} of your imports are waiting; confirm or reject some")));
-    }
-    let time_zone = zone.iana_name().unwrap_or("UTC").to_owned();
+    let (imports, time_zone) = (member.database.imports(), zone.iana_name().unwrap_or("UTC").to_owned());
     let (file_name, encoding, key) = (given(upload.name), given(upload.encoding), given(upload.key));
     let mut choices =
         Choices { file_name, encoding, time_zone, key, unique_key: upload.unique_key, sheets: Vec::new() };
-    let (file, turn) = (Arc::new(file), READING.acquire().await);
+    let (file, turn, entity_type) = (Arc::new(file), READING.acquire().await, given(upload.entity_type));
     let (bytes, options) = (Arc::clone(&file), choices.read_options());
     let sheets = off_thread(move || Ok(abiline_sheets::read(&bytes, &options)?)).await?;
-    choices.sheets =
-        sheets.iter().map(|sheet| SheetChoice { name: sheet.name.clone(), ..SheetChoice::default() }).collect();
-    // With one type for several sheets, the others are likely to be notes.
-    if let Some(entity_type) = given(upload.entity_type) {
-        let own = sheets.iter().position(|sheet| name_for(&sheet.name) == name_for(&entity_type));
-        let largest = (0..sheets.len()).rev().max_by_key(|&at| (sheets[at].rows.len() + 1) * sheets[at].columns.len());
-        let own = own.or(largest).unwrap_or(0);
-        choices.sheets.iter_mut().for_each(|sheet| sheet.skip = Some(true));
-        (choices.sheets[own].entity_type, choices.sheets[own].skip) = (Some(entity_type), None);
+    let is_as_asked = |origin: &Origin| {
+        let SheetMapping { entity_type: name, label, key, .. } = origin.mapping();
+        entity_type.as_ref().is_none_or(|own| name_for(own) == *name || fold(own) == fold(label))
+            && choices.key.as_ref().is_none_or(|own| key.as_ref().is_some_and(|key| name_for(key) == name_for(own)))
+    };
+    choices.sheets = match Origin::of(member, &sheets).await?.filter(is_as_asked) {
+        Some(origin) if let Some(mends) = origin.mends(member, &sheets[0]).await? => {
+            drop(turn);
+            correct(member, origin.import.id, Correction { sheets: vec![mends], ..Correction::default() }).await?;
+            return Ok(origin.import.id);
+        }
+        Some(origin) => {
+            choices.time_zone.clone_from(&origin.details.choices.time_zone);
+            vec![origin.choice(&sheets[0])]
+        }
+        None => first_choices(member, &sheets, entity_type).await?,
+    };
+    if imports.count_undecided(member.person).await? >= MAX_UNDECIDED {
+        return Err(Error::invalid(format!("{MAX_UNDECIDED} of your imports are waiting; confirm or reject some")));
     }
     let details = JsonText(json!(map(member, sheets, choices).await?));
     drop(turn);
@@ -146,17 +148,26 @@ pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZ
     Ok(id)
 }
 
-/// Has it checked again, with these corrections to its mapping.
+/// Has it checked again, with these corrections. One that has failed midway goes on in this way, with the mapping that it has.
 pub async fn correct(member: &Member, id: Id, correction: Correction) -> Result<()> {
     let import = StoredImport { undoer: None, ..stored(member, id).await? };
+    let (mut details, has_begun) = (Details::of(&import)?, !member.database.applied_batches(id).await?.is_empty());
     let is_open = matches!(import.status, ImportStatus::Checking | ImportStatus::Pending | ImportStatus::Failed);
-    if !is_open || !member.database.applied_batches(id).await?.is_empty() {
+    if !is_open || details.is_partly_undone {
         return Err(wrong_status(&import));
     }
-    let (mut details, turn) = (Details::of(&import)?, READING.acquire().await);
-    details.choices.correct(correction, &details.mappings)?;
-    let details = map(member, details.sheets(&member.database, id).await?, details.choices).await?;
-    drop(turn);
+    if has_begun && !correction.is_empty() {
+        return Err(Error::conflict(
+            "A part of it is applied, so it can go on only as it is. To change it, undo it first",
+        ));
+    }
+    let details = if has_begun {
+        Details { error: None, ..details }
+    } else {
+        let _turn = READING.acquire().await;
+        details.choices.correct(correction, &details.mappings)?;
+        map(member, details.sheets(&member.database, id).await?, details.choices).await?
+    };
     // The check may have ended meanwhile, and is overtaken all the same.
     let current = stored(member, id).await?;
     let has_only_been_checked = import.status == ImportStatus::Checking
@@ -176,10 +187,19 @@ pub async fn confirm(member: &Member, id: Id, skip_refused: bool) -> Result<()> 
         {
             Err(Error::conflict(format!("A question is open. {question}")))
         }
+        (ImportStatus::Pending, 0) if details.counts.total() == 0 => {
+            Err(Error::conflict("The file has no rows under its header, so there is nothing to import"))
+        }
+        (ImportStatus::Pending, refused) if refused == details.counts.total() => {
+            Err(Error::conflict("Every row is refused, so there is nothing to import. Correct the file or the mapping"))
+        }
         (ImportStatus::Pending, refused @ 1..) if !skip_refused => Err(Error::conflict(format!(
             "Rows are refused ({refused}). Correct the file or the mapping, or confirm with `skipRefused` to import the others"
         ))),
-        (ImportStatus::Pending, _) => advance(member, &import, &details, ImportStatus::Applying).await,
+        (ImportStatus::Pending, _) => {
+            let (import, details) = (StoredImport { undoer: None, ..import }, Details { error: None, ..details });
+            advance(member, &import, &details, ImportStatus::Applying).await
+        }
         _ => Err(wrong_status(&import)),
     }
 }
@@ -188,6 +208,9 @@ pub async fn reject(member: &Member, id: Id) -> Result<()> {
     let import = stored(member, id).await?;
     match import.status {
         ImportStatus::Rejected => Ok(()),
+        ImportStatus::Checking | ImportStatus::Pending if !member.database.applied_batches(id).await?.is_empty() => {
+            Err(Error::conflict("A part of it is applied; confirm the rest, or undo it"))
+        }
         ImportStatus::Checking | ImportStatus::Pending => {
             advance(member, &import, &Details::of(&import)?, ImportStatus::Rejected).await?;
             member.database.imports().remove_reports_before(id, i32::MAX).await?;
@@ -200,15 +223,17 @@ pub async fn reject(member: &Member, id: Id) -> Result<()> {
 /// All of it or, if later work stands in the way, nothing. An administrator can undo anybody's.
 pub async fn undo(member: &Member, id: Id) -> Result<()> {
     let import = StoredImport { undoer: Some(member.person), ..overseen(member, id).await? };
-    if !matches!(import.status, ImportStatus::Applied | ImportStatus::Failed) {
-        return Err(wrong_status(&import));
+    let batches = member.database.applied_batches(id).await?.len();
+    match import.status {
+        // A command that was stopped in the middle of it can be run again.
+        ImportStatus::Undoing => return resume(member, id).await,
+        ImportStatus::Applied | ImportStatus::Failed => {}
+        ImportStatus::Pending if batches > 0 => {}
+        _ => return Err(wrong_status(&import)),
     }
-    member.database.rehearse_undoing(&import).await.map_err(|error| match error.kind() {
-        ErrorKind::Conflict if import.user != member.person => Error::conflict(HIDDEN_OBSTACLE),
-        ErrorKind::Conflict => Error::conflict(format!("{error}; undo the later changes and imports first")),
-        _ => error.into(),
-    })?;
-    advance(member, &import, &Details { error: None, ..Details::of(&import)? }, ImportStatus::Undoing).await
+    undo::rehearse(&member.database, &import).await?;
+    let details = Details { error: None, before_undo: Some((import.status, batches)), ..Details::of(&import)? };
+    advance(member, &import, &details, ImportStatus::Undoing).await
 }
 
 /// For the command line, which has no worker: works on it, unless a server does.

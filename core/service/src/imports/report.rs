@@ -1,19 +1,14 @@
 //! An import as its person sees it, and as an administrator does.
 
-use std::collections::BTreeMap;
-
 use abiline_engine::Id;
 use abiline_engine::internal::names_of_people;
-use abiline_sheets::{Cell, Format, Writer, fold};
 use abiline_store::records::{ImportStatus, ReportLines, StoredImport};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::details::Details;
-use super::details::READING;
 use super::shapes::{ColumnMapping, Counts, RowDiff, RowProblem, SheetMapping};
-use crate::columns::PROBLEM;
 use crate::error::{Error, Result};
 use crate::member::{Administrator, Member};
 
@@ -30,10 +25,13 @@ pub struct Import {
     #[serde(skip_serializing_if = "Option::is_none")]
     by_name: Option<String>,
     file_name: Option<String>,
-    /// Why it has failed.
+    /// Why it has failed, or why its undo was refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
     pub progress: Progress,
+    /// How many rows it had got through, if it has stopped before its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub applied_rows: Option<usize>,
     /// Of rows, once it has been checked.
     pub counts: Counts,
     /// This, `key` and `columns` are those of the first sheet that is not left out.
@@ -114,6 +112,7 @@ fn whole_summary(import: &StoredImport, details: Details) -> Import {
         file_name: details.choices.file_name,
         failure: details.error,
         progress: Progress { done, total },
+        applied_rows: details.applied_rows,
         counts: details.counts,
         entity_type,
         key,
@@ -126,7 +125,7 @@ fn whole_summary(import: &StoredImport, details: Details) -> Import {
     }
 }
 
-async fn lines<T: DeserializeOwned>(
+pub(super) async fn lines<T: DeserializeOwned>(
     member: &Member,
     id: Id,
     check: i32,
@@ -166,33 +165,4 @@ pub async fn list_all(admin: &Administrator, skip: u32, limit: u32) -> Result<Ve
         Ok(Import { by_name: names.get(&import.user).cloned(), ..summary(import, Details::of(import)?, admin.person) })
     };
     imports.iter().map(shown).collect()
-}
-
-/// As CSV, each with its problems in a first column: those of the named sheet, or of the first that has any.
-pub async fn refused_rows(member: &Member, id: Id, sheet: Option<&str>) -> Result<Vec<u8>> {
-    let details = Details::of(&stored(member, id).await?)?;
-    let problems: Vec<RowProblem> = lines(member, id, details.check, ReportLines::Problems, 0, u32::MAX).await?;
-    let name = sheet
-        .or(problems.first().map(|first| first.sheet.as_str()))
-        .ok_or_else(|| Error::not_found("No row is refused"))?;
-    let _turn = READING.acquire().await;
-    let sheets = details.sheets(&member.database, id).await?;
-    let sheet = sheets
-        .iter()
-        .find(|own| fold(&own.name) == fold(name))
-        .ok_or_else(|| Error::not_found("The file has no such sheet"))?;
-    let mut reasons: BTreeMap<u32, Vec<String>> = BTreeMap::new();
-    for RowProblem { row, column, message, hint, .. } in problems.iter().filter(|problem| problem.sheet == sheet.name) {
-        let column = column.as_ref().map(|column| format!(", {column}")).unwrap_or_default();
-        reasons.entry(*row).or_default().push(format!("Row {row}{column}: {message}; {hint}"));
-    }
-    let mut file = Vec::new();
-    let mut writer = Writer::new(Format::Csv, &mut file, "", &[&[PROBLEM.to_owned()], &sheet.columns[..]].concat())?;
-    for (row, reasons) in sheet.rows.iter().filter_map(|row| Some((row, reasons.get(&row.number)?))) {
-        let mut cells = [&[Cell::of_text(&reasons.join(". "))], &row.cells[..]].concat();
-        cells.resize(cells.len().max(sheet.columns.len() + 1), Cell::Empty);
-        writer.write(&cells)?;
-    }
-    writer.finish()?;
-    Ok(file)
 }

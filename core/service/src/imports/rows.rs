@@ -6,9 +6,11 @@ use abiline_engine::internal::{PlannedRow, RowWrite, ServerDraft, digest, write_
 use abiline_engine::{Edit, Id, Kind, NewEntity, Result, Value, View};
 use abiline_sheets::Cell;
 
-use super::layout::{Batch, Layout};
-use super::shapes::{CellDiff, RowDiff, RowProblem};
-use crate::columns::{PARENT, cell_of, values_of};
+use super::batches::Batch;
+use super::layout::Layout;
+use super::shapes::{CellDiff, Clashes, Counts, RowDiff, RowProblem};
+use crate::columns::{ID, PARENT, VERSION, cell_of, values_of};
+use crate::row_version::RowVersion;
 
 /// What a pass over the rows is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +58,18 @@ impl RowPlan {
 }
 
 impl Outcome {
+    pub fn counts(&self, batch: &Batch) -> Counts {
+        let (new, refused) = (self.written.iter().filter(|plan| plan.is_new()).count(), self.refused.len());
+        let changes = self.written.iter().flat_map(|plan| &plan.changes);
+        Counts {
+            new,
+            changed: self.written.len() - new,
+            unchanged: batch.rows.len() - self.written.len() - refused,
+            refused,
+            removed: changes.map(|own| own.before.len().saturating_sub(own.after.len())).sum(),
+        }
+    }
+
     /// The file is the same, so this is too unless the entities that it meets have changed.
     pub fn digest(&self) -> String {
         let change = |own: &Change| (own.column, own.before.iter().map(|value| value.id).collect::<Vec<_>>());
@@ -81,17 +95,18 @@ impl Layout {
         at: usize,
         existing: Option<&View>,
     ) -> Result<Option<Change>, Box<RowProblem>> {
-        let column = &self.mappings[sheet].columns[at];
-        let Some(property) = column.property.as_deref().filter(|_| !column.ignored) else { return Ok(None) };
+        let (column, own) = (&self.mappings[sheet].columns[at], &self.sheets[sheet].rows[row]);
+        let Some(property) = column.property.as_deref().filter(|_| !column.ignored && !own.lacks(at)) else {
+            return Ok(None);
+        };
         let before = existing.map(|entity| values_of(entity, property, column.own_language())).unwrap_or_default();
         let after = self.values(sheet, row, at);
-        // An export does not keep everything, such as which of two namesakes is meant, so a cell that is as it was counts.
-        let is_as_exported = || {
-            let (stored, given) = (cell_of(&before, &self.zone), self.sheets[sheet].rows[row].cell(at));
-            let may_be_misread = column.kind == Some(Kind::Number) && after.is_ok();
-            !may_be_misread && Cell::of_text(&stored.text()).text() == given.text()
-        };
-        if after.as_ref().is_ok_and(|after| is_same(&before, after)) || existing.is_some() && is_as_exported() {
+        if after.as_ref().is_ok_and(|after| is_same(&before, after)) {
+            return Ok(None);
+        }
+        if let Some(entity) = existing
+            && !self.is_edited(sheet, row, at, entity.id(), &before, after.as_deref().ok())?
+        {
             return Ok(None);
         }
         if property == PARENT && existing.is_some() {
@@ -104,6 +119,60 @@ impl Layout {
             )));
         }
         Ok(Some(Change { column: at, before: before.into_iter().cloned().collect(), after: after? }))
+    }
+
+    /// Whether a cell that differs from what is stored is to replace that. Of an export, only one that its person has edited is.
+    fn is_edited(
+        &self,
+        sheet: usize,
+        row: usize,
+        at: usize,
+        entity: Id,
+        before: &[&Value],
+        after: Option<&[Value]>,
+    ) -> Result<bool, Box<RowProblem>> {
+        let (mapping, own, tag) = (&self.mappings[sheet], &self.sheets[sheet].rows[row], &self.tags[sheet][at]);
+        let (column, given) = (&mapping.columns[at], own.cell(at));
+        let stored = cell_of(before, column.list, &self.zone);
+        // An export does not keep everything, such as which of two namesakes is meant, so a cell that is as it was counts.
+        let may_be_misread = column.kind == Some(Kind::Number) && after.is_some();
+        if !may_be_misread && Cell::of_text(&stored.text()).text() == given.text() {
+            return Ok(false);
+        }
+        let refuse = |message: String, hint| Err(self.problem(sheet, row, Some(at), message, hint).into());
+        let Some(version) = mapping.column_of(VERSION).map(|at| own.cell(at)).filter(|cell| !cell.is_empty()) else {
+            return Ok(true);
+        };
+        let Some(version) = RowVersion::read(version, entity) else {
+            // The file may come from another database, in which case its ids are nobody's here.
+            let is_own = mapping.column_of(ID).is_some_and(|at| own.cell(at).text() == entity.to_string());
+            let hint = "export the row again, or empty that cell to apply all of the row";
+            return if is_own {
+                refuse(format!("The row's {VERSION} is damaged, or is another row's"), hint)
+            } else {
+                Ok(true)
+            };
+        };
+        // A spreadsheet writes numbers and dates anew when it saves a file.
+        let respelled = after.filter(|_| column.kind != Some(Kind::Reference));
+        let respelled = respelled.map(|values| cell_of(&values.iter().collect::<Vec<_>>(), column.list, &self.zone));
+        match mapping.clashes {
+            _ if version.had(tag, given) || respelled.is_some_and(|cell| version.had(tag, &cell)) => Ok(false),
+            _ if column.kind == Some(Kind::Datetime) && !version.is_in(&self.zone) => {
+                refuse("The file was exported in another time zone".into(), "give that as the `timeZone`")
+            }
+            // A property that had no column in the export has nothing to lose if it is empty.
+            _ if version.had(tag, &stored) || stored.is_empty() => Ok(true),
+            Some(clashes) => Ok(clashes == Clashes::File),
+            None => refuse(
+                format!(
+                    "The file has \"{:.80}\", and the database has got \"{:.80}\" since the export",
+                    given.text(),
+                    stored.text()
+                ),
+                "give `clashes` as file or database to say which is kept",
+            ),
+        }
     }
 
     fn plan(
@@ -204,10 +273,11 @@ impl Layout {
 
     pub fn diff(&self, sheet: usize, plan: &RowPlan) -> RowDiff {
         let (own, row) = (&self.mappings[sheet], &self.sheets[sheet].rows[plan.place]);
-        let text =
-            |values: &[Value]| format!("{:.300}", cell_of(&values.iter().collect::<Vec<_>>(), &self.zone).text());
         let cell = |change: &Change| {
             let column = &own.columns[change.column];
+            let text = |values: &[Value]| {
+                format!("{:.300}", cell_of(&values.iter().collect::<Vec<_>>(), column.list, &self.zone).text())
+            };
             let after = if column.kind == Some(Kind::Reference) {
                 format!("{:.300}", row.cell(change.column).text())
             } else {

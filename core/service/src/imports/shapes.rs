@@ -1,9 +1,48 @@
 //! A mapping, as it is stored and shown.
 
 use abiline_engine::Kind;
-use abiline_sheets::{DateOrder, Decimal};
+use abiline_engine::internal::{DateOrder, Decimal, Unit};
+use abiline_sheets::{Percent, RepeatedHour, Spelling};
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+/// Whether two keys that differ only in their letter case are one.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum KeyCase {
+    Same,
+    Different,
+}
+
+/// Whose value a cell of an export gets, if both the file and the database have changed it.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Clashes {
+    File,
+    Database,
+}
+
+/// What must be answered, with a correction, before the import can be confirmed.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "ImportQuestion")]
+pub struct Question {
+    pub question: Option<String>,
+    /// The corrections that would answer it, such as `{"decimal": "comma"}`.
+    #[serde(default)]
+    pub answers: Vec<Json>,
+}
+
+impl Question {
+    /// An earlier question is asked first.
+    pub(super) fn ask(&mut self, question: String, field: &str, answers: impl IntoIterator<Item = impl Serialize>) {
+        if self.question.is_none() {
+            self.answers = answers.into_iter().map(|answer| json!({field: answer})).collect();
+            self.question = Some(question);
+        }
+    }
+}
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -27,10 +66,14 @@ pub struct ColumnMapping {
     pub target_key: Option<String>,
     pub date_order: Option<DateOrder>,
     pub decimal: Option<Decimal>,
+    pub percent: Option<Percent>,
+    /// The currency of its numbers, or `%`.
+    pub unit: Option<String>,
+    pub repeated_hour: Option<RepeatedHour>,
     /// A doubt that does not hold the import up.
     pub note: Option<String>,
-    /// What must be answered, with a correction, before the import can be confirmed.
-    pub question: Option<String>,
+    #[serde(flatten)]
+    pub open: Question,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -45,15 +88,39 @@ pub struct SheetMapping {
     pub new: bool,
     pub skip: bool,
     pub key: Option<String>,
+    pub key_case: Option<KeyCase>,
+    pub clashes: Option<Clashes>,
     pub header_row: u32,
     pub rows: usize,
     /// What the file has that is in no row.
     pub left_out: Vec<String>,
-    pub question: Option<String>,
+    /// Doubts that do not hold the import up.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub open: Question,
     pub columns: Vec<ColumnMapping>,
 }
 
 impl ColumnMapping {
+    pub(super) fn add_note(&mut self, note: String) {
+        self.note = Some(self.note.take().map(|earlier| format!("{earlier}. {note}")).unwrap_or(note));
+    }
+
+    pub(super) fn is_read_as(&self, kinds: &[Kind]) -> bool {
+        !self.ignored && self.kind.is_some_and(|kind| kinds.contains(&kind))
+    }
+
+    pub(super) fn spelling(&self, zone: &TimeZone) -> Spelling {
+        Spelling {
+            decimal: self.decimal.unwrap_or(Decimal::Point),
+            percent: self.percent.unwrap_or(Percent::Fraction),
+            unit: self.unit.as_deref().and_then(Unit::named),
+            date_order: self.date_order.unwrap_or(DateOrder::Dmy),
+            zone: zone.clone(),
+        }
+    }
+
     /// The language of the values that it stands for, or nothing if it stands for all.
     pub(super) fn own_language(&self) -> Option<Option<&str>> {
         self.multilingual.then_some(self.language.as_deref())
@@ -70,7 +137,8 @@ impl SheetMapping {
     }
 
     pub fn questions(&self) -> impl Iterator<Item = &String> {
-        let all = self.question.iter().chain(self.columns.iter().filter_map(|column| column.question.as_ref()));
+        let all =
+            self.open.question.iter().chain(self.columns.iter().filter_map(|column| column.open.question.as_ref()));
         all.filter(|_| !self.skip)
     }
 }
@@ -82,6 +150,19 @@ pub struct Counts {
     pub changed: usize,
     pub unchanged: usize,
     pub refused: usize,
+    /// Of values, and not of rows: those that go with none in their place.
+    #[serde(default)]
+    pub removed: usize,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.new += other.new;
+        self.changed += other.changed;
+        self.unchanged += other.unchanged;
+        self.refused += other.refused;
+        self.removed += other.removed;
+    }
 }
 
 impl Counts {
@@ -116,6 +197,8 @@ pub struct RowProblem {
     pub sheet: String,
     pub row: u32,
     pub column: Option<String>,
+    /// The column's cell, to be mended.
+    pub cell: Option<String>,
     pub message: String,
     pub hint: String,
 }

@@ -1,4 +1,4 @@
-//! Checking, applying and undoing, each of which any server can take up where another has left off.
+//! Checking and applying, each of which any server can take up where another has left off.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -6,16 +6,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use abiline_engine::internal::ServerDraft;
 use abiline_engine::{Error as EngineError, Id};
-use abiline_store::records::{BatchReport, StoredImport};
+use abiline_store::records::{BatchReport, JsonText, StoredImport};
 use serde_json::json;
 
+use super::batches::{Batch, Findings};
 use super::details::Details;
-use super::layout::{Batch, Layout};
+use super::habits::remember;
+use super::layout::Layout;
 use super::rows::Pass;
 use super::schema;
 use super::shapes::{Counts, RowProblem};
 use crate::database_settings::parse_zone;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::member::Member;
 
 /// By the sheet and the place of the row.
@@ -55,36 +57,62 @@ impl Work {
         let zone = parse_zone(&self.details.choices.time_zone)?;
         self.member.database.caught_up().await?;
         let reader = self.member.draft().await?;
-        let layout = Layout::new(&reader, self.import.id, sheets, self.details.mappings.clone(), zone).await?;
+        let layout = Layout::new(&reader, self.import.id, sheets, self.details.mappings.clone(), zone)?;
         Ok((reader, layout))
     }
 
+    /// After a failure, the batches that are applied stay as they were checked.
     pub async fn check(&mut self) -> Result<()> {
-        let (mut draft, layout) = self.layout().await?;
-        schema::define(&mut draft, &layout.mappings, self.details.choices.unique_key).await?;
-        let for_targets = self.check_rows(&layout, &draft, &Refused::new()).await?;
+        let ((mut draft, mut layout), database) = (self.layout().await?, self.member.database.clone());
+        layout.look_up(&draft).await?;
+        let (applied, batches) = (database.applied_batches(self.import.id).await?.len(), layout.batches().len());
+        let mut kept = Vec::new();
+        if applied == 0 {
+            schema::define(&mut draft, &layout.mappings, self.details.choices.unique_key).await?;
+        } else {
+            database.imports().carry_reports(&self.import, self.details.check, applied).await?;
+            let mut reports = database.imports().reports(self.import.id, self.import.revision).await?;
+            reports.truncate(applied);
+            let findings = Findings::of_all(&reports)
+                .ok_or_else(|| Error::conflict("An earlier release has begun this import; undo it"))?;
+            layout.keep_to(&findings);
+            kept.extend(reports.into_iter().zip(findings));
+        }
+        if applied >= batches.max(1) && !std::mem::replace(&mut self.details.skips_lost_links, true) {
+            let note = "All the rows are in, but not all the references between them. A row's references that are refused once more stay empty";
+            layout.mappings[layout.order[0]].notes.push(note.to_owned());
+        }
+        let for_targets = self.check_rows(&layout, &draft, &kept, &Refused::new()).await?;
         if !for_targets.is_empty() {
-            self.check_rows(&layout, &draft, &for_targets).await?;
+            self.check_rows(&layout, &draft, &kept, &for_targets).await?;
         }
         (self.details.mappings, self.details.check) = (layout.mappings, self.import.revision);
-        Ok(self.member.database.imports().remove_reports_before(self.import.id, self.import.revision).await?)
+        Ok(database.imports().remove_reports_before(self.import.id, self.import.revision).await?)
     }
 
-    /// Stores a report on each batch. Returns the rows that must be refused too, because they refer to one that is.
-    async fn check_rows(&mut self, layout: &Layout, draft: &ServerDraft, known: &Refused) -> Result<Refused> {
-        let (mut counts, mut problem_count, mut links, mut lost) = (Counts::default(), 0, Vec::new(), Vec::new());
+    /// Stores a report on each batch after those that are `kept`. Returns the rows that must be refused too, because they
+    /// refer to one that is.
+    async fn check_rows(
+        &mut self,
+        layout: &Layout,
+        draft: &ServerDraft,
+        kept: &[(BatchReport, Findings)],
+        known: &Refused,
+    ) -> Result<Refused> {
+        let (mut links, mut lost) = (Vec::new(), Vec::new());
+        (self.details.counts, self.details.problem_count) = (Counts::default(), 0);
+        self.details.written_sheets.clear();
         self.done.store(0, Ordering::Relaxed);
         for (place, batch) in (0..).zip(layout.batches()) {
             let sheet = batch.sheet;
+            if let Some((report, findings)) = kept.get(place as usize) {
+                lost.extend(report.refused.iter().flat_map(|&row| layout.entities[sheet][row as usize].iter()));
+                self.count(layout, &batch, findings);
+                continue;
+            }
             let skipped: HashSet<usize> = batch.rows.clone().filter(|&row| known.contains_key(&(sheet, row))).collect();
             let mut outcome = layout.write(&mut draft.trial(), &batch, &skipped, Pass::Check).await?;
             outcome.refused.extend(skipped.into_iter().map(|row| (row, vec![known[&(sheet, row)].clone()])));
-
-            let new = outcome.written.iter().filter(|plan| plan.is_new()).count();
-            counts.new += new;
-            counts.changed += outcome.written.len() - new;
-            counts.refused += outcome.refused.len();
-            counts.unchanged += batch.rows.len() - outcome.written.len() - outcome.refused.len();
             for plan in &outcome.written {
                 links.extend(
                     plan.targets().filter(|own| layout.is_new(own.1)).map(|(at, to)| (sheet, plan.place, at, to)),
@@ -92,26 +120,44 @@ impl Work {
             }
             lost.extend(outcome.refused.keys().flat_map(|&row| layout.entities[sheet][row].iter()));
 
+            let diff = outcome.written.iter().map(|plan| json!(layout.diff(sheet, plan)).to_string()).collect();
+            let problems: Vec<String> =
+                outcome.refused.values().flatten().map(|problem| json!(problem).to_string()).collect();
+            let findings =
+                Findings { counts: outcome.counts(&batch), problems: problems.len(), ..layout.findings(&batch) };
             let report = BatchReport {
                 place,
                 refused: outcome.refused.keys().map(|&row| row as u32).collect(),
                 digest: outcome.digest(),
+                findings: Some(JsonText(json!(findings))),
             };
-            let diff = outcome.written.iter().map(|plan| json!(layout.diff(sheet, plan)).to_string()).collect();
-            let problems: Vec<String> =
-                outcome.refused.values().flatten().map(|problem| json!(problem).to_string()).collect();
-            problem_count += problems.len();
             self.member.database.imports().save_report(&self.import, &report, diff, problems).await?;
-            self.done.fetch_add(batch.rows.len(), Ordering::Relaxed);
+            self.count(layout, &batch, &findings);
         }
-        (self.details.counts, self.details.problem_count) = (counts, problem_count);
         Ok(refused_for_targets(layout, &links, lost))
+    }
+
+    fn count(&mut self, layout: &Layout, batch: &Batch, Findings { counts, problems, .. }: &Findings) {
+        self.details.counts += *counts;
+        self.details.problem_count += problems;
+        self.details
+            .written_sheets
+            .extend((counts.new + counts.changed > 0).then(|| layout.sheets[batch.sheet].name.clone()));
+        self.done.fetch_add(batch.rows.len(), Ordering::Relaxed);
     }
 
     pub async fn apply(&self) -> Result<()> {
         let database = &self.member.database;
-        let layout = Arc::new(self.layout().await?.1);
-        let reports = database.imports().reports(self.import.id, self.details.check).await?;
+        let (reader, mut layout) = self.layout().await?;
+        let mut reports = database.imports().reports(self.import.id, self.details.check).await?;
+        let applied = database.applied_batches(self.import.id).await?.len();
+        // At the start, a new look shows whether somebody has taken a key since the check. Later, it would meet the import's own work.
+        match (applied > 0).then(|| Findings::of_all(&reports)).flatten() {
+            Some(findings) => layout.keep_to(&findings),
+            None => layout.look_up(&reader).await?,
+        }
+        reports.iter_mut().for_each(|report| report.findings = None);
+        let layout = Arc::new(layout);
         let batches: Vec<(Batch, BatchReport)> = layout.batches().into_iter().zip(reports).collect();
         let has_links = |(batch, _): &&(Batch, BatchReport)| {
             layout.mappings[batch.sheet].columns.iter().any(|column| layout.is_filled_last(batch.sheet, column))
@@ -121,8 +167,7 @@ impl Work {
         // The types are defined with the first batch, or alone if the file has no rows.
         steps.resize(steps.len().max(1), None);
 
-        let has_unique_keys = self.details.choices.unique_key;
-        let applied = database.applied_batches(self.import.id).await?.len();
+        let (has_unique_keys, skips_lost_links) = (self.details.choices.unique_key, self.details.skips_lost_links);
         for (place, step) in steps.into_iter().enumerate() {
             let rows =
                 step.iter().filter(|(_, pass)| *pass == Pass::Write).map(|((batch, _), _)| batch.rows.len()).sum();
@@ -135,24 +180,14 @@ impl Work {
                             schema::define(draft, &layout.mappings, has_unique_keys).await?;
                         }
                         let Some(((batch, report), pass)) = &*step else { return Ok(()) };
-                        write_as_checked(draft, &layout, batch, report, *pass).await
+                        write_as_checked(draft, &layout, batch, report, *pass, skips_lost_links).await
                     })
                 });
                 stored.await?;
             }
             self.done.fetch_add(rows, Ordering::Relaxed);
         }
-        Ok(())
-    }
-
-    pub async fn undo(&self) -> Result<()> {
-        let database = &self.member.database;
-        let (count, rows) = (database.applied_batches(self.import.id).await?.len(), self.details.counts.total());
-        for place in (0..count).rev() {
-            database.undo_batch(&self.import, place as i32).await?;
-            self.done.store(rows * (count - place) / count, Ordering::Relaxed);
-        }
-        Ok(())
+        remember(database, &self.member.draft().await?, self.import.id, &self.details).await
     }
 }
 
@@ -163,10 +198,13 @@ async fn write_as_checked(
     batch: &Batch,
     report: &BatchReport,
     pass: Pass,
+    skips_lost_links: bool,
 ) -> abiline_engine::Result<()> {
     let skipped = report.refused.iter().map(|&row| row as usize).collect();
     let outcome = layout.write(draft, batch, &skipped, pass).await?;
-    if let Some(RowProblem { row, message, .. }) = outcome.refused.values().flatten().next() {
+    if let Some(RowProblem { row, message, .. }) =
+        outcome.refused.values().flatten().next().filter(|_| !skips_lost_links)
+    {
         return Err(EngineError::conflict(format!("Row {row} passed the check, and is refused now: {message}")));
     }
     if pass == Pass::Write && outcome.digest() != report.digest {

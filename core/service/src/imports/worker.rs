@@ -11,6 +11,7 @@ use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
 use super::details::{Details, off_thread};
+use super::undo::take_back;
 use super::work::Work;
 use crate::error::{ErrorKind, Result};
 use crate::member::Member;
@@ -23,9 +24,9 @@ async fn run(mut work: Work) -> Result<()> {
         _ if let Err(refusal) = work.member.refuse_disabled().await => Err(refusal),
         ImportStatus::Checking => work.check().await.map(|()| ImportStatus::Pending),
         ImportStatus::Applying => work.apply().await.map(|()| ImportStatus::Applied),
-        _ => work.undo().await.map(|()| ImportStatus::Undone),
+        _ => take_back(&mut work).await,
     };
-    work.details.error = outcome.as_ref().err().map(ToString::to_string);
+    work.details.error = outcome.as_ref().err().map(ToString::to_string).or(work.details.error);
     work.details.is_locked_out = outcome.is_err() && matches!(work.member.is_active().await, Ok(false));
     if work.import.status == ImportStatus::Applying {
         work.details.applied_rows =
@@ -66,7 +67,10 @@ impl Job for ImportJob {
 
     async fn run(&self, database: &Database, id: &str) -> Result<Again> {
         if let Some(import) = database.imports().busy(Some(id)).await?.pop() {
-            take_up(database, import).await?;
+            take_up(database, import.clone()).await?;
+            if import.status == ImportStatus::Undoing {
+                database.release_writers(import.id).await?;
+            }
         }
         Ok(None)
     }

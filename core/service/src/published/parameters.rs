@@ -1,6 +1,6 @@
 //! A published API's typed parameters.
 
-use abiline_engine::internal::{json_number, parse_date, parse_number};
+use abiline_engine::internal::{json_number, parse_boolean, parse_date, parse_number};
 use abiline_engine::{Error, Name, Result};
 use abiline_query::{Arguments, Dialect, Source, Sql};
 use abiline_sql::Sort;
@@ -86,7 +86,7 @@ fn read(parameter: &Parameter, given: &Json) -> Result<Json> {
             return Err(wrong(format!(" of up to {MAX_TEXT} bytes")));
         }
         (ParameterType::String, Json::String(_)) => Some(given.clone()),
-        (ParameterType::Boolean, Json::String(text)) => text.trim().to_lowercase().parse::<bool>().ok().map(Json::from),
+        (ParameterType::Boolean, Json::String(text)) => parse_boolean(text).ok().map(Json::from),
         (ParameterType::Date, Json::String(text)) => {
             Some(json!(parse_date(text).map_err(|error| explained(error.into()))?))
         }

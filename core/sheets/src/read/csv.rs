@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
+use abiline_engine::internal::Decimal;
 use abiline_engine::{Error, Result};
+use csv::StringRecord;
 use encoding_rs::Encoding;
 use regex::Regex;
 
-use super::size::Size;
+use super::size::{MAX_LINE_BYTES, Size};
 use crate::cell::{Cell, looks_like_formula};
+use crate::frame::Frame;
+use crate::row::Row;
 use crate::sheet::Sheet;
-use crate::spelling::{Decimal, pattern};
+use crate::spelling::pattern;
 
 /// Of two that fit equally well the later is taken, since a comma is the likeliest to stand inside a value.
 const SEPARATORS: [u8; 4] = [b'|', b',', b';', b'\t'];
@@ -25,7 +29,7 @@ fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
 fn find_separator(text: &str) -> u8 {
     let fit = |separator: &u8| {
         let mut widths = BTreeMap::<usize, usize>::new();
-        for record in reader(text.as_bytes(), *separator).into_byte_records().take(100).flatten() {
+        for record in reader(text.as_bytes().take(1 << 20), *separator).into_byte_records().take(100).flatten() {
             *widths.entry(record.len()).or_default() += 1;
         }
         widths.into_iter().filter(|&(width, _)| width > 1).map(|(_, lines)| lines).max().unwrap_or(0)
@@ -46,7 +50,43 @@ fn well_quoted(separator: u8) -> Regex {
     pattern(&format!("^{cell}(?:{mark}{cell})*$"))
 }
 
-pub fn read(bytes: &[u8], encoding: Option<&str>, header_row: Option<u32>) -> Result<Sheet> {
+/// Calls `see` with each row's number, its line, and its cells up to the last that is not empty.
+fn for_each_row(
+    text: &str,
+    separator: u8,
+    mut see: impl FnMut(u32, &str, &StringRecord, usize) -> Result<()>,
+) -> Result<()> {
+    let all = text.as_bytes().chain(&b"\n"[..]).chain(END.as_bytes());
+    let (mut records, mut record, mut number, mut start) = (reader(all.take(0), separator), StringRecord::new(), 0, 0);
+    loop {
+        number += 1 + empty_lines(text.as_bytes(), start);
+        let blank = text.as_bytes()[start..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        // The reader would hold a line of any length.
+        records.get_mut().set_limit((blank + MAX_LINE_BYTES) as u64);
+        let has_row = records.read_record(&mut record);
+        if records.get_ref().limit() == 0 {
+            let limit = MAX_LINE_BYTES >> 20;
+            return Err(Error::invalid(format!("Row {number} has over {limit} MiB, or a quote in it is never closed")));
+        }
+        if !has_row.map_err(|error| Error::invalid(error.to_string()))? || record.iter().eq([END]) {
+            return Ok(());
+        }
+        if record.as_slice().ends_with(END) {
+            return Err(Error::invalid(format!("A quote in row {number} is never closed")));
+        }
+        let end = text.len().min(records.position().byte() as usize);
+        let line = text.get(std::mem::replace(&mut start, end)..end).unwrap_or_default().trim_matches(['\r', '\n']);
+        let is_blank = record.as_slice().trim().is_empty();
+        let width = if is_blank {
+            0
+        } else {
+            record.len() - record.iter().rev().take_while(|own| own.trim().is_empty()).count()
+        };
+        see(number, line, &record, width)?;
+    }
+}
+
+pub fn read(bytes: &[u8], encoding: Option<&str>, frame: Frame) -> Result<Sheet> {
     let label = encoding.unwrap_or("utf-8");
     let unknown = || Error::invalid(format!("`{label:.40}` is no encoding; give one such as windows-1252"));
     let (text, used, is_malformed) = Encoding::for_label(label.as_bytes()).ok_or_else(unknown)?.decode(bytes);
@@ -61,28 +101,23 @@ pub fn read(bytes: &[u8], encoding: Option<&str>, header_row: Option<u32>) -> Re
         [b's', b'e', b'p', b'=', named, b'\r' | b'\n', ..] => (&text[5..], *named),
         _ => (&text[..], find_separator(&text)),
     };
-    let (mut size, mut rows, mut record) = (Size::default(), Vec::new(), csv::StringRecord::new());
-    let mut records = reader(text.as_bytes().chain(&b"\n"[..]).chain(END.as_bytes()), separator);
-    let (mut number, mut start, well_quoted) = (0, 0, well_quoted(separator));
-    while records.read_record(&mut record).map_err(|error| Error::invalid(error.to_string()))? {
-        number += 1 + empty_lines(text.as_bytes(), start);
-        let end = text.len().min(records.position().byte() as usize);
-        let line = text.get(std::mem::replace(&mut start, end)..end).unwrap_or_default().trim_matches(['\r', '\n']);
-        if record.iter().eq([END]) {
-            break;
-        }
-        if record.as_slice().ends_with(END) {
-            return Err(Error::invalid(format!("A quote in row {number} is never closed")));
-        }
+    let (mut size, mut rows, well_quoted) = (Size::default(), Vec::new(), well_quoted(separator));
+    for_each_row(text, separator, |number, line, _, width| {
         if line.contains('"') && !well_quoted.is_match(line) {
             return Err(Error::invalid(format!(
                 "In row {number}, a cell begins with a quote and does not end with one. Put quotes around the whole cell, and double those inside it"
             )));
         }
-        size.add(&mut rows, number, record.iter().map(cell).collect())?;
-    }
+        size.add_row(width)
+    })?;
+    for_each_row(text, separator, |number, _, record, width| {
+        let cells: Vec<Cell> = record.iter().take(width).map(cell).collect();
+        let row = Row { number, width: Some(record.len().try_into().unwrap_or(u16::MAX)), cells };
+        rows.extend((row.filled() > 0).then_some(row));
+        Ok(())
+    })?;
     // Where decimals have a comma, spreadsheets separate the cells with something else.
-    Ok(Sheet { decimal: (separator == b',').then_some(Decimal::Point), ..Sheet::new("", rows, header_row)? })
+    Ok(Sheet { decimal: (separator == b',').then_some(Decimal::Point), ..frame.sheet("", rows, &[])? })
 }
 
 /// How many stand at this place. The reader passes over them, and a spreadsheet counts them.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use abiline_engine::internal::{ServerDraft, parse_date, parse_datetime, parse_number, refuse_inexact};
+use abiline_engine::internal::{ServerDraft, parse_boolean, parse_date, parse_datetime, parse_number, refuse_inexact};
 use abiline_engine::{Definition, EntityType, Error, Id, Kind, Query, Result, Value, View, closest};
 use abiline_query::{Sql, Table};
 use rust_decimal::prelude::{FromPrimitive, ToPrimitive};
@@ -162,11 +162,7 @@ impl<'a> Cells<'a> {
                 refuse_inexact(&text)?;
                 cell.as_f64().or_else(|| parse_number(&text).ok()).ok_or_else(misfit)?.into()
             }
-            Kind::Boolean => match text.to_lowercase().as_str() {
-                "1" | "true" => true.into(),
-                "0" | "false" => false.into(),
-                _ => return Err(misfit()),
-            },
+            Kind::Boolean => parse_boolean(&text).map_err(|_| misfit())?.into(),
             Kind::Date => parse_date(cell.as_str().ok_or_else(misfit)?).map_err(|_| misfit())?.into(),
             Kind::Datetime => {
                 parse_datetime(cell.as_str().ok_or_else(misfit)?, &self.sql.zone).map_err(|_| misfit())?.into()

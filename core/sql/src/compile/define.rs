@@ -3,6 +3,7 @@
 use abiline_engine::internal::{Language, ServerDraft, number_text};
 use abiline_engine::{Error, Kind, Result};
 use abiline_query::Dialect;
+use abiline_query::Sql;
 use serde_json::{Value as Json, json};
 
 use super::Verb;
@@ -37,7 +38,8 @@ fn default(value: &Term) -> Result<Option<String>> {
     })
 }
 
-pub(super) fn writes(draft: &ServerDraft, table: &str, steps: &[Alteration], language: Language) -> Result<Vec<Write>> {
+pub(super) fn writes(draft: &ServerDraft, table: &str, steps: &[Alteration], sql: &Sql) -> Result<Vec<Write>> {
+    let language = sql.language;
     let (is_new, mut steps) = (matches!(steps.first(), Some(Alteration::Create { .. })), steps.to_vec());
     let stored = if is_new { None } else { Some(type_named(draft, table)?) };
     let table = stored.map_or(table, |own| &own.name);
@@ -66,6 +68,7 @@ pub(super) fn writes(draft: &ServerDraft, table: &str, steps: &[Alteration], lan
                 let params = json!({
                     "type": table, "property": column,
                     "kind": kind, "mandatory": to.is_mandatory, "list": to.is_list, "unique": to.is_unique, "set": to.allowed,
+                    "timeZone": sql.zone.iana_name().filter(|_| matches!(kind, Some(Kind::Date | Kind::Datetime))),
                 });
                 write(Verb::AlterColumn, params)
             }

@@ -51,6 +51,7 @@ impl Connection {
     async fn draft_of(&self, user: Id, followers: Followers) -> Result<ServerDraft> {
         let guard = self.guard().await?;
         guard.admit_writer()?;
+        self.refuse_during_undo(guard.undoing).await?;
         let mut draft =
             ServerDraft::open(Arc::new(Self { guard: Some(guard), ..self.clone() }), Caller::Person(user)).await?;
         draft.allow_long_change();

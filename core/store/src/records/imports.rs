@@ -85,6 +85,8 @@ pub struct BatchReport {
     pub refused: Vec<u32>,
     /// Of what the others would do.
     pub digest: String,
+    /// The entities that its rows have found, which is the service's business. An earlier release has stored none.
+    pub findings: Option<JsonText<Json>>,
 }
 
 /// The two lists of a batch's report that a person pages through.
@@ -219,6 +221,12 @@ impl Imports {
         ];
         let lines: Vec<Line> = self.0.collection::<Document>(IMPORT_REPORTS).aggregate(stages).await?;
         Ok(lines.into_iter().map(|line| line.line.0).collect())
+    }
+
+    /// Makes the first `count` reports of the check at `from` those of the import's present revision.
+    pub async fn carry_reports(&self, import: &StoredImport, from: i32, count: usize) -> Result<()> {
+        let own = doc! {"import": import.id.to_string(), "check": {"$gte": from}, "place": {"$lt": count as i32}};
+        self.0.collection::<Document>(IMPORT_REPORTS).change_all(own, doc! {"$max": {"check": import.revision}}).await
     }
 
     pub async fn remove_reports_before(&self, import: Id, check: i32) -> Result<()> {

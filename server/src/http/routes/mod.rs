@@ -27,6 +27,7 @@ mod semantics;
 mod server;
 mod sign_in;
 mod sources;
+mod typed;
 mod webhooks;
 
 use super::route::Route;
@@ -42,6 +43,7 @@ pub fn all() -> impl Iterator<Item = Route> {
         executions::routes,
         overview::routes,
         entities::routes,
+        typed::routes,
         imports::routes,
         export::routes,
         keys::routes,

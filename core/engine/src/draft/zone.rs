@@ -1,0 +1,23 @@
+//! The time zone in which a database's days begin.
+
+use std::sync::OnceLock;
+
+use jiff::tz::TimeZone;
+
+use super::Draft;
+use crate::error::Result;
+
+static DEFAULT_ZONE: OnceLock<TimeZone> = OnceLock::new();
+
+/// The server's own setting, for the whole process.
+pub fn set_default_zone(zone: TimeZone) {
+    DEFAULT_ZONE.get_or_init(|| zone);
+}
+
+impl Draft {
+    /// The database's time zone, or else the server's.
+    pub async fn time_zone(&self) -> Result<TimeZone> {
+        let own = self.base.snapshot.time_zone().await?;
+        Ok(own.or_else(|| DEFAULT_ZONE.get().cloned()).unwrap_or(TimeZone::UTC))
+    }
+}
