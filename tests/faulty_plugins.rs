@@ -1,4 +1,6 @@
-//! An Abiline server with one more operation, which misbehaves in whichever way it is told to.
+//! An Abiline server with one more operation, which misbehaves in whichever way it is told to, and a plugin's later version.
+
+mod later_shop;
 
 use std::time::Duration;
 

@@ -4,8 +4,8 @@
 
 use std::ops::ControlFlow;
 
-use abiline_engine::internal::parse_datetime;
 use abiline_engine::jiff::tz::TimeZone;
+use abiline_engine::reading::parse_datetime;
 use abiline_engine::{EntityType, Kind};
 use sqlparser::ast::{BinaryOperator as Op, Expr, InTarget, Value, visit_expressions};
 use sqlparser::dialect::SQLiteDialect;

@@ -1,7 +1,7 @@
 //! Running a type's condition on one entity. SQLite does that, so it means what it would in a `CHECK`.
 
-use abiline_engine::internal::sql_words;
 use abiline_engine::jiff::Timestamp;
+use abiline_engine::schema::sql_words;
 use abiline_engine::{Definition, EntityType, Value, View};
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};

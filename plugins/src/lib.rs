@@ -1,24 +1,25 @@
 //! The built-in operations and rules. Each is one file that registers itself.
 //!
-//! They use the plugin API, and beyond it only the catalogues of sentences, the draft's roles and reshaping, and two schema keywords
-//! for the assistant: `x-abiline-sql` says which statement an operation serves, and `x-abiline-administrators` that it
-//! is offered only to those.
+//! They use the public plugin API and nothing else, so a plugin from outside can do all that they do.
 
 mod condition_kinds;
 mod conditions;
 mod conversion;
 mod naming;
+mod sentences;
 
 mod operations {
     mod add_condition;
     mod add_property_definition;
     mod change_property;
+    mod configure_plugin;
     mod create_each;
     mod create_entity;
     mod create_entity_type;
     mod delete_each;
     mod delete_entity;
     mod delete_property;
+    mod install_plugin;
     mod merge_entities;
     mod move_entity;
     mod remove_condition;
@@ -27,6 +28,7 @@ mod operations {
     mod rename_type;
     mod set_access;
     mod set_type_access;
+    mod uninstall_plugin;
     mod update_each;
     mod update_entities;
     mod update_entity;

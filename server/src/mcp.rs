@@ -31,9 +31,12 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = self.0.list().await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
-        let tool = |ToolDescription { name, description, schema, writes, is_destructive }| {
+        let tool = |ToolDescription { name, description, schema, output_schema, writes, is_destructive }| {
             let hints = ToolAnnotations::new().read_only(!writes).destructive(is_destructive).open_world(false);
-            Tool::new(name, description, schema.as_object().cloned().unwrap_or_default()).with_annotations(hints)
+            let mut tool =
+                Tool::new(name, description, schema.as_object().cloned().unwrap_or_default()).with_annotations(hints);
+            tool.output_schema = output_schema.and_then(|own| own.as_object().cloned()).map(Arc::new);
+            tool
         };
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(tool).collect()))
     }

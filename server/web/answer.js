@@ -54,10 +54,12 @@ function verdictButtons(sql, { question, source, verdicts }, rightLabel) {
 /** @type {(answer: Answer, asked: Asked, rightLabel: string) => Child} */
 function reading(answer, asked, rightLabel) {
   const { question, names, source } = asked;
-  const actions = question && [
-    pinButton({ title: question, sql: answer.sql, source, chart: answer.chart?.kind }),
-    verdictButtons(answer.sql, asked, rightLabel),
-  ];
+  // A read tool's rows have no statement to keep or to judge.
+  const actions = question &&
+    answer.sql && [
+      pinButton({ title: question, sql: answer.sql, source, chart: answer.chart?.kind }),
+      verdictButtons(answer.sql, asked, rightLabel),
+    ];
   return [
     result(answer, { names, source }, actions),
     answer.how && h("div", { class: "how quiet" }, markdown(answer.how)),

@@ -19,6 +19,7 @@ import { logView } from "./log.js";
 import { clearNavigation, conversations, link, sections, showNavigation } from "./navigation.js";
 import { empty, notFound, page, problem, toast, toasts } from "./parts.js";
 import { peoplePage } from "./people.js";
+import { pluginsView } from "./plugins.js";
 import { reportView } from "./report.js";
 import { savedPage } from "./saved.js";
 import { semanticsView } from "./semantics.js";
@@ -82,6 +83,7 @@ function adminPage(name, person) {
       view: () => [agentsView(person), consentsView(true), apisView(), appsView(person)],
     },
     { key: "webhooks", title: t("webhooks"), view: webhooksView },
+    { key: "plugins", title: t("plugins"), view: pluginsView },
   ];
   const current = name ? tabs.find(({ key }) => key === name) : tabs[0];
   if (!current) return;

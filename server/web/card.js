@@ -38,7 +38,8 @@ function operationStep(card, operation, index) {
   const results = card.status === "confirmed" ? (card.outcome?.results ?? []) : [];
   const made = Object.fromEntries(results.map(({ tempId, _id }) => [tempId, _id ?? tempId]));
   const whole = card.status === "pending" && operation.bulk && wholeDiff(card, index);
-  return step(card, index, operation.description, operationDiff(operation, made), whole);
+  const result = results[index]?.result ?? operation.result;
+  return step(card, index, operation.description, operationDiff({ ...operation, result }, made), whole);
 }
 
 /** @type {(card: Card, api: NonNullable<Card["api"]>) => HTMLElement} */

@@ -44,12 +44,24 @@ export function wholeDiff({ _id }, operation) {
   return details;
 }
 
+/** What an operation returns. @param {Record<string, unknown>} result */
+function resultList(result) {
+  const text = (/** @type {unknown} */ value) => (typeof value === "object" ? JSON.stringify(value) : String(value));
+  const given = Object.entries(result).filter(([, value]) => value !== null);
+  return h(
+    "p",
+    { class: "returned" },
+    given.map(([name, value]) => [name.replaceAll("_", " "), ": ", h("strong", {}, text(value)), h("br")]),
+  );
+}
+
 /** `made` has the ids that tempIds have got. @type {(operation: Partial<Operation> & {op: string}, made?: Names, labels?: Names) => Child} */
-export function operationDiff({ op, changes = [], effects = [], warnings = [], bulk }, made = {}, labels = {}) {
+export function operationDiff({ op, changes = [], effects = [], warnings = [], bulk, result }, made = {}, labels = {}) {
   const isFolded =
     DEFINING.includes(op) || (changes.length > OPEN_ROWS && changes.every(({ action }) => action === "create"));
   const own = changes.length > 0 && diff(changes, made, labels);
   return [
+    result && resultList(result),
     own && isFolded ? h("details", {}, h("summary", {}, t("all-its-values")), own) : own,
     bulk && h("p", { class: "quiet" }, t("this-is-a-sample", { count: bulk.count })),
     effects.length > 0 && [h("p", { class: "quiet" }, t("knock-on-effects")), diff(effects, made, {})],

@@ -115,7 +115,7 @@ class Grid {
       ],
       action(t("export-csv"), () => this.download("csv"), "end"),
       action(t("export-xlsx"), () => this.download("xlsx")),
-      action(t("add"), () => addEntity(this.type), "primary"),
+      !this.type.guardedBy && action(t("add"), () => addEntity(this.type), "primary"),
     );
   }
 
@@ -242,7 +242,7 @@ class Grid {
       count > 0 && [
         h("b", {}, t("selected-count", { count })),
         writable(this.type).length > 0 && action(t("change"), () => changeMany(ids, this.type)),
-        action(t("delete"), () => deleteEntities(ids, this.type), "danger"),
+        !this.type.guardedBy && action(t("delete"), () => deleteEntities(ids, this.type), "danger"),
       ],
     );
   }

@@ -34,7 +34,7 @@ function answerText(field, value) {
     "headerRow 0": t("there-is-no-header"),
     "property null": t("leave-it-out"),
   };
-  const other = { headerRow: t("it-is"), lastRow: `${t("row")} ${value}` }[field] ?? `${value}`;
+  const other = { headerRow: `${t("row")} ${value}`, lastRow: `${t("row")} ${value}` }[field] ?? `${value}`;
   return known[`${field} ${value}`] ?? other;
 }
 

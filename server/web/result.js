@@ -75,11 +75,11 @@ export function result(answer, { names = {}, source }, ...actions) {
       "figcaption",
       {},
       picture && h("details", {}, h("summary", {}, t("table")), grid),
-      h("details", {}, h("summary", {}, "SQL"), h("pre", {}, sql)),
-      truncated
+      sql && h("details", {}, h("summary", {}, "SQL"), h("pre", {}, sql)),
+      truncated && sql
         ? action(t("download-all-rows-as"), runAgain("text/csv", "result.csv"), "plain")
         : action(t("download-csv"), () => save(csv(answer), "result.csv"), "plain"),
-      action(t("download-for-excel"), runAgain(XLSX, "result.xlsx"), "plain"),
+      sql && action(t("download-for-excel"), runAgain(XLSX, "result.xlsx"), "plain"),
       actions,
     ),
   );

@@ -53,6 +53,7 @@ interface EntityType {
   label: string;
   plural: string;
   properties: Definition[];
+  guardedBy?: string[];
 }
 interface Change {
   entity: string;
@@ -78,6 +79,7 @@ interface Operation {
   description: string;
   changes?: Change[];
   effects?: Change[];
+  result?: Record<string, unknown>;
   bulk?: { count: number };
   warnings?: { message: string; hint: string }[];
 }
@@ -107,7 +109,11 @@ interface Card {
   status: "pending" | "confirming" | "confirmed" | "rejected" | "replaced" | "expired" | "undone";
   api?: { before?: PublishedApi; after?: PublishedApi };
   tasks?: Task[];
-  outcome?: { results: { _id?: string; tempId: string; key?: string }[]; executionId?: string; error?: Failure };
+  outcome?: {
+    results: { _id?: string; tempId: string; key?: string; result?: Record<string, unknown> }[];
+    executionId?: string;
+    error?: Failure;
+  };
 }
 interface Task {
   op: string;

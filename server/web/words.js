@@ -12,9 +12,9 @@ export const decimalSign = (0.5).toLocaleString(locale)[1];
 
 // The console's sentences have one line each, and nothing of Fluent but plain values.
 const catalogue = await (await fetch(`console/words/${language}`)).text();
-const sentences = new Map([...catalogue.matchAll(/^ui-([\w-]+) = (.*)$/gm)].map(([, id, text]) => [id, text]));
+const sentences = new Map([...catalogue.matchAll(/^([\w-]+) = (.*)$/gm)].map(([, id, text]) => [id, text]));
 
-/** A sentence of the server's catalogue, by its id without `ui-`. @type {(id: string, values?: Record<string, unknown>) => string} */
+/** A sentence of the catalogue, by its id. @type {(id: string, values?: Record<string, unknown>) => string} */
 export const t = (id, values = {}) =>
   (sentences.get(id) ?? id).replace(/\{ \$(\w+) \}/g, (_, name) => `${values[name]}`);
 

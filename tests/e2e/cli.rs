@@ -92,7 +92,7 @@ async fn the_local_mongodb_stops_with_the_server_and_comes_back_on_another_port(
     let _squatter = std::net::TcpListener::bind(address()).expect("mongod has stopped");
     let mut server = Server::start(abiline().arg("serve")).await;
     let token = printed(abiline().args(["token", "demo", "Olga Owner"])).await;
-    let request = reqwest::Client::new().get(format!("{}/api/demo/entity?q=walden", server.url)).bearer_auth(token);
+    let request = crate::harness::http().get(format!("{}/api/demo/entity?q=walden", server.url)).bearer_auth(token);
     assert_eq!(Reply::of(request).await.ok()["count"], 1);
     let stranger = Data::at(&format!("mongodb://{}/?directConnection=true", address()), "demo").await;
     assert!(stranger.collection("entity").find_one(doc! {}).await.unwrap_err().to_string().contains("Unauthorized"));

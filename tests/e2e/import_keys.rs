@@ -105,3 +105,19 @@ async fn an_export_keeps_the_order_of_its_table() {
         String::from_utf8(file).unwrap().lines().map(|line| line.split(',').next().unwrap().into()).collect();
     assert_eq!(starts, ["\u{FEFF}\"Stock\"", "3", "1", "2"]);
 }
+
+#[tokio::test]
+async fn what_a_spreadsheet_or_a_colleague_has_taken_from_an_export_is_noticed() {
+    let app = App::start().await;
+    let owner = app.owner();
+    owner.import("type=part&key=code", "Code,Name,Note\n00123,Bolt,old\n").await;
+    assert_says(&owner.check_file("type=part", "Code,Name\n123,Bolt\n").await, "problems", "only in the zeros");
+    let export = String::from_utf8(owner.download("export/part").await).unwrap();
+    let resaved = owner.check_file("name=part.csv", export.replace("00123", "123")).await;
+    assert_eq!(counts(&resaved), [0, 0, 1, 0]);
+    assert_says(&resaved, "sheets", "The first is 123 in row 2, Code");
+    let (cut, _) = export.rsplit_once(',').unwrap();
+    assert_says(&owner.check_file("type=part", cut).await, "problems", "ends before its key");
+    owner.import("type=part", "Code,Note\n00123,\n").await;
+    assert_says(&owner.check_file("name=part.csv", export.replace("old", "new")).await, "problems", "since the export");
+}

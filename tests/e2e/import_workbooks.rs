@@ -91,7 +91,7 @@ async fn the_notes_under_a_table_are_no_records() {
     for (above, below) in [
         ("", "* estimated,,\n"),
         ("", "\nSource: the office, 2026\nAll rights reserved\n"),
-        ("", ",,\nThe figures are not final,,\n"),
+        ("", ",,\nThe figures are not final.,,\n"),
         ("```csv\n", "```\n"),
         ("", "(2 rows)\n"),
     ] {
@@ -150,4 +150,49 @@ async fn a_result_has_date_cells() {
         .unwrap();
     let sheets = abiline_sheets::read(&file, &Default::default()).unwrap();
     assert!(matches!(sheets[0].rows[0].cells[..], [Cell::Date(_), Cell::Moment(_), Cell::Text(_)]));
+}
+
+#[tokio::test]
+async fn rows_that_may_be_no_records_are_refused_or_asked_about() {
+    let app = App::start().await;
+    let plain = Format::new();
+    let words_alone = workbook(|sheet| {
+        sheet.merge_range(0, 0, 0, 1, "Name", &plain)?.merge_range(0, 2, 0, 3, "Address", &plain)?;
+        sheet.write_row_matrix(1, 0, [["John", "Smith", "Main St", "Leeds"], ["Ann", "Lee", "High St", "York"]])
+    });
+    let array = workbook(|sheet| {
+        sheet.write_row_matrix(0, 0, [["Name", "Sum"], ["A", ""], ["B", ""]])?.write_array_formula(1, 1, 2, 1, "=1")
+    });
+    for (file, field, said) in [
+        (words_alone, "questions", "Is row 2 the header"),
+        (array, "counts", "refused:2"),
+        (
+            "Region,Item,Qty\nNorth,a,2\nNorth,b,3\nNorth Total,,5\nSouth,a,1\nSum Ting,b,7\n".into(),
+            "counts",
+            "refused:1",
+        ),
+        ("Name,Qty\nA,2\nB,3\nAverage,2.5\n".into(), "counts", "refused:1"),
+        ("Name,Qty\nA,2\n\nSupplier,Rating\nAcme,5\n".into(), "questions", "another table"),
+        ("Name,Score,\nAnn,n/a,n/a\nBob,1,2\nCy,3,4\n".into(), "counts", "new:3"),
+    ] {
+        assert_says(&app.owner().check_file("type=thing", file).await, field, said);
+    }
+}
+
+#[tokio::test]
+async fn a_refused_row_of_a_workbook_keeps_its_numbers() {
+    let app = App::start().await;
+    let file = workbook(|sheet| {
+        sheet.write_row_matrix(
+            0,
+            0,
+            [["Price", "Qty", "Weight"], ["2,50", "1", ""], ["1,50", "2", ""], ["3,50", "oops", ""]],
+        )?;
+        sheet.write(3, 2, 1.234)
+    });
+    let import = app.owner().check_file("type=thing", file).await;
+    app.owner().take_step(&import, "confirm", json!({"skipRefused": true})).await;
+    let refused = app.owner().download(&format!("imports/{}/refused", import["_id"].as_str().unwrap())).await;
+    let mended = String::from_utf8(refused).unwrap().replace(";\"oops\";", ";3;");
+    assert_eq!(reading(&app.owner().check_file("name=refused.csv", mended).await)[1], "3.5|3|1.234");
 }

@@ -3,6 +3,7 @@
 mod harness;
 
 mod answers;
+mod applications;
 mod auth;
 mod calls;
 mod changes;

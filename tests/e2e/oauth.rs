@@ -190,7 +190,7 @@ async fn registering_stores_nothing_and_takes_only_safe_addresses() {
     for wrong in [json!({}), json!({"client_secret": second.body["client_secret"]})] {
         oauth_refusal(program.send("token", with(form.clone(), wrong)).await, 401, "invalid_client");
     }
-    let basic = reqwest::Client::new().post(format!("{}/oauth/token", app.server.url));
+    let basic = crate::harness::http().post(format!("{}/oauth/token", app.server.url));
     let response = basic.basic_auth(&program.id, Some(text(secret))).form(&form).send().await.unwrap();
     assert_eq!(response.headers()["cache-control"], "no-store");
     let token = response.json::<Json>().await.unwrap()["refresh_token"].take();

@@ -43,7 +43,7 @@ async fn ollama_accepts_and_obeys_every_kind_of_schema() {
     for mut request in requests {
         (request["model"], request["stream"]) = ("HuggingFaceTB/SmolLM2-135M-Instruct".into(), false.into());
         let reply =
-            Reply::of(reqwest::Client::new().post(format!("http://{ollama}/api/chat")).json(&request)).await.ok();
+            Reply::of(crate::harness::http().post(format!("http://{ollama}/api/chat")).json(&request)).await.ok();
         let content = reply["message"]["content"].as_str().unwrap();
         // This model repeats a statement until it is cut off, so its first one is checked.
         let first = content.split_once("; ").filter(|_| reply["done_reason"] == "length");

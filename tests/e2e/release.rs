@@ -78,7 +78,17 @@ impl<'a> Comparison<'a> {
         losses.extend(self.losses(&format!("{at}/*"), &old["items"], &new["items"], way));
         for keyword in ["oneOf", "anyOf", "allOf"] {
             for choice in items(&old[keyword]) {
-                let matches = items(&new[keyword]).map(|other| self.losses(at, choice, other, way));
+                // An alternative may repeat what all of them have always needed.
+                let repeats = |loss: &String| {
+                    items(&old["required"]).any(|own| *loss == format!("{at}: required differs in {own}"))
+                };
+                let matches = items(&new[keyword]).map(|other| {
+                    Vec::from_iter(
+                        self.losses(at, choice, other, way)
+                            .into_iter()
+                            .filter(|loss| way != Direction::Request || !repeats(loss)),
+                    )
+                });
                 losses.extend(matches.min_by_key(Vec::len).unwrap_or_else(|| vec![format!("{at} has no {keyword}")]));
             }
         }

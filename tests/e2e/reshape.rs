@@ -79,11 +79,9 @@ async fn what_a_change_would_lose_is_refused_or_warned_of() {
     let owner = app.owner();
     owner.apply([define("book", "phone", "string"), define("book", "seen", "string")]).await;
     owner.apply([add("Small Tides", "phone", "+3725551234"), add("Small Tides", "seen", "2027-03-15 14:30")]).await;
-    for (entity_type, property, kind, said) in [
-        ("book", "phone", "number", "cannot become"),
-        ("book", "seen", "datetime", "names no time zone"),
-        ("lending", "book", "string", "cannot become"),
-    ] {
+    for (entity_type, property, kind, said) in
+        [("book", "phone", "number", "cannot become"), ("lending", "book", "string", "cannot become")]
+    {
         owner.execute([and(on("change_property", entity_type, property), "kind", kind)]).await.failed(400, said);
     }
     let worth = and(define("folder", "worth", "number"), "formula", "_child.*.price SUM");

@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use abiline_engine::internal::{Language, OperationPlugin, Proposed, Registry};
+use abiline_engine::internal::{Language, OperationPlugin, Proposed, ReadToolPlugin, Registry, is_usable};
 use abiline_engine::say;
 use abiline_llm::{Model, Provider};
 use abiline_query::{ResultLimit, Sql, Table};
@@ -116,15 +116,23 @@ impl Assistant {
         plugin.offered || self.settings.also_offer.iter().any(|name| name == plugin.name)
     }
 
-    async fn operations_for(&self, workspace: &dyn Workspace) -> Result<Vec<&'static OperationPlugin>> {
+    async fn plugins_for(
+        &self,
+        workspace: &dyn Workspace,
+    ) -> Result<(Vec<&'static OperationPlugin>, Vec<&'static ReadToolPlugin>)> {
+        let registry = Registry::get()?;
+        let reader = if registry.plugins.is_empty() { None } else { Some(workspace.reader().await?) };
+        let is_installed = |plugin| reader.as_ref().is_none_or(|own| is_usable(plugin, own));
         let is_administrator = workspace.is_administrator().await?;
         // A card shows the risk, which a client of the stateless chat may not, and a small model would misuse it.
         let has_cards = workspace.is_stored() && self.settings.mode == Mode::Native;
         let is_offered = |plugin: &&OperationPlugin| {
             (self.is_offered(plugin) || has_cards && plugin.schema[OFFERED_WITH_CARDS] == true)
+                && is_installed(plugin.plugin)
                 && (is_administrator || !plugin.is_for_administrators())
         };
-        Ok(self.operations.iter().filter(is_offered).collect())
+        let read_tools = registry.read_tools.iter().filter(|tool| is_installed(tool.plugin));
+        Ok((self.operations.iter().filter(is_offered).collect(), read_tools.collect()))
     }
 
     fn sql(&self, zone: TimeZone, language: Language) -> Sql {
@@ -157,7 +165,7 @@ impl Assistant {
             return Ok(());
         };
         self.warm_up(Some(workspace)).await?;
-        let (operations, meter) = (self.operations_for(workspace).await?, Meter::default());
+        let (operations, meter) = (self.plugins_for(workspace).await?.0, Meter::default());
         let today = zone.to_datetime(Timestamp::now()).date();
         let toolbox =
             Toolbox::new(workspace, &operations, &self.settings.rules, self.sql(zone, Language::default()), &meter);
@@ -224,8 +232,9 @@ impl Assistant {
     pub async fn reply(&self, workspace: &dyn Workspace, conversation: &Conversation, meter: &Meter) -> Result<Reply> {
         let _place = self.admitted.try_acquire().map_err(|_| Failure::Busy)?;
         let sql = self.sql(conversation.zone.clone(), conversation.language());
-        let operations = self.operations_for(workspace).await?;
+        let (operations, read_tools) = self.plugins_for(workspace).await?;
         let mut toolbox = Toolbox::new(workspace, &operations, &self.settings.rules, sql, meter);
+        toolbox.read_tools = read_tools;
         if let Routing::Only(scenario) = conversation.routing {
             toolbox.narrow_to(Some(scenario));
         }

@@ -1,6 +1,5 @@
-use abiline_engine::internal::{Language, Proposed};
+use abiline_engine::internal::{Language, Proposed, clock};
 use abiline_engine::{Scenario, say};
-use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
@@ -85,7 +84,7 @@ pub struct Conversation {
 
 impl Conversation {
     pub(crate) fn today(&self) -> Date {
-        self.zone.to_datetime(Timestamp::now()).date()
+        self.zone.to_datetime(clock::now()).date()
     }
 
     /// What the person has written, newest first.

@@ -26,8 +26,10 @@ pub use assistant::{Assistant, Mode, Reply, Settings};
 pub use conversation::{Conversation, Memory, Message, Role, Routing};
 pub use error::Failure;
 pub use examine::Speed;
-pub use guided::NAMED_ENTITY;
+pub use guided::{NAMED_ENTITY, OWN_EXAMPLE};
 pub use meter::{Meter, Progress, Reading, Trace, TraceKind};
 pub use native::decode_nested;
 pub use question::SENTENCE;
-pub use tools::{PROPOSE_SQL, RUN_QUERY, Rating, ServerTool, Tool, Workspace, read, read_tools, sql_tool};
+pub use tools::{
+    PROPOSE_SQL, RUN_QUERY, Rating, ServerTool, Tool, Workspace, read, read_tools, sql_tool, table_of_rows,
+};

@@ -19,3 +19,9 @@ pub use message::{Completion, Constraint, Echo, PromptMessage, Request, ToolCall
 pub use model::{Model, Provider, Settings};
 pub use usage::{Tokens, Usage};
 pub use wrapping::{without_reasoning, without_wrapping};
+
+/// Call it before making an HTTP client. Left to itself, `reqwest` would bring a second library beside the drivers' one.
+pub fn choose_cryptography() {
+    // It fails only if it has been done already.
+    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+}

@@ -52,6 +52,7 @@ pub struct Model {
 
 impl Model {
     pub fn new(settings: Settings) -> Result<Self> {
+        crate::choose_cryptography();
         // llama.cpp closes a connection unannounced, which fails a request that is just reusing it. A new one costs little.
         let client =
             reqwest::Client::builder().pool_max_idle_per_host(0).connect_timeout(Duration::from_secs(5)).build();

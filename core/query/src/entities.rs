@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use abiline_engine::internal::{Scan, ServerDraft, is_protected};
+use abiline_engine::internal::{Scan, ServerDraft, is_protected, last_edits_in_detail};
 use abiline_engine::{Catalogue, Definition, EntityType, Query, Result, View, async_trait};
 use tokio::time::timeout;
 
@@ -117,7 +117,7 @@ impl Supply<'_> {
         let times = if needs_times { self.reader.last_edits(&entities).await? } else { HashMap::new() };
         let needs_details =
             columns.iter().any(|column| [CHANGED_BY, CHANGED_EVER_BY, CHANGED_PROPERTIES].contains(&&*column.name));
-        let details = if needs_details { self.reader.last_edits_in_detail(&entities).await? } else { HashMap::new() };
+        let details = if needs_details { last_edits_in_detail(&self.reader, &entities).await? } else { HashMap::new() };
         let Sql { zone, language, .. } = self.settings;
         let cell = |entity: &View, column: &Column| match column.name.as_str() {
             CHANGED_BY => details.get(&entity.id()).and_then(|edit| edit.by.clone()).into(),

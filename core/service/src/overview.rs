@@ -33,6 +33,9 @@ pub struct ShownType {
     properties: Vec<ShownDefinition>,
     /// What each of its entities must meet.
     conditions: Vec<ShownCondition>,
+    /// If it has any, only these operations make and delete its entities.
+    #[serde(rename = "guardedBy", skip_serializing_if = "Vec::is_empty")]
+    guarded_by: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -81,7 +84,8 @@ pub async fn types(member: &Member, language: Language) -> Result<Vec<ShownType>
             name, kind, mandatory, list, search, multilingual, set, formula, reference_query, labels, ..
         } = definition.clone();
         let label = label(&labels, language).unwrap_or_else(|| name.clone());
-        let (writable, has_default) = (definition.is_writable(), definition.default.is_some());
+        let (writable, has_default) =
+            (definition.is_writable() && definition.guarded_by.is_empty(), definition.default.is_some());
         let (decimals, target) = (definition.decimals().map(|places| places as u8), definition.target_type());
         ShownDefinition {
             name,
@@ -109,7 +113,15 @@ pub async fn types(member: &Member, language: Language) -> Result<Vec<ShownType>
             .conditions()
             .map(|own| ShownCondition { condition: own.sql.to_owned(), message: own.message.map(str::to_owned) })
             .collect();
-        ShownType { id: each.id.to_string(), name: each.name.clone(), label: one, plural, properties, conditions }
+        ShownType {
+            id: each.id.to_string(),
+            name: each.name.clone(),
+            label: one,
+            plural,
+            properties,
+            conditions,
+            guarded_by: each.guarded_by.clone(),
+        }
     };
     let reader = member.reader().await?;
     Ok(reader.catalogue().types().filter(|each| !EntityType::is_reserved(&each.name)).map(shown).collect())

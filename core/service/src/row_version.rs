@@ -20,11 +20,14 @@ pub(crate) fn column_tag(entity_type: Option<&EntityType>, property: &str, langu
     format!("{} {}", id.map_or_else(|| property.to_owned(), |id| id.to_string()), language.unwrap_or_default())
 }
 
-fn checksum(tag: &str, text: &str) -> [u8; 4] {
-    crc32fast::hash(format!("{tag}\n{}", Cell::of_text(text).text()).as_bytes()).to_be_bytes()
+/// Two bytes for the column, and four for the cell.
+fn checksum(tag: &str, text: &str) -> [u8; 6] {
+    let [a, b, ..] = crc32fast::hash(tag.as_bytes()).to_be_bytes();
+    let [c, d, e, f] = crc32fast::hash(format!("{tag}\n{}", Cell::of_text(text).text()).as_bytes()).to_be_bytes();
+    [a, b, c, d, e, f]
 }
 
-fn of_zone(zone: &TimeZone) -> [u8; 4] {
+fn of_zone(zone: &TimeZone) -> [u8; 6] {
     checksum("zone", zone.iana_name().unwrap_or_default())
 }
 
@@ -50,6 +53,11 @@ impl RowVersion {
     /// Whether the column had this cell.
     pub fn had(&self, tag: &str, cell: &Cell) -> bool {
         self.0.as_chunks().0.contains(&checksum(tag, &cell.text()))
+    }
+
+    pub fn has_column(&self, tag: &str) -> bool {
+        let own = checksum(tag, "");
+        self.0.as_chunks::<6>().0.iter().any(|other| other[..2] == own[..2])
     }
 
     pub fn is_in(&self, zone: &TimeZone) -> bool {

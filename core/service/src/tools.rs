@@ -11,6 +11,8 @@ pub struct ToolDescription {
     pub name: String,
     pub description: String,
     pub schema: Json,
+    /// That of its structured result, if a plugin has declared it.
+    pub output_schema: Option<Json>,
     pub writes: bool,
     /// It applies its change at once, with no card.
     pub is_destructive: bool,

@@ -51,8 +51,21 @@ pub(crate) fn find_footer(rows: &[Row], width: usize) -> Footer {
         let fullest = rows[first..end].iter().map(Row::filled).max().unwrap_or(0);
         (1..first).all(|place| !is_apart(place)) && rows[..first].iter().all(|row| row.filled() > fullest)
     });
-    match (block, start) {
+    // Words that are set apart, between two rows that have numbers or dates there, head another table.
+    let is_header = |&place: &usize| {
+        let [above, own, below] = [place - 1, place, place + 1].map(|place| &rows[place]);
+        let is_amid_data =
+            |at| own.cell(at).as_text().is_some() && [above, below].iter().any(|row| row.cell(at).is_data_like());
+        is_apart(place)
+            && own.filled() > 1
+            && !own.cells.iter().any(|cell| cell.is_data_like() || cell.is_placeholder())
+            && (0..width).any(is_amid_data)
+    };
+    let is_sentence =
+        |place: usize| is_ragged(place) || rows[place].first_text().is_some_and(|text| text.ends_with('.'));
+    match ((1..end.saturating_sub(1)).find(is_header).or(block), start) {
         (Some(first), _) => Footer::Doubtful(first),
+        (_, Some(start)) if !is_marked(start) && !is_sentence(start) => Footer::Doubtful(start),
         (_, Some(start)) if has_such_records(start) && !(is_apart(start) && is_marked(start)) => {
             Footer::Doubtful(start)
         }

@@ -34,8 +34,8 @@ fn distinct(headings: Vec<String>) -> Vec<String> {
 /// A cell of the header, if that may be a record.
 fn doubtful_heading(rows: &[Row], first: usize, last: usize) -> Option<String> {
     // In a table of words alone, what was taken for a title may be the header, with a record right under it.
-    let may_be_record = first > 0
-        && rows[first - 1].number + 1 == rows[last].number
+    // So may what was taken for the groups of its columns.
+    let may_be_record = (first < last || first > 0 && rows[first - 1].number + 1 == rows[last].number)
         && !rows[last + 1..].iter().take(HEADER_WITHIN).flat_map(|row| &row.cells).any(|cell| cell.is_data_like());
     let cells = || rows[last].cells.iter();
     let cell = cells().find(|cell| is_odd_heading(cell)).or(cells().find(|cell| may_be_record && !cell.is_empty()));
@@ -56,7 +56,11 @@ impl Frame {
         };
         let mut sheet = Sheet { name: name.to_owned(), ..Sheet::default() };
         if let Some(last) = last {
-            let (columns, first) = headings(&rows, last, merges);
+            let (mut columns, first) = headings(&rows, last, merges);
+            // A CSV file's last heading may be empty, as any other may.
+            let used = rows[last..].iter().filter(|row| row.width == rows[last].width && row.width.is_some());
+            columns.resize(used.map(|row| row.cells.len()).fold(columns.len(), usize::max), String::new());
+            sheet.other_header_row = if first < last { rows[first].number } else { 0 };
             (sheet.columns, sheet.header_row) = (distinct(columns), rows[last].number);
             sheet.doubtful_heading = doubtful_heading(&rows, first, last).filter(|_| self.header_row.is_none());
             left_out.extend(rows.drain(..=last).take(first));
@@ -76,6 +80,16 @@ impl Frame {
             && (start..sheet.rows.len()).any(|place| sheet.flaw_of(place).is_none())
         {
             sheet.doubtful_footer = Some(start);
+        }
+        let gaps: Vec<u32> = sheet
+            .rows
+            .windows(2)
+            .filter(|pair| pair[1].number > pair[0].number + 1)
+            .map(|pair| pair[1].number)
+            .take(2)
+            .collect();
+        if let ([after], None) = (&gaps[..], sheet.doubtful_footer) {
+            sheet.notes.push(format!("The rows from {after} on stand apart, and are taken as a part of the same table. If they are not, give `lastRow`"));
         }
         left_out.sort_by_key(|row| row.number);
         sheet.left_out = left_out.iter().take(MAX_QUOTED).map(Row::quoted).collect();

@@ -39,7 +39,10 @@ fn groups(upper: &Row, lower: &Row, record: Option<&Row>, merges: &[Merge]) -> O
     let filled = |row: &Row| (0..row.cells.len()).filter(|&at| !row.cell(at).is_empty()).collect::<Vec<_>>();
     let starts = filled(upper);
     let is_title = starts.len() == 1 && filled(lower).first() == starts.first();
-    if upper.number + 1 != lower.number || is_title || lower.cells.iter().any(is_odd_heading) {
+    if upper.number + 1 != lower.number
+        || is_title
+        || lower.cells.iter().any(|cell| is_odd_heading(cell) || cell.is_placeholder())
+    {
         return None;
     }
     let merged: Vec<&Merge> =

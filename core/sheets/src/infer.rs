@@ -79,10 +79,21 @@ pub fn units_of(sheet: &Sheet, column: usize) -> Vec<Option<Unit>> {
         .filter_map(|text| if is_bare(&text) { Some(None) } else { Some(Amount::read_any(&text)?.unit) });
     let mut units: Vec<Option<Unit>> = Vec::new();
     for unit in typed.chain(written) {
-        let is_known = |known: &Option<Unit>| *known == unit || known.zip(unit).is_some_and(|(a, b)| a.agrees_with(b));
-        if !units.iter().any(is_known) {
+        if !units.contains(&unit) {
             units.push(unit);
         }
     }
     units
+}
+
+/// Two that cannot be the same.
+pub fn rival_units(units: impl Iterator<Item = Unit> + Clone) -> Option<(Unit, Unit)> {
+    units.clone().find_map(|one| Some((one, units.clone().find(|other| !other.agrees_with(one))?)))
+}
+
+/// The one in which the most cells are dates.
+pub fn likeliest_order(sheet: &Sheet, column: usize) -> DateOrder {
+    let fitting =
+        |order: &DateOrder| parts(sheet, column).filter(|text| Moment::read(text, Some(*order)).is_ok()).count();
+    [DateOrder::Ymd, DateOrder::Mdy, DateOrder::Dmy].into_iter().max_by_key(fitting).unwrap_or(DateOrder::Dmy)
 }

@@ -6,7 +6,7 @@ use abiline_engine::Kind;
 use abiline_engine::internal::{Amount, DateOrder, Moment, Unit, is_code, truth_word};
 
 use crate::cell::Cell;
-use crate::infer::units_of;
+use crate::infer::{rival_units, units_of};
 use crate::sheet::Sheet;
 
 /// Longer than this, a column is prose.
@@ -69,14 +69,16 @@ fn of_numbers(sheet: &Sheet, column: usize, misfits: &[&Cell]) -> (Kind, Option<
     let are_codes = (misfits.len() > (count / 10).max(1) || misfits.iter().filter(has_digits).count() > 1)
         && cells.clone().filter(|cell| is_digits(cell)).count() + misfits.len() >= count;
     let is_day = |cell: &Cell| cell.text().parse::<u32>().is_ok_and(|number| (36_526..55_154).contains(&number));
+    let is_long =
+        |cell: &&Cell| cell.as_text().is_some() || !sheet.is_from_database && matches!(cell, Cell::Number(1e15..));
     let as_text = |doubt| (text_kind(sheet, column), Some(doubt));
     match section_like(sheet, column) {
-        _ if let Some(code) = sheet.texts(column).find(|text| is_code(text)) => {
+        _ if let Some(code) = cells.clone().filter(is_long).map(Cell::text).find(|text| is_code(text)) => {
             as_text(KindDoubt::NotAllNumbers(code.into()))
         }
         _ if are_codes => as_text(KindDoubt::NotAllNumbers(misfits[0].text().into())),
         _ if is_written && units.contains(&Some(Unit::PERCENT)) => as_text(KindDoubt::Percentages),
-        _ if is_written && units.iter().flatten().count() > 1 => as_text(KindDoubt::Currencies),
+        _ if is_written && rival_units(units.iter().flatten().copied()).is_some() => as_text(KindDoubt::Currencies),
         Some((tenth, true)) => as_text(KindDoubt::NotAllNumbers(tenth.into())),
         Some((tenth, false)) => (Kind::Number, Some(KindDoubt::MayBeSections(tenth.into()))),
         None => (Kind::Number, (!sheet.is_from_database && cells.clone().all(is_day)).then_some(KindDoubt::DayNumbers)),
@@ -135,8 +137,10 @@ pub fn kind_of(sheet: &Sheet, column: usize) -> Option<(Kind, Option<KindDoubt>)
         (None, Some(Kind::Number)) if sheet.is_from_database && sheet.texts(column).next().is_some() => {
             Some((text, None))
         }
-        // The formulas are to be refused, and not passed over with their column.
-        (None, None) if sheet.cells(column).any(|cell| cell.fault().is_some()) => Some((text, None)),
+        // The formulas are to be refused, and not passed over with their column. `NA` alone may well be a region.
+        (None, None) if sheet.cells(column).any(|cell| cell.fault().is_some() || cell.as_text() == Some("NA")) => {
+            Some((text, None))
+        }
         (None, _) => found,
     }
 }

@@ -20,7 +20,7 @@ mod write;
 pub use cell::Cell;
 pub use clock_change::{RepeatedHour, repeated_hours};
 pub use frame::Frame;
-pub use infer::{Reading, date_order_of, decimal_of, units_of};
+pub use infer::{Reading, date_order_of, decimal_of, likeliest_order, rival_units, units_of};
 pub use kinds::{KindDoubt, kind_of};
 pub use list::{list_parts, list_text};
 pub use names::{fold, free_name, name_for, signs_of, tidy};

@@ -9,6 +9,7 @@ use crate::cell::Cell;
 use crate::row::Row;
 
 const TOTALS: [&str; 7] = ["total", "totals", "sum", "kokku", "summa", "summe", "gesamt"];
+const AVERAGES: [&str; 4] = ["average", "mean", "keskmine", "durchschnitt"];
 /// Unlike those, these are nobody's name, so they count in any row.
 const SUBTOTALS: [&str; 4] = ["subtotal", "grand total", "vahesumma", "zwischensumme"];
 
@@ -32,6 +33,8 @@ pub struct Sheet {
     pub left_out: Vec<String>,
     /// A cell of the header, if that may be a record.
     pub doubtful_heading: Option<String>,
+    /// If that is a record, the row of the header above it, or 0 if there is none.
+    pub other_header_row: u32,
     /// The place of the first of its last rows, if those may be notes.
     pub doubtful_footer: Option<usize>,
     /// What a person should know of how it is read, such as that hidden rows are imported too.
@@ -50,6 +53,23 @@ pub struct Sheet {
 fn is_called(row: &Row, words: &[&str]) -> bool {
     row.first_text().is_some_and(|text| words.iter().any(|word| text.trim_end_matches(':').eq_ignore_ascii_case(word)))
         && row.cells.iter().any(Cell::is_data_like)
+}
+
+/// Whether its first text begins or ends with one of these words.
+fn has_word(row: &Row, words: &[&str]) -> bool {
+    let mut own =
+        row.first_text().unwrap_or_default().split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    [own.next(), own.next_back()]
+        .into_iter()
+        .flatten()
+        .any(|own| words.iter().any(|word| own.eq_ignore_ascii_case(word)))
+}
+
+fn number(cell: &Cell, decimal: Decimal) -> Option<f64> {
+    match cell {
+        Cell::Number(number) | Cell::Amount(number, _) => Some(*number),
+        cell => Amount::read(cell.as_text()?, decimal).map(Amount::value),
+    }
 }
 
 impl Sheet {
@@ -78,7 +98,9 @@ impl Sheet {
                 "name that column, put quotes around a text that has the separator in it, or give the right `headerRow`",
             )),
             _ if self.columns.len() > 1 && is_header() => Some(("The row repeats the header", "skip it")),
-            _ if is_called(row, &SUBTOTALS) => Some(("The row holds the totals of those above it", "skip it")),
+            _ if is_called(row, &SUBTOTALS) || self.sums_up(place) => {
+                Some(("The row holds the totals of those above it", "skip it"))
+            }
             _ if place > 1 && place + 1 == self.rows.len() && (is_called(row, &TOTALS) || self.ends_in_totals()) => {
                 Some(("The row holds the totals of those above it", "skip it, or move it up if it is a record"))
             }
@@ -86,14 +108,40 @@ impl Sheet {
         }
     }
 
+    /// A row such as `North Total` or `Average`, whose number is what it says of the rows beside it.
+    fn sums_up(&self, place: usize) -> bool {
+        let is_average = has_word(&self.rows[place], &AVERAGES);
+        if !is_average && !has_word(&self.rows[place], &TOTALS) {
+            return false;
+        }
+        let is_record = |row: &&Row| !has_word(row, &TOTALS) && !has_word(row, &AVERAGES);
+        let above = self.rows[..place].iter().rev();
+        let run: Vec<&Row> = match place {
+            0 => self.rows[1..].iter().filter(is_record).collect(),
+            _ if place + 3 >= self.rows.len() && is_average => above.filter(is_record).collect(),
+            _ => above.take_while(is_record).collect(),
+        };
+        let fits = |(column, decimal): (usize, Decimal)| {
+            let Some(own) = number(self.rows[place].cell(column), decimal).filter(|own| *own != 0.0) else {
+                return false;
+            };
+            let parts: Vec<f64> = run.iter().filter_map(|row| number(row.cell(column), decimal)).collect();
+            let (wanted, slack) = match is_average {
+                true => (parts.iter().sum::<f64>() / parts.len() as f64, 0.051),
+                false => (parts.iter().sum(), 0.005),
+            };
+            // One row with the same number is too little to go by, unless this one is sparser.
+            (wanted - own).abs() < slack
+                && (parts.len() > 1 || run.iter().any(|row| row.filled() > self.rows[place].filled()))
+        };
+        (0..self.columns.len()).flat_map(|column| Decimal::BOTH.map(|decimal| (column, decimal))).any(fits)
+    }
+
     /// The last row is sparser than most above it, and has the sum of a column.
     fn ends_in_totals(&self) -> bool {
         let [above @ .., last] = &self.rows[..] else { return false };
         let is_sum = |column: usize, decimal: Decimal| {
-            let number = |cell: &Cell| match cell {
-                Cell::Number(number) | Cell::Amount(number, _) => Some(*number),
-                cell => Amount::read(cell.as_text()?, decimal).map(Amount::value),
-            };
+            let number = |cell| number(cell, decimal);
             let Some(total) = number(last.cell(column)).filter(|total| *total != 0.0) else { return false };
             let parts: Vec<f64> =
                 above.iter().filter_map(|row| number(row.cell(column))).filter(|n| *n != 0.0).collect();

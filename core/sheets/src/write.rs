@@ -56,7 +56,9 @@ fn csv_field(cell: &Cell) -> String {
 
 fn write_cell(sheet: &mut Worksheet, row: u32, column: u16, cell: &Cell) -> Result<(), XlsxError> {
     let in_excel = |at: DateTime| {
-        let day = ExcelDateTime::from_ymd(at.year() as u16, at.month() as u8, at.day() as u8).ok()?;
+        let day = ExcelDateTime::from_ymd(at.year() as u16, at.month() as u8, at.day() as u8)
+            .ok()
+            .filter(|_| at.year() >= 1900)?;
         day.and_hms(at.hour() as u16, at.minute() as u8, at.second()).ok()
     };
     let shown_as = |pattern| rust_xlsxwriter::Format::new().set_num_format(pattern);

@@ -130,6 +130,9 @@ impl Database {
     }
 
     pub async fn release_writers(&self, import: Id) -> Result<()> {
+        if self.connection().guard().await?.undoing != Some(import) {
+            return Ok(());
+        }
         let released = self.with_write_lock(move |connection| async move {
             if connection.guard().await?.undoing != Some(import) {
                 return Ok(());

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use abiline_engine::internal::Caller;
+use abiline_engine::internal::{Caller, people};
 use abiline_engine::{Id, Result};
 
 use crate::aftermath::Aftermath;
@@ -14,20 +14,20 @@ impl Database {
         let change = self.change(caller, move |draft| {
             let given = Arc::clone(&given);
             Box::pin(async move {
-                let person = draft.add_person(&given.0, given.1.as_deref()).await?;
-                draft.set_administrator(person, is_admin).await.map(|()| person)
+                let person = people::add(draft, &given.0, given.1.as_deref()).await?;
+                people::set_administrator(draft, person, is_admin).await.map(|()| person)
             })
         });
         change.await
     }
 
     pub async fn set_administrator(&self, caller: Caller, person: Id, is_one: bool) -> Result<()> {
-        self.change(caller, move |draft| Box::pin(draft.set_administrator(person, is_one))).await?;
+        self.change(caller, move |draft| Box::pin(people::set_administrator(draft, person, is_one))).await?;
         self.follow_up(&Aftermath::unknown()).await
     }
 
     pub async fn set_disabled(&self, caller: Caller, person: Id, is_disabled: bool) -> Result<()> {
-        self.change(caller, move |draft| Box::pin(draft.set_disabled(person, is_disabled))).await
+        self.change(caller, move |draft| Box::pin(people::set_disabled(draft, person, is_disabled))).await
     }
 
     /// Gives the heir what only a disabled person owns, a batch in each transaction. Returns how many entities that was.

@@ -1,9 +1,11 @@
 use abiline_engine::{
     Draft, Error, Example, FormulaText, Id, Kind, NewEntity, NewPropertyName, Operation, Result, Right, Scenario, Text,
-    TypeName, Words, async_trait, json, register_operation, say,
+    TypeName, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Add a new field to a kind of records
 ///

@@ -1,13 +1,14 @@
-use abiline_engine::internal::{DateOrder, Decimal};
 use abiline_engine::jiff::tz::TimeZone;
+use abiline_engine::reading::{DateOrder, Decimal};
 use abiline_engine::{
     Draft, Edit, Error, Example, FormulaText, Id, Kind, Operation, PropertyName, Query, Result, Right, Scenario, Text,
-    TypeName, Value, Words, async_trait, json, register_operation, say,
+    TypeName, Value, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::conversion::Conversion;
+use crate::sentences::say;
 
 /// Change what a column allows or is labelled
 ///

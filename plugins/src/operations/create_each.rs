@@ -1,11 +1,12 @@
 use abiline_engine::{
     Draft, Example, Id, Operation, PropertyValue, Result, Risk, TypeName, Words, async_trait, json, register_operation,
-    say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::create_entity::new_entity;
+
+use crate::sentences::say;
 
 /// Add many new records of one kind
 ///

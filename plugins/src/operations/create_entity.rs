@@ -1,9 +1,11 @@
 use abiline_engine::{
     Draft, Error, Example, Id, NewEntity, Operation, PropertyValue, Result, TypeName, Words, async_trait, json,
-    register_operation, say,
+    register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Add a new record
 ///

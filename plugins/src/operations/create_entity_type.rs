@@ -1,9 +1,11 @@
 use abiline_engine::{
     Draft, Example, Id, NewEntity, NewTypeName, Operation, Result, Scenario, Text, Words, async_trait, json,
-    register_operation, say,
+    register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Start keeping a new kind of records
 ///

@@ -1,10 +1,11 @@
 use abiline_engine::{
-    Draft, Example, Id, Operation, Result, Right, Risk, Words, async_trait, json, register_operation, say,
+    Draft, Example, Id, Operation, Result, Right, Risk, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::naming::first_names;
+use crate::sentences::say;
 
 /// Delete many whole records
 ///

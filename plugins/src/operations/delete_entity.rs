@@ -1,8 +1,10 @@
 use abiline_engine::{
-    Draft, Example, Id, Operation, Query, Result, Right, Risk, Words, async_trait, json, register_operation, say,
+    Draft, Example, Id, Operation, Query, Result, Right, Risk, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Delete a whole record
 ///

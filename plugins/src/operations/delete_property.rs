@@ -1,8 +1,10 @@
 use abiline_engine::{
-    Draft, Edit, Example, Operation, Result, Right, ValueId, Words, async_trait, json, register_operation, say,
+    Draft, Edit, Example, Operation, Result, Right, ValueId, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Remove one value from an existing record
 ///

@@ -1,9 +1,11 @@
 use abiline_engine::{
     Draft, Edit, Error, Example, Id, Operation, Result, Right, Risk, Value, View, Words, async_trait, json,
-    register_operation, say,
+    register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Merge duplicate records into one
 ///

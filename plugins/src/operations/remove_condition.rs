@@ -1,10 +1,12 @@
-use abiline_engine::internal::{CONDITION, TypeCondition};
+use abiline_engine::schema::{CONDITION, TypeCondition};
 use abiline_engine::{
     Draft, Edit, Error, Example, Id, Operation, Result, Right, Scenario, TypeName, Words, async_trait, json,
-    register_operation, say,
+    register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Stop requiring a condition of a table's rows
 #[derive(Deserialize, JsonSchema)]

@@ -1,9 +1,11 @@
 use abiline_engine::{
     Draft, Example, Operation, PropertyName, Result, Right, Risk, Scenario, TypeName, Words, async_trait, json,
-    register_operation, say,
+    register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Drop a column from a table altogether
 ///

@@ -1,10 +1,12 @@
-use abiline_engine::internal::Named;
+use abiline_engine::schema::Named;
 use abiline_engine::{
     Draft, Edit, Example, Id, NewPropertyName, Operation, PropertyName, Result, Right, Risk, Scenario, TypeName, Words,
-    async_trait, json, register_operation, say,
+    async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Rename a field of a table
 ///

@@ -1,9 +1,11 @@
 use abiline_engine::{
     Access, Draft, Error, Example, Id, Operation, Result, Right, Risk, Sharing, Words, async_trait, json,
-    register_operation, say,
+    register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Change who may see or edit a record
 ///

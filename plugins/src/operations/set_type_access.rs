@@ -1,8 +1,10 @@
 use abiline_engine::{
-    Draft, Example, Id, Operation, Result, Right, Risk, TypeName, Words, async_trait, json, register_operation, say,
+    Draft, Example, Id, Operation, Result, Right, Risk, TypeName, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Give a person access to a whole table, or take it away
 ///

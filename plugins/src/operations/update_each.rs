@@ -1,11 +1,12 @@
 use abiline_engine::{
     Draft, Edit, Error, Example, Id, Operation, PropertyName, PropertyValue, Result, Right, Risk, ValueId, Words,
-    async_trait, json, register_operation, say,
+    async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::naming::first_names;
+use crate::sentences::say;
 
 /// Change many records, each with values of its own
 ///

@@ -1,9 +1,11 @@
 use abiline_engine::{
     Draft, Error, Example, Filter, Id, Operation, PropertyValue, Query, Result, Risk, TypeName, Words, async_trait,
-    json, register_operation, say,
+    json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Change all records that match a condition
 ///

@@ -1,9 +1,10 @@
 use abiline_engine::{
     Draft, Edit, Example, Id, Operation, PropertyValue, Result, Right, Words, async_trait, json, register_operation,
-    say,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::sentences::say;
 
 /// Change a value of an existing record
 ///

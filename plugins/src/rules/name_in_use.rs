@@ -1,4 +1,4 @@
-use abiline_engine::internal::Named;
+use abiline_engine::schema::Named;
 use abiline_engine::{Draft, Example, Problem, Result, Revision, Rule, async_trait, json, register_rule};
 
 /// Values, formulas and SQL know a type or a property by its name. Renaming one must take the first two along, and whatever

@@ -1,4 +1,4 @@
-use abiline_engine::internal::{CONDITION, TypeCondition};
+use abiline_engine::schema::{CONDITION, TypeCondition};
 use abiline_engine::{
     Draft, EntityType, Example, Problem, Result, Revision, Rule, View, async_trait, json, register_rule,
 };

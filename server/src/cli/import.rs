@@ -1,16 +1,19 @@
 //! `import`: a file goes in with one command, after the person has seen what it would do.
 
-use std::io::{IsTerminal, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use abiline_engine::Id;
 use abiline_service::Member;
-use abiline_service::imports::{self, ColumnMapping, Counts, Import, RowProblem, SheetMapping, Status, Upload};
+use abiline_service::imports::{
+    self, ColumnMapping, Counts, Import, Received, RowProblem, SheetMapping, Status, Upload,
+};
 use abiline_sheets::{MAX_FILE_BYTES, sqlite_with_log};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::{Value as Json, json};
 
+use super::agreement::is_agreed;
 use super::who::{Who, Zone};
 use crate::backends::Backends;
 use crate::importing::settled;
@@ -122,13 +125,6 @@ fn print(import: &Import) {
     }
 }
 
-async fn is_agreed(question: String) -> Result<bool> {
-    ensure!(std::io::stdin().is_terminal(), "nothing is imported, with no terminal to ask at; add --yes to apply it");
-    eprint!("{question} [y/N] ");
-    let answer = tokio::task::spawn_blocking(|| std::io::stdin().lines().next()).await?.transpose()?;
-    Ok(answer.is_some_and(|answer| ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())))
-}
-
 /// A SQLite file comes with the changes that are still in its log.
 fn read_file(path: &Path) -> Result<Vec<u8>> {
     let mut log = path.canonicalize().unwrap_or_default().into_os_string();
@@ -171,10 +167,12 @@ impl ImportCommand {
             encoding: self.encoding.clone(),
             time_zone: None,
         };
-        let id = imports::create(&member, file, upload, &self.zone.of(&member).await?).await?;
+        let Received { id, is_new } = imports::create(&member, file, upload, &self.zone.of(&member).await?).await?;
         if let Err(error) = self.confirm(&member, id).await {
             // One that has failed already cannot be rejected, and need not be.
-            let _ = imports::reject(&member, id).await;
+            if is_new {
+                let _ = imports::reject(&member, id).await;
+            }
             return Err(error);
         }
         let undo = format!("abiline undo-import {} {} {id}", self.who.db, member.person());

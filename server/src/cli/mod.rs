@@ -1,12 +1,15 @@
 //! The command line.
 
 mod admin;
+mod agreement;
 mod chat;
 mod doctor;
 mod files;
 mod import;
 mod mcp;
 mod person;
+mod plugin;
+mod scaffold;
 mod schemas;
 mod serve;
 mod source;
@@ -47,6 +50,9 @@ enum Command {
     Mcp(mcp::Mcp),
     #[command(flatten)]
     Admin(admin::Admin),
+    /// Start a plugin of your own, or install one in a database
+    #[command(subcommand)]
+    Plugin(plugin::PluginCommand),
     /// Test MongoDB, the model and the settings, and say how to fix what is wrong
     Doctor(doctor::Doctor),
     /// Measure how often the configured model gets requests right
@@ -72,6 +78,7 @@ pub fn main() -> Result<ExitCode> {
         .with_writer(std::io::stderr)
         .init();
     Registry::get()?;
+    abiline_llm::choose_cryptography();
 
     // A turn's nested futures come close to the default of 2 MiB in a debug build. Stack that is not used costs no memory.
     let tokio = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(8 << 20).build()?;
@@ -84,6 +91,7 @@ pub fn main() -> Result<ExitCode> {
             Command::Chat(chat) => interrupts.guard(chat.run(&mut backends)).await?,
             Command::Mcp(mcp) => interrupts.guard(mcp.run()).await?,
             Command::Admin(admin) => interrupts.guard(admin.run(&mut backends)).await?,
+            Command::Plugin(plugin) => interrupts.guard(plugin.run(&mut backends)).await?,
             Command::Doctor(doctor) => interrupts.guard(doctor.run(&mut backends)).await?,
             Command::Eval(eval) => eval.run(&mut backends, interrupts).await?,
             Command::Schemas { folder } => schemas::write(&folder)?,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use abiline_service::agents::{self, Whitelist};
 use abiline_service::token::{DEFAULT_HOURS, Signer};
-use abiline_service::{Service, chat, operator};
+use abiline_service::{Service, chat, operator, plugins};
 use abiline_store::Store;
 use anyhow::{Context, Result};
 use clap::Args;
@@ -59,7 +59,8 @@ impl Serve {
     }
 
     pub async fn run(self, backends: &mut Backends, interrupts: Interrupts) -> Result<()> {
-        let (server, pending, ..) = interrupts.guard(self.start(backends)).await?;
+        let (server, pending, store, _) = interrupts.guard(self.start(backends)).await?;
+        tokio::spawn(async move { plugins::warn_of_missing(&store).await });
         tokio::spawn(pending.prepare_eventually());
         server.run(interrupts).await
     }
@@ -95,6 +96,7 @@ impl Demo {
             let (server, pending, store, signer) = self.serve.start(backends).await?;
             let (owner, is_new) = operator::open_sample(&store, &"demo".parse()?).await?;
             let admin = owner.require_administrator().await?;
+            plugins::install_all(&admin).await.context("cannot install the plugins")?;
             if is_new {
                 let made = agents::create_with_fixed_key(&server.service, &admin, demo_agent()).await;
                 made.context("cannot make the agent demo")?;

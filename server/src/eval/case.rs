@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use abiline_assistant::{Message, Role};
 use fancy_regex::Regex;
+use jiff::civil::Date;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
@@ -11,6 +12,8 @@ use serde_json::Value as Json;
 #[serde(try_from = "Written")]
 pub struct Case {
     pub tag: String,
+    /// The day on which it is said, if that matters.
+    pub today: Option<Date>,
     /// What has been said before the first turn.
     pub earlier: Vec<Message>,
     /// There is at least one.
@@ -40,6 +43,7 @@ pub enum Decision {
 #[derive(Deserialize)]
 struct Written {
     tag: String,
+    today: Option<Date>,
     #[serde(default)]
     messages: Vec<Message>,
     expect: Option<Expectation>,
@@ -50,20 +54,21 @@ struct Written {
 impl TryFrom<Written> for Case {
     type Error = &'static str;
 
-    fn try_from(Written { tag, mut messages, expect, mut turns }: Written) -> Result<Self, Self::Error> {
+    fn try_from(Written { tag, today, mut messages, expect, mut turns }: Written) -> Result<Self, Self::Error> {
         if turns.is_empty() {
             let last = messages.pop().filter(|last| last.role == Role::User).zip(expect);
             let (last, expect) =
                 last.ok_or("a case needs `turns`, or `expect` and `messages` that end with a user's")?;
             turns.push(Turn { say: last.content, expect, then: Decision::Wait });
         }
-        Ok(Self { tag, earlier: messages, turns })
+        Ok(Self { tag, today, earlier: messages, turns })
     }
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Expectation {
+    pub call: Option<Call>,
     pub creates: Vec<Creation>,
     pub updates: Vec<Update>,
     pub deletes: Vec<String>,
@@ -85,6 +90,14 @@ fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>
         Json::String(one) => Ok(vec![one]),
         more => serde_json::from_value(more).map_err(serde::de::Error::custom),
     }
+}
+
+/// An operation that must be proposed, or a read tool that must be run. `"@Name"` stands for that entity's id.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Call {
+    pub op: String,
+    pub params: Json,
 }
 
 pub type Values = BTreeMap<String, Vec<Json>>;

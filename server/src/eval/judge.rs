@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use abiline_engine::internal::{Caller, ServerDraft, is_protected, parse_datetime};
+use abiline_engine::internal::{Caller, ServerDraft, clock, is_protected, parse_datetime};
 use abiline_engine::{Id, Kind, Query, Result, Value, View};
 use abiline_query::Table;
 use abiline_store::Database;
+use jiff::SignedDuration;
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
 use serde_json::Value as Json;
 
 use super::case::{Creation, Expectation, NewDefinition, Pattern, Reshape};
@@ -23,6 +23,10 @@ impl State {
         let reader = ServerDraft::open(database.latest(), Caller::Operator).await?;
         let all = reader.find(&Query::default().limit(i32::MAX as usize)).await?.entities;
         Ok(Self { reader, entities: all.into_iter().map(|entity| (entity.id(), entity)).collect() })
+    }
+
+    pub fn id_of(&self, name: &str) -> Option<Id> {
+        self.entities.values().find(|own| own.name() == name).map(View::id)
     }
 }
 
@@ -42,7 +46,7 @@ fn is_meant(stored: &Value, wanted: &Json) -> bool {
         text.strip_prefix("today").and_then(|days| if days.is_empty() { Some(0) } else { days.parse::<i32>().ok() });
     match (stored.day(), stored.datetime, days) {
         (Some(day), _, Some(days)) => {
-            TimeZone::UTC.to_datetime(Timestamp::now() + SignedDuration::from_hours(24) * days).date() == day
+            TimeZone::UTC.to_datetime(clock::now() + SignedDuration::from_hours(24) * days).date() == day
         }
         (_, Some(instant), _) => parse_datetime(text, &TimeZone::UTC) == Ok(instant),
         _ => stored.to_string() == text,

@@ -1,5 +1,6 @@
 //! `abiline eval`: requests on scratch databases, judged by the rows or the data that result.
 
+mod calls;
 mod case;
 mod judge;
 mod perfect;
@@ -35,6 +36,9 @@ pub struct Eval {
     /// A built-in suite's name, a suite's folder, or a file of cases for the library [default: all built-in suites]
     #[arg(value_name = "SUITE")]
     suites: Vec<String>,
+    /// Ask this plugin, on its sample. Each suite is then a file of cases [default: its examples, each hidden from the model in its turn]
+    #[arg(long, value_name = "NAME", conflicts_with = "source")]
+    plugin: Option<String>,
     /// Only the cases with one of these tags
     #[arg(long, value_delimiter = ',')]
     tag: Vec<String>,
@@ -68,13 +72,21 @@ pub struct Eval {
 
 impl Eval {
     pub async fn run(mut self, backends: &mut Backends, interrupts: Interrupts) -> Result<()> {
-        if self.suites.is_empty() {
+        if self.suites.is_empty() && self.plugin.is_none() {
             self.suites.extend(Suite::built_in().map(str::to_owned));
         }
         let load = |name: &String| {
-            Suite::load(name, self.source.is_some()).with_context(|| format!("cannot use the suite {name}"))
+            let suite = self
+                .plugin
+                .as_ref()
+                .map_or_else(|| Suite::load(name, self.source.is_some()), |own| Suite::of_plugin(own, Some(name)));
+            suite.with_context(|| format!("cannot use the suite {name}"))
         };
         let mut suites = self.suites.iter().map(load).collect::<Result<Vec<_>>>()?;
+        if let Some(name) = self.plugin.as_ref().filter(|_| suites.is_empty()) {
+            suites.push(Suite::of_plugin(name, None).with_context(|| format!("cannot use the plugin {name}"))?);
+            self.without.push(abiline_assistant::OWN_EXAMPLE.to_owned());
+        }
         let is_wanted =
             |case: &Case| self.tag.is_empty() || self.tag.iter().any(|tag| tag.trim().eq_ignore_ascii_case(&case.tag));
         suites.iter_mut().for_each(|suite| suite.cases.retain(is_wanted));

@@ -18,7 +18,8 @@ pub fn find(folder: &Path) -> Option<SqliteFile> {
 pub async fn load(file: &SqliteFile, member: &Member) -> Result<()> {
     let name = file.path().file_name().map(|name| name.to_string_lossy().into_owned());
     let id = imports::create(member, std::fs::read(file.path())?, Upload { name, ..Upload::default() }, &TimeZone::UTC)
-        .await?;
+        .await?
+        .id;
     let import = settled(member, id).await?;
     ensure!(import.questions.is_empty(), "the import has a question: {}", import.questions.join(" "));
     if let Some(problem) = import.problems.first() {

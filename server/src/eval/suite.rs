@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use abiline_assistant::Workspace;
-use abiline_engine::internal::ServerDraft;
+use abiline_engine::internal::{Registry, ServerDraft};
 use abiline_engine::{Id, Kind};
 use abiline_query::{Entry, SqliteFile};
 use abiline_service::executions::execute_unlogged;
@@ -15,6 +15,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
+use super::calls::examples_of;
 use super::case::{Case, Creation};
 use super::sqlite;
 
@@ -95,6 +96,16 @@ impl Suite {
             None => bail!("it is no file or folder, and none of {}", Self::built_in().collect::<Vec<_>>().join(", ")),
         };
         Ok(Self { name: name.to_owned(), cases: lines(&cases).context("in the cases")?, data })
+    }
+
+    /// A database with only this plugin and its sample. With no file, the cases are the plugin's examples.
+    pub fn of_plugin(name: &str, file: Option<&str>) -> Result<Self> {
+        ensure!(Registry::get()?.plugin(name).is_some(), "this program has no such plugin");
+        let cases =
+            file.map_or_else(|| examples_of(name), |path| lines(&read(Path::new(path))?).context("in the cases"))?;
+        let install =
+            Seed::Operation { op: "install_plugin".to_owned(), params: json!({"name": name, "sample": true}) };
+        Ok(Self { name: file.unwrap_or(name).to_owned(), cases, data: Data::Seeded(vec![install]) })
     }
 
     pub fn file(&self) -> Option<&SqliteFile> {

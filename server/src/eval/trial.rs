@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use abiline_assistant::{Answer, Assistant, Conversation, Message, Meter, Reply, Role, Routing, TraceKind, Workspace};
 use abiline_engine::Scenario;
-use abiline_engine::internal::{Confidence, Proposed};
+use abiline_engine::internal::{Confidence, Proposed, clock};
 use abiline_query::{Sql, SqliteFile, Table};
 use abiline_service::Member;
 use abiline_service::conversations::{CONFIRMED, DECLINED};
@@ -51,6 +51,7 @@ impl Trial<'_> {
 
     /// An outcome for each turn.
     pub async fn run(&self, case: &Case) -> Result<Vec<Outcome>> {
+        clock::set(case.today.map(|day| TimeZone::UTC.to_timestamp(day.at(12, 0, 0, 0))).transpose()?);
         let (messages, waiting) = (case.earlier.clone(), Vec::new());
         let mut conversation = Conversation {
             messages,
@@ -130,9 +131,16 @@ impl Trial<'_> {
             let (state, failure) = self.try_card(&conversation.waiting).await?;
             (failed, after, miss) = (failure.is_some(), Some(state), miss.or(failure));
         }
+        let of_changes = match &expect.call {
+            Some(call) => call
+                .miss(self.member, before, &conversation.waiting, result.as_ref())
+                .await
+                .with_context(|| format!("a case's call of {} fails", call.op))?,
+            None if proposed && !expect.changes_something() => Some("nothing was to be proposed".into()),
+            None => expect.check(&reply, before, after.as_ref().unwrap_or(before)).err(),
+        };
         let miss = miss
-            .or_else(|| (proposed && !expect.changes_something()).then(|| "nothing was to be proposed".into()))
-            .or_else(|| expect.check(&reply, before, after.as_ref().unwrap_or(before)).err())
+            .or(of_changes)
             .or_else(|| expect.check_rows(result.as_ref()).err())
             .or_else(|| check_against(result.as_ref(), &right).err());
         let refused = reading
@@ -152,7 +160,7 @@ impl Trial<'_> {
             confidence: confidence.flatten(),
             miss,
             reply,
-            sql: result.map(|table| table.sql).or(statements),
+            sql: result.map(|table| table.sql).filter(|sql| !sql.is_empty()).or(statements),
             refused: refused
                 .map(|trace| format!("{} -- {}", trace.input.as_deref().unwrap_or_default(), trace.summary))
                 .collect(),

@@ -1,6 +1,5 @@
 //! The web console's files, which are built into the binary.
 
-use abiline_engine::internal::Language;
 use axum::Router;
 use axum::routing::get;
 
@@ -52,6 +51,7 @@ const FILES: &[(&str, &str)] = &files![
     "parts.js",
     "people.js",
     "picker.js",
+    "plugins.js",
     "report.js",
     "revision.js",
     "result.js",
@@ -68,9 +68,16 @@ const FILES: &[(&str, &str)] = &files![
     "words.js",
 ];
 
+const CATALOGUES: [(&str, &str); 5] = [
+    ("en", include_str!("../../web/words/en.ftl")),
+    ("et", include_str!("../../web/words/et.ftl")),
+    ("de", include_str!("../../web/words/de.ftl")),
+    ("es", include_str!("../../web/words/es.ftl")),
+    ("fr", include_str!("../../web/words/fr.ftl")),
+];
+
 pub fn add_to(router: Router<ServerState>) -> Router<ServerState> {
-    let catalogues =
-        Language::ALL.map(|language| (format!("/console/words/{}", language.code()), language.catalogue()));
+    let catalogues = CATALOGUES.map(|(code, text)| (format!("/console/words/{code}"), text));
     let files =
         FILES.iter().chain(&[("/", include_str!("../../web/index.html"))]).map(|&(path, text)| (path.to_owned(), text));
     files.chain(catalogues).fold(router, |router, (path, text)| {
@@ -108,6 +115,7 @@ mod tests {
     #[test]
     fn the_catalogue_has_the_sentences_that_the_console_says_and_no_others() {
         let said = found(r#"(?<![\w.])t\(\s*"([^"]*)""#, FILES.iter().map(|(_, text)| *text));
-        assert_eq!(said, found(r"(?m)^ui-(\S+) = ", [Language::English.catalogue()]));
+        assert_eq!(said, found(r"(?m)^(\S+) = ", [CATALOGUES[0].1]));
+        abiline_engine::Sentences::new(&CATALOGUES).assert_complete();
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use super::error::ApiError;
 use super::extract::{Body, parse};
-use super::route::Route;
+use super::route::{Input, Route};
 use super::state::ServerState;
 
 #[derive(JsonSchema)]
@@ -37,9 +37,8 @@ impl<T: DeserializeOwned> FromRequest<ServerState> for Edit<T> {
     }
 }
 
-impl Route {
-    /// Its body is an [`Edit`] of `T`.
-    pub fn edits<T: JsonSchema>(self) -> Self {
-        self.body::<Edit<T>>().fails(409, "The record has changed since that `version`")
+impl<T: JsonSchema> Input for Edit<T> {
+    fn describe(route: Route) -> Route {
+        route.body::<Self>().fails(409, "The record has changed since that `version`")
     }
 }

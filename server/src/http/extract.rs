@@ -162,11 +162,23 @@ impl Preferred {
 impl<S: Send + Sync> FromRequestParts<S> for Preferred {
     type Rejection = ApiError;
 
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, ApiError> {
+        let LanguageCode(code) = LanguageCode::from_request_parts(parts, state).await?;
+        Ok(Self(Language::from_code(&code).unwrap_or_default()))
+    }
+}
+
+/// The first language of `Accept-Language`, whichever it is, since a plugin may speak any.
+pub struct LanguageCode(pub String);
+
+impl<S: Send + Sync> FromRequestParts<S> for LanguageCode {
+    type Rejection = ApiError;
+
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
         let first = parts
             .headers
             .get(header::ACCEPT_LANGUAGE)
             .and_then(|value| value.to_str().ok()?.split([',', ';', '-']).next());
-        Ok(Self(first.and_then(|code| Language::from_code(code.trim())).unwrap_or_default()))
+        Ok(Self(first.unwrap_or("en").trim().to_lowercase()))
     }
 }

@@ -9,6 +9,7 @@ mod edit;
 mod error;
 mod events;
 mod extract;
+mod inputs;
 mod openapi;
 mod public_url;
 mod route;

@@ -7,7 +7,6 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value as Json, json};
 
 use super::error::ApiError;
-use super::extract::FORM;
 use super::state::ServerState;
 
 pub type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
@@ -17,6 +16,8 @@ pub struct Route {
     pub method: Method,
     pub path: &'static str,
     pub summary: &'static str,
+    /// The handler's module and its own name, which are the route's tag and its `operationId`.
+    pub name: [&'static str; 2],
     pub handler: MethodRouter<ServerState>,
     pub response: fn(&mut SchemaGenerator) -> Json,
     /// The status of a success.
@@ -28,7 +29,7 @@ pub struct Route {
     pub takes_file: bool,
     /// The security schemes, of which any one will do.
     pub security: &'static [&'static str],
-    pub query: Option<SchemaOf>,
+    pub query: Vec<SchemaOf>,
     pub headers: Vec<(&'static str, &'static str)>,
     /// Beyond those that every route of its kind has.
     pub errors: Vec<(u16, &'static str)>,
@@ -45,40 +46,57 @@ impl<T: JsonSchema> Content for axum::Json<T> {
     }
 }
 
-/// A handler's reply, read off its signature so that the document cannot disagree with it.
-pub trait Replies<Arguments> {
-    type Reply: Content;
+/// What an argument of a handler reads of the request.
+pub trait Input {
+    fn describe(route: Route) -> Route {
+        route
+    }
 }
 
-macro_rules! replies {
+/// A handler's arguments and its reply, read off its signature so that the document cannot disagree with it.
+pub trait Signature<Arguments> {
+    type Reply: Content;
+
+    fn describe(route: Route) -> Route;
+}
+
+macro_rules! signature {
     ($($argument:ident),*) => {
-        impl<F, Fut, R, $($argument),*> Replies<($($argument,)*)> for F
+        impl<F, Fut, R, $($argument: Input),*> Signature<($($argument,)*)> for F
         where
             F: Fn($($argument),*) -> Fut,
             Fut: Future<Output = Result<R, ApiError>>,
             R: Content,
         {
             type Reply = R;
+
+            fn describe(route: Route) -> Route {
+                $(let route = $argument::describe(route);)*
+                route
+            }
         }
     };
 }
 
-replies!();
-replies!(A);
-replies!(A, B);
-replies!(A, B, C);
-replies!(A, B, C, D);
-replies!(A, B, C, D, E);
+signature!();
+signature!(A);
+signature!(A, B);
+signature!(A, B, C);
+signature!(A, B, C, D);
+signature!(A, B, C, D, E);
 
 impl Route {
     pub fn new<H, T, A>(method: Method, path: &'static str, handler: H, summary: &'static str) -> Self
     where
-        H: Handler<T, ServerState> + Replies<A>,
+        H: Handler<T, ServerState> + Signature<A>,
         T: 'static,
     {
         let handler = on(MethodFilter::try_from(method.clone()).expect("a standard method"), handler);
         let response = H::Reply::describe;
-        Self {
+        let mut parts = std::any::type_name::<H>().rsplit("::");
+        let [function, module] = [parts.next(), parts.next()].map(Option::unwrap_or_default);
+        H::describe(Self {
+            name: [module, function],
             method,
             path,
             summary,
@@ -90,10 +108,10 @@ impl Route {
             needs_body: true,
             takes_file: false,
             security: if path.starts_with("/api/") { &["bearer"] } else { &[] },
-            query: None,
+            query: Vec::new(),
             headers: Vec::new(),
             errors: Vec::new(),
-        }
+        })
     }
 
     pub fn body<T: JsonSchema>(self) -> Self {
@@ -102,10 +120,6 @@ impl Route {
 
     pub fn optional_body<T: JsonSchema>(self) -> Self {
         Self { needs_body: false, ..self.body::<T>() }
-    }
-
-    pub fn form_body<T: JsonSchema>(self) -> Self {
-        Self { body_type: FORM, ..self.body::<T>() }
     }
 
     pub fn succeeds(self, status: u16) -> Self {
@@ -128,17 +142,14 @@ impl Route {
         Self { security, ..self }
     }
 
-    pub fn query<T: JsonSchema>(self) -> Self {
-        Self { query: Some(T::json_schema), ..self }
+    pub fn query<T: JsonSchema>(mut self) -> Self {
+        self.query.push(T::json_schema);
+        self
     }
 
     pub fn header(mut self, name: &'static str, meaning: &'static str) -> Self {
         self.headers.push((name, meaning));
         self
-    }
-
-    pub fn translated(self) -> Self {
-        self.header("Accept-Language", "`et`, `de`, `es` or `fr` for descriptions in that language")
     }
 
     pub fn asks_model(self) -> Self {

@@ -70,7 +70,7 @@ pub struct Client {
 
 impl Client {
     pub fn new(url: &str, token: String, data: Data) -> Self {
-        Self { url: url.to_owned(), token, http: reqwest::Client::new(), data }
+        Self { url: url.to_owned(), token, http: http(), data }
     }
 
     pub fn at(&self, url: &str) -> Self {
@@ -241,4 +241,9 @@ impl Client {
         let path = format!("entity?limit=1&{query}");
         patiently(|| self.get(&path)).await.ok()["count"].as_u64().unwrap()
     }
+}
+
+pub fn http() -> reqwest::Client {
+    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+    reqwest::Client::new()
 }

@@ -10,7 +10,7 @@ mod sql_server;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-pub use client::{Client, Reply, patiently, sign};
+pub use client::{Client, Reply, http, patiently, sign};
 pub use data::Data;
 pub use model::{Model, Script};
 pub use process::{Mongo, Server, command, free_address, node};
@@ -164,7 +164,11 @@ impl App {
 
     /// The program, with the server's settings.
     pub fn command(&self) -> tokio::process::Command {
-        let mut command = command(self.program);
+        self.command_of(self.program)
+    }
+
+    pub fn command_of(&self, program: &str) -> tokio::process::Command {
+        let mut command = command(program);
         command.envs(self.settings.clone());
         command
     }

@@ -6,9 +6,10 @@ use abiline_engine::internal::{Proposed, ServerDraft};
 use abiline_engine::{Error, say};
 use abiline_sql::{Change, Data, Statement, Way, compared_texts, quote_keywords};
 
-use super::call::Filler;
 use super::grammar::ASK;
 use super::ground::{Grounds, Source};
+use super::merge::merge;
+use super::plugins::Finder;
 use super::whole::{self, Action, Compilation, Part};
 use super::written::{Written, uses_last_row};
 use crate::dialogue::Dialogue;
@@ -142,7 +143,7 @@ async fn action(
 ) -> Step<Action> {
     if part.text.starts_with("MERGE") {
         let (plugin, params) =
-            Filler { dialogue, grounds, reader: setting.reader }.merge(&part.text, setting.toolbox).await?;
+            merge(&part.text, Finder { grounds, reader: setting.reader }, dialogue, setting.toolbox).await?;
         return Ok(Action::Call(plugin, params));
     }
     let change =

@@ -9,6 +9,7 @@ use abiline_sql::{Data, Keys};
 use super::attempt::Setting;
 use super::classify::{Classified, Request, classify_newest};
 use super::ground::Grounds;
+use super::plugins::{Callable, Filler, Finder, route};
 use super::writer::Writer;
 use super::{opening, reply, server_tool, waiting};
 use crate::asked::Asked;
@@ -17,6 +18,7 @@ use crate::dialogue::Dialogue;
 use crate::error::Result;
 use crate::meter::Stage;
 use crate::picking;
+use crate::question::{Inquiry, Wording};
 use crate::retrieve::{Hints, Tables};
 use crate::stop::{Step, Stop};
 use crate::tools::Toolbox;
@@ -59,16 +61,56 @@ impl<'a> Changes<'a> {
     pub async fn understand<'w: 'a>(&self, toolbox: &Toolbox<'w>) -> Step<Understood<'a>> {
         let (waiting, draft) = waiting::lay_over(self.reader, &self.conversation.waiting).await?;
         let data = toolbox.data(&draft);
-        let (mut tables, mut hints) = (tables(self.model, &data, self.vocabulary).await?, None);
+        let mut tables = tables(self.model, &data, self.vocabulary).await?;
         let opening = opening::opening(toolbox, &tables, self.conversation.today());
         self.model.read_ahead(&opening).await.map_err(crate::Failure::from)?;
-        if let Tables::All(schema) = &mut tables {
-            hints = Some(Hints::find(&data, schema, &self.asked.message).await?);
-        }
+        let hints = self.hints(&data, &mut tables).await?;
         let prompt = with_notes(self.asked, hints.as_ref().map_or(&[], |own| &own.for_change));
         let mut dialogue = Dialogue::new(self.model, toolbox.meter, opening);
         let classified = classify_newest(&mut dialogue, toolbox, self.asked, &prompt).await?;
         Ok(Understood { classified, dialogue, draft, waiting, tables, hints })
+    }
+
+    /// Nothing unless the message is for an installed plugin. A local model is asked after the opening that it has
+    /// read last, since one with a single slot would otherwise read it anew.
+    pub async fn find_plugin<'w: 'a>(
+        &self,
+        toolbox: &Toolbox<'w>,
+        inquiry: &Inquiry<'_>,
+    ) -> Step<Option<Understood<'a>>> {
+        if Callable::of_applications(toolbox).is_empty() {
+            return Ok(None);
+        }
+        let (waiting, draft) = waiting::lay_over(self.reader, &self.conversation.waiting).await?;
+        let data = toolbox.data(&draft);
+        let mut tables = tables(self.model, &data, self.vocabulary).await?;
+        let opening = match self.model.is_at(&opening::start()) {
+            true => opening::opening(toolbox, &tables, self.conversation.today()),
+            false => inquiry.opening().to_vec(),
+        };
+        self.model.read_ahead(&opening).await.map_err(crate::Failure::from)?;
+        let mut dialogue = Dialogue::new(self.model, toolbox.meter, opening);
+        let Some((callable, log_probability)) = route(&mut dialogue, toolbox, self.asked).await? else {
+            return Ok(None);
+        };
+        let request = match callable {
+            Callable::Operation(own) => Request::Call(own),
+            Callable::ReadTool(own) => Request::Read(own),
+        };
+        let hints = self.hints(&data, &mut tables).await?;
+        Ok(Some(Understood {
+            classified: Classified { request, log_probability },
+            dialogue,
+            draft,
+            waiting,
+            tables,
+            hints,
+        }))
+    }
+
+    async fn hints(&self, data: &Data<'_>, tables: &mut Tables) -> Step<Option<Hints>> {
+        let Tables::All(schema) = tables else { return Ok(None) };
+        Ok(Some(Hints::find(data, schema, &self.asked.message).await?))
     }
 
     pub async fn carry_out(&self, toolbox: &mut Toolbox<'_>, understood: Understood<'_>) -> Step<String> {
@@ -105,6 +147,19 @@ impl<'a> Changes<'a> {
             label_languages,
         };
 
+        if let Request::Read(tool) = classified.request {
+            let finder = Finder { grounds: &grounds, reader: self.reader };
+            toolbox.is_unanswered = true;
+            let arguments = Filler::new(Callable::ReadTool(tool), &mut dialogue, finder, toolbox).arguments().await?;
+            let answer = toolbox.run_read_tool(tool, arguments.given).await?;
+            let answer = answer.map_err(|error| Stop::Say(say!(language, "no-answer", cause = error)))?;
+            let wording = Wording::default();
+            let message = wording.message(&answer, &grounds.schema, language);
+            (toolbox.lead, toolbox.is_unanswered) = (Some(wording.lead(&answer, language)), false);
+            (toolbox.result, toolbox.statements) =
+                (Some(answer), vec![format!("CALL {} {}", tool.name, arguments.said)]);
+            return Ok(message);
+        }
         let setting = Setting { toolbox, grounds: &grounds, data: &data, reader: self.reader, waiting: &waiting };
         let attempt = Writer { dialogue: &mut dialogue, setting }.write(&classified, prompt).await?;
         let mut outcome = reply::conclude(attempt, setting, vocabulary, &mut dialogue).await?;

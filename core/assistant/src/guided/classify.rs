@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use abiline_engine::Scenario;
-use abiline_engine::internal::OperationPlugin;
+use abiline_engine::internal::{OperationPlugin, ReadToolPlugin};
 use abiline_llm::PromptMessage;
 use abiline_sql::{Verb, numerals, words};
 
@@ -26,6 +26,7 @@ pub(super) enum Request {
     Merge,
     /// An operation that SQL has no word for.
     Call(&'static OperationPlugin),
+    Read(&'static ReadToolPlugin),
     ServerTool(ServerTool),
     /// Something that only a button does, or that is refused, with the id of the sentence that says so.
     Fixed(&'static str),
@@ -89,7 +90,8 @@ async fn classify(
     options.retain(|_| takes_questions(toolbox));
     let server_tools = toolbox.server_tools().into_iter();
     options.extend(server_tools.filter_map(|tool| Some((tool.example?.1.to_owned(), Request::ServerTool(tool)))));
-    for plugin in toolbox.operations.iter().filter(|plugin| toolbox.offers(plugin)) {
+    // Those of an installed plugin have had their turn.
+    for plugin in toolbox.offered().into_iter().filter(|own| own.plugin.is_none()) {
         let request = match Verb::of(plugin) {
             Some(
                 Verb::CreateTable

@@ -1,12 +1,13 @@
 //! Guided mode, for small models. A question takes [its own short road](crate::question), and all else that of a change.
 
 mod attempt;
-mod call;
 mod changes;
 mod classify;
 mod grammar;
 mod ground;
+mod merge;
 mod opening;
+mod plugins;
 mod reply;
 mod server_tool;
 mod waiting;
@@ -30,6 +31,7 @@ use crate::tools::Toolbox;
 use changes::Changes;
 use classify::Request;
 
+pub use plugins::OWN_EXAMPLE;
 pub use writer::NAMED_ENTITY;
 
 /// The statements for a longer message would not fit beside it.
@@ -104,6 +106,9 @@ async fn respond(
     let inquiry = Inquiry::open(model, data, vocabulary).await?;
     if let Some(reply) = inquiry.recall(toolbox, asked).await? {
         return Ok(reply);
+    }
+    if let Some(understood) = changes.find_plugin(toolbox, &inquiry).await? {
+        return changes.carry_out(toolbox, understood).await;
     }
     // A model with one slot would otherwise read both openings anew for each change in a row.
     let mut understood = None;

@@ -58,8 +58,11 @@ pub(super) fn opening(toolbox: &Toolbox<'_>, tables: &Tables, today: Date) -> Ve
         today.strftime("%A, %F")
     );
     let mut examples = pairs(include_str!("examples.txt"));
-    let calls =
-        toolbox.operations.iter().filter(|plugin| Verb::of(plugin).is_none()).flat_map(|plugin| calls_of(plugin));
+    let calls = toolbox
+        .operations
+        .iter()
+        .filter(|plugin| plugin.plugin.is_none() && Verb::of(plugin).is_none())
+        .flat_map(|plugin| calls_of(plugin));
     let tools = toolbox.server_tools().into_iter().filter_map(|tool| tool.example).map(pair);
     // Spread among the others, since a small model leans towards what it has seen last.
     let count = examples.len();

@@ -7,8 +7,8 @@ use abiline_sql::words;
 use serde_json::Value as Json;
 
 use super::attempt::{Attempt, Setting};
-use super::call::Filler;
 use super::classify::{Classified, Request};
+use super::plugins::{Callable, Filler, Finder, guards_of, route_among};
 use super::whole::{Action, Part};
 use super::written::Written;
 use super::{grammar, opening};
@@ -49,6 +49,9 @@ impl Writer<'_, '_> {
             // Its own probability is mostly about which of the two stays, and that is asked again.
             written.log_probability = classified.log_probability;
         }
+        if let Some(attempt) = self.by_guard(&written).await? {
+            return Ok(attempt);
+        }
         let first = Attempt::of(&written, self.setting, self.dialogue).await?;
 
         let (has_operations, stops) = (!first.operations(waiting).is_empty(), &first.compiled.stops);
@@ -76,10 +79,28 @@ impl Writer<'_, '_> {
         Ok(self.dialogue.continue_from(messages, pattern, max_tokens.unwrap_or(usual)).await?.into())
     }
 
+    /// Turns a statement that touches something guarded to an operation that guards it. With nothing, the statement is
+    /// refused in words that name those operations.
+    async fn by_guard(&mut self, written: &Written) -> Step<Option<Attempt>> {
+        let Setting { toolbox, grounds, reader, waiting, .. } = self.setting;
+        let guards = guards_of(&written.statements(grounds.asked), &grounds.schema, reader, toolbox);
+        let chosen = route_among(self.dialogue, toolbox, grounds.asked, &guards).await?;
+        let Some((Callable::Operation(plugin), log_probability)) = chosen else { return Ok(None) };
+        match self.call(plugin, log_probability).await {
+            Err(failed @ Stop::Failed(_)) => Err(failed),
+            // What leaves out a name or a number of the message is not what was asked for.
+            attempt => {
+                Ok(attempt.ok().filter(|own| !own.operations(waiting).is_empty() && own.unused(grounds).is_empty()))
+            }
+        }
+    }
+
     /// The model has chosen it with this probability.
     async fn call(&mut self, plugin: &'static OperationPlugin, log_probability: Option<f64>) -> Step<Attempt> {
-        let Setting { grounds, reader, .. } = self.setting;
-        let arguments = Filler { dialogue: self.dialogue, grounds, reader }.arguments(plugin).await?;
+        let Setting { grounds, reader, toolbox, .. } = self.setting;
+        let arguments = Filler::new(Callable::Operation(plugin), self.dialogue, Finder { grounds, reader }, toolbox)
+            .arguments()
+            .await?;
         let text = format!("CALL {}", plugin.name);
         let is_trusted = plugin.risk != Risk::High || Written { text: text.clone(), log_probability }.is_sure();
         let (text, action) = (format!("{text} {}", arguments.said), Some(Action::Call(plugin, arguments.given)));

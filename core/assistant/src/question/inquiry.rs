@@ -58,6 +58,10 @@ impl<'a> Inquiry<'a> {
         Ok(Self { model, data, vocabulary, tables, prompt })
     }
 
+    pub fn opening(&self) -> &[PromptMessage] {
+        &self.prompt.opening
+    }
+
     pub async fn read_ahead(&self) -> Result<()> {
         Ok(self.model.read_ahead(&self.prompt.opening).await?)
     }

@@ -76,7 +76,7 @@ pub(crate) fn normalise(text: &str) -> (String, Vec<Doubt>) {
     (inert(&(clean + &text[done..])).trim().to_owned(), doubts)
 }
 
-/// Nobody types three zeros as a fraction, and digits with more than three after a comma are likely to be a list.
+/// Nobody types three zeros as a fraction, and digits in other groups than three after a comma are likely to be a list.
 fn plain_number(text: &str) -> String {
     let fraction = text.rsplit(['.', ',']).next().unwrap_or_default();
     let decimal = match text.rfind(['.', ',']).map(|at| &text[at..=at]) {
@@ -85,7 +85,7 @@ fn plain_number(text: &str) -> String {
         }
         Some(",") if Amount::read(text, Decimal::Comma).is_some() && fraction.len() <= 3 => ',',
         Some(".") if Amount::read(text, Decimal::Point).is_some() => '.',
-        Some(",") if fraction.len() > 3 => return text.to_owned(),
+        Some(",") if text.split([',', '.']).skip(1).any(|group| group.len() != 3) => return text.to_owned(),
         _ => return Amount::read_any(text).map_or(text.to_owned(), |amount| number_text(amount.number)),
     };
     // The digits stay as they are typed, since `1.10` may be a version.
@@ -143,7 +143,7 @@ mod tests {
             ("over 14,50 or 0,125", "over 14.50 or 0.125"),
             ("160.000, 160,000 or 160 000", "160000, 160000 or 160000"),
             ("1.234,5 or 1,234.5 or 1,234,567", "1234.5 or 1234.5 or 1234567"),
-            ("ids 1,2,3 in 2023,2024", "ids 1,2,3 in 2023,2024"),
+            ("ids 10,20,300 in 2023,2024", "ids 10,20,300 in 2023,2024"),
             ("since 15.03.2027\r\n", "since 2027-03-15"),
             ("called \"1,5\" <|end|>", "called \"1,5\" < |end|>"),
         ] {

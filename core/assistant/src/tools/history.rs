@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use abiline_engine::Id;
-use abiline_engine::internal::{History, is_protected, schema_of, unless_refused};
+use abiline_engine::internal::{History, is_protected, last_changes, schema_of, unless_refused};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -42,7 +42,7 @@ pub(crate) async fn history(toolbox: &Toolbox<'_>, arguments: Json) -> Result<Ou
 
 async fn read_history(toolbox: &Toolbox<'_>, arguments: Json) -> abiline_engine::Result<Json> {
     let (GetHistory { id, property }, reader) = (parse(arguments)?, toolbox.workspace.reader().await?);
-    let History { mut changes, .. } = reader.last_changes(id, READ_CHANGES).await?;
+    let History { mut changes, .. } = last_changes(&reader, id, READ_CHANGES).await?;
     changes.retain(|change| {
         (change.property == "_parent" || !is_protected(&change.property))
             && !change.old.iter().chain(&change.new).all(|value| value.carries_roles())

@@ -1,5 +1,6 @@
 //! What a turn can do, in either mode: read as the person, and propose writes that have passed a preview.
 
+mod findings;
 mod fold;
 mod history;
 mod proposal;
@@ -10,6 +11,7 @@ mod toolbox;
 mod workspace;
 
 pub use crate::meter::RUN_QUERY;
+pub use findings::table_of_rows;
 pub(crate) use history::{GET_HISTORY, history, history_tool};
 pub(crate) use read::{GET_ENTITY_TYPE, parse};
 pub use read::{call as read, tools as read_tools};

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use abiline_engine::internal::{Change, Language, OperationPlugin, Proposed, ServerDraft};
+use abiline_engine::internal::{Change, Language, OperationPlugin, Proposed, ReadToolPlugin, ServerDraft};
 use abiline_engine::{Error, Scenario};
 use abiline_query::{Entry, Sql, Table, may_name};
 use abiline_sql::{Data, External, Rules, Verb};
@@ -26,6 +26,8 @@ pub(super) fn count(result: &Json) -> usize {
 pub(crate) struct Toolbox<'a> {
     pub workspace: &'a dyn Workspace,
     pub operations: &'a [&'static OperationPlugin],
+    /// Those of plugins that the database can use.
+    pub read_tools: Vec<&'static ReadToolPlugin>,
     pub language: Language,
     /// With none, every kind of work is offered.
     pub scenario: Option<Scenario>,
@@ -62,6 +64,7 @@ impl<'a> Toolbox<'a> {
         Self {
             workspace,
             operations,
+            read_tools: Vec::new(),
             language: sql.language,
             scenario: None,
             meter,
@@ -120,7 +123,8 @@ impl<'a> Toolbox<'a> {
         let server_tools = self.server_tools().into_iter().map(|tool| Tool { name: tool.name, schema: tool.schema });
         let reads =
             self.workspace.source().map_or_else(|| read::tools().into(), |own| vec![read::on_source(own.dialect())]);
-        reads.into_iter().filter(|_| has_reads).chain(writes).chain(server_tools).collect()
+        let of_plugins = self.offered_read_tools().map(|tool| Tool { name: tool.name, schema: tool.schema.clone() });
+        reads.into_iter().filter(|_| has_reads).chain(of_plugins).chain(writes).chain(server_tools).collect()
     }
 
     pub fn server_tools(&self) -> Vec<ServerTool> {
@@ -190,6 +194,9 @@ impl<'a> Toolbox<'a> {
         if name == PROPOSE_SQL {
             return self.propose_sql(arguments).await;
         }
+        if let Some(tool) = self.read_tools.iter().copied().find(|tool| tool.name == name) {
+            return self.call_read_tool(tool, arguments).await;
+        }
         let Some(plugin) = self.operations.iter().find(|plugin| plugin.name == name) else {
             let (started, input) = (Instant::now(), arguments.to_string());
             let result = match &tool {
@@ -207,9 +214,12 @@ impl<'a> Toolbox<'a> {
 }
 
 /// What a model is told of an operation that it has proposed.
-pub(super) fn receipt(Proposed { temp_id, description, warnings, effects, .. }: &Proposed) -> Json {
+pub(super) fn receipt(Proposed { temp_id, description, warnings, effects, result, .. }: &Proposed) -> Json {
     let status = "proposed, and not applied until the user confirms";
     let mut receipt = json!({"status": status, "tempId": temp_id, "description": description});
+    if let Some(result) = result {
+        receipt["result"] = result.clone();
+    }
     if !warnings.is_empty() {
         receipt["warnings"] = warnings.iter().map(ToString::to_string).collect();
     }

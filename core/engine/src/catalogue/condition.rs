@@ -33,7 +33,6 @@ impl fmt::Display for TypeCondition<'_> {
 }
 
 impl EntityType {
-    #[doc(hidden)]
     pub fn conditions(&self) -> impl Iterator<Item = TypeCondition<'_>> {
         self.source.values(CONDITION).iter().filter_map(|value| value.string.as_deref()).map(TypeCondition::read)
     }

@@ -6,6 +6,7 @@ use jiff::{Span, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::marks::{GUARDED_BY, marks};
 use crate::error::{Error, Result};
 use crate::formula::Formula;
 use crate::model::{Caller, Entity, Id, Sharing, Value};
@@ -93,6 +94,8 @@ pub struct Definition {
     /// The allowed values. Empty means any.
     pub set: Vec<String>,
     pub sharing: Sharing,
+    /// The only operations that may write it. Empty means any.
+    pub guarded_by: Vec<String>,
     pub(super) ordinal: Option<f64>,
     /// Absent when `formula` is not understood.
     pub(crate) parsed: Option<Arc<Formula>>,
@@ -117,6 +120,7 @@ impl Definition {
             reference_query: None,
             set: Vec::new(),
             sharing: Sharing::Private,
+            guarded_by: Vec::new(),
             ordinal: None,
             parsed: None,
             source: None,
@@ -142,6 +146,7 @@ impl Definition {
             reference_query: text("reference_query"),
             set: entity.values("set").iter().map(Value::to_string).collect(),
             sharing: Sharing::of(&entity.private).unwrap_or_default(),
+            guarded_by: marks(entity, GUARDED_BY),
             ordinal: entity.values("ordinal").first().and_then(|value| value.number),
             source: Some(Arc::clone(entity)),
         })
@@ -161,7 +166,6 @@ impl Definition {
     }
 
     /// How many decimals its numbers are shown with.
-    #[doc(hidden)]
     pub fn decimals(&self) -> Option<f64> {
         self.source.as_ref()?.values("decimals").first()?.number
     }

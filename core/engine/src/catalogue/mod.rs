@@ -2,6 +2,8 @@
 
 mod condition;
 mod definition;
+mod installed;
+mod marks;
 mod mentions;
 mod renaming;
 mod sources;
@@ -9,6 +11,7 @@ mod types;
 
 pub use condition::{CONDITION, TypeCondition};
 pub use definition::{Definition, Kind, Translation};
+pub(crate) use marks::{GUARDED_BY, RELIED_ON, VERSION_OF, marks, settings_prefix};
 pub use mentions::Named;
 pub use renaming::{Renamer, Renaming, sql_words};
 pub use sources::Replacement;

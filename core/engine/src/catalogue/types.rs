@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::definition::{Definition, Kind, Translation, translations};
+use super::marks::{GUARDED_BY, marks};
 use super::sources::{DATABASE, ENTITY, PROPERTY, Replacement, Sources};
 use crate::formula::{Field, Formula, Link};
 use crate::model::{Caller, Entity, Id, ROLE_HOLDER, Right, Sharing, View};
@@ -19,6 +20,8 @@ pub struct EntityType {
     pub sharing: Sharing,
     /// A system type, and its definitions, cannot be changed.
     pub system: bool,
+    /// The only operations that may make or delete its entities. Empty means any.
+    pub guarded_by: Vec<String>,
     /// In the order of their `ordinal`.
     pub definitions: Vec<Definition>,
     pub(crate) source: Arc<Entity>,
@@ -52,6 +55,7 @@ impl EntityType {
             plurals: translations(entity, "label_plural"),
             sharing: Sharing::of(&entity.private).unwrap_or_default(),
             system: Self::is_reserved(&name) || !entity.values("system").is_empty(),
+            guarded_by: marks(entity, GUARDED_BY),
             formula_order: formula_order(&definitions),
             source: Arc::clone(entity),
             role_holder: sources.under(id, ROLE_HOLDER).last().cloned(),
@@ -73,7 +77,6 @@ impl EntityType {
     }
 
     /// Whether access to it is given by roles.
-    #[doc(hidden)]
     pub fn is_managed(&self) -> bool {
         self.role_holder.is_some()
     }
@@ -106,7 +109,6 @@ impl EntityType {
     }
 
     /// Whether the property is a formula that reads other entities, itself or through another of this type's.
-    #[doc(hidden)]
     pub fn reads_others(&self, property: &str) -> bool {
         let reads =
             |field: &Field| field.link().is_some() || field.own_property().is_some_and(|own| self.reads_others(own));

@@ -136,7 +136,7 @@ impl Draft {
     }
 
     /// Makes `property` the only one that gives or denies the person a direct right.
-    pub(super) fn replace_right(&mut self, entity: Id, person: Id, property: Option<&str>, origin: Origin) {
+    pub(crate) fn replace_right(&mut self, entity: Id, person: Id, property: Option<&str>, origin: Origin) {
         let held = self.direct_rights(entity, person);
         if !held.iter().map(|row| row.property.as_str()).eq(property) {
             held.iter().for_each(|row| self.withdraw(row, origin));
@@ -144,8 +144,21 @@ impl Draft {
         }
     }
 
+    /// Gives each of these system properties exactly these values.
+    pub(crate) async fn set_marks(&mut self, entity: Id, marks: Vec<(String, Vec<Value>)>) -> Result<()> {
+        self.load_for_writing(&[entity]).await?;
+        for (property, values) in marks {
+            let live = self.rows_of(entity, &property);
+            if !live.iter().map(|row| &row.value).eq(&values) {
+                live.iter().for_each(|row| self.withdraw(row, Origin::Implied));
+                values.into_iter().for_each(|value| _ = self.push(entity, &property, value, Origin::Implied));
+            }
+        }
+        self.settle(vec![entity], &[]).await
+    }
+
     /// Makes `value` the only value of a system property.
-    pub(super) fn replace(&mut self, entity: Id, property: &str, value: Option<Value>) {
+    pub(crate) fn replace(&mut self, entity: Id, property: &str, value: Option<Value>) {
         let live = self.rows_of(entity, property);
         if !live.iter().map(|row| &row.value).eq(&value) {
             live.iter().for_each(|row| self.withdraw(row, Origin::Implied));

@@ -44,7 +44,7 @@ struct Cache {
 }
 
 /// The order of a property's values. Ids alone would not do: those of two servers do not ascend together.
-pub(super) fn order(row: &Row) -> (Option<Timestamp>, Id) {
+pub(crate) fn order(row: &Row) -> (Option<Timestamp>, Id) {
     (row.created.at, row.id)
 }
 

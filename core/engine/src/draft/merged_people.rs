@@ -22,14 +22,12 @@ impl Draft {
     }
 
     /// Whether any of them has a right, a role or a denial to pass on.
-    #[doc(hidden)]
     pub async fn hold_rights(&self, people: &[Id]) -> Result<bool> {
         Ok(!self.rights_held_by(people).await?.is_empty())
     }
 
     /// On each entity, `to` gets the higher of the two rights. Their own denial stays, and that of a duplicate passes on
     /// only where they have no right.
-    #[doc(hidden)]
     pub async fn pass_on_rights(&mut self, from: &[Id], to: Id) -> Result<()> {
         let level = |property: &str| Right::DESCENDING.into_iter().find(|right| right.property() == property);
         let (mut next, mut changed) = (self.fork(), Vec::new());

@@ -2,6 +2,7 @@
 
 mod access;
 mod audience;
+mod authority;
 mod base;
 mod batch_size;
 mod batches;
@@ -13,14 +14,11 @@ mod delete;
 mod dependents;
 mod edit;
 mod files;
-mod history;
 mod inputs;
 mod managed_schema;
 mod merged_people;
-mod notices;
 mod ownership;
 mod parts;
-mod people;
 mod reach;
 mod read;
 mod redefined;
@@ -43,15 +41,12 @@ use jiff::Timestamp;
 
 pub use access::Access;
 pub use audience::Audience;
-pub(crate) use base::Pulse;
+pub(crate) use base::{Pulse, order};
 pub use batch_size::{DEFAULT_BATCH_SIZE, set_batch_size};
 pub use batches::Rehearsal;
 pub use create::NewEntity;
 pub(crate) use currency::Attempts;
 pub use edit::Edit;
-pub use history::{History, HistoryPage, names_of_people};
-pub use notices::{Notice, Recipient, Webhook};
-pub(crate) use people::name_parts;
 pub use read::Page;
 pub(crate) use redefined::Redefined;
 pub use scan::Scan;
@@ -65,7 +60,7 @@ use crate::catalogue::{Catalogue, EntityType, MANAGED_TYPE};
 use crate::digest::Fingerprint;
 use crate::error::{Error, Result};
 use crate::model::{Caller, Entity, Id, Row, Stamp, Value};
-use crate::snapshot::{Hiding, Job, SavedStatement, Scope};
+use crate::snapshot::{Hiding, Job, SavedStatement, Scope, Snapshot};
 use base::Base;
 
 /// The only way in which a plugin reads and writes.
@@ -113,6 +108,9 @@ struct State {
     /// Those that have followed a rename, by their ids.
     statements: BTreeMap<String, SavedStatement>,
     stage: Stage,
+    /// The one that is running, or those that are being undone.
+    operations: Arc<[String]>,
+    is_undo: bool,
 }
 
 /// What has been read while jobs were waiting.
@@ -157,6 +155,8 @@ pub(crate) struct Entry {
     pub row: Arc<Row>,
     pub added: bool,
     pub origin: Origin,
+    /// Those on whose behalf it was.
+    pub operations: Arc<[String]>,
     /// For a [file](files) that has kept its row's id: what that row was before, under a new id.
     pub displaced: Option<Arc<Row>>,
 }
@@ -197,7 +197,6 @@ impl Draft {
         self.state.catalogue.is_administrator(self.caller)
     }
 
-    #[doc(hidden)]
     pub fn administers(&self, person: Id) -> bool {
         self.state.catalogue.is_administrator(Caller::Person(person))
     }
@@ -209,6 +208,23 @@ impl Draft {
 
     pub(crate) fn whole_catalogue(&self) -> &Catalogue {
         &self.state.catalogue
+    }
+
+    /// On whose behalf it writes from now on.
+    pub(crate) fn set_operations(&mut self, names: impl IntoIterator<Item = String>) {
+        self.state.operations = BTreeSet::from_iter(names).into_iter().collect();
+    }
+
+    pub(crate) fn begin_undo(&mut self) {
+        self.state.is_undo = true;
+    }
+
+    pub(crate) fn is_undo(&self) -> bool {
+        self.state.is_undo
+    }
+
+    pub(crate) fn snapshot(&self) -> &dyn Snapshot {
+        &*self.base.snapshot
     }
 
     pub(crate) fn reader(&self) -> Caller {
@@ -295,13 +311,15 @@ impl Draft {
         self.state.written_bytes += row.value.string.as_ref().map_or(0, String::len);
         let (rows, row) = (self.rows_mut(row.entity), Arc::new(row));
         rows.insert(rows.partition_point(|other| base::order(other) <= base::order(&row)), Arc::clone(&row));
-        self.state.journal.push(Entry { row, added: true, origin, displaced });
+        let operations = Arc::clone(&self.state.operations);
+        self.state.journal.push(Entry { row, added: true, origin, displaced, operations });
     }
 
     fn withdraw(&mut self, row: &Arc<Row>, origin: Origin) {
         self.rows_mut(row.entity).retain(|other| other.id != row.id);
         self.state.withdrawn.insert(row.id, self.stamp());
-        self.state.journal.push(Entry { row: Arc::clone(row), added: false, origin, displaced: None });
+        let operations = Arc::clone(&self.state.operations);
+        self.state.journal.push(Entry { row: Arc::clone(row), added: false, origin, displaced: None, operations });
     }
 
     fn rows_mut(&mut self, entity: Id) -> &mut Vec<Arc<Row>> {

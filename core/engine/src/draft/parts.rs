@@ -56,7 +56,6 @@ impl ServerDraft {
 
 impl Draft {
     /// The entities that it reaches, in parts, if the operation has turned out to be a long change.
-    #[doc(hidden)]
     pub fn long_change(&self) -> Option<&[Vec<Id>]> {
         if let Stage::Sampled(parts, _) = &self.state.stage { Some(parts) } else { None }
     }

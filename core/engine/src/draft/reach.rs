@@ -78,7 +78,6 @@ impl Draft {
 
     /// Shows `see` every entity that has a value for the property, with only that and its name. The caller must be an
     /// editor of them all.
-    #[doc(hidden)]
     pub async fn with_values(
         &self,
         type_name: &str,
@@ -90,7 +89,6 @@ impl Draft {
     }
 
     /// How many values the property has, and on how many entities.
-    #[doc(hidden)]
     pub async fn count_values(&self, type_name: &str, property: &str) -> Result<(usize, usize)> {
         let mut values = 0;
         let count = |view: &View| {
@@ -102,7 +100,6 @@ impl Draft {
     }
 
     /// Shows `see` the entities of a type that the caller can see, with only these properties and their names.
-    #[doc(hidden)]
     pub async fn each_of_type(
         &self,
         type_name: &str,
@@ -119,7 +116,6 @@ impl Draft {
     }
 
     /// For a rule, so whether or not the caller can see it: whether any entity has a value under this name.
-    #[doc(hidden)]
     pub async fn has_values(&self, type_name: &str, property: &str) -> Result<bool> {
         // The last run of a long change asks again, when its values have moved.
         let (Ok(query), None) = (having(type_name, property), self.long_change()) else { return Ok(false) };

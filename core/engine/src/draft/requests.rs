@@ -3,18 +3,18 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use super::{Draft, Entry, ServerDraft, Start};
+use crate::clock;
 use crate::model::{Caller, Entity, Id, Row, Value};
 use crate::snapshot::Hiding;
 
 impl ServerDraft {
     /// A draft for the next request, which holds this one's changes too.
     pub fn for_next_request(&self, caller: Caller) -> Self {
-        let now = Value::from(Timestamp::now()).datetime.unwrap_or_default().max(self.now);
+        let now = Value::from(clock::now()).datetime.unwrap_or_default().max(self.now);
         let mut next = Draft { caller, now, ..self.fork() };
         next.mark_start();
+        next.state.is_undo = false;
         if caller != self.caller {
             next.state.readable_catalogue = Arc::default();
         }
@@ -56,7 +56,7 @@ impl Draft {
     }
 
     /// What this request has written.
-    pub(super) fn own_journal(&self) -> &[Entry] {
+    pub(crate) fn own_journal(&self) -> &[Entry] {
         &self.state.journal[self.state.start.written..]
     }
 
@@ -64,7 +64,7 @@ impl Draft {
         self.state.start.rows.get(&entity).cloned().unwrap_or_else(|| self.base.rows(entity))
     }
 
-    pub(super) fn entity_at_start(&self, id: Id) -> Option<Arc<Entity>> {
+    pub(crate) fn entity_at_start(&self, id: Id) -> Option<Arc<Entity>> {
         self.state.start.entities.get(&id).cloned().unwrap_or_else(|| self.base.entity(id))
     }
 }

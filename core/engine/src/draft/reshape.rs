@@ -24,7 +24,6 @@ impl Draft {
     }
 
     /// Gives every entity that the caller finds by the query these values, in place of those that their properties have.
-    #[doc(hidden)]
     pub async fn set_where(&mut self, query: &Query, values: &[(&str, Value)]) -> Result<()> {
         values.iter().try_for_each(|(property, _)| refuse_protected(property))?;
         let entities = match self.given_part() {
@@ -58,7 +57,6 @@ impl Draft {
     }
 
     /// Stores each of a property's values under `name`, as `rewrite` gives it, and drops one for which that gives nothing.
-    #[doc(hidden)]
     pub async fn rewrite_values(
         &mut self,
         type_name: &str,
@@ -109,7 +107,6 @@ impl Draft {
     }
 
     /// Has the formulas and the reference queries that name a type or a property use its new name.
-    #[doc(hidden)]
     pub async fn rename_mentions(&mut self, old: Named<'_>, new: &str) -> Result<()> {
         let mentions = self.whole_catalogue().mentions(old, new);
         let definitions = mentions.iter().map(|mention| mention.definition).collect();
@@ -125,18 +122,15 @@ impl Draft {
     }
 
     /// Whether a formula or a reference query names it. For a rule, so whether or not the caller can see that one.
-    #[doc(hidden)]
     pub fn is_mentioned(&self, named: Named<'_>) -> bool {
         !self.whole_catalogue().mentions(named, "?").is_empty()
     }
 
-    #[doc(hidden)]
     pub fn is_read_from_any_type(&self, named: Named<'_>) -> bool {
         self.whole_catalogue().is_read_from_any_type(named)
     }
 
     /// Points the references to these entities, and their children, at `to`.
-    #[doc(hidden)]
     pub async fn repoint(&mut self, from: &[Id], to: Id) -> Result<()> {
         const HOLDERS: &str = "every entity that refers to a duplicate or is under one";
         let holders = match self.given_part() {
@@ -183,7 +177,6 @@ impl Draft {
     }
 
     /// The id of a property's definition, on which the caller has this right.
-    #[doc(hidden)]
     pub async fn require_definition(&self, type_name: &str, property: &str, right: Right) -> Result<Id> {
         let entity_type = self.entity_type(type_name)?;
         let id = entity_type

@@ -15,7 +15,6 @@ impl Draft {
     }
 
     /// A type on which the caller may give roles: they have the owner role or, until it is managed, own the type.
-    #[doc(hidden)]
     pub fn require_role_giver(&self, type_name: &str) -> Result<&EntityType> {
         let entity_type = self.entity_type(type_name)?;
         self.refuse_system(entity_type.id)?;
@@ -28,7 +27,6 @@ impl Draft {
     }
 
     /// How many entities of the type the caller sees that its roles do not cover: all, or those of one owner.
-    #[doc(hidden)]
     pub async fn count_uncovered(&self, entity_type: &EntityType, owner: Option<Id>) -> Result<usize> {
         let holder = entity_type.role_holder.as_ref().map(|holder| holder.id);
         let mut query = Query::of_type(&entity_type.name).limit(0);
@@ -40,7 +38,6 @@ impl Draft {
 
     /// Replaces the person's role, and makes the type a managed one. Giving a role puts the caller's own entities of the
     /// type under the roles.
-    #[doc(hidden)]
     pub async fn set_role(&mut self, type_name: &str, person: Id, role: Option<Right>) -> Result<()> {
         let entity_type = self.require_role_giver(type_name)?;
         if self.role(entity_type, person).is_none() {

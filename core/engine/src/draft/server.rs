@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::{Base, Draft, Origin, State};
 use crate::catalogue::PERSON;
+use crate::clock;
 use crate::error::{Error, Result};
 use crate::model::{API_KEY, Caller, Id, Right, Row, Value};
 use crate::snapshot::{Commit, Snapshot};
@@ -36,7 +37,7 @@ impl ServerDraft {
         let (catalogue, backlog) = tokio::try_join!(base.snapshot.catalogue(), base.snapshot.backlog())?;
         backlog.admit(caller)?;
         base.remember(catalogue.sources().cloned());
-        let now = Value::from(Timestamp::now()).datetime.unwrap_or_default();
+        let now = Value::from(clock::now()).datetime.unwrap_or_default();
         Ok(Self(Draft {
             base,
             caller,
@@ -48,6 +49,11 @@ impl ServerDraft {
     /// The same draft with another time for its stamps. All the parts of a long change have one.
     pub fn at(self, now: Timestamp) -> Self {
         Self(Draft { now, ..self.0 })
+    }
+
+    /// For an undo of these operations, which may write what they guard.
+    pub fn undoing(&mut self, operations: impl IntoIterator<Item = String>) {
+        self.set_operations(operations);
     }
 
     /// For a reader that is going to act on whatever it finds.

@@ -56,7 +56,7 @@ impl Draft {
     }
 
     /// The entities in `thorough` are rebuilt whatever it costs, and stored even if nothing about them changed.
-    pub(super) async fn settle(&mut self, seeds: Vec<Id>, thorough: &[Id]) -> Result<()> {
+    pub(crate) async fn settle(&mut self, seeds: Vec<Id>, thorough: &[Id]) -> Result<()> {
         self.rebuild_all(seeds, thorough).await?;
         // What is written before a part is not committed with it.
         if self.state.stays_current && !matches!(self.state.stage, Stage::BeforePart(_)) {

@@ -24,7 +24,6 @@ impl Draft {
     }
 
     /// The terms, metrics, examples, published APIs and saved questions whose SQL has these names.
-    #[doc(hidden)]
     pub async fn statements_naming(&self, named: Named<'_>) -> Result<Vec<String>> {
         let names_it = |saved: &&SavedStatement| {
             let has = |name: &str| {

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::Draft;
@@ -15,6 +16,11 @@ pub fn set_default_zone(zone: TimeZone) {
 }
 
 impl Draft {
+    /// The day of [`now`](Self::now), in the database's time zone.
+    pub async fn today(&self) -> Result<Date> {
+        Ok(self.time_zone().await?.to_datetime(self.now()).date())
+    }
+
     /// The database's time zone, or else the server's.
     pub async fn time_zone(&self) -> Result<TimeZone> {
         let own = self.base.snapshot.time_zone().await?;

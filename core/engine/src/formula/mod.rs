@@ -107,7 +107,6 @@ impl Formula {
     }
 
     /// Such a pattern may turn out to be one that Abiline cannot run, and then the stored result stays.
-    #[doc(hidden)]
     pub fn has_computed_pattern(&self) -> bool {
         self.patterns().any(|pattern| pattern.is_none())
     }

@@ -40,7 +40,6 @@ pub struct Value {
 
 impl Value {
     /// What two values have alike if they are the same, whatever their language and their target's name.
-    #[doc(hidden)]
     pub fn identity(&self) -> String {
         self.reference.map_or_else(|| self.to_string(), |target| target.to_string())
     }

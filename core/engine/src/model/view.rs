@@ -67,6 +67,10 @@ pub(crate) fn mask(property: &str, value: &mut Value) {
 }
 
 impl View {
+    pub(crate) fn of(id: Id, properties: Properties) -> Self {
+        Self { id, right: None, properties: Arc::new(properties), observer: Observer::default() }
+    }
+
     pub fn id(&self) -> Id {
         self.id
     }
@@ -108,6 +112,10 @@ impl View {
     }
 
     /// The first name, or the id of an entity that shows none.
+    pub fn day(&self, property: &str) -> Option<jiff::civil::Date> {
+        self.values(property).first()?.day()
+    }
+
     pub fn name(&self) -> String {
         self.string("name").map_or_else(|| self.id.to_string(), str::to_owned)
     }
@@ -116,7 +124,6 @@ impl View {
         self.string("_type").unwrap_or_default()
     }
 
-    #[doc(hidden)]
     pub fn is_disabled(&self) -> bool {
         self.boolean(DISABLED) == Some(true)
     }

@@ -21,6 +21,7 @@ pub enum Share {
 /// Leaves on the draft what is to be committed for this share of the plan's only operation.
 pub async fn continue_long_change(plan: &Plan, target: &mut ServerDraft, share: Share) -> Result<()> {
     let (step, mut start) = (plan.steps[0].clone(), target.fork());
+    start.set_operations([step.plugin.name.to_owned()]);
     start.set_stage(match share {
         Share::Part(entities) => Stage::BeforePart(entities),
         Share::Rest { had_rebuilds } => Stage::Rest { had_rebuilds },

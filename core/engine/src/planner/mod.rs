@@ -6,10 +6,12 @@ mod approval;
 mod change;
 mod check;
 mod diff;
+mod guards;
 mod isolate;
 mod listeners;
 mod long;
 mod proposed;
+mod read_tools;
 mod rows;
 mod rules;
 mod undo;
@@ -22,14 +24,17 @@ use serde_json::Value as Json;
 pub use change::{Action, Bulk, Change, Shown};
 pub use check::{MAX_OPERATIONS, Plan};
 pub use diff::Diff;
+pub use guards::GUARDED;
 pub use listeners::run_listener;
 pub use long::{Share, continue_long_change, roll_back};
 pub use proposed::Proposed;
+pub use read_tools::run_read_tool;
 pub use rows::{PlannedRow, Refusals, RowWrite, write_rows};
 pub use undo::{rehearse_batch, undo, undo_batch, undo_part};
 
 use crate::draft::{Attempts, Draft, ServerDraft, Stage};
 use crate::error::{Error, Problem, Result};
+use crate::installation::Installation;
 use crate::language::Language;
 use crate::model::Id;
 use crate::plugin::{Mark, Words, is_temp_id, visit_marked};
@@ -43,6 +48,15 @@ pub struct Receipt {
     pub entity: Option<Id>,
     pub created: Vec<Id>,
     pub description: Words,
+    /// As JSON text, since a plugin's keys need not be ones that MongoDB takes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    result: Option<String>,
+}
+
+impl Receipt {
+    pub fn result(&self) -> Option<Json> {
+        self.result.as_ref()?.parse().ok()
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -184,11 +198,17 @@ impl Plan {
 
     /// The operations that `run` applied, filled in and ready to execute.
     pub fn proposal(&self, run: Run, language: Language) -> Vec<Proposed> {
+        self.proposal_in(run, language.code())
+    }
+
+    /// The same for any language, by its code, since a plugin may speak one that Abiline does not.
+    pub fn proposal_in(&self, run: Run, language: &str) -> Vec<Proposed> {
         let proposal_id = Id::generate().to_string();
         let fill = |(step, applied): (&Step, Applied)| {
             let mut proposed = Proposed {
                 temp_id: Some(step.temp_id.clone()),
-                description: Some(applied.receipt.description.get(language).to_owned()),
+                description: Some(applied.receipt.description.in_language(language).to_owned()),
+                result: applied.receipt.result(),
                 warnings: applied.warnings,
                 ..step.request.clone()
             };
@@ -200,6 +220,11 @@ impl Plan {
         };
         self.steps.iter().zip(run.applied).map(fill).collect()
     }
+}
+
+/// For what is written without a plan.
+pub(crate) async fn check_rules(before: &Draft, after: &Draft) -> Result<()> {
+    enforce_rules(before, after, None).await.map(drop)
 }
 
 /// Leaves the draft as it was unless the operation succeeds.
@@ -242,12 +267,14 @@ async fn attempt_step(
     watch: &Watch<Progress>,
 ) -> Result<(Receipt, Result<Vec<Problem>>)> {
     watch.enter(step.plugin.name);
-    let (description, entity) = step.prepared(resolve(step, before, names)?)?.run(draft).await?;
+    step.plugin.plugin.map_or(Ok(()), |name| Installation::of(name).require(before))?;
+    draft.set_operations([step.plugin.name.to_owned()]);
+    let (description, entity, result) = step.prepared(resolve(step, before, names)?)?.run(draft).await?;
     draft.carry_statements(before).await?;
 
     let entries = draft.journal_since(before);
     let created = entries.filter(|entry| entry.added && entry.row.property == "_created").map(|entry| entry.row.entity);
-    let receipt = Receipt { entity, created: created.collect(), description };
+    let receipt = Receipt { entity, created: created.collect(), description, result };
     names.learn(&step.temp_id, &receipt);
     watch.enter(RULE);
     match enforce_rules(before, draft, None).await {

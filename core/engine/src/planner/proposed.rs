@@ -16,6 +16,9 @@ pub struct Proposed {
     pub params: Json,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// What it would return, if it returns something.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub result: Option<Json>,
     /// An operation is applied once for each `proposalId` and `tempId`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proposal_id: Option<String>,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::guards::{GUARDED, trespasses};
 use super::isolate::{Watch, isolate};
 use super::rules::{RULE, problems_of};
 use crate::draft::{Attempts, Draft, Edit, NewEntity, ServerDraft};
@@ -68,7 +69,9 @@ pub async fn write_rows(target: &mut ServerDraft, rows: &[PlannedRow]) -> Result
             continue;
         }
         for (place, row) in waiting {
-            let is_due = |problem: &Problem| problem.property.as_ref().is_none_or(|own| !row.postponed.contains(own));
+            let is_due = |problem: &Problem| {
+                problem.code == GUARDED || problem.property.as_ref().is_none_or(|own| !row.postponed.contains(own))
+            };
             let problems: Vec<Problem> = found.remove(&row.entity()).into_iter().flatten().filter(is_due).collect();
             refusals.extend((!problems.is_empty()).then_some((place, problems)));
         }
@@ -83,6 +86,12 @@ pub async fn write_rows(target: &mut ServerDraft, rows: &[PlannedRow]) -> Result
 async fn check_each(before: Draft, after: Draft) -> Result<HashMap<Id, Vec<Problem>>> {
     let pulse = after.pulse();
     let check = |watch: Watch<HashMap<Id, Vec<Problem>>>| async move {
+        let guarded = trespasses(&before, &after);
+        if !guarded.is_empty() {
+            return watch.keep(|found| {
+                guarded.into_iter().for_each(|(id, problem)| found.entry(id).or_default().push(problem))
+            });
+        }
         for revision in Revision::between(&before, &after, None) {
             watch.enter(RULE);
             let mut problems = match problems_of(&revision, &after).await {

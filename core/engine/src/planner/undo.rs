@@ -62,6 +62,7 @@ async fn checked(before: &mut Draft, footprint: &Footprint, at: Timestamp, remai
 }
 
 async fn attempt(draft: &mut Draft, footprint: &Footprint, at: Timestamp, remains: Remains) -> Result<()> {
+    draft.begin_undo();
     let before = draft.fork();
     *draft = before.reversed(footprint, remains).await?;
     let (redefined, carried) = (draft.redefined_since(footprint, at).await?, draft.carry_statements(&before).await);

@@ -1,3 +1,4 @@
+use jiff::civil::Date;
 use serde_json::{Value as Json, json};
 
 /// A use of a plugin on the [sample database](crate::testing::Sandbox), and what must come of it.
@@ -10,7 +11,11 @@ pub struct Example {
     #[doc(hidden)]
     pub request: &'static str,
     pub(crate) op: Option<&'static str>,
-    pub(crate) params: Json,
+    #[doc(hidden)]
+    pub params: Json,
+    #[doc(hidden)]
+    pub today: Option<Date>,
+    pub(crate) settings: Option<Json>,
     pub(crate) person: Option<&'static str>,
     pub(crate) setup: Vec<Json>,
     pub(crate) expectations: Vec<Expectation>,
@@ -21,13 +26,23 @@ pub(crate) enum Expectation {
     Values { entity: &'static str, property: &'static str, values: Vec<&'static str> },
     Gone(&'static str),
     Warning(&'static str),
+    Result(Json),
     Refusal(u16, &'static str),
 }
 
 impl Example {
     /// `request` is what a person might say. Small models are shown those of an operation's examples that succeed.
     pub fn new(request: &'static str, params: Json) -> Self {
-        Self { request, op: None, params, person: None, setup: Vec::new(), expectations: Vec::new() }
+        Self {
+            request,
+            op: None,
+            params,
+            today: None,
+            settings: None,
+            person: None,
+            setup: Vec::new(),
+            expectations: Vec::new(),
+        }
     }
 
     /// The operation to run. A rule's examples need one.
@@ -39,6 +54,18 @@ impl Example {
     /// Runs it as this person and not as the owner.
     pub fn by(mut self, person: &'static str) -> Self {
         self.person = Some(person);
+        self
+    }
+
+    /// Runs it at noon of this day, such as `2027-03-15`, and not now.
+    pub fn on(mut self, day: &str) -> Self {
+        self.today = Some(day.parse().expect("a day such as 2027-03-15"));
+        self
+    }
+
+    /// Runs it with these of its plugin's settings changed.
+    pub fn with_settings(mut self, settings: Json) -> Self {
+        self.settings = Some(settings);
         self
     }
 
@@ -58,6 +85,11 @@ impl Example {
         self.expect(Expectation::Gone(entity))
     }
 
+    /// An operation's result has these fields. For a read tool, it is the list of all its rows, each with at least these fields.
+    pub fn returns(self, result: Json) -> Self {
+        self.expect(Expectation::Result(result))
+    }
+
     pub fn warns(self, text: &'static str) -> Self {
         self.expect(Expectation::Warning(text))
     }
@@ -70,6 +102,12 @@ impl Example {
     fn expect(mut self, expectation: Expectation) -> Self {
         self.expectations.push(expectation);
         self
+    }
+
+    /// Whether it needs nothing but its plugin's sample.
+    #[doc(hidden)]
+    pub fn stands_alone(&self) -> bool {
+        self.setup.is_empty() && self.settings.is_none()
     }
 
     #[doc(hidden)]

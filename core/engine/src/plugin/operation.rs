@@ -4,10 +4,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::{Example, schema_of};
+use super::output::Output;
+use super::{Example, Words, schema_of};
 use crate::draft::Draft;
 use crate::error::Result;
-use crate::language::Language;
 use crate::model::Id;
 
 /// Something that a model can propose and a person can confirm.
@@ -18,6 +18,8 @@ use crate::model::Id;
 pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     /// The `op` of a request.
     const NAME: &str;
+    /// The [plugin](super::Plugin) whose types it needs. It runs, and is offered, only where that is installed.
+    const PLUGIN: Option<&str> = None;
     /// Whether a model is offered it without the operator asking.
     const OFFERED: bool = true;
     /// The kind of work in which a model is offered it.
@@ -25,6 +27,7 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     /// How loudly a confirmation card warns.
     const RISK: Risk = Risk::Normal;
     /// `Id` for an operation that affects one entity, which later operations can then name by tempId, or `()`.
+    /// With [`Returns`](super::Returns), its caller gets a result too.
     type Output: Output;
 
     /// Checks the caller's rights. The draft checks them again on every write.
@@ -64,72 +67,22 @@ pub enum Risk {
     High,
 }
 
-pub trait Output: Send {
-    const IS_ENTITY: bool;
-    fn entity(self) -> Option<Id>;
-}
-
-impl Output for Id {
-    const IS_ENTITY: bool = true;
-
-    fn entity(self) -> Option<Id> {
-        Some(self)
-    }
-}
-
-impl Output for () {
-    const IS_ENTITY: bool = false;
-
-    fn entity(self) -> Option<Id> {
-        None
-    }
-}
-
-/// A sentence in English and in Estonian. A person who writes in another language gets the English.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Words {
-    en: String,
-    et: String,
-    /// In each of `Language::ALL`. Only a proposal shows these, so an execution's record does without them.
-    #[serde(skip)]
-    all: Vec<String>,
-}
-
-impl Words {
-    pub fn new(english: impl Into<String>, estonian: impl Into<String>) -> Self {
-        Self { en: english.into(), et: estonian.into(), all: Vec::new() }
-    }
-
-    #[doc(hidden)]
-    pub fn each(say: impl Fn(Language) -> String) -> Self {
-        let all = Language::ALL.map(say);
-        Self {
-            en: all[Language::English as usize].clone(),
-            et: all[Language::Estonian as usize].clone(),
-            all: all.into(),
-        }
-    }
-
-    #[doc(hidden)]
-    pub fn get(&self, language: Language) -> &str {
-        self.all.get(language as usize).unwrap_or(if language == Language::Estonian { &self.et } else { &self.en })
-    }
-}
-
 /// An operation with its parameters read, whatever its type.
 #[async_trait]
 pub(crate) trait Prepared: Send + Sync {
-    async fn run(&self, draft: &mut Draft) -> Result<(Words, Option<Id>)>;
+    /// Returns its description, its entity, and its result as JSON text.
+    async fn run(&self, draft: &mut Draft) -> Result<(Words, Option<Id>, Option<String>)>;
     /// For the later runs of a long change, which has been authorized and described.
     async fn run_again(&self, draft: &mut Draft) -> Result<()>;
 }
 
 #[async_trait]
 impl<T: Operation> Prepared for T {
-    async fn run(&self, draft: &mut Draft) -> Result<(Words, Option<Id>)> {
+    async fn run(&self, draft: &mut Draft) -> Result<(Words, Option<Id>, Option<String>)> {
         self.authorize(draft).await?;
         let description = self.describe(draft).await?;
-        Ok((description, self.apply(draft).await?.entity()))
+        let (entity, result) = self.apply(draft).await?.into_parts()?;
+        Ok((description, entity, result))
     }
 
     async fn run_again(&self, draft: &mut Draft) -> Result<()> {
@@ -139,11 +92,13 @@ impl<T: Operation> Prepared for T {
 
 pub struct OperationEntry {
     pub name: &'static str,
+    pub plugin: Option<&'static str>,
     pub offered: bool,
     pub scenario: Scenario,
     pub risk: Risk,
     pub yields_entity: bool,
     pub examples: fn() -> Vec<Example>,
+    pub result_schema: fn() -> Option<Json>,
     pub(crate) schema: fn() -> Json,
     pub(crate) prepare: fn(Json) -> serde_json::Result<Box<dyn Prepared>>,
 }
@@ -152,6 +107,8 @@ impl OperationEntry {
     pub const fn of<T: Operation>() -> Self {
         Self {
             name: T::NAME,
+            plugin: T::PLUGIN,
+            result_schema: T::Output::schema,
             offered: T::OFFERED,
             scenario: T::SCENARIO,
             risk: T::RISK,

@@ -214,7 +214,6 @@ impl PropertyValue {
     }
 
     /// The same in each language, with the labels that this type gives the properties.
-    #[doc(hidden)]
     pub async fn labelled(values: &[Self], entity_type: &str, draft: &Draft) -> Result<Words> {
         const LISTED: usize = 6;
         let mut texts = Vec::new();

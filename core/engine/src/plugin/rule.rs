@@ -15,6 +15,11 @@ use crate::query::Query;
 /// Implement it on a unit struct and pass that to [`register_rule!`](crate::register_rule).
 #[async_trait]
 pub trait Rule: Send + Sync + 'static {
+    /// The [plugin](super::Plugin) that it belongs to. It holds only in the databases that have that installed.
+    fn plugin(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Looks at one entity that the operation changed. `draft` already holds the change.
     async fn check(&self, revision: &Revision<'_>, draft: &Draft) -> Result<Vec<Problem>>;
 
@@ -108,7 +113,6 @@ impl<'a> Revision<'a> {
 
     /// Another entity of the type that has this value too, hidden or not. Of those that get it in the same operation,
     /// the first has no such rival.
-    #[doc(hidden)]
     pub async fn rival(&self, property: &str, value: &Value) -> Result<Option<Id>> {
         let Some(own) = self.entity_type else { return Ok(None) };
         let (Siblings { added, holders }, key) = (&*self.siblings, (own.id, property.to_owned()));
@@ -171,6 +175,11 @@ impl<'a> Revision<'a> {
             view.iter().flat_map(|view| view.values(property)).map(Value::content).collect()
         };
         values(&self.before) != values(&self.after)
+    }
+
+    /// The operation that is running or, in an undo of only one kind of operation, the one that is taken back. An import has none.
+    pub fn operation(&self) -> Option<&str> {
+        if let [only] = &self.entries.first()?.operations[..] { Some(only) } else { None }
     }
 
     pub fn is_undo(&self) -> bool {

@@ -32,6 +32,8 @@ pub enum Mark {
     Text,
     /// A query string that limits the targets of a reference.
     TargetQuery,
+    Day,
+    TimeOfDay,
 }
 
 impl Mark {
@@ -75,6 +77,17 @@ pub fn schema_of<T: JsonSchema>() -> Json {
         settings.meta_schema = None;
     });
     let mut schema = settings.with_transform(RecursiveTransform(tighten)).into_generator().into_root_schema_for::<T>();
+    schema.remove("title");
+    schema.to_value()
+}
+
+/// Of what a plugin gives back. It has nothing to resolve either, but a field may be null.
+pub(super) fn result_schema<T: JsonSchema>() -> Json {
+    let settings = SchemaSettings::draft2020_12().for_serialize().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
     schema.remove("title");
     schema.to_value()
 }

@@ -82,6 +82,15 @@ fn read_time(found: &Captures<'_>) -> Option<(Time, Option<Offset>)> {
     let digits: String = part(7).chars().filter(char::is_ascii_digit).collect();
     let Ok(number) = digits.parse::<i32>() else { return Some((time, found.get(6).map(|_| Offset::UTC))) };
     let minutes = if digits.len() > 2 { number / 100 * 60 + number % 100 } else { number * 60 };
+    // `10:00-12:00` is from one time to another.
+    let is_bare = !part(0).starts_with(['T', 't']) && part(3).is_empty() && part(6).is_empty();
+    if is_bare
+        && !part(7).starts_with('+')
+        && part(7).contains(':')
+        && minutes > i32::from(hour) * 60 + i32::from(minute)
+    {
+        return None;
+    }
     let sign = if part(7).starts_with('+') { 60 } else { -60 };
     Some((time, Some(Offset::from_seconds(sign * minutes).ok()?)))
 }
@@ -202,6 +211,7 @@ mod tests {
     fn doubtful_dates_are_refused_with_the_cause() {
         assert!(matches!(parse_date("2026-02-30"), Err(DateError::Unreal(_))));
         assert!(matches!(parse_date("Book 7"), Err(DateError::Unreadable(_))));
+        assert!(parse_date("5 out of 1000").is_err() && parse_date("15.03.2026 10:00-12:00").is_err());
         assert!(matches!(parse_date("15.03.27"), Err(DateError::Unreadable(_))));
         assert_eq!(parse_date("03/04/2026").unwrap_err().to_string(), "`03/04/2026` could be 2026-04-03 or 2026-03-04");
         assert_eq!(parse_date("04/04/2026"), Ok(date(2026, 4, 4)));

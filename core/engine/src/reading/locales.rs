@@ -29,7 +29,9 @@ fn plain(name: &str) -> String {
 /// A month by its name or its abbreviation in lower case or, in Estonian, by a case form such as `märtsini`.
 pub(super) fn month(word: &str) -> Option<i8> {
     static NAMES: LazyLock<HashMap<String, i8>> = LazyLock::new(|| {
-        let all = of_locales!(LC_TIME::MON).into_iter().chain(of_locales!(LC_TIME::ABMON));
+        // Those of some other languages, such as `set` and `out`, are common words in English.
+        let abbreviated = of_locales!(LC_TIME::ABMON in en_US et_EE de_DE de_AT fr_FR es_ES nl_NL sv_SE da_DK nb_NO);
+        let all = of_locales!(LC_TIME::MON).into_iter().chain(abbreviated);
         all.flat_map(|names| names.iter().map(|name| plain(name)).zip(1..)).collect()
     });
     let inflected = || {

@@ -172,7 +172,8 @@ pub fn parse_number(text: &str) -> Result<f64> {
     }
 }
 
-/// Digits that would lose something as a number: a zero or a plus before them, an E between them, or the end of a long code.
+/// Digits that would lose something as a number: a zero or a plus before them, an E between them, the end of a long code,
+/// or the dots of a network address.
 pub fn is_code(text: &str) -> bool {
     let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ');
     text.strip_prefix('0')
@@ -180,6 +181,7 @@ pub fn is_code(text: &str) -> bool {
         || text.split_once(['e', 'E']).is_some_and(|(before, after)| is_digits(before) && is_digits(after))
         || text.strip_prefix('+').is_some_and(|rest| rest.len() > 6 && is_digits(rest))
         || text.len() > 15 && is_digits(text)
+        || text.split('.').count() == 4 && text.split('.').all(|part| part.parse::<u8>().is_ok())
 }
 
 #[cfg(test)]

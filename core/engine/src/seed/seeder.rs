@@ -1,8 +1,9 @@
 //! Writing the first rows of a database.
 
-use crate::draft::{Origin, ServerDraft, name_parts};
+use crate::draft::{Origin, ServerDraft};
 use crate::error::Result;
 use crate::model::{Id, Value};
+use crate::people::name_parts;
 
 /// A property to define: its name, its English and Estonian labels, its kind, and settings such as `mandatory`
 /// or `default=1`, separated by `; `.

@@ -39,7 +39,10 @@ pub struct AgentTools {
 impl Tools for AgentTools {
     async fn list(&self) -> Result<Vec<ToolDescription>> {
         let mut tools = catalogue::all()?;
-        tools.retain(|tool| self.whitelist.tools.contains(&tool.name));
+        let draft = self.member.draft().await?;
+        tools.retain(|tool| {
+            self.whitelist.tools.contains(&tool.name) && catalogue::is_available(&tool.name, &draft).unwrap_or(false)
+        });
         for tool in tools.iter_mut().filter(|tool| tool.writes) {
             tool.is_destructive = self.is_granted(&tool.name);
             tool.description += match tool.is_destructive {
@@ -147,6 +150,9 @@ impl AgentTools {
             GET_PROPOSAL => {
                 let GetProposal { id } = parse_arguments(given)?;
                 Ok(json!(cards::of_agent(member, &self.whitelist.code, &id).await?))
+            }
+            _ if Registry::get()?.read_tool(name).is_some() => {
+                Ok(json!(crate::read_tools::run_unlogged(member, name, given, "en").await?))
             }
             _ if read_tools().iter().any(|tool| tool.name == name) => {
                 Ok(read(&*member.reader().await?, name, given).await?)

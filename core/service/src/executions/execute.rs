@@ -29,12 +29,19 @@ pub struct Planned {
     changed: Option<Vec<usize>>,
 }
 
-/// Runs the operations and stores nothing.
-pub async fn preview(member: &Member, operations: &Json, language: Language) -> Result<Planned> {
+impl Planned {
+    /// Fails if one of them has.
+    pub fn into_operations(self) -> Result<Vec<Proposed>> {
+        self.error.map_or(Ok(self.operations), |own| Err(own.into()))
+    }
+}
+
+/// Runs the operations and stores nothing. `language` is the code of any language that a plugin may speak.
+pub async fn preview(member: &Member, operations: &Json, language: &str) -> Result<Planned> {
     let plan = Plan::check(operations)?.unapproved();
     let mut run = member.database.preview(member.person, &plan).await?;
     let error = run.failure.take().map(Into::into);
-    Ok(Planned { operations: plan.proposal(run, language), error, changed: None })
+    Ok(Planned { operations: plan.proposal_in(run, language), error, changed: None })
 }
 
 /// Compiles statements to operations, all of them or none, and stores nothing.

@@ -22,6 +22,12 @@ impl From<Failure> for OperationError {
     }
 }
 
+impl From<OperationError> for Error {
+    fn from(own: OperationError) -> Self {
+        Self::invalid(own.error.status_message)
+    }
+}
+
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Executed")]
@@ -42,6 +48,9 @@ struct OperationResult {
     #[serde(rename = "_id", skip_serializing_if = "Option::is_none")]
     id: Option<String>,
     op: &'static str,
+    /// What the operation returns, if it returns something.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<Problem>,
     /// The key that has been issued. It is not stored, so only the request that confirms the card gets it.
@@ -56,6 +65,7 @@ impl ExecutionResult {
             temp_id,
             id: applied.receipt.entity.map(|id| id.to_string()),
             op,
+            result: applied.receipt.result(),
             warnings: applied.warnings,
             key: None,
         });
@@ -64,6 +74,10 @@ impl ExecutionResult {
             execution_id: id.map(|id| id.to_string()),
             error: run.failure.map(Into::into),
         }
+    }
+
+    pub fn succeeded(self) -> Result<()> {
+        self.error.map_or(Ok(()), |own| Err(own.into()))
     }
 
     pub(crate) fn forget_keys(&mut self) {
@@ -82,6 +96,7 @@ impl ExecutionResult {
                 temp_id: format!("${}", index + 1),
                 id,
                 op,
+                result: None,
                 warnings: Vec::new(),
                 key,
             }),

@@ -92,8 +92,10 @@ pub struct Correction {
 }
 
 impl Correction {
-    pub(super) fn is_empty(&self) -> bool {
-        self.time_zone.is_none() && self.sheets.is_empty() && json!(self.first) == json!(SheetChoice::default())
+    pub(super) fn has_only_key_case(&self) -> bool {
+        let rest = |own: &SheetChoice| json!(SheetChoice { name: String::new(), key_case: None, ..own.clone() });
+        self.time_zone.is_none()
+            && self.sheets.iter().chain([&self.first]).all(|own| rest(own) == json!(SheetChoice::default()))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a type remembers of how its files were read. A property is named by its definition's id, which outlasts a rename.
 
 use abiline_engine::internal::{DateOrder, Decimal, ServerDraft};
-use abiline_engine::{Definition, EntityType, Id};
+use abiline_engine::{Definition, EntityType, Id, Kind};
 use abiline_sheets::{Percent, fold};
 use abiline_store::Database;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,7 @@ pub(super) struct ColumnHabit {
     pub date_order: Option<DateOrder>,
     pub percent: Option<Percent>,
     pub unit: Option<String>,
+    pub time_zone: Option<String>,
 }
 
 /// Of one sheet of one import.
@@ -82,6 +83,7 @@ fn habit(
     mapping: &SheetMapping,
     choice: &SheetChoice,
     earlier: &Habits,
+    zone: &str,
 ) -> Habit {
     let id_of = |column: &ColumnMapping| own.definition(column.property.as_deref()?)?.id();
     let of_column = |column: &ColumnMapping| {
@@ -100,6 +102,7 @@ fn habit(
             date_order: column.date_order,
             percent: column.percent,
             unit: column.unit.clone(),
+            time_zone: column.is_read_as(&[Kind::Datetime]).then(|| zone.to_owned()),
         })
     };
     let key: Option<Vec<Id>> = mapping.key_columns().into_iter().map(|at| id_of(&mapping.columns[at])).collect();
@@ -116,7 +119,14 @@ pub(super) async fn remember(database: &Database, reader: &ServerDraft, import: 
         let is_telling =
             details.written_sheets.contains(&mapping.name) && (mapping.new || mapping.column_of(ID).is_none());
         if let Some(own) = reader.catalogue().named(&mapping.entity_type).filter(|_| is_telling) {
-            let habit = habit(reader, own, mapping, choice, &Habits::of_type(database, Some(own)).await?);
+            let habit = habit(
+                reader,
+                own,
+                mapping,
+                choice,
+                &Habits::of_type(database, Some(own)).await?,
+                &details.choices.time_zone,
+            );
             database.import_habits().save(own.id, import, json!(habit)).await?;
         }
     }

@@ -12,10 +12,24 @@ pub(super) fn has_own_case(text: &str) -> bool {
     })
 }
 
+/// In lower case and, if it is all digits, without the zeros before them that a spreadsheet drops.
+pub(super) fn loose(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        text.trim_start_matches('0').to_owned()
+    } else {
+        text.to_lowercase()
+    }
+}
+
+/// For two with the same [loose] text.
+pub(super) fn differ_in_zeros(one: &str, other: &str) -> bool {
+    one.to_lowercase() != other.to_lowercase()
+}
+
 /// In each, `None` stands for several entities.
 pub(super) enum Found<'a> {
     Exact(Option<Id>),
-    /// In another letter case, which is given.
+    /// In another letter case or with other zeros before it, as is given.
     Alike(Option<Id>, &'a str),
     Nothing,
 }
@@ -24,7 +38,7 @@ pub(super) enum Found<'a> {
 #[derive(Default)]
 pub(super) struct Index {
     exact: HashMap<String, Option<Id>>,
-    /// By the text in lower case.
+    /// By the [loose] text.
     alike: HashMap<String, (Option<Id>, String)>,
 }
 
@@ -34,7 +48,7 @@ impl Index {
     }
 
     fn add_any(&mut self, text: String, id: Option<Id>) {
-        let (known, _) = self.alike.entry(text.to_lowercase()).or_insert_with(|| (id, text.clone()));
+        let (known, _) = self.alike.entry(loose(&text)).or_insert_with(|| (id, text.clone()));
         *known = known.filter(|_| *known == id);
         let known = self.exact.entry(text).or_insert(id);
         *known = known.filter(|_| *known == id);
@@ -46,14 +60,14 @@ impl Index {
     }
 
     pub fn find(&self, text: &str) -> Found<'_> {
-        let alike = || self.alike.get(&text.to_lowercase()).map(|(id, own)| Found::Alike(*id, own));
+        let alike = || self.alike.get(&loose(text)).map(|(id, own)| Found::Alike(*id, own));
         self.exact.get(text).map(|id| Found::Exact(*id)).or_else(alike).unwrap_or(Found::Nothing)
     }
 
     /// What a reference means.
     pub fn target(&self, text: &str) -> Option<Option<Id>> {
         match self.find(text) {
-            Found::Alike(_, own) if has_own_case(own) && has_own_case(text) => None,
+            Found::Alike(_, own) if differ_in_zeros(own, text) || has_own_case(own) && has_own_case(text) => None,
             Found::Exact(id) | Found::Alike(id, _) => Some(id),
             Found::Nothing => None,
         }
@@ -69,7 +83,7 @@ impl Index {
 
     /// Only the texts that it has already.
     pub fn merge_rivals(&mut self, mut other: Self) {
-        other.exact.retain(|text, _| self.alike.contains_key(&text.to_lowercase()));
+        other.exact.retain(|text, _| self.alike.contains_key(&loose(text)));
         self.merge(other);
     }
 }

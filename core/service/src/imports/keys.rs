@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use abiline_engine::Id;
 
-use super::index::{Found, Index, has_own_case};
+use super::index::{Found, Index, differ_in_zeros, has_own_case};
 use super::shapes::{KeyCase, SheetMapping};
 
 /// Goes through the rows of one sheet, in their order.
@@ -46,6 +46,10 @@ impl<'a> KeyMatcher<'a> {
         }
         let found = match self.stored.find(key) {
             Found::Exact(id) => id,
+            Found::Alike(_, other) if differ_in_zeros(key, other) && self.case != Some(KeyCase::Different) => {
+                let hint = "put back the zeros that a spreadsheet has dropped or, if it is another key, give `keyCase` as different";
+                return Err((format!("The key differs from \"{other:.80}\" only in the zeros before it"), hint));
+            }
             Found::Alike(id, other) if self.is_same(row, key, other) => {
                 self.respelled.get_or_insert((row, key, other));
                 id

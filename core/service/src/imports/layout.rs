@@ -264,6 +264,17 @@ impl Layout {
         for &at in key {
             match self.values(sheet, row, at)?.first() {
                 Some(value) => parts.push(key_text(value)),
+                None if self.sheets[sheet].rows[row].lacks(at) => {
+                    return Err(self
+                        .problem(
+                            sheet,
+                            row,
+                            Some(at),
+                            "The row ends before its key",
+                            "give it all its cells, even empty ones",
+                        )
+                        .into());
+                }
                 // A row that has been added to an export has no id and no counter yet.
                 None if self.mappings[sheet].columns[at].ignored => return Ok(None),
                 None => return Err(self.problem(sheet, row, Some(at), "The key is empty", "fill it in").into()),
@@ -292,7 +303,7 @@ impl Layout {
                     Ok(Some(Err((message, hint)))) => refuse(&message, hint),
                     Ok(Some(Ok(Some(id)))) => Ok(id),
                     Ok(Some(Ok(None))) if !mapping.new && columns.iter().any(|own| own.ignored) => refuse(
-                        "No entity has this key, and a new one cannot be given it",
+                        "No entity that you can see has this key, so it may have been deleted, and a new one cannot be given it",
                         "empty the cell to add the row, or import with no key",
                     ),
                     Ok(_) => Ok(self.new_id(sheet, row)),

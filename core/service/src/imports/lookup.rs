@@ -7,7 +7,7 @@ use abiline_engine::internal::ServerDraft;
 use abiline_engine::{Id, Kind, Query, Result, Value, View};
 use abiline_sheets::tidy;
 
-use super::index::Index;
+use super::index::{Index, loose};
 use super::shapes::ColumnMapping;
 use crate::columns::{ID, definitions, values_of};
 
@@ -40,7 +40,7 @@ pub(super) async fn by_key(
     key: &[&ColumnMapping],
     keys: &[&str],
 ) -> Result<Index> {
-    let (mut index, wanted) = (Index::default(), keys.iter().map(|key| key.to_lowercase()).collect::<HashSet<_>>());
+    let (mut index, wanted) = (Index::default(), keys.iter().map(|key| loose(key)).collect::<HashSet<_>>());
     let properties: Vec<&str> = key.iter().filter_map(|column| column.property.as_deref()).collect();
     let see = |entity: &View| {
         let part = |(column, &property): (&&ColumnMapping, &&str)| match property {
@@ -48,12 +48,12 @@ pub(super) async fn by_key(
             _ => values_of(entity, property, column.own_language()).first().copied().map(key_text),
         };
         let parts: Option<Vec<String>> = key.iter().zip(&properties).map(part).collect();
-        let own = parts.map(|parts| parts.join("\n")).filter(|own| wanted.contains(&own.to_lowercase()));
+        let own = parts.map(|parts| parts.join("\n")).filter(|own| wanted.contains(&loose(own)));
         own.into_iter().for_each(|own| index.add(own, entity.id()));
     };
     // A few rows of an export need no look at the whole type.
     if properties == [ID] && keys.len() <= NAMES_AT_ONCE {
-        let ids: Vec<Id> = wanted.iter().filter_map(|key| key.parse().ok()).collect();
+        let ids: Vec<Id> = keys.iter().filter_map(|key| key.parse().ok()).collect();
         reader.trial().views(&ids).await?.values().filter(|own| own.type_name() == type_name).for_each(see);
         return Ok(index);
     }

@@ -23,13 +23,13 @@ fn frame_question(sheet: &Sheet) -> Question {
         let question = format!(
             "Is row {header} the header, with \"{heading:.50}\" in it? Give `headerRow`, or 0 if there is none"
         );
-        open.ask(question, "headerRow", [header, 0]);
+        open.ask(question, "headerRow", [header, sheet.other_header_row]);
     }
     if let Some(start) = sheet.doubtful_footer {
         let [before, first, last] = [start - 1, start, sheet.rows.len() - 1].map(|place| &sheet.rows[place]);
         let (quoted, [before, last]) = (first.quoted(), [before.number, last.number]);
         let question = format!(
-            "From {quoted} on, the rows may be notes under the table. Which is its last record? Give `lastRow` as {before} or {last}"
+            "From {quoted} on, the rows may be notes or another table. Which is its last record? Give `lastRow` as {before} or {last}"
         );
         open.ask(question, "lastRow", [before, last]);
     }

@@ -77,8 +77,13 @@ async fn map(member: &Member, sheets: Vec<Sheet>, choices: Choices) -> Result<De
 async fn start(member: &Member, id: Id) {
     let (database, key) = (member.database.clone(), id.to_string());
     if !database.has_runner() {
-        let name = JobName { database: database.name().to_owned(), kind: JobKind::Import, key: key.clone() };
-        tokio::spawn(async move { run_under_lease(&database.store(), &ImportJob, &name, Some(&database)).await });
+        // An undo whose command was stopped holds every writer up, so it is finished too.
+        let busy = database.imports().busy(None).await.unwrap_or_default().into_iter();
+        for import in busy.filter(|own| own.id == id || own.status == ImportStatus::Undoing) {
+            let (database, key) = (database.clone(), import.id.to_string());
+            let name = JobName { database: database.name().to_owned(), kind: JobKind::Import, key };
+            tokio::spawn(async move { run_under_lease(&database.store(), &ImportJob, &name, Some(&database)).await });
+        }
     }
     let done = async {
         while member.database.imports().busy(Some(&key)).await.is_ok_and(|busy| !busy.is_empty()) {
@@ -99,9 +104,14 @@ fn wrong_status(import: &StoredImport) -> Error {
     Error::conflict(format!("The import is {}", import.status.word()))
 }
 
-/// Reads the file, stores it and has it checked. It writes no entity. The refused rows of an import that still waits go back
-/// into that one, whose id is then returned.
-pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZone) -> Result<Id> {
+pub struct Received {
+    pub id: Id,
+    /// The refused rows of an import that still waits go back into that one.
+    pub is_new: bool,
+}
+
+/// Reads the file, stores it and has it checked. It writes no entity.
+pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZone) -> Result<Received> {
     let (imports, time_zone) = (member.database.imports(), zone.iana_name().unwrap_or("UTC").to_owned());
     let (file_name, encoding, key) = (given(upload.name), given(upload.encoding), given(upload.key));
     let mut choices =
@@ -118,7 +128,7 @@ pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZ
         Some(origin) if let Some(mends) = origin.mends(member, &sheets[0]).await? => {
             drop(turn);
             correct(member, origin.import.id, Correction { sheets: vec![mends], ..Correction::default() }).await?;
-            return Ok(origin.import.id);
+            return Ok(Received { id: origin.import.id, is_new: false });
         }
         Some(origin) => {
             choices.time_zone.clone_from(&origin.details.choices.time_zone);
@@ -145,7 +155,7 @@ pub async fn create(member: &Member, file: Vec<u8>, upload: Upload, zone: &TimeZ
     };
     imports.add(import, &file).await?;
     start(member, id).await;
-    Ok(id)
+    Ok(Received { id, is_new: true })
 }
 
 /// Has it checked again, with these corrections. One that has failed midway goes on in this way, with the mapping that it has.
@@ -156,12 +166,17 @@ pub async fn correct(member: &Member, id: Id, correction: Correction) -> Result<
     if !is_open || details.is_partly_undone {
         return Err(wrong_status(&import));
     }
-    if has_begun && !correction.is_empty() {
+    if has_begun && !correction.has_only_key_case() {
         return Err(Error::conflict(
             "A part of it is applied, so it can go on only as it is. To change it, undo it first",
         ));
     }
     let details = if has_begun {
+        // The rows that are left may have come to meet a key in another letter case.
+        details.choices.correct(correction, &details.mappings)?;
+        for (mapping, choice) in details.mappings.iter_mut().zip(&details.choices.sheets) {
+            (mapping.key_case, mapping.open) = (choice.key_case.or(mapping.key_case), Default::default());
+        }
         Details { error: None, ..details }
     } else {
         let _turn = READING.acquire().await;

@@ -2,7 +2,10 @@
 
 use abiline_engine::internal::{DateOrder, Decimal, Unit};
 use abiline_engine::{Id, Kind};
-use abiline_sheets::{Percent, Reading, RepeatedHour, Sheet, date_order_of, decimal_of, repeated_hours, units_of};
+use abiline_sheets::{
+    Percent, Reading, RepeatedHour, Sheet, date_order_of, decimal_of, likeliest_order, repeated_hours, rival_units,
+    units_of,
+};
 use jiff::tz::TimeZone;
 
 use super::habits::Habits;
@@ -86,11 +89,15 @@ impl Column<'_> {
                 self.own.add_note(format!("{cell:.40} is read in the order {order}, as in the type's earlier files"));
                 self.own.date_order = Some(way);
             }
-            Settled::Open(cell) => self.own.open.ask(
+            Settled::Open(cell) => {
+                // For the preview, until it is answered.
+                self.own.date_order = Some(likeliest_order(self.sheet, self.at));
+                self.own.open.ask(
                 format!("In \"{name}\", {cell:.40} could be more than one day.{century} In which order are its parts? Give `dateOrder` as dmy, mdy or ymd"),
                 "dateOrder",
                 [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd],
-            ),
+            )
+            }
         }
     }
 
@@ -100,11 +107,10 @@ impl Column<'_> {
         let (habit, percent) =
             (earlier().find_map(|own| Unit::named(own.unit.as_ref()?)), earlier().find_map(|own| own.percent));
         let units: Vec<Unit> = found.iter().flatten().copied().collect();
-        let usual = habit.or(units.first().copied());
-        match usual.and_then(|usual| Some((usual, units.iter().find(|own| !own.agrees_with(usual))?))) {
+        match rival_units(habit.into_iter().chain(units.iter().copied())) {
             _ if self.own.unit.is_some() => {}
             Some((usual, other)) => {
-                let which = if habit.is_some() { "came in as" } else { "also has amounts in" };
+                let which = if habit == Some(usual) { "came in as" } else { "also has amounts in" };
                 let question = format!(
                     "\"{name}\" has an amount in {other}, and {which} {usual}. A number keeps no unit, so which one is right? Rows with another are refused. Give `unit`"
                 );
@@ -118,8 +124,11 @@ impl Column<'_> {
             }
             return;
         }
-        self.own.percent =
-            self.own.percent.or(percent).or((self.own.new && found.len() == 1).then_some(Percent::Fraction));
+        // Beside percentages, a bare 20 could be either.
+        let usual = percent
+            .or(self.own.new.then_some(Percent::Fraction))
+            .filter(|own| *own == Percent::Whole || found.len() == 1);
+        self.own.percent = self.own.percent.or(usual);
         match self.own.percent {
             Some(Percent::Fraction) => self
                 .own
@@ -136,6 +145,13 @@ impl Column<'_> {
     }
 
     fn settle_repeated_hour(&mut self, zone: &TimeZone) {
+        let (own, earlier) = (
+            zone.iana_name().unwrap_or_default(),
+            self.habits.of_heading(&self.own.name).find_map(|own| own.time_zone.as_ref()),
+        );
+        if let Some(earlier) = earlier.filter(|earlier| *earlier != own && !self.is_of_export) {
+            self.own.add_note(format!("Times with no offset are taken as in {own}, and those of earlier files were in {earlier}. To change that, give `timeZone`"));
+        }
         if self.own.repeated_hour.is_none()
             && let Err(time) = repeated_hours(self.sheet, self.at, &self.own.spelling(zone))
         {

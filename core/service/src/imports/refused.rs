@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use abiline_engine::Id;
 use abiline_engine::internal::Decimal;
+use abiline_engine::{Id, Kind};
 use abiline_sheets::{Cell, Format, Row, Sheet, Writer, fold};
 use abiline_store::records::{ImportStatus, ReportLines, StoredImport};
 
@@ -18,14 +18,24 @@ use crate::member::Member;
 /// After a row's problems, with the import's id, the sheet's place and the row's number.
 const MARK: &str = " (import ";
 
+/// That of the numbers which have none of their own.
+fn file_decimal(mapping: &SheetMapping) -> Decimal {
+    if mapping.columns.iter().any(|own| own.decimal == Some(Decimal::Comma)) { Decimal::Comma } else { Decimal::Point }
+}
+
 /// As a spreadsheet would save it, so that one opens it in the same way.
 fn separator(mapping: &SheetMapping) -> u8 {
-    if mapping.columns.iter().any(|own| own.decimal == Some(Decimal::Comma)) { b';' } else { b',' }
+    if file_decimal(mapping) == Decimal::Comma { b';' } else { b',' }
+}
+
+/// Nothing for a column that is not of numbers.
+fn decimal_of(column: &ColumnMapping, mapping: &SheetMapping) -> Option<Decimal> {
+    column.is_read_as(&[Kind::Number]).then(|| column.decimal.unwrap_or(file_decimal(mapping)))
 }
 
 /// In its column's own spelling.
 fn written(row: &Row, at: usize, mapping: &SheetMapping) -> Cell {
-    match (row.cell(at), mapping.columns.get(at).and_then(|own| own.decimal)) {
+    match (row.cell(at), mapping.columns.get(at).and_then(|own| decimal_of(own, mapping))) {
         (cell @ (Cell::Number(_) | Cell::Amount(..)), Some(decimal)) => Cell::of_text(&cell.text_with(decimal)),
         (cell, _) => cell.clone(),
     }
@@ -128,15 +138,15 @@ impl Origin {
     pub fn choice(&self, sheet: &Sheet) -> SheetChoice {
         let (mapping, chosen) = (self.mapping(), &self.details.choices.sheets[self.place]);
         let column = |own: &ColumnMapping| {
-            let chosen = chosen.column(&own.name);
+            let (chosen, is_settled) = (chosen.column(&own.name), own.open.question.is_none());
             ColumnChoice {
                 name: own.name.clone(),
                 property: own.property.clone().map(Some).or(chosen.property),
                 kind: own.kind,
                 target: own.target.clone(),
                 target_key: own.target_key.clone(),
-                date_order: own.date_order,
-                decimal: own.decimal.filter(|_| self.keeps_spelling(sheet)),
+                date_order: own.date_order.filter(|_| is_settled),
+                decimal: decimal_of(own, mapping).filter(|_| is_settled && self.keeps_spelling(sheet)),
                 percent: own.percent,
                 ..chosen
             }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use abiline_engine::internal::{PlannedRow, RowWrite, ServerDraft, digest, write_rows};
+use abiline_engine::internal::{PlannedRow, RowWrite, ServerDraft, digest, is_code, write_rows};
 use abiline_engine::{Edit, Id, Kind, NewEntity, Result, Value, View};
 use abiline_sheets::Cell;
 
 use super::batches::Batch;
+use super::index::loose;
 use super::layout::Layout;
 use super::shapes::{CellDiff, Clashes, Counts, RowDiff, RowProblem};
 use crate::columns::{ID, PARENT, VERSION, cell_of, values_of};
@@ -30,17 +31,27 @@ struct Change {
     after: Vec<Value>,
 }
 
+enum Verdict<T> {
+    Same,
+    /// It is as it was exported, and what is stored is not.
+    Outdated,
+    Edited(T),
+}
+
 pub(super) struct RowPlan {
     pub place: usize,
     entity: Id,
     existing: Option<View>,
     changes: Vec<Change>,
+    outdated: Vec<usize>,
 }
 
 #[derive(Default)]
 pub(super) struct Outcome {
     /// The rows that change something.
     pub written: Vec<RowPlan>,
+    /// The row and the column of each cell of an export that is not applied, though it differs from what is stored.
+    pub outdated: Vec<(usize, usize)>,
     /// By the row's place.
     pub refused: BTreeMap<usize, Vec<RowProblem>>,
 }
@@ -87,27 +98,29 @@ fn is_same(old: &[&Value], new: &[Value]) -> bool {
 }
 
 impl Layout {
-    /// Nothing if the cell leaves its property as it is.
     fn change(
         &self,
         sheet: usize,
         row: usize,
         at: usize,
         existing: Option<&View>,
-    ) -> Result<Option<Change>, Box<RowProblem>> {
+    ) -> Result<Verdict<Change>, Box<RowProblem>> {
         let (column, own) = (&self.mappings[sheet].columns[at], &self.sheets[sheet].rows[row]);
         let Some(property) = column.property.as_deref().filter(|_| !column.ignored && !own.lacks(at)) else {
-            return Ok(None);
+            return Ok(Verdict::Same);
         };
         let before = existing.map(|entity| values_of(entity, property, column.own_language())).unwrap_or_default();
         let after = self.values(sheet, row, at);
         if after.as_ref().is_ok_and(|after| is_same(&before, after)) {
-            return Ok(None);
+            return Ok(Verdict::Same);
         }
-        if let Some(entity) = existing
-            && !self.is_edited(sheet, row, at, entity.id(), &before, after.as_deref().ok())?
+        match existing
+            .map(|entity| self.compare(sheet, row, at, entity.id(), &before, after.as_deref().ok()))
+            .transpose()?
         {
-            return Ok(None);
+            Some(Verdict::Same) => return Ok(Verdict::Same),
+            Some(Verdict::Outdated) => return Ok(Verdict::Outdated),
+            _ => {}
         }
         if property == PARENT && existing.is_some() {
             return Err(Box::new(self.problem(
@@ -118,11 +131,11 @@ impl Layout {
                 "leave the cell as it was",
             )));
         }
-        Ok(Some(Change { column: at, before: before.into_iter().cloned().collect(), after: after? }))
+        Ok(Verdict::Edited(Change { column: at, before: before.into_iter().cloned().collect(), after: after? }))
     }
 
-    /// Whether a cell that differs from what is stored is to replace that. Of an export, only one that its person has edited is.
-    fn is_edited(
+    /// For a cell that differs from what is stored. Of an export, only one that its person has edited replaces that.
+    fn compare(
         &self,
         sheet: usize,
         row: usize,
@@ -130,18 +143,18 @@ impl Layout {
         entity: Id,
         before: &[&Value],
         after: Option<&[Value]>,
-    ) -> Result<bool, Box<RowProblem>> {
+    ) -> Result<Verdict<()>, Box<RowProblem>> {
         let (mapping, own, tag) = (&self.mappings[sheet], &self.sheets[sheet].rows[row], &self.tags[sheet][at]);
         let (column, given) = (&mapping.columns[at], own.cell(at));
         let stored = cell_of(before, column.list, &self.zone);
         // An export does not keep everything, such as which of two namesakes is meant, so a cell that is as it was counts.
         let may_be_misread = column.kind == Some(Kind::Number) && after.is_some();
         if !may_be_misread && Cell::of_text(&stored.text()).text() == given.text() {
-            return Ok(false);
+            return Ok(Verdict::Same);
         }
         let refuse = |message: String, hint| Err(self.problem(sheet, row, Some(at), message, hint).into());
         let Some(version) = mapping.column_of(VERSION).map(|at| own.cell(at)).filter(|cell| !cell.is_empty()) else {
-            return Ok(true);
+            return Ok(Verdict::Edited(()));
         };
         let Some(version) = RowVersion::read(version, entity) else {
             // The file may come from another database, in which case its ids are nobody's here.
@@ -150,20 +163,23 @@ impl Layout {
             return if is_own {
                 refuse(format!("The row's {VERSION} is damaged, or is another row's"), hint)
             } else {
-                Ok(true)
+                Ok(Verdict::Edited(()))
             };
         };
-        // A spreadsheet writes numbers and dates anew when it saves a file.
+        // A spreadsheet writes numbers and dates anew when it saves a file, and drops the zeros before a code.
         let respelled = after.filter(|_| column.kind != Some(Kind::Reference));
         let respelled = respelled.map(|values| cell_of(&values.iter().collect::<Vec<_>>(), column.list, &self.zone));
         match mapping.clashes {
-            _ if version.had(tag, given) || respelled.is_some_and(|cell| version.had(tag, &cell)) => Ok(false),
+            _ if is_code(&stored.text()) && loose(&stored.text()) == given.text() => Ok(Verdict::Outdated),
+            _ if version.had(tag, given) || respelled.is_some_and(|cell| version.had(tag, &cell)) => {
+                Ok(Verdict::Outdated)
+            }
             _ if column.kind == Some(Kind::Datetime) && !version.is_in(&self.zone) => {
                 refuse("The file was exported in another time zone".into(), "give that as the `timeZone`")
             }
             // A property that had no column in the export has nothing to lose if it is empty.
-            _ if version.had(tag, &stored) || stored.is_empty() => Ok(true),
-            Some(clashes) => Ok(clashes == Clashes::File),
+            _ if version.had(tag, &stored) || stored.is_empty() && !version.has_column(tag) => Ok(Verdict::Edited(())),
+            Some(clashes) => Ok(if clashes == Clashes::File { Verdict::Edited(()) } else { Verdict::Same }),
             None => refuse(
                 format!(
                     "The file has \"{:.80}\", and the database has got \"{:.80}\" since the export",
@@ -188,14 +204,16 @@ impl Layout {
             return Err(vec![self.problem(sheet, place, None, "Its entity is gone", "import the file again")]);
         }
         let columns = &self.mappings[sheet].columns;
-        let (mut changes, mut problems) = (Vec::new(), Vec::new());
+        let (mut changes, mut outdated, mut problems) = (Vec::new(), Vec::new(), Vec::new());
         for at in (0..columns.len()).filter(|&at| pass != Pass::Link || self.is_filled_last(sheet, &columns[at])) {
             match self.change(sheet, place, at, existing.as_ref()) {
-                Ok(change) => changes.extend(change.filter(|change| pass != Pass::Link || self.leads_to_new(change))),
+                Ok(Verdict::Edited(change)) if pass != Pass::Link || self.leads_to_new(&change) => changes.push(change),
+                Ok(Verdict::Outdated) => outdated.push(at),
+                Ok(_) => {}
                 Err(problem) => problems.push(*problem),
             }
         }
-        if problems.is_empty() { Ok(RowPlan { place, entity, existing, changes }) } else { Err(problems) }
+        if problems.is_empty() { Ok(RowPlan { place, entity, existing, changes, outdated }) } else { Err(problems) }
     }
 
     fn leads_to_new(&self, change: &Change) -> bool {
@@ -249,7 +267,10 @@ impl Layout {
         let (mut outcome, mut plans) = (Outcome::default(), Vec::new());
         for place in places {
             match self.plan(sheet, place, &views, pass) {
-                Ok(plan) => plans.extend((plan.is_new() || !plan.changes.is_empty()).then_some(plan)),
+                Ok(plan) => {
+                    outcome.outdated.extend(plan.outdated.iter().map(|&at| (place, at)));
+                    plans.extend((plan.is_new() || !plan.changes.is_empty()).then_some(plan));
+                }
                 Err(problems) => _ = outcome.refused.insert(place, problems),
             }
         }

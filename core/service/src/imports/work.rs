@@ -32,6 +32,8 @@ pub(super) struct Work {
     pub details: Details,
     /// How many rows it has got through.
     pub done: Arc<AtomicUsize>,
+    /// By the sheet, how many cells of an export the check has passed over, and the row and the column of the first.
+    pub outdated: HashMap<usize, (usize, [usize; 2])>,
 }
 
 /// A row cannot refer to one that is refused, and so on from there.
@@ -86,6 +88,15 @@ impl Work {
         if !for_targets.is_empty() {
             self.check_rows(&layout, &draft, &kept, &for_targets).await?;
         }
+        for (sheet, (count, [row, column])) in std::mem::take(&mut self.outdated) {
+            let (own, notes) = (&layout.sheets[sheet], &mut layout.mappings[sheet].notes);
+            let (number, heading, cell) =
+                (own.rows[row].number, &own.columns[column], own.rows[row].cell(column).text());
+            let note = format!(
+                "Cells that are as they were exported differ from what is stored now, and are not applied ({count}). The first is \"{cell:.80}\" in row {number}, {heading}"
+            );
+            notes.extend((!notes.contains(&note)).then_some(note));
+        }
         (self.details.mappings, self.details.check) = (layout.mappings, self.import.revision);
         Ok(database.imports().remove_reports_before(self.import.id, self.import.revision).await?)
     }
@@ -102,6 +113,7 @@ impl Work {
         let (mut links, mut lost) = (Vec::new(), Vec::new());
         (self.details.counts, self.details.problem_count) = (Counts::default(), 0);
         self.details.written_sheets.clear();
+        self.outdated.clear();
         self.done.store(0, Ordering::Relaxed);
         for (place, batch) in (0..).zip(layout.batches()) {
             let sheet = batch.sheet;
@@ -113,6 +125,7 @@ impl Work {
             let skipped: HashSet<usize> = batch.rows.clone().filter(|&row| known.contains_key(&(sheet, row))).collect();
             let mut outcome = layout.write(&mut draft.trial(), &batch, &skipped, Pass::Check).await?;
             outcome.refused.extend(skipped.into_iter().map(|row| (row, vec![known[&(sheet, row)].clone()])));
+            outcome.outdated.iter().for_each(|&cell| self.outdated.entry(sheet).or_insert((0, cell.into())).0 += 1);
             for plan in &outcome.written {
                 links.extend(
                     plan.targets().filter(|own| layout.is_new(own.1)).map(|(at, to)| (sheet, plan.place, at, to)),

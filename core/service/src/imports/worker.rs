@@ -66,11 +66,14 @@ impl Job for ImportJob {
     }
 
     async fn run(&self, database: &Database, id: &str) -> Result<Again> {
-        if let Some(import) = database.imports().busy(Some(id)).await?.pop() {
-            take_up(database, import.clone()).await?;
-            if import.status == ImportStatus::Undoing {
-                database.release_writers(import.id).await?;
-            }
+        let busy = database.imports().busy(Some(id)).await?.pop();
+        // One that is done may have been an undo, whose server stopped before it let the writers in.
+        let may_hold_writers = busy.as_ref().is_none_or(|import| import.status == ImportStatus::Undoing);
+        if let Some(import) = busy {
+            take_up(database, import).await?;
+        }
+        if may_hold_writers {
+            database.release_writers(id.parse()?).await?;
         }
         Ok(None)
     }
@@ -78,7 +81,13 @@ impl Job for ImportJob {
 
 async fn take_up(database: &Database, import: StoredImport) -> Result<()> {
     let (member, done) = (Member::new(database.clone(), import.actor()), Arc::default());
-    let work = Work { member, import: import.clone(), details: Details::of(&import)?, done: Arc::clone(&done) };
+    let work = Work {
+        member,
+        import: import.clone(),
+        details: Details::of(&import)?,
+        done: Arc::clone(&done),
+        outdated: Default::default(),
+    };
     // On a thread of its own, since a large file keeps a core busy for seconds between two waits.
     let (runtime, (_wanted, unwanted)) = (Handle::current(), oneshot::channel::<()>());
     let thread = off_thread(move || {

@@ -1,6 +1,7 @@
 //! Adding a person, and inviting one to choose a password.
 
 use abiline_engine::Id;
+use abiline_engine::internal::people;
 use abiline_store::records::{self, stamp};
 use abiline_store::{key_digest, random_key};
 use email_address::{EmailAddress, Options};
@@ -56,7 +57,7 @@ impl People {
         let email = checked_address(new.email.as_deref())?;
         let (property, value) = email.map_or(("name", name.as_str()), |address| ("email", address));
         let alike = having(property, value)?;
-        if let Some(known) = self.draft().await?.people(&alike.limit(1)).await?.entities.first() {
+        if let Some(known) = people::find(&self.draft().await?, &alike.limit(1)).await?.entities.first() {
             let step = if known.is_disabled() { "enable them" } else { "give them a new invitation" };
             let remedy = if email.is_some() { "" } else { ", or give an e-mail address to tell the two apart" };
             return Err(Error::conflict(format!("{} is here already; {step}{remedy}", known.name())));

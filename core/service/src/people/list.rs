@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use abiline_engine::internal::{Language, ServerDraft};
+use abiline_engine::internal::{Language, ServerDraft, people};
 use abiline_engine::{EntityType, Id, Query, Right, View};
 use abiline_store::records::{Login, now};
 use schemars::JsonSchema;
@@ -97,7 +97,7 @@ impl People {
     pub async fn list(&self, words: &str, skip: usize, limit: usize, language: Language) -> Result<Roster> {
         let (draft, mut query) = (self.draft().await?, Query::default().search(words)?.sort_by("name.string")?);
         (query.skip, query.limit, query.sorts_naturally) = (skip, limit, true);
-        let found = draft.people(&query).await?;
+        let found = people::find(&draft, &query).await?;
         let logins = self.database.logins().of_people(&found.entities.iter().map(View::id).collect::<Vec<_>>()).await?;
         let logins: BTreeMap<Id, Login> = logins.into_iter().map(|login| (login.person, login)).collect();
         let role_type = |each: &EntityType| RoleType {
@@ -115,6 +115,6 @@ impl People {
 
     pub async fn get(&self, id: Id) -> Result<Person> {
         let draft = self.draft().await?;
-        Ok(describe(&draft, &draft.person(id).await?, self.database.logins().of_person(id).await?.as_ref()))
+        Ok(describe(&draft, &people::person(&draft, id).await?, self.database.logins().of_person(id).await?.as_ref()))
     }
 }

@@ -42,6 +42,7 @@ impl Tools for AppTools {
                 name: tool,
                 description,
                 schema: input_schema(&api),
+                output_schema: None,
                 writes: false,
                 is_destructive: false,
             }

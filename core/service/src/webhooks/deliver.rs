@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use abiline_engine::internal::{Caller, ListenerEntry, Registry, ServerDraft, run_listener};
+use abiline_engine::internal::{Caller, ListenerEntry, Registry, ServerDraft, plugin_webhooks, run_listener};
 use abiline_engine::{Id, async_trait};
 use abiline_store::records::Delivery;
 use abiline_store::{Database, JobKind};
@@ -109,7 +109,11 @@ impl<E: Into<Error>> From<E> for Failure {
 
 async fn run(listener: &'static ListenerEntry, database: &Database, delivery: &Delivery) -> Result<(), Failure> {
     let draft = ServerDraft::open(database.latest(), delivery.user.map_or(Caller::Operator, Caller::Person)).await?;
-    Ok(run_listener(listener, delivery.id, delivery.event, delivery.entity, draft).await?)
+    let Delivery { id, event, entity, at, occurrence, .. } = delivery.clone();
+    // An event that an earlier release has stored tells only of its entity.
+    let occurrence = occurrence.map(|own| own.0).unwrap_or_default();
+    let event = occurrence.into_event(id, event, entity, database.name(), at.parse().unwrap_or(draft.now()));
+    Ok(run_listener(listener, event, draft).await?)
 }
 
 async fn post(
@@ -121,7 +125,7 @@ async fn post(
     let Delivery { id, to, url, maker, event, entity, user, .. } = delivery;
     let mut current = database.webhooks().all().await?;
     if current.iter().all(|webhook| webhook.id.to_string() != *to) {
-        current = ServerDraft::open(database.latest(), Caller::Operator).await?.plugin_webhooks().await?;
+        current = plugin_webhooks(&ServerDraft::open(database.latest(), Caller::Operator).await?).await?;
     }
     let webhook =
         current.iter().find(|own| (&own.id.to_string(), Some(&own.url), &own.maker) == (to, url.as_ref(), maker));

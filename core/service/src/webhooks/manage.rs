@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use abiline_engine::internal::{ServerDraft, Webhook};
+use abiline_engine::internal::{ServerDraft, Webhook, plugin_webhooks};
 use abiline_engine::{EventKind, Id};
 use abiline_store::records::{Delivery, StoredWebhook, Webhooks};
 use schemars::JsonSchema;
@@ -82,7 +82,7 @@ async fn shown(
 
 pub async fn list(service: &Service, admin: &Administrator) -> Result<Vec<ShownWebhook>> {
     let (reader, mut all) = (admin.draft().await?, Vec::new());
-    for (webhooks, plugin) in [(admin.database.webhooks().all().await?, false), (reader.plugin_webhooks().await?, true)]
+    for (webhooks, plugin) in [(admin.database.webhooks().all().await?, false), (plugin_webhooks(&reader).await?, true)]
     {
         for webhook in webhooks {
             all.push(shown(service, admin, &reader, webhook, plugin).await?);

@@ -90,7 +90,12 @@ pub fn read(bytes: &[u8], encoding: Option<&str>, frame: Frame) -> Result<Sheet>
     let label = encoding.unwrap_or("utf-8");
     let unknown = || Error::invalid(format!("`{label:.40}` is no encoding; give one such as windows-1252"));
     let (text, used, is_malformed) = Encoding::for_label(label.as_bytes()).ok_or_else(unknown)?.decode(bytes);
-    if is_malformed || text.contains(END) {
+    if !is_malformed && text.contains(END) {
+        return Err(Error::invalid(
+            "The file has zero bytes in it, so it is damaged, is no text, or needs the `encoding` utf-16le",
+        ));
+    }
+    if is_malformed {
         return Err(Error::invalid(format!(
             "The file is not text in {}. Save it as CSV UTF-8, or name its `encoding`, such as windows-1252",
             used.name()

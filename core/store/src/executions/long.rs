@@ -123,6 +123,7 @@ impl Connection {
                 let found = self.records(doc! {"_id": original}, FindOptions::default()).await?.pop();
                 let mut original = found.ok_or_else(|| Error::conflict("The execution is gone"))?;
                 let (rest, at) = (original.take_footprint(), original.time());
+                draft.undoing(original.operations.iter().map(|own| own.op.clone()));
                 match is_part {
                     true => {
                         undo_part(&mut draft, &self.footprint_of_part(original.id, change.done).await?, &rest, at)

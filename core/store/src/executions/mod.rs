@@ -81,6 +81,7 @@ impl Connection {
         }
         let (mut draft, footprint) = (self.draft_of(user, followers).await?, original.take_footprint());
         draft.refuse_disabled().await?;
+        draft.undoing(original.operations.iter().map(|own| own.op.clone()));
         let diff = match original.parts {
             0 => internal::undo(&mut draft, &footprint, original.time()).await?,
             _ => {

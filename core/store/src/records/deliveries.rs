@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use abiline_engine::internal::{Notice, Recipient, Registry, ServerDraft, Webhook};
+use abiline_engine::internal::{Notice, Occurrence, Recipient, ServerDraft, Webhook, notices};
 use abiline_engine::{EventKind, Id, Result};
 use bson::doc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::collection::Collection;
+use super::json_text::JsonText;
 use crate::batch::WriteBatch;
 use crate::collections::DELIVERIES;
 use crate::connection::Connection;
@@ -33,6 +34,9 @@ pub struct Delivery {
     /// Who has made the change, unless it was the operator.
     pub user: Option<Id>,
     pub at: String,
+    /// For a listener, until the event has arrived.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub occurrence: Option<JsonText<Occurrence>>,
     pub attempts: u32,
     /// When it is tried next. There is none once it has arrived, or has been given up.
     pub due_at: Option<String>,
@@ -45,16 +49,27 @@ impl Delivery {
     pub(crate) async fn of_changes(draft: &ServerDraft, added: &[Webhook]) -> Result<Vec<Self>> {
         let (user, at) = (draft.author(), stamp(draft.now()));
         let delivery = |Notice { recipient, kind: event, entity }| {
-            let (to, url, maker) = match recipient {
-                Recipient::Webhook(Webhook { id, url, maker, .. }) => (id.to_string(), Some(url), maker),
-                Recipient::Listener(name) => (name.to_owned(), None, None),
+            let (to, url, maker, occurrence) = match recipient {
+                Recipient::Webhook(Webhook { id, url, maker, .. }) => (id.to_string(), Some(url), maker, None),
+                Recipient::Listener(name, own) => (name.to_owned(), None, None, Some(JsonText(own))),
             };
             let (id, due_at) = (Id::generate(), Some(at.clone()));
-            Self { id, to, url, maker, event, entity, user, at: at.clone(), attempts: 0, due_at, failure: None }
+            Self {
+                id,
+                to,
+                url,
+                maker,
+                event,
+                entity,
+                user,
+                at: at.clone(),
+                occurrence,
+                attempts: 0,
+                due_at,
+                failure: None,
+            }
         };
-        let registry = Registry::get()?;
-        let notices = draft.notices(added, |entity_type, kind| registry.listeners_to(entity_type, kind)).await?;
-        Ok(notices.into_iter().map(delivery).collect())
+        Ok(notices(draft, added).await?.into_iter().map(delivery).collect())
     }
 }
 
@@ -101,7 +116,10 @@ impl Deliveries {
 
     /// Records how an attempt has ended.
     pub async fn settle(&self, tried: &Delivery, failure: Option<String>, retry_at: Option<Timestamp>) -> Result<()> {
-        let outcome = doc! {"$set": {"failure": failure, "dueAt": retry_at.map(stamp)}, "$inc": {"attempts": 1}};
+        let mut outcome = doc! {"$set": {"failure": failure, "dueAt": retry_at.map(stamp)}, "$inc": {"attempts": 1}};
+        if retry_at.is_none() {
+            outcome.insert("$unset", doc! {"occurrence": true});
+        }
         self.0.change(doc! {"_id": tried.id.to_string(), "attempts": tried.attempts}, outcome).await.map(drop)
     }
 

@@ -18,12 +18,10 @@ use crate::http::state::WithService;
 pub fn routes() -> Vec<Route> {
     vec![
         Route::new(Method::POST, "/api/{db}/admin/agents", create, "Make an agent. Its key is shown this once")
-            .body::<Whitelist>()
             .fails(409, "The code is taken on this server"),
         Route::new(Method::GET, "/api/{db}/admin/agents", list, "The database's agents"),
         Route::new(Method::GET, "/api/{db}/admin/tools", tools, "Every tool that an agent can be given"),
-        Route::new(Method::PUT, "/api/{db}/admin/agents/{code}", change, "Replace an agent's tools")
-            .edits::<AgentTools>(),
+        Route::new(Method::PUT, "/api/{db}/admin/agents/{code}", change, "Replace an agent's tools"),
         Route::new(Method::DELETE, "/api/{db}/admin/agents/{code}", delete, "Remove an agent, and so revoke its key"),
     ]
 }

@@ -19,20 +19,17 @@ pub fn routes() -> Vec<Route> {
     let (all, one, credential) =
         ("/api/{db}/admin/apps", "/api/{db}/admin/apps/{code}", "/api/{db}/admin/apps/{code}/credentials/{id}");
     vec![
-        Route::new(Method::POST, all, create, "Make an app")
-            .body::<NewApp>()
-            .fails(409, "The code is taken on this server"),
+        Route::new(Method::POST, all, create, "Make an app").fails(409, "The code is taken on this server"),
         Route::new(Method::GET, all, list, "The database's apps, with their credentials"),
-        Route::new(Method::PUT, one, switch, "Turn an app's MCP service on or off").edits::<AppSettings>(),
+        Route::new(Method::PUT, one, switch, "Turn an app's MCP service on or off"),
         Route::new(Method::DELETE, one, delete, "Remove an app, and so revoke its keys"),
         Route::new(
             Method::POST,
             "/api/{db}/admin/apps/{code}/credentials",
             issue,
             "Issue a credential. Its key is shown this once",
-        )
-        .body::<Grants>(),
-        Route::new(Method::PUT, credential, grant, "Replace a credential's grants").edits::<Grants>(),
+        ),
+        Route::new(Method::PUT, credential, grant, "Replace a credential's grants"),
         Route::new(Method::DELETE, credential, revoke, "Revoke a credential"),
     ]
 }

@@ -13,8 +13,8 @@ use crate::http::state::WithService;
 
 pub fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::GET, "/api/{db}/admin/logs", logs, "The call log, newest first").query::<LogFilter>(),
-        Route::new(Method::GET, "/api/{db}/admin/report", report, "The call log's figures").query::<Period>(),
+        Route::new(Method::GET, "/api/{db}/admin/logs", logs, "The call log, newest first"),
+        Route::new(Method::GET, "/api/{db}/admin/report", report, "The call log's figures"),
     ]
 }
 

@@ -21,17 +21,12 @@ pub fn routes() -> Vec<Route> {
         Route::new(
             Method::POST,
             "/api/{db}/ai/sessions/{id}/confirm",
-            in_conversation::<true>,
+            confirm_pending,
             "Execute the pending card, once",
         ),
-        Route::new(
-            Method::POST,
-            "/api/{db}/ai/sessions/{id}/reject",
-            in_conversation::<false>,
-            "Drop the pending card",
-        ),
-        Route::new(Method::POST, "/api/{db}/ai/cards/{id}/confirm", by_id::<true>, "Execute a card, once"),
-        Route::new(Method::POST, "/api/{db}/ai/cards/{id}/reject", by_id::<false>, "Drop a card"),
+        Route::new(Method::POST, "/api/{db}/ai/sessions/{id}/reject", reject_pending, "Drop the pending card"),
+        Route::new(Method::POST, "/api/{db}/ai/cards/{id}/confirm", confirm, "Execute a card, once"),
+        Route::new(Method::POST, "/api/{db}/ai/cards/{id}/reject", reject, "Drop a card"),
     ];
     let inbox = Route::new(
         Method::GET,
@@ -39,7 +34,7 @@ pub fn routes() -> Vec<Route> {
         inbox,
         "The cards that agents have left for the caller, newest first",
     );
-    let decisions = decisions.map(|route| route.optional_body::<DecisionBody>().fails(409, "The card is not pending"));
+    let decisions = decisions.map(|route| route.fails(409, "The card is not pending"));
     let one = Route::new(Method::GET, "/api/{db}/ai/cards/{id}", get, "One of the caller's cards, as it is now");
     let changes =
         Route::new(Method::GET, "/api/{db}/ai/cards/{id}/changes", changes, "A page of one operation's whole diff");
@@ -49,9 +44,9 @@ pub fn routes() -> Vec<Route> {
         revise,
         "Replace a card with one that has these operations",
     );
-    let of_waiting = [changes.query::<Page>(), revise.body::<Revision>().translated()];
+    let of_waiting = [changes, revise];
     let of_waiting = of_waiting.map(|route| route.fails(409, "The card is not pending"));
-    decisions.into_iter().chain([inbox.query::<Inbox>(), one]).chain(of_waiting).collect()
+    decisions.into_iter().chain([inbox, one]).chain(of_waiting).collect()
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -66,8 +61,8 @@ struct DecisionBody {
 }
 
 impl DecisionBody {
-    fn decision(&self, confirms: bool) -> Decision {
-        if confirms { Decision::Confirm { atomic: self.atomic != Some(false) } } else { Decision::Reject }
+    fn confirmation(&self) -> Decision {
+        Decision::Confirm { atomic: self.atomic != Some(false) }
     }
 }
 
@@ -86,23 +81,42 @@ impl From<Card> for Settled {
     }
 }
 
-async fn in_conversation<const CONFIRMS: bool>(
+async fn confirm_pending(
     State(service): WithService,
     member: Member,
     Ids([id]): Ids<1>,
     OptionalBody(body): OptionalBody<DecisionBody>,
 ) -> ApiResult<Settled> {
-    let (seen, decision) = (body.card_id.as_deref(), body.decision(CONFIRMS));
-    Ok(Json(decisions::in_conversation(&service, member, id, seen, decision).await?.into()))
+    Ok(Json(
+        decisions::in_conversation(&service, member, id, body.card_id.as_deref(), body.confirmation()).await?.into(),
+    ))
 }
 
-async fn by_id<const CONFIRMS: bool>(
+async fn reject_pending(
     State(service): WithService,
     member: Member,
     Ids([id]): Ids<1>,
     OptionalBody(body): OptionalBody<DecisionBody>,
 ) -> ApiResult<Settled> {
-    Ok(Json(decisions::on_card(&service, member, id, body.decision(CONFIRMS)).await?.into()))
+    Ok(Json(decisions::in_conversation(&service, member, id, body.card_id.as_deref(), Decision::Reject).await?.into()))
+}
+
+async fn confirm(
+    State(service): WithService,
+    member: Member,
+    Ids([id]): Ids<1>,
+    OptionalBody(body): OptionalBody<DecisionBody>,
+) -> ApiResult<Settled> {
+    Ok(Json(decisions::on_card(&service, member, id, body.confirmation()).await?.into()))
+}
+
+async fn reject(
+    State(service): WithService,
+    member: Member,
+    Ids([id]): Ids<1>,
+    _: OptionalBody<DecisionBody>,
+) -> ApiResult<Settled> {
+    Ok(Json(decisions::on_card(&service, member, id, Decision::Reject).await?.into()))
 }
 
 #[derive(Serialize, JsonSchema)]

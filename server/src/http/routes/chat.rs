@@ -16,20 +16,18 @@ use crate::http::state::WithService;
 
 pub fn routes() -> Vec<Route> {
     let summary = "Ask in plain language. Nothing is stored or applied";
-    let chat = Route::new(Method::POST, "/api/{db}/ai/chat", reply, summary).body::<ChatRequest>().asks_model();
+    let chat = Route::new(Method::POST, "/api/{db}/ai/chat", reply, summary).asks_model();
     let [chat, entus] = chat.and_at_entus_path();
     vec![
         chat,
         entus,
-        Route::new(Method::POST, "/api/{db}/ai/chat/stream", stream, "The same, and follow the turn's progress")
-            .body::<ChatRequest>(),
+        Route::new(Method::POST, "/api/{db}/ai/chat/stream", stream, "The same, and follow the turn's progress"),
         Route::new(
             Method::POST,
             "/api/{db}/ai/warm",
             warm,
             "Have a local model read the tables before the first message",
-        )
-        .body::<Warm>(),
+        ),
     ]
 }
 

@@ -21,10 +21,8 @@ pub fn routes() -> Vec<Route> {
     let faulty = "The client's request is not in order, or its agent is not one of the caller's databases";
     vec![
         Route::new(Method::GET, "/api/auth/consent", ask, "What an OAuth client's request asks of the caller")
-            .query::<AuthorizationRequest>()
             .fails(400, faulty),
         Route::new(Method::POST, "/api/auth/consent", allow, "Let that client use some tools with the caller's rights")
-            .body::<ConsentAnswer>()
             .fails(400, faulty)
             .fails(409, "The caller has too many consents"),
         Route::new(Method::GET, "/api/{db}/consents", own, "The caller's consents to OAuth clients"),

@@ -19,12 +19,11 @@ use crate::http::state::WithService;
 pub fn routes() -> Vec<Route> {
     let (all, one) = ("/api/{db}/ai/sessions", "/api/{db}/ai/sessions/{id}");
     vec![
-        Route::new(Method::POST, all, create, "Start a conversation").optional_body::<NewSession>(),
-        Route::new(Method::GET, all, list, "The caller's conversations, the last used first").query::<Paging>(),
+        Route::new(Method::POST, all, create, "Start a conversation"),
+        Route::new(Method::GET, all, list, "The caller's conversations, the last used first"),
         Route::new(Method::GET, one, get, "A conversation with its messages and cards"),
         Route::new(Method::DELETE, one, delete, "Delete a conversation with its messages and cards"),
         Route::new(Method::POST, "/api/{db}/ai/sessions/{id}/messages", ask, "Send a message, and follow its turn")
-            .body::<NewMessage>()
             .fails(402, "The month's tokens are used up")
             .fails(409, "A turn is under way, or the conversation is full"),
         Route::new(Method::POST, "/api/{db}/ai/sessions/{id}/stop", stop, "Give up the turn that is under way"),

@@ -18,9 +18,8 @@ pub fn routes() -> Vec<Route> {
         "Find entities. Any other parameter is a filter: <property>.<kind>[.<gt|gte|lt|lte|ne|in|exists|regex>]";
     vec![
         Route::new(Method::GET, "/api/{db}/entity", list, summary).query::<ListParams>(),
-        Route::new(Method::GET, "/api/{db}/entity/{id}", get, "One entity").query::<Selection>(),
-        Route::new(Method::GET, "/api/{db}/entity/{id}/history", history, "An entity's changes")
-            .query::<HistoryParams>(),
+        Route::new(Method::GET, "/api/{db}/entity/{id}", get, "One entity"),
+        Route::new(Method::GET, "/api/{db}/entity/{id}/history", history, "An entity's changes"),
         Route::new(Method::GET, "/api/{db}/entity/{id}/access", access, "Who can see an entity, and why"),
     ]
 }
@@ -44,8 +43,6 @@ impl Selection {
 struct ListParams {
     /// Words that must all occur.
     q: Option<String>,
-    #[serde(flatten)]
-    selection: Selection,
     /// Separated by commas, with `-` for descending: `-price.number,name.string`.
     sort: Option<String>,
     /// `natural` sorts texts as people do: whatever their letter case and accents, and with 2 before 10.

@@ -13,9 +13,7 @@ use crate::http::route::Route;
 
 pub fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::GET, "/api/{db}/ai/executions", list, "The caller's executions, newest first")
-            .query::<Paging>()
-            .translated(),
+        Route::new(Method::GET, "/api/{db}/ai/executions", list, "The caller's executions, newest first"),
         Route::new(Method::POST, "/api/{db}/ai/executions/{id}/undo", undo, "Reverse an execution as a new change")
             .fails(409, "Later work would be lost, or it has been undone already"),
     ]

@@ -16,7 +16,7 @@ use crate::http::state::WithService;
 
 pub fn routes() -> Vec<Route> {
     let summary = "All the entities of a type that the caller can see, as CSV or XLSX";
-    vec![Route::new(Method::GET, "/api/{db}/export/{type}", export, summary).query::<ExportParams>().translated()]
+    vec![Route::new(Method::GET, "/api/{db}/export/{type}", export, summary)]
 }
 
 #[derive(Deserialize, JsonSchema)]

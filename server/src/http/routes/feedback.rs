@@ -18,11 +18,10 @@ use crate::http::state::WithService;
 pub fn routes() -> Vec<Route> {
     let own = "/api/{db}/ai/feedback";
     vec![
-        Route::new(Method::POST, own, give, "Mark an answer as right or wrong").body::<Feedback>(),
+        Route::new(Method::POST, own, give, "Mark an answer as right or wrong"),
         Route::new(Method::GET, own, list, "The caller's verdicts, newest first"),
         Route::new(Method::DELETE, "/api/{db}/ai/feedback/{id}", remove, "Take a verdict back"),
-        Route::new(Method::GET, "/api/{db}/admin/feedback", list_all, "Everybody's verdicts, newest first")
-            .query::<Paging>(),
+        Route::new(Method::GET, "/api/{db}/admin/feedback", list_all, "Everybody's verdicts, newest first"),
         Route::new(
             Method::POST,
             "/api/{db}/admin/feedback/{id}/share",

@@ -20,10 +20,8 @@ use crate::http::state::ServerState;
 pub fn routes() -> Vec<Route> {
     let (all, one) = ("/api/{db}/imports", "/api/{db}/imports/{id}");
     let steps = [
-        Route::new(Method::PUT, one, correct, "Correct the mapping, and have the file checked again")
-            .body::<Correction>(),
-        Route::new(Method::POST, "/api/{db}/imports/{id}/confirm", confirm, "Apply it")
-            .optional_body::<ImportConfirmation>(),
+        Route::new(Method::PUT, one, correct, "Correct the mapping, and have the file checked again"),
+        Route::new(Method::POST, "/api/{db}/imports/{id}/confirm", confirm, "Apply it"),
         Route::new(Method::POST, "/api/{db}/imports/{id}/reject", reject, "Discard it, and its file"),
         Route::new(Method::POST, "/api/{db}/imports/{id}/undo", undo, "Take all of it back"),
     ];
@@ -34,14 +32,11 @@ pub fn routes() -> Vec<Route> {
             create,
             "Send a CSV, TSV, XLSX or SQLite file to be checked. It writes no entity",
         )
-        .query::<Upload>()
         .file_body(),
-        Route::new(Method::GET, all, list, "The caller's imports, newest first").query::<Paging>(),
-        Route::new(Method::GET, "/api/{db}/admin/imports", list_all, "Everybody's imports, newest first")
-            .query::<Paging>(),
-        Route::new(Method::GET, one, show, "An import, with a page of its diff and of its problems").query::<Paging>(),
-        Route::new(Method::GET, "/api/{db}/imports/{id}/refused", refused, "The refused rows, as CSV")
-            .query::<WhichSheet>(),
+        Route::new(Method::GET, all, list, "The caller's imports, newest first"),
+        Route::new(Method::GET, "/api/{db}/admin/imports", list_all, "Everybody's imports, newest first"),
+        Route::new(Method::GET, one, show, "An import, with a page of its diff and of its problems"),
+        Route::new(Method::GET, "/api/{db}/imports/{id}/refused", refused, "The refused rows, as CSV"),
     ];
     others
         .into_iter()
@@ -61,7 +56,7 @@ async fn create(
 ) -> ApiResult<Import> {
     let zone = state.service.zone(&member, upload.time_zone.as_deref()).await?;
     let file = receive_bytes(request.into_body(), MAX_FILE_BYTES, state.settings.read_timeout()).await?;
-    first_page(&member, imports::create(&member, file, upload, &zone).await?).await
+    first_page(&member, imports::create(&member, file, upload, &zone).await?.id).await
 }
 
 #[derive(Serialize, JsonSchema)]

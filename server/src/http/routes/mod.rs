@@ -20,6 +20,7 @@ mod oauth;
 mod operations;
 mod overview;
 mod people;
+mod plugins;
 mod published;
 mod query;
 mod saved_questions;
@@ -32,6 +33,8 @@ mod webhooks;
 
 use super::route::Route;
 
+pub use plugins::TOOL_PATH;
+
 /// In the order of the OpenAPI document.
 pub fn all() -> impl Iterator<Item = Route> {
     let modules = [
@@ -41,6 +44,7 @@ pub fn all() -> impl Iterator<Item = Route> {
         cards::routes,
         operations::routes,
         executions::routes,
+        plugins::routes,
         overview::routes,
         entities::routes,
         typed::routes,

@@ -34,16 +34,13 @@ pub fn routes() -> Vec<Route> {
         ),
         Route::new(Method::GET, "/.well-known/oauth-authorization-server", server, "The OAuth server: RFC 8414"),
         Route::new(Method::POST, "/oauth/register", register, "Register an OAuth client: RFC 7591")
-            .body::<ClientMetadata>()
             .succeeds(201)
             .fails(400, "The metadata is refused, and `error` has OAuth's code"),
         Route::new(Method::GET, "/oauth/authorize", authorize, "Send a browser on to the consent page")
             .query::<AuthorizationRequest>()
             .succeeds(303),
-        for_client(Route::new(Method::POST, "/oauth/token", token, "Exchange a code or a refresh token"))
-            .form_body::<TokenRequest>(),
-        for_client(Route::new(Method::POST, "/oauth/revoke", revoke, "End the consent of a token: RFC 7009"))
-            .form_body::<RevocationRequest>(),
+        for_client(Route::new(Method::POST, "/oauth/token", token, "Exchange a code or a refresh token")),
+        for_client(Route::new(Method::POST, "/oauth/revoke", revoke, "End the consent of a token: RFC 7009")),
     ]
 }
 

@@ -1,6 +1,6 @@
 //! Listing, previewing and executing operations.
 
-use abiline_engine::internal::MAX_OPERATIONS;
+use abiline_engine::internal::{Language, MAX_OPERATIONS};
 use abiline_service::Error;
 use abiline_service::Member;
 use abiline_service::executions::{self, ExecutionResult, Planned, Registered};
@@ -11,7 +11,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::http::error::ApiResult;
-use crate::http::extract::{Body, Preferred};
+use crate::http::extract::{Body, LanguageCode};
 use crate::http::route::Route;
 use crate::http::state::WithService;
 
@@ -19,7 +19,6 @@ pub fn routes() -> Vec<Route> {
     let reused = "An idempotency key has been used for other operations";
     let [execute, entus] =
         Route::new(Method::POST, "/api/{db}/ai/execute", execute, "Apply operations in order, until one fails")
-            .body::<Operations>()
             .header("Idempotency-Key", "A repeat with the same key applies nothing twice")
             .fails(409, reused)
             .and_at_entus_path();
@@ -32,8 +31,6 @@ pub fn routes() -> Vec<Route> {
             plan,
             "Preview operations, or changes in SQL. Nothing is written",
         )
-        .body::<Planning>()
-        .translated()
         .fails(409, reused),
         Route::new(Method::GET, "/api/{db}/ai/operations", list, "The registered operations"),
     ]
@@ -77,11 +74,12 @@ async fn execute(member: Member, headers: HeaderMap, Body(request): Body<Operati
 async fn plan(
     State(service): WithService,
     member: Member,
-    Preferred(language): Preferred,
+    LanguageCode(code): LanguageCode,
     Body(Planning { operations, sql, time_zone, .. }): Body<Planning>,
 ) -> ApiResult<Planned> {
+    let language = Language::from_code(&code).unwrap_or_default();
     Ok(Json(match sql {
-        None => executions::preview(&member, &operations, language).await?,
+        None => executions::preview(&member, &operations, &code).await?,
         Some(_) if !operations.is_null() => {
             return Err(Error::invalid("Give `operations` or `sql`, and not both").into());
         }
@@ -94,6 +92,6 @@ struct OperationList {
     operations: Vec<Registered>,
 }
 
-async fn list(State(service): WithService, _: Member) -> ApiResult<OperationList> {
-    Ok(Json(OperationList { operations: executions::operations(&service)? }))
+async fn list(State(service): WithService, member: Member) -> ApiResult<OperationList> {
+    Ok(Json(OperationList { operations: executions::operations(&service, &member).await? }))
 }

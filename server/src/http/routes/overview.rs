@@ -14,8 +14,7 @@ use crate::http::route::Route;
 pub fn routes() -> Vec<Route> {
     vec![
         Route::new(Method::GET, "/api/{db}/me", me, "The caller"),
-        Route::new(Method::GET, "/api/{db}/types", types, "The types that the caller can read, with their definitions")
-            .translated(),
+        Route::new(Method::GET, "/api/{db}/types", types, "The types that the caller can read, with their definitions"),
     ]
 }
 

@@ -18,34 +18,28 @@ use crate::http::state::WithService;
 pub fn routes() -> Vec<Route> {
     let taken = "Another person has that address or name";
     vec![
-        Route::new(Method::GET, "/api/{db}/admin/people", list, "The people, with their roles")
-            .query::<ListParams>()
-            .translated(),
+        Route::new(Method::GET, "/api/{db}/admin/people", list, "The people, with their roles"),
         Route::new(Method::POST, "/api/{db}/admin/people", add, "Add a person. Their invitation is shown this once")
-            .body::<NewPerson>()
             .fails(409, taken),
         Route::new(
             Method::PUT,
             "/api/{db}/admin/people/{id}",
             change,
             "Make a person an administrator, or no longer one",
-        )
-        .body::<PersonChange>(),
+        ),
         Route::new(
             Method::POST,
             "/api/{db}/admin/people/{id}/invitation",
             invite,
             "Invite a person to set a new password",
         )
-        .optional_body::<InvitationRequest>()
         .fails(409, taken),
         Route::new(
             Method::POST,
             "/api/{db}/admin/people/{id}/disable",
             disable,
             "Lock a person out, and hand on what only they own",
-        )
-        .optional_body::<Disabling>(),
+        ),
         Route::new(Method::POST, "/api/{db}/admin/people/{id}/enable", enable, "Let a disabled person in again"),
     ]
 }
@@ -55,15 +49,6 @@ struct Search {
     /// Words that must all occur in the name or the address.
     #[serde(default)]
     q: String,
-}
-
-#[derive(JsonSchema)]
-#[expect(dead_code, reason = "the two are read apart, because a flattened query string has no numbers")]
-struct ListParams {
-    #[serde(flatten)]
-    search: Search,
-    #[serde(flatten)]
-    paging: Paging,
 }
 
 async fn list(

@@ -32,16 +32,14 @@ pub fn routes() -> Vec<Route> {
             "/api/{db}/published/{*path}",
             post,
             "Call a published API, with its parameters in the body",
-        )
-        .optional_body::<Arguments>(),
+        ),
     ];
     let calls =
         calls.map(|route| route.secured_by(&["appKey", "bearer"]).fails(429, "The credential's rate limit is reached"));
     let managing = [
         Route::new(Method::GET, all, list, "The published APIs"),
-        Route::new(Method::POST, all, add, "Check and publish an API").body::<ApiDraft>().fails(409, clash),
+        Route::new(Method::POST, all, add, "Check and publish an API").fails(409, clash),
         Route::new(Method::PUT, one, replace, "Check and replace an API")
-            .edits::<ApiDraft>()
             .fails(409, "It has changed since that `version`, or another API has its path or its tool's name"),
         Route::new(Method::DELETE, one, remove, "Remove an API"),
     ];

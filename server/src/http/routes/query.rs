@@ -17,7 +17,7 @@ use crate::http::state::WithService;
 
 pub fn routes() -> Vec<Route> {
     let summary = "Run read-only SQL on the caller's view, or have a question turned into it";
-    let route = Route::new(Method::POST, "/api/{db}/ai/query", query, summary).body::<QueryRequest>().asks_model();
+    let route = Route::new(Method::POST, "/api/{db}/ai/query", query, summary).asks_model();
     vec![route.header("Accept-Language", "`et` for the Estonian values of multilingual properties")]
 }
 

@@ -18,8 +18,8 @@ pub fn routes() -> Vec<Route> {
     let (all, one) = ("/api/{db}/questions", "/api/{db}/questions/{id}");
     vec![
         Route::new(Method::GET, all, list, "The caller's saved questions, and the shared ones"),
-        Route::new(Method::POST, all, add, "Check and save a question's statement").body::<Question>(),
-        Route::new(Method::PUT, one, replace, "Check and replace a saved question").body::<Question>(),
+        Route::new(Method::POST, all, add, "Check and save a question's statement"),
+        Route::new(Method::PUT, one, replace, "Check and replace a saved question"),
         Route::new(Method::DELETE, one, remove, "Remove a saved question"),
     ]
 }

@@ -22,14 +22,12 @@ pub fn routes() -> Vec<Route> {
         ("/api/{db}/admin/semantics", "/api/{db}/admin/semantics/{id}", "Another entry has that name");
     vec![
         Route::new(Method::GET, all, list, "The terms, metrics and examples"),
-        Route::new(Method::POST, all, add, "Check and add an entry").body::<Entry>().fails(409, taken),
+        Route::new(Method::POST, all, add, "Check and add an entry").fails(409, taken),
         Route::new(Method::PUT, one, replace, "Check and replace an entry")
-            .edits::<Entry>()
             .fails(409, "It has changed since that `version`, or another entry has that name"),
         Route::new(Method::DELETE, one, remove, "Remove an entry"),
         Route::new(Method::GET, "/api/{db}/admin/settings", settings, "The database's settings"),
-        Route::new(Method::PUT, "/api/{db}/admin/settings", set, "Replace the database's settings")
-            .edits::<DatabaseSettings>(),
+        Route::new(Method::PUT, "/api/{db}/admin/settings", set, "Replace the database's settings"),
     ]
 }
 

@@ -32,14 +32,11 @@ pub fn routes() -> Vec<Route> {
             accept,
             "Use an invitation, sent as the bearer, to set a password",
         )
-        .body::<NewPassword>()
         .fails(400, "The password is too short or too long"),
         open(Route::new(Method::POST, "/api/auth/password", password, "Exchange a password for a 14-day token"))
-            .body::<Credentials>()
             .fails(403, "The address or the password is wrong, or the person is disabled")
             .fails(429, "There have been too many wrong passwords"),
         open(Route::new(Method::PUT, "/api/auth/password", change, "Change a password, and get a new 14-day token"))
-            .body::<PasswordChange>()
             .fails(400, "The new password is too short or too long")
             .fails(403, "The address or the password is wrong, or the person is disabled")
             .fails(429, "There have been too many wrong passwords"),
@@ -56,7 +53,6 @@ pub fn routes() -> Vec<Route> {
             finish,
             "Exchange its answer for a 14-day token",
         ))
-        .body::<ProviderAnswer>()
         .fails(403, "The provider does not confirm it, or nobody has invited that person")
         .fails(409, "The account at the provider is another person's already"),
     ]

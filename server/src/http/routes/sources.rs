@@ -26,11 +26,9 @@ pub fn routes() -> Vec<Route> {
             .fails(409, old_secret),
         Route::new(Method::GET, all, list, "The database's sources"),
         Route::new(Method::POST, all, add, "Try and add a source on an allowed host")
-            .body::<NewSource>()
             .fails(409, "Another source has that name"),
         Route::new(Method::GET, one, details, "A source, with all that its account can read").fails(409, old_secret),
         Route::new(Method::PUT, one, change, "Change a source's URL, tables, hidden columns or people")
-            .edits::<SourceChoices>()
             .fails(409, "It has changed since that `version`, or its URL was stored under another secret"),
         Route::new(Method::DELETE, one, remove, "Remove a source"),
     ]

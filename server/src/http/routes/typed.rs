@@ -13,7 +13,7 @@ use crate::http::route::Route;
 
 pub fn routes() -> Vec<Route> {
     let summary = "The number that a person means by a text such as 1 250,50";
-    vec![Route::new(Method::GET, "/api/{db}/number", number, summary).query::<TypedNumber>().translated()]
+    vec![Route::new(Method::GET, "/api/{db}/number", number, summary)]
 }
 
 #[derive(Deserialize, JsonSchema)]

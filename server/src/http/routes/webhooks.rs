@@ -18,16 +18,15 @@ pub fn routes() -> Vec<Route> {
     let (all, one) = ("/api/{db}/admin/webhooks", "/api/{db}/admin/webhooks/{id}");
     vec![
         Route::new(Method::GET, all, list, "The webhooks, with those that plugin entities define"),
-        Route::new(Method::POST, all, add, "Add a webhook").body::<NewWebhook>(),
-        Route::new(Method::PUT, one, set_state, "Pause or resume a webhook").body::<WebhookState>(),
+        Route::new(Method::POST, all, add, "Add a webhook"),
+        Route::new(Method::PUT, one, set_state, "Pause or resume a webhook"),
         Route::new(Method::DELETE, one, remove, "Remove a webhook and its deliveries"),
         Route::new(
             Method::GET,
             "/api/{db}/admin/deliveries",
             deliveries,
             "The events of webhooks and listeners, newest first",
-        )
-        .query::<DeliveryParams>(),
+        ),
     ]
 }
 

@@ -9,8 +9,10 @@ use crate::cell::Cell;
 
 /// A time of day or a duration is no moment, so it is taken as it reads.
 fn duration(days: f64) -> Cell {
-    let (sign, seconds) = (if days < 0.0 { "-" } else { "" }, (days.abs() * 86_400.0).round() as i64);
-    Cell::of_text(&format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60))
+    let (sign, milliseconds) = (if days < 0.0 { "-" } else { "" }, (days.abs() * 86_400_000.0).round() as i64);
+    let (seconds, fraction) = (milliseconds / 1000, format!(".{:03}", milliseconds % 1000));
+    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
+    Cell::of_text(&format!("{sign}{:02}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60))
 }
 
 fn moment(stored: &ExcelDateTime, counts_from_1904: bool) -> Option<DateTime> {

@@ -81,6 +81,18 @@ fn read_rows(workbook: &mut Xlsx<Cursor<&[u8]>>, survey: &SheetSurvey) -> Result
     Ok((rows, looks))
 }
 
+/// A script writes an array formula in its first cell, and zeros or nothing in the others.
+fn spread_unsaved(rows: &mut [Row], survey: &SheetSurvey, size: &mut Size) -> Result<()> {
+    for Merge { rows: numbers, columns } in &survey.unsaved_arrays {
+        let first = rows.partition_point(|row| row.number < *numbers.start());
+        for row in rows[first..].iter_mut().take_while(|row| numbers.contains(&row.number)) {
+            size.add_cells(columns.end.saturating_sub(row.cells.len()).max(columns.len()).max(1))?;
+            columns.clone().for_each(|at| row.set(at, unsaved_formula(survey, (*numbers.start(), columns.start))));
+        }
+    }
+    Ok(())
+}
+
 /// A value that is merged over several rows belongs to each of them.
 fn fill_down(rows: &mut [Row], merges: &[Merge], size: &mut Size) -> Result<()> {
     for Merge { rows: numbers, columns } in merges.iter().filter(|merge| !merge.columns.is_empty()) {
@@ -106,7 +118,10 @@ fn report(sheet: &mut Sheet, survey: &SheetSurvey, looks: Looks) {
         |numbers: &[u32]| numbers.iter().filter(|&&own| sheet.place_of(own).is_some()).map(u32::to_string).collect();
     let hidden = sheet.columns.iter().enumerate().filter(|(at, _)| survey.hidden_columns.contains(at));
     let merged = survey.merges.iter().filter(|own| sheet.place_of(*own.rows.start()).is_some());
+    let is_early = |cell: &Cell| matches!(cell, Cell::Date(day) if day.year() < 1900);
+    let early = sheet.rows.iter().filter(|row| row.cells.iter().any(is_early)).map(|row| row.number.to_string());
     let notes = [
+        listed("These rows have a date before 1900, which some programs write a day early", early.collect()),
         listed("These rows are hidden, and are imported too", rows(&survey.hidden_rows)),
         listed("These columns are hidden, and are imported too", hidden.map(|(_, name)| name.clone()).collect()),
         listed("These rows have text that is struck through, and are imported too", rows(&looks.struck_rows)),
@@ -137,6 +152,7 @@ pub fn read(bytes: &[u8], frames: &BTreeMap<String, Frame>) -> Result<Vec<Sheet>
             continue;
         }
         let (mut rows, looks) = read_rows(&mut workbook, &survey)?;
+        spread_unsaved(&mut rows, &survey, &mut size)?;
         fill_down(&mut rows, &survey.merges, &mut size)?;
         let mut sheet =
             frames.get(&survey.name).copied().unwrap_or_default().sheet(&survey.name, rows, &survey.merges)?;

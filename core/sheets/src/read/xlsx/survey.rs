@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use abiline_engine::Result;
+use quick_xml::events::BytesStart;
 
 use super::parts::{Parts, Xml, attribute, is_set, too_long, unreadable};
 use crate::header::Merge;
@@ -25,6 +26,8 @@ pub(super) struct SheetSurvey {
     pub merges: Vec<Merge>,
     /// The formulas that have no saved result, in order.
     pub unsaved: Vec<Position>,
+    /// The cells that such formulas would fill, where that is more than their own.
+    pub unsaved_arrays: Vec<Merge>,
     pub formulas: BTreeMap<Position, String>,
     /// What it has besides its cells, each with the first place where it stands, if that is told.
     pub extras: BTreeMap<&'static str, Option<String>>,
@@ -47,11 +50,20 @@ fn position(name: &str) -> Option<Position> {
     Some((digits.parse().ok()?, column.checked_sub(1)?))
 }
 
+fn range(element: &BytesStart<'_>) -> Option<Merge> {
+    let (from, to) =
+        attribute(element, "ref")?.split_once(':').and_then(|(from, to)| position(from).zip(position(to)))?;
+    Some(Merge { rows: from.0..=to.0, columns: from.1..(to.1 + 1).min(MAX_COLUMNS) })
+}
+
 /// The cell that is being read.
 #[derive(Default)]
 struct Current {
     kind: Option<String>,
     formula: Option<String>,
+    /// The cells that its formula fills.
+    array: Option<Merge>,
+    has_value: bool,
     /// The start of its value.
     value: String,
     length: usize,
@@ -133,8 +145,11 @@ impl Survey {
                     at = attribute(element, "r").and_then(|name| position(&name)).unwrap_or(at);
                     cell = Current { kind: attribute(element, "t"), ..Current::default() };
                 }
-                Xml::Start("f", _) => (inside, cell.formula) = ('f', Some(String::new())),
-                Xml::Start("v" | "t", _) => inside = 'v',
+                Xml::Start("f", element) => {
+                    (inside, cell.formula) = ('f', Some(String::new()));
+                    cell.array = range(element).filter(|_| attribute(element, "t").as_deref() == Some("array"));
+                }
+                Xml::Start("v" | "t", _) => (inside, cell.has_value) = ('v', true),
                 Xml::End("f" | "v" | "t") => inside = ' ',
                 Xml::Text(text) if inside != ' ' => {
                     let kept = cell.formula.as_mut().filter(|_| inside == 'f').unwrap_or(&mut cell.value);
@@ -162,15 +177,7 @@ impl Survey {
                 Xml::Start("mergeCell", _) if sheet.merges.len() == MAX_ROWS => {
                     return Err(over(MAX_ROWS, "merged cells"));
                 }
-                Xml::Start("mergeCell", element) => {
-                    let range = attribute(element, "ref").unwrap_or_default();
-                    let corners = range.split_once(':').and_then(|(from, to)| position(from).zip(position(to)));
-                    let merge = |(from, to): (Position, Position)| Merge {
-                        rows: from.0..=to.0,
-                        columns: from.1..(to.1 + 1).min(MAX_COLUMNS),
-                    };
-                    sheet.merges.extend(corners.map(merge));
-                }
+                Xml::Start("mergeCell", element) => sheet.merges.extend(range(element)),
                 Xml::Start("hyperlink", link) => {
                     _ = sheet.extras.entry("the addresses of its links").or_insert_with(|| attribute(link, "ref"))
                 }
@@ -186,9 +193,9 @@ impl Survey {
 
     /// Says whether the cell has anything in it.
     fn count(&mut self, cell: Current, at: Position, sheet: &mut SheetSurvey) -> Result<bool> {
-        let Current { kind, formula, value, length } = cell;
+        let Current { kind, formula, array, has_value, value, length } = cell;
         let is_unsaved = match value.trim() {
-            "" => self.needs_calculation || kind.as_deref() != Some("str"),
+            "" => self.needs_calculation || !has_value || kind.as_deref() != Some("str"),
             value => self.needs_calculation && value == "0",
         };
         let has_formula = formula.is_some();
@@ -197,6 +204,7 @@ impl Survey {
                 return Err(over(MAX_CELLS, "cells"));
             }
             sheet.unsaved.push(at);
+            sheet.unsaved_arrays.extend(array);
             sheet.formulas.extend((sheet.formulas.len() < MAX_QUOTED && !formula.is_empty()).then_some((at, formula)));
         }
         let length = match kind.as_deref() {

@@ -1,9 +1,11 @@
 //! The OpenAPI document, generated from the routes and the registry.
 
-use std::collections::BTreeMap;
+mod forms;
 
-use abiline_engine::internal::{Proposed, Registry};
-use abiline_service::ErrorBody;
+use std::collections::{BTreeMap, BTreeSet};
+
+use abiline_engine::internal::{Proposed, ReadToolPlugin, Registry};
+use abiline_service::{ErrorBody, read_tools};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value as Json, json};
@@ -17,23 +19,29 @@ pub fn document() -> abiline_engine::Result<Json> {
         SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
     let [mut requests, mut replies] =
         [settings.clone().for_deserialize(), settings.for_serialize()].map(SchemaGenerator::new);
-    let mut paths = json!({});
+    let (registry, mut paths, mut ids) = (Registry::get()?, json!({}), BTreeSet::new());
     for route in routes::all() {
-        paths[route.path.replace('*', "")][route.method.as_str().to_lowercase()] =
-            operation(&route, &mut requests, &mut replies);
+        let (mut described, method) =
+            (operation(&route, &mut requests, &mut replies), route.method.as_str().to_lowercase());
+        // A handler may serve several routes.
+        let (id, variant) = (route.name.join("_"), if route.path.starts_with("/{db}") { "entu" } else { &method });
+        let others =
+            [format!("{id}_{variant}")].into_iter().chain((2..).map(|count| format!("{id}_{variant}_{count}")));
+        described["operationId"] = [id.clone()].into_iter().chain(others).find(|own| ids.insert(own.clone())).into();
+        described["tags"] = json!([route.name[0]]);
+        for tool in registry.read_tools.iter().filter(|_| route.path == routes::TOOL_PATH) {
+            paths[route.path.replace("{tool}", tool.name)][&method] = of_read_tool(tool, described.clone());
+        }
+        paths[route.path.replace('*', "")][method] = described;
     }
 
-    let registry = Registry::get()?;
-    let mut operation = Proposed::json_schema(&mut requests).to_value();
-    let forms = registry.operations.iter().map(|plugin| {
-        json!({"properties": {"op": {"const": plugin.name}, "params": {"$ref": format!("#/components/schemas/{}", plugin.name)}}})
-    });
-    operation["oneOf"] = forms.collect();
+    let operation = Proposed::json_schema(&mut requests).to_value();
     // Where a type is both sent and returned, the form of the request is the looser, and so holds for both.
     let mut schemas: BTreeMap<String, Json> =
         replies.take_definitions(true).into_iter().chain(requests.take_definitions(true)).collect();
-    schemas.extend(registry.operations.iter().map(|plugin| (plugin.name.to_owned(), plugin.schema.clone())));
     schemas.insert("Operation".to_owned(), operation);
+    forms::add_operations(&mut schemas, registry);
+    forms::suit_generators(&mut schemas, &mut paths);
     Ok(json!({
         "openapi": "3.1.0",
         "info": {"title": "Abiline", "version": env!("CARGO_PKG_VERSION")},
@@ -46,20 +54,31 @@ pub fn document() -> abiline_engine::Result<Json> {
     }))
 }
 
+/// `general` describes the route of all read tools.
+fn of_read_tool(tool: &ReadToolPlugin, mut general: Json) -> Json {
+    general["operationId"] = format!("tools_{}", tool.name).into();
+    general["summary"] = tool.description().lines().next().into();
+    general["parameters"].as_array_mut().into_iter().for_each(|all| all.retain(|own| own["name"] != "tool"));
+    general["requestBody"]["content"]["application/json"]["schema"] = tool.schema.clone();
+    general["responses"]["200"]["content"]["application/json"]["schema"] = read_tools::reply_schema(tool);
+    general
+}
+
 fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut SchemaGenerator) -> Json {
     let content = |schema| json!({"application/json": {"schema": schema}});
     let in_path =
         route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}')).map(|name| {
             let name = name.trim_start_matches('*');
             let pattern = match name {
+                "tool" => "^[a-z0-9_]+$",
                 "db" | "type" => "^[a-z][a-z0-9_]*$",
                 "code" | "path" => "^[A-Za-z0-9_-]+$",
                 _ => "^[0-9a-fA-F]{24}$",
             };
             json!({"name": name, "in": "path", "required": true, "schema": {"type": "string", "pattern": pattern}})
         });
-    let query = route.query.map(|schema| schema(requests).to_value()).unwrap_or_default();
-    let in_query = query["properties"].as_object().into_iter().flatten();
+    let query = Vec::from_iter(route.query.iter().map(|schema| schema(requests).to_value()));
+    let in_query = query.iter().filter_map(|own| own["properties"].as_object()).flatten();
     let in_query = in_query.map(|(name, schema)| json!({"name": name, "in": "query", "schema": schema}));
     let in_header = route.headers.iter();
     let in_header = in_header.map(
@@ -86,7 +105,7 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
         ]);
     }
     if route.takes_file {
-        described["requestBody"] = json!({"required": true, "content": {"application/octet-stream": {}}});
+        described["requestBody"] = json!({"required": true, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}});
     }
     errors.extend(route.errors.iter().copied());
     described["responses"][route.status.to_string()] =

@@ -6,9 +6,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::ServerDraft;
-use super::base::order;
 use crate::catalogue::PERSON;
+use crate::draft::{ServerDraft, order};
 use crate::error::{Error, Result};
 use crate::model::{Caller, Id, Right, Row, Value, View, instant_text, is_protected, mask};
 use crate::snapshot::Snapshot;
@@ -148,36 +147,32 @@ pub struct LastEdit {
     pub properties: Vec<String>,
 }
 
-impl ServerDraft {
-    /// Of each entity on which the caller has a right.
-    pub async fn last_edits_in_detail(&self, entities: &[View]) -> Result<HashMap<Id, LastEdit>> {
-        let ids: Vec<Id> = entities.iter().filter(|entity| entity.right().is_some()).map(View::id).collect();
-        let mut rows = self.base.snapshot.rows_of(&ids, true).await?;
-        rows.retain(|row| row.value.role_mark().is_none());
-        let stamp = |row: &Row| row.deleted.unwrap_or(row.created);
-        let people = |row: &Row| [row.created.by, row.deleted.and_then(|own| own.by)].into_iter().flatten();
-        rows.sort_by_key(|row| (row.entity, stamp(row).at));
-        let of_each = || rows.chunk_by(|one, other| one.entity == other.entity).map(|own| (own, &own[own.len() - 1]));
-        let names = names_of_people(
-            &*self.base.snapshot,
-            rows.iter().flat_map(people).collect::<BTreeSet<Id>>().into_iter().collect(),
-        )
-        .await?;
-        let edit = |(own, last): (&[Row], &Row)| {
-            let edited = own.iter().filter(|row| stamp(row).at == stamp(last).at).map(|row| row.property.clone());
-            let properties: BTreeSet<String> = edited.filter(|name| name == "_parent" || !is_protected(name)).collect();
-            let by = stamp(last).by.and_then(|person| names.get(&person).cloned());
-            let editors = own.iter().flat_map(people).filter_map(|person| names.get(&person).cloned()).collect();
-            (last.entity, LastEdit { by, editors, properties: properties.into_iter().collect() })
-        };
-        Ok(of_each().map(edit).collect())
-    }
+/// Of each entity on which the caller has a right.
+pub async fn last_edits_in_detail(draft: &ServerDraft, entities: &[View]) -> Result<HashMap<Id, LastEdit>> {
+    let ids: Vec<Id> = entities.iter().filter(|entity| entity.right().is_some()).map(View::id).collect();
+    let mut rows = draft.snapshot().rows_of(&ids, true).await?;
+    rows.retain(|row| row.value.role_mark().is_none());
+    let stamp = |row: &Row| row.deleted.unwrap_or(row.created);
+    let people = |row: &Row| [row.created.by, row.deleted.and_then(|own| own.by)].into_iter().flatten();
+    rows.sort_by_key(|row| (row.entity, stamp(row).at));
+    let of_each = || rows.chunk_by(|one, other| one.entity == other.entity).map(|own| (own, &own[own.len() - 1]));
+    let names =
+        names_of_people(draft.snapshot(), rows.iter().flat_map(people).collect::<BTreeSet<Id>>().into_iter().collect())
+            .await?;
+    let edit = |(own, last): (&[Row], &Row)| {
+        let edited = own.iter().filter(|row| stamp(row).at == stamp(last).at).map(|row| row.property.clone());
+        let properties: BTreeSet<String> = edited.filter(|name| name == "_parent" || !is_protected(name)).collect();
+        let by = stamp(last).by.and_then(|person| names.get(&person).cloned());
+        let editors = own.iter().flat_map(people).filter_map(|person| names.get(&person).cloned()).collect();
+        (last.entity, LastEdit { by, editors, properties: properties.into_iter().collect() })
+    };
+    Ok(of_each().map(edit).collect())
+}
 
-    /// The newest `count` events of an entity's history, oldest first.
-    pub async fn last_changes(&self, id: Id, count: usize) -> Result<History> {
-        let newest = HistoryPage { skip: 0, limit: count, newest_first: true };
-        let mut history = History::read(&*self.base.snapshot, self.caller, id, newest).await?;
-        history.changes.reverse();
-        Ok(history)
-    }
+/// The newest `count` events of an entity's history, oldest first.
+pub async fn last_changes(draft: &ServerDraft, id: Id, count: usize) -> Result<History> {
+    let newest = HistoryPage { skip: 0, limit: count, newest_first: true };
+    let mut history = History::read(draft.snapshot(), draft.reader(), id, newest).await?;
+    history.changes.reverse();
+    Ok(history)
 }

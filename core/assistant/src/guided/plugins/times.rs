@@ -1,0 +1,151 @@
+//! Days and times of day. A small model cannot count days, so it names one in set words, and code does the counting.
+
+use abiline_engine::TimeOfDay;
+use jiff::ToSpan;
+use jiff::civil::{Date, Time, date};
+use serde_json::{Value as Json, json};
+
+use crate::asked::has_like;
+use crate::dialogue::NONE;
+use crate::retrieve::days;
+
+/// Reads the parameters of one call in their order, since an end counts from its start.
+#[derive(Clone, Copy)]
+pub(super) struct Times {
+    today: Date,
+    last_day: Option<Date>,
+    last_time: Option<Time>,
+}
+
+fn digit_runs(text: &str) -> Vec<i64> {
+    text.split(|c: char| !c.is_ascii_digit()).filter_map(|run| run.parse().ok()).filter(|&own| own < 1_000).collect()
+}
+
+impl Times {
+    pub fn new(today: Date) -> Self {
+        Self { today, last_day: None, last_time: None }
+    }
+
+    /// Every way to name a day that suits the message. With `looks_back`, a weekday alone is the last one and not the next.
+    fn named_days(&self, message: &str, looks_back: bool) -> Vec<(String, Date)> {
+        let (today, start) = (self.today, self.last_day.unwrap_or(self.today));
+        let near = [("today", 0), ("tomorrow", 1), ("yesterday", -1), ("the day after tomorrow", 2)];
+        let mut all = Vec::from_iter(near.map(|(name, count)| (name.to_owned(), today + count.days())));
+        let monday = today - i64::from(today.weekday().to_monday_zero_offset()).days();
+        for day in (0..7).map(|count| monday + count.days()) {
+            let (name, weekday) = (day.strftime("%A"), day.weekday());
+            let last = today.nth_weekday(-1, weekday).unwrap_or(day);
+            let next = self.last_day.map_or(today, |own| own - 1.day()).nth_weekday(1, weekday).unwrap_or(day);
+            all.extend([
+                (name.to_string(), if looks_back { last } else { next }),
+                (format!("{name} next week"), day + 7.days()),
+                (format!("last {name}"), last),
+            ]);
+        }
+        all.extend([("in a week".to_owned(), start + 1.week()), ("in two weeks".to_owned(), start + 2.weeks())]);
+        let written = days(message);
+        let rest = written.iter().fold(message.to_owned(), |text, day| text.replace(&day.to_string(), " "));
+        all.extend(written.into_iter().map(|day| (day.to_string(), day)));
+        let mut numbers = digit_runs(&rest);
+        numbers.dedup();
+        for count in numbers.into_iter().filter(|&own| own > 0).take(8) {
+            all.extend([
+                (format!("in {count} days"), start + count.days()),
+                (format!("{count} days ago"), today - count.days()),
+            ]);
+            let on = |year, month| Date::new(year, month, i8::try_from(count).ok()?).ok();
+            let mut every: Vec<Date> =
+                (-1..=1).flat_map(|step| (1..=12).filter_map(move |month| on(today.year() + step, month))).collect();
+            // A day on the unexpected side of today counts as three times as far.
+            every.sort_by_key(|day| (*day - start).get_days().abs() * if (*day < start) == looks_back { 1 } else { 3 });
+            let ahead = every.iter().find(|day| **day == start || (**day < start) == looks_back);
+            all.extend(ahead.map(|day| (format!("day {count}"), *day)));
+            let of_month = |month| every.iter().find(|day| day.month() == month);
+            all.extend((1..=12).filter_map(|month| {
+                Some((format!("{count} {}", date(2000, month, 1).strftime("%B")), *of_month(month)?))
+            }));
+        }
+        all
+    }
+
+    pub fn day_schema(&self, message: &str) -> Json {
+        let mut names =
+            Vec::from_iter(self.named_days(message, false).into_iter().map(|(name, _)| name).chain([NONE.to_owned()]));
+        names.sort();
+        names.dedup();
+        json!({"enum": names})
+    }
+
+    pub fn time_schema() -> Json {
+        json!({"type": "string", "pattern": format!("^(([01][0-9]|2[0-3]):[0-5][0-9]|after [0-9][0-9]?[0-9]? (minutes|hours)|{NONE})$")})
+    }
+
+    pub fn read_day(&mut self, name: &str, message: &str, looks_back: bool) -> Option<Date> {
+        self.last_day = Some(self.named_days(message, looks_back).into_iter().find(|(own, _)| own == name)?.1);
+        self.last_day
+    }
+
+    /// As a model should name the day of an example: in the most of its request's own words.
+    pub fn name_day(&mut self, day: Date, request: &str, looks_back: bool) -> String {
+        let names =
+            self.named_days(request, looks_back).into_iter().filter(|(_, own)| *own == day).map(|(name, _)| name);
+        let fit = |name: &String| name.split(' ').map(|word| if has_like(request, word) { 2 } else { -1 }).sum::<i32>();
+        let best = names.rev().max_by_key(fit);
+        self.last_day = Some(day);
+        best.unwrap_or_else(|| day.to_string())
+    }
+
+    pub fn read_time(&mut self, name: &str) -> Option<TimeOfDay> {
+        let time = match name.strip_prefix("after ").and_then(|rest| rest.split_once(' ')) {
+            Some((count, unit)) => {
+                let minutes = count.parse::<i64>().ok()? * if unit == "hours" { 60 } else { 1 };
+                self.last_time?.checked_add(minutes.minutes()).ok()?
+            }
+            None => TimeOfDay::try_from(name.to_owned()).ok()?.0,
+        };
+        self.last_time = Some(time);
+        Some(TimeOfDay(time))
+    }
+
+    pub fn name_time(&mut self, time: TimeOfDay, request: &str) -> String {
+        let start = self.last_time.replace(time.0).filter(|start| *start < time.0 && !has_hour(request, time));
+        match start.map(|start| time.0.duration_since(start).as_mins()) {
+            Some(minutes) if minutes % 60 == 0 => format!("after {} hours", minutes / 60),
+            Some(minutes) => format!("after {minutes} minutes"),
+            None => time.to_string(),
+        }
+    }
+}
+
+/// Whether a message has its hour in digits, on either kind of clock.
+pub(super) fn has_hour(message: &str, time: TimeOfDay) -> bool {
+    digit_runs(message).iter().any(|&own| own <= 24 && own % 12 == i64::from(time.0.hour()) % 12)
+}
+
+#[cfg(test)]
+#[test]
+fn days_and_times_count_from_today_and_an_end_from_its_start() {
+    let wednesday = || Times::new(date(2027, 12, 29));
+    for (name, looks_back, day) in [
+        ("Friday", false, "2027-12-31"),
+        ("Friday", true, "2027-12-24"),
+        ("Wednesday", false, "2028-01-05"),
+        ("Friday next week", false, "2028-01-07"),
+        ("3 January", false, "2028-01-03"),
+        ("3 December", true, "2027-12-03"),
+        ("day 3", false, "2028-01-03"),
+        ("3 days ago", true, "2027-12-26"),
+    ] {
+        assert_eq!(wednesday().read_day(name, "3", looks_back).unwrap().to_string(), day, "{name}");
+    }
+    let mut times = wednesday();
+    assert_eq!(times.read_day("4 January", "3", false), None);
+    assert_eq!(["Monday", "Friday"].map(|name| times.read_day(name, "", false).unwrap().day()), [3, 7]);
+    assert_eq!(times.read_time("after 2 hours"), None);
+    assert_eq!(
+        ["22:45", "after 30 minutes"].map(|name| times.read_time(name).unwrap().to_string()),
+        ["22:45", "23:15"]
+    );
+    assert_eq!(times.read_time("after 1 hours"), None);
+    assert_eq!(wednesday().name_day(date(2028, 1, 3), "what is free next week?", false), "Monday next week");
+}
