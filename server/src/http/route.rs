@@ -148,6 +148,7 @@ impl Route {
     }
 
     pub fn header(mut self, name: &'static str, meaning: &'static str) -> Self {
+        self.headers.retain(|(known, _)| *known != name);
         self.headers.push((name, meaning));
         self
     }
