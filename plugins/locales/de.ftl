@@ -17,6 +17,7 @@ type-access = { $role ->
     [editor] { $name } darf alle Einträge vom Typ "{ $type }" lesen, anlegen und ändern, auch künftige
     [owner] { $name } darf alle Einträge vom Typ "{ $type }" lesen, anlegen, ändern und löschen, den Typ ändern und Rollen dafür vergeben
    *[none] { $name } verliert die Rolle für den Typ "{ $type }". Rechte an einzelnen Einträgen bleiben
+}
 type-access-own = Die, die dir gehören ({ $count }), werden mit allen geteilt, die eine Rolle dafür haben
 type-access-others = Die, die dir nicht gehören ({ $count }), werden dadurch nicht geteilt
 type-access-first = Ab jetzt können nur Bearbeiter welche anlegen, und Administratoren sehen alles, wofür die Rollen gelten

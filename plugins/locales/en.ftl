@@ -17,6 +17,7 @@ type-access = { $role ->
     [editor] Let { $name } read, add and change every "{ $type }", today and later
     [owner] Let { $name } read, add, change and delete every "{ $type }", change that type, and give roles on it
    *[none] Take away the role of { $name } on "{ $type }". Rights on single entities stay
+}
 type-access-own = Those that you own ({ $count }) are shared with everybody who has a role on it
 type-access-others = Those that you do not own ({ $count }) are not shared by this
 type-access-first = From now on only its editors can add one, and administrators see all that the roles cover

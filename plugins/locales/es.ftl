@@ -17,6 +17,7 @@ type-access = { $role ->
     [editor] { $name } podrá leer, añadir y cambiar todas las entidades de tipo "{ $type }", también las futuras
     [owner] { $name } podrá leer, añadir, cambiar y eliminar todas las entidades de tipo "{ $type }", cambiar ese tipo y asignar sus roles
    *[none] { $name } pierde su rol en "{ $type }". Los derechos sobre entidades concretas se mantienen
+}
 type-access-own = Las que son tuyas ({ $count }) se comparten con todos los que tengan un rol en ese tipo
 type-access-others = Las que no son tuyas ({ $count }) no se comparten con esto
 type-access-first = Desde ahora solo sus editores pueden añadirlas, y los administradores ven todo lo que abarcan los roles

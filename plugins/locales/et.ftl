@@ -17,6 +17,7 @@ type-access = { $role ->
     [editor] { $name } saab lugeda, lisada ja muuta kõiki objekte tüübiga "{ $type }", nii praeguseid kui ka tulevasi
     [owner] { $name } saab lugeda, lisada, muuta ja kustutada kõiki objekte tüübiga "{ $type }", muuta seda tüüpi ja anda selle rolle
    *[none] { $name } kaotab oma rolli tüübil "{ $type }". Üksikute objektide õigused jäävad alles
+}
 type-access-own = Need, mille omanik sa oled ({ $count }), jagatakse kõigiga, kel on selle tüübi roll
 type-access-others = Neid, mille omanik sa ei ole ({ $count }), see ei jaga
 type-access-first = Edaspidi saavad neid lisada ainult muutjad ning administraatorid näevad kõike, mida rollid hõlmavad

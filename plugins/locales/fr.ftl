@@ -17,6 +17,7 @@ type-access = { $role ->
     [editor] { $name } pourra lire, ajouter et modifier toutes les entités de type "{ $type }", y compris les futures
     [owner] { $name } pourra lire, ajouter, modifier et supprimer toutes les entités de type "{ $type }", modifier ce type et en attribuer les rôles
    *[none] { $name } perd son rôle sur "{ $type }". Les droits sur des entités précises restent
+}
 type-access-own = Celles qui vous appartiennent ({ $count }) sont partagées avec tous ceux qui ont un rôle sur ce type
 type-access-others = Celles qui ne vous appartiennent pas ({ $count }) ne sont pas partagées ainsi
 type-access-first = Désormais, seuls ses éditeurs peuvent en ajouter, et les administrateurs voient tout ce que couvrent les rôles

@@ -17,7 +17,9 @@ fn bundle(&(code, source): &(&str, &str)) -> FluentBundle<FluentResource> {
     let mut bundle = FluentBundle::new_concurrent(vec![code.parse().expect("a language code")]);
     // The marks that isolate a value would end up in terminals and in the model's prompt.
     bundle.set_use_isolating(false);
-    bundle.add_resource_overriding(FluentResource::try_new(source.to_owned()).expect("a valid catalogue"));
+    bundle.add_resource_overriding(
+        FluentResource::try_new(source.to_owned()).map_err(|(_, faults)| faults).expect("a valid catalogue"),
+    );
     bundle
 }
 

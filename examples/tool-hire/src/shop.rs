@@ -45,7 +45,7 @@ impl Plugin for ToolHire {
         let hire = TypeSpec::new("hire", "Hire")
             .plural("Hires")
             .guarded_by([HireOut::NAME])
-            .with(PropertySpec::new("name", Kind::Counter, "Number"))
+            .with(PropertySpec::new("name", Kind::Counter, "Number").default("H-1000"))
             .with(PropertySpec::reference("customer", "customer", "Customer").mandatory())
             .with(PropertySpec::reference("tools", "tool", "Tools").list().mandatory())
             .with(PropertySpec::new("start", Kind::Date, "Start").mandatory())
@@ -70,18 +70,12 @@ impl Plugin for ToolHire {
         let customers = ["Carl Carpenter", "Greta Gardener", "Paul Painter"]
             .map(|name| NewEntity::new("customer").with("name", name));
         let customers = draft.create_all(customers.into()).await?;
-        let hire = |name, customer: usize, tool: usize, price, [start, due]: [i8; 2]| {
-            let hire = NewEntity::new("hire")
-                .with("name", name)
-                .with("customer", customers[customer])
-                .with("tools", tools[tool]);
+        let hire = |customer: usize, tool: usize, price, [start, due]: [i8; 2]| {
+            let hire = NewEntity::new("hire").with("customer", customers[customer]).with("tools", tools[tool]);
             hire.with("start", date(2027, 3, start)).with("due", date(2027, 3, due)).with("price", price)
         };
-        let returned = hire("H-1000", 0, 1, 12.0, [1, 2]).with("returned", date(2027, 3, 2)).with("late_fee", 0.0);
-        draft
-            .create_all(vec![returned, hire("H-1001", 0, 0, 60.0, [8, 12]), hire("H-1002", 1, 3, 270.0, [10, 24])])
-            .await
-            .map(drop)
+        let returned = hire(0, 1, 12.0, [1, 2]).with("returned", date(2027, 3, 2)).with("late_fee", 0.0);
+        draft.create_all(vec![returned, hire(0, 0, 60.0, [8, 12]), hire(1, 3, 270.0, [10, 24])]).await.map(drop)
     }
 }
 

@@ -197,6 +197,13 @@ impl Definition {
             Kind::Datetime => {
                 moved().map_or_else(|| parse_datetime(text, &TimeZone::UTC), |moved| Ok(moved.timestamp()))?.into()
             }
+            Kind::Counter => {
+                let digits = text.rsplit(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty());
+                let number = digits
+                    .and_then(|own| own.parse().ok())
+                    .ok_or_else(|| Error::invalid("A counter's first value needs a number, as in INV-1001"))?;
+                Value { number: Some(number), ..text.into() }
+            }
             kind => return Err(Error::invalid(format!("A {kind} takes no default"))),
         }))
     }

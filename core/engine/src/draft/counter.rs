@@ -2,7 +2,7 @@
 //!
 //! In Entu it follows the highest number under that name in the whole database. Any member can define a type, so they
 //! could read a hidden maximum or move somebody else's sequence. Here only counters count, and two share a sequence
-//! only if those who defined them trust each other.
+//! only if they start alike and those who defined them trust each other.
 
 use super::Draft;
 use crate::catalogue::{Definition, EntityType, Kind};
@@ -31,9 +31,9 @@ impl Draft {
 
     /// The types whose counters share a sequence with this one, its own among them.
     async fn sequence_of(&self, counter: &Definition) -> Result<Vec<Id>> {
-        let namesake = |each: &EntityType| {
-            Some((each.id, each.definition(&counter.name).filter(|other| other.kind == Kind::Counter)?.id()?))
-        };
+        let first = |own: &Definition| own.default_value(self.now).ok().flatten();
+        let is_alike = |other: &&Definition| other.kind == Kind::Counter && first(other) == first(counter);
+        let namesake = |each: &EntityType| Some((each.id, each.definition(&counter.name).filter(is_alike)?.id()?));
         let mut counters: Vec<(Id, Id)> = self.state.catalogue.types().filter_map(namesake).collect();
         if counters.len() > 1 {
             self.base.load_rows(&counters.iter().map(|&(_, definition)| definition).collect::<Vec<_>>()).await?;
@@ -59,7 +59,8 @@ impl Draft {
         if highest.as_ref().is_some_and(|value| number(value) >= MAX_COUNT) {
             return Err(Error::conflict(format!("The counter `{name}` has reached {MAX_COUNT}, and cannot count on")));
         }
-        Ok(count_on(highest))
+        let first = counter.default_value(self.now).ok().flatten().filter(|_| highest.is_none());
+        Ok(first.unwrap_or_else(|| count_on(highest)))
     }
 
     /// A property that held numbers before it became a counter goes on from those that the caller can see.

@@ -121,6 +121,7 @@ impl PropertySpec {
     }
 
     /// What a new entity gets, even if the property is guarded. For a date it may be an offset, such as `+14d`.
+    /// For a counter it is the first value.
     pub fn default(self, value: &'static str) -> Self {
         Self { default: Some(value), ..self }
     }
