@@ -65,6 +65,7 @@ async fn no_road_leads_around_a_guard_and_an_undo_still_works() {
         (create("hire", None, json!({"customer": "@Paul Painter"})), "only by `hire_out`"),
         (and(on("rename_property", "tool", "daily_rate"), "name", "rate"), "relies on"),
         (on("remove_property", "hire", "note"), "relies on"),
+        (and(define("hire", "order", "string"), "mandatory", true), "cannot be mandatory"),
     ] {
         owner.execute([operation]).await.failed(400, said);
     }
@@ -80,6 +81,10 @@ async fn no_road_leads_around_a_guard_and_an_undo_still_works() {
     owner.undo(&hired).await.ok();
     assert_eq!(app.data.named("H-1003").await, 0);
     owner.apply([add("H-1001", "note", "A bit is missing")]).await;
+
+    owner.apply(["tool", "customer", "hire"].map(|name| role(name, "editor", "editor"))).await;
+    app.client("editor").apply([overdue()]).await;
+    app.client("editor").execute([grant("H-1003", "owner", "noaccess")]).await.failed(403, "administrator hides");
 }
 
 #[tokio::test]
@@ -88,7 +93,7 @@ async fn a_read_tool_answers_in_rest_mcp_and_chat_with_its_callers_rights() {
     let (owner, params) = (app.owner(), json!({"from": "2027-02-01"}));
     let found = owner.post("tools/free_tools", params.clone()).await.ok();
     assert_eq!(found["rows"][0], json!({"tool": "Cement mixer", "daily_rate": 25}));
-    assert_eq!(app.client("viewer").post("tools/free_tools", params.clone()).await.ok()["rows"], json!([]));
+    app.client("viewer").post("tools/free_tools", params.clone()).await.refused(403, "role on hires");
     owner.post("tools/free_tools", json!({"since": "2027-02-01"})).await.refused(400, "from");
     owner.post("tools/nothing", json!({})).await.refused(404, "no read tool");
     let document = owner.get("/openapi.json").await.ok();
@@ -117,7 +122,7 @@ async fn a_small_model_that_is_right_reaches_each_part_of_a_plugin() {
     };
     let said = r#"{"customer": "Paul", "tools": ["sander"], "due": "in 3 days"}"#;
     let hire = proposed("Paul takes the sander for 3 days", vec![Script::Choose("hire_out"), Script::say(said)]).await;
-    assert_eq!((&hire["params"]["due"], &hire["result"]["price"]), (&json!(day(3)), &json!(120)));
+    assert_eq!((&hire["params"]["due"], &hire["result"]["price"]), (&json!(day(3)), &json!(90)));
 
     // Of the ladder's two hires, only one can still come back.
     owner.apply([overdue()]).await;
@@ -147,13 +152,26 @@ async fn an_upgrade_is_one_change_that_keeps_the_data_and_can_be_undone() {
     owner.apply([op("configure_plugin", json!({"name": "tool_hire", "settings": {"late_fee_per_day": 2}}))]).await;
     let upgrade = upgrader.apply(upgrader.plan([op("install_plugin", json!({"name": "tool_hire"}))]).await).await;
     assert_eq!(owner.rows("SELECT rate, deposit FROM tool WHERE name = 'Ladder'").await, json!([[6, 60]]));
-    assert_eq!(app.data.values("H-1001", "price").await, ["60"]);
+    assert_eq!(app.data.values("H-1001", "price").await, ["48"]);
     owner.execute([overdue()]).await.failed(409, "run a newer one");
 
     upgrader.undo(&upgrade).await.ok();
     assert_eq!(app.data.values("Ladder", "daily_rate").await, ["6"]);
     owner.apply([overdue()]).await;
     assert_eq!(owner.plan([op("return_hire", json!({"hire": "@H-1003"}))]).await[0]["result"]["late_fee"], 4);
+}
+
+#[tokio::test]
+async fn an_uninstalled_plugin_comes_back_only_onto_its_own_types_and_is_still_upgraded() {
+    let app = shop(&[]).await;
+    let owner = app.owner();
+    let removal = owner.apply([op("uninstall_plugin", json!({"name": "tool_hire"}))]).await;
+    owner.apply([and(on("rename_property", "hire", "returned"), "name", "back")]).await;
+    assert!(owner.undo(&removal).await.body.to_string().contains("have been changed since"));
+
+    let later = Server::start(app.command_of("faulty-plugins").arg("serve")).await;
+    owner.at(&later.url).apply([op("install_plugin", json!({"name": "tool_hire"}))]).await;
+    assert_eq!(owner.rows("SELECT rate, deposit FROM tool WHERE name = 'Ladder'").await, json!([[6, 60]]));
 }
 
 #[test]

@@ -36,6 +36,8 @@ impl ReadTool for FreeTools {
         if last < first {
             return Err(Error::invalid("The last day is before the first"));
         }
+        // To somebody who may read no hires, every tool would look free.
+        draft.entity_type("hire").map_err(|_| Error::forbidden("You need a role on hires for this"))?;
         let open = draft.find(&hires::open()?).await?.entities;
         let taking = open.iter().filter(|hire| hires::takes_up(hire, first, last, today));
         let taken: Vec<Id> = taking.flat_map(|hire| hire.values("tools")).filter_map(|tool| tool.reference).collect();

@@ -50,7 +50,7 @@ impl Operation for HireOut {
         if self.due < start {
             return Err(Error::invalid("It would be due before it starts"));
         }
-        let (days, mut price) = (f64::from((self.due.0 - start.0).get_days() + 1), 0.0);
+        let (days, mut price) = (f64::from((self.due.0 - start.0).get_days().max(1)), 0.0);
         for &tool in &self.tools {
             price += days * draft.entity(tool).await?.number("daily_rate").unwrap_or(0.0);
         }
@@ -64,17 +64,17 @@ impl Operation for HireOut {
         let on_monday = |request, params| Example::new(request, params).on("2027-03-15");
         let ladder = |due| json!({"customer": "@Paul Painter", "tools": ["@Ladder"], "due": due});
         vec![
-            on_monday("Hire the ladder to Paul Painter until Friday", ladder("2027-03-19")).gives("H-1003", "price", &["30"]),
+            on_monday("Hire the ladder to Paul Painter until Friday", ladder("2027-03-19")).gives("H-1003", "price", &["24"]),
             on_monday(
                 "Greta Gardener takes the cement mixer and the floor sander, back tomorrow",
                 json!({"customer": "@Greta Gardener", "tools": ["@Cement mixer", "@Floor sander"], "due": "2027-03-16"}),
             )
-            .returns(json!({"price": 110})),
+            .returns(json!({"price": 55})),
             on_monday(
                 "Reserve the floor sander for Carl Carpenter from 22 March to 25 March",
                 json!({"customer": "@Carl Carpenter", "tools": ["@Floor sander"], "start": "2027-03-22", "due": "2027-03-25"}),
             )
-            .returns(json!({"price": 120})),
+            .returns(json!({"price": 90})),
             on_monday("Hire out the ladder until yesterday", ladder("2027-03-14")).refused(400, "before it starts"),
         ]
     }

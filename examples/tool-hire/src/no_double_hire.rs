@@ -39,7 +39,7 @@ impl Rule for NoDoubleHire {
                 json!({"customer": "@Paul Painter", "tools": ["@Chainsaw"], "start": start, "due": "2027-03-26"});
             Example::new("Hire out the chainsaw", params).of("hire_out").on("2027-03-15")
         };
-        vec![chainsaw("2027-03-24").refused(400, "hired out"), chainsaw("2027-03-25").gives("H-1003", "price", &["36"])]
+        vec![chainsaw("2027-03-24").refused(400, "hired out"), chainsaw("2027-03-25").gives("H-1003", "price", &["18"])]
     }
 }
 

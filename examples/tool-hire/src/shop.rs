@@ -74,8 +74,8 @@ impl Plugin for ToolHire {
             let hire = NewEntity::new("hire").with("customer", customers[customer]).with("tools", tools[tool]);
             hire.with("start", date(2027, 3, start)).with("due", date(2027, 3, due)).with("price", price)
         };
-        let returned = hire(0, 1, 12.0, [1, 2]).with("returned", date(2027, 3, 2)).with("late_fee", 0.0);
-        draft.create_all(vec![returned, hire(0, 0, 60.0, [8, 12]), hire(1, 3, 270.0, [10, 24])]).await.map(drop)
+        let returned = hire(0, 1, 6.0, [1, 2]).with("returned", date(2027, 3, 2)).with("late_fee", 0.0);
+        draft.create_all(vec![returned, hire(0, 0, 48.0, [8, 12]), hire(1, 3, 252.0, [10, 24])]).await.map(drop)
     }
 }
 

@@ -37,7 +37,7 @@ impl Operation for InstallPlugin {
     async fn describe(&self, draft: &Draft) -> Result<Words> {
         let (name, plugin) = (&self.name, Installation::of(&self.name));
         let (from, version) = (plugin.installed(draft), plugin.available()?);
-        Ok(Words::each(|language| match from {
+        Ok(Words::each(|language| match from.filter(|&own| own != version) {
             Some(from) => say!(language, "upgrade-plugin", name = name, from = from, version = version),
             None => say!(language, "install-plugin", name = name, version = version),
         }))

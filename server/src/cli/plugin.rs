@@ -132,7 +132,13 @@ fn show(operation: &Proposed) {
         }
         (name, action) => format!("  {} {name}", action.unwrap_or_default()),
     };
-    let mut lines: Vec<String> = operation.changes.iter().flatten().map(|change| line(&json!(change))).collect();
+    let mut lines: Vec<String> = operation
+        .changes
+        .iter()
+        .flatten()
+        .filter(|own| !own.property.starts_with('_') || own.property.starts_with("_setting"))
+        .map(|change| line(&json!(change)))
+        .collect();
     lines.dedup();
     lines.iter().take(SHOWN_CHANGES).for_each(|line| eprintln!("{line}"));
     if lines.len() > SHOWN_CHANGES || operation.bulk.is_some() {

@@ -1,6 +1,6 @@
 //! The road of a message that is no plain question: retrieve, write, ground, compile, preview. Code writes the reply.
 
-use abiline_engine::internal::{Proposed, ServerDraft};
+use abiline_engine::internal::{Confidence, Proposed, ServerDraft};
 use abiline_engine::say;
 use abiline_llm::Model;
 use abiline_query::Entry;
@@ -152,8 +152,13 @@ impl<'a> Changes<'a> {
             toolbox.is_unanswered = true;
             let arguments = Filler::new(Callable::ReadTool(tool), &mut dialogue, finder, toolbox).arguments().await?;
             let answer = toolbox.run_read_tool(tool, arguments.given).await?;
-            let answer = answer.map_err(|error| Stop::Say(say!(language, "no-answer", cause = error)))?;
-            let wording = Wording::default();
+            let mut answer = answer.map_err(|error| Stop::Say(say!(language, "no-answer", cause = error)))?;
+            let unused = hints.left_out(&arguments.said.to_string(), &asked.message);
+            let mut wording = Wording::default();
+            if !unused.is_empty() {
+                answer.confidence = Some(Confidence::Low);
+                wording.remarks.push(say!(language, "unused", things = unused.join(", ")));
+            }
             let message = wording.message(&answer, &grounds.schema, language);
             (toolbox.lead, toolbox.is_unanswered) = (Some(wording.lead(&answer, language)), false);
             (toolbox.result, toolbox.statements) =

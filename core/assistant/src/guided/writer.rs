@@ -112,6 +112,9 @@ impl Writer<'_, '_> {
     async fn of_named_entity(&mut self, messages: &[PromptMessage], pattern: &Json, first: &Attempt) -> Step<Attempt> {
         self.setting.toolbox.begin(Stage::Correcting);
         let written = self.statements(messages, pattern, Some(TOKENS_OF_ONE_UPDATE)).await?;
+        if let Some(attempt) = self.by_guard(&written).await? {
+            return Ok(attempt);
+        }
         let (second, grounds) = (Attempt::of(&written, self.setting, self.dialogue).await?, self.setting.grounds);
         let is_whole = second.unused(grounds).len() <= first.unused(grounds).len().max(1);
         let is_better = is_whole && second.is_trusted && !second.operations(self.setting.waiting).is_empty();

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::marks::{VERSION_OF, settings_prefix};
+use super::marks::{LAST_VERSION_OF, VERSION_OF, settings_prefix};
 use super::types::Catalogue;
 use crate::model::Value;
 
@@ -19,6 +19,12 @@ impl Catalogue {
 
     pub(crate) fn version_of(&self, plugin: &str) -> Option<u32> {
         self.plugins().find(|(name, _)| *name == plugin).map(|(_, version)| version)
+    }
+
+    /// That of a plugin that has been uninstalled.
+    pub(crate) fn last_version_of(&self, plugin: &str) -> Option<u32> {
+        let own = self.of_database().find(|(name, _)| name.strip_prefix(LAST_VERSION_OF) == Some(plugin));
+        Some(own?.1.number? as u32)
     }
 
     /// Those that an administrator has set.

@@ -10,10 +10,18 @@ pub(crate) const RELIED_ON: &str = "_plugin";
 pub(crate) const GUARDED_BY: &str = "_guarded_by";
 /// On the database's own entity, before a plugin's name.
 pub(crate) const VERSION_OF: &str = "_version_of_";
+/// The same for the version that the data has been left in by an uninstalled plugin.
+pub(crate) const LAST_VERSION_OF: &str = "_last_version_of_";
+const SETTING_OF: &str = "_setting_of_";
+
+pub(crate) fn is_plugin_mark(property: &str) -> bool {
+    [RELIED_ON, GUARDED_BY].contains(&property)
+        || [VERSION_OF, LAST_VERSION_OF, SETTING_OF].iter().any(|own| property.starts_with(own))
+}
 
 /// On the database's own entity, before a setting's name. The value is JSON text.
 pub(crate) fn settings_prefix(plugin: &str) -> String {
-    format!("_setting_of_{plugin}__")
+    format!("{SETTING_OF}{plugin}__")
 }
 
 pub(crate) fn marks(entity: &Entity, property: &str) -> Vec<String> {

@@ -11,7 +11,7 @@ mod types;
 
 pub use condition::{CONDITION, TypeCondition};
 pub use definition::{Definition, Kind, Translation};
-pub(crate) use marks::{GUARDED_BY, RELIED_ON, VERSION_OF, marks, settings_prefix};
+pub(crate) use marks::{GUARDED_BY, LAST_VERSION_OF, RELIED_ON, VERSION_OF, is_plugin_mark, marks, settings_prefix};
 pub use mentions::Named;
 pub use renaming::{Renamer, Renaming, sql_words};
 pub use sources::Replacement;

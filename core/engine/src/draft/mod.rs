@@ -47,6 +47,7 @@ pub use batches::Rehearsal;
 pub use create::NewEntity;
 pub(crate) use currency::Attempts;
 pub use edit::Edit;
+pub(crate) use parts::MAX_UNSPLIT;
 pub use read::Page;
 pub(crate) use redefined::Redefined;
 pub use scan::Scan;

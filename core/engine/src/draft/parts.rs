@@ -14,7 +14,7 @@ use crate::model::{Id, Value};
 use crate::snapshot::Scope;
 
 /// What an operation can reach when it shares its request with others, and so its transaction.
-const MAX_UNSPLIT: usize = 10_000;
+pub(crate) const MAX_UNSPLIT: usize = 10_000;
 /// More than a diff shows.
 const SAMPLE: usize = 25;
 /// So much text costs about as much to write as one more value.

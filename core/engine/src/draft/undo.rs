@@ -9,7 +9,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{Draft, Origin, ServerDraft};
-use crate::catalogue::{EntityType, PERSON, PROPERTY};
+use crate::catalogue::{EntityType, PERSON, PROPERTY, is_plugin_mark};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Caller, Entity, Id, Right, Row};
 use crate::query::Query;
@@ -284,8 +284,9 @@ impl Reversal<'_> {
     }
 
     async fn authorize(&self, touch: &Touch) -> Result<()> {
-        let is_access = touch.property.starts_with('_') && touch.property != "_parent"
-            || self.before.is_support_access(touch.entity, &touch.property);
+        let is_access =
+            touch.property.starts_with('_') && touch.property != "_parent" && !is_plugin_mark(&touch.property)
+                || self.before.is_support_access(touch.entity, &touch.property);
         self.require(touch.entity, if is_access { Right::Owner } else { Right::Editor })?;
         if touch.property == "_parent" {
             let parents: Vec<Id> = self.recorded(&touch.before).iter().filter_map(|row| row.value.reference).collect();

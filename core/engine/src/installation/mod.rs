@@ -2,10 +2,11 @@
 
 mod settings;
 mod types;
+mod upgrade;
 
 use serde_json::{Map, Value as Json};
 
-use crate::catalogue::VERSION_OF;
+use crate::catalogue::{LAST_VERSION_OF, VERSION_OF};
 use crate::draft::{Draft, Stage};
 use crate::error::{Error, Result, closest};
 use crate::model::Value;
@@ -57,34 +58,55 @@ impl<'a> Installation<'a> {
         let (name, own) = (self.name, self.available()?);
         Err(Error::conflict(match self.installed(draft) {
             Some(version) if version == own => return Ok(()),
-            Some(version) if version > own => {
-                format!(
-                    "The database has version {version} of the plugin {name}, and this program only {own}; run a newer one"
-                )
-            }
+            Some(version) if version > own => return Err(self.too_old(version, own)),
             Some(_) => format!("The plugin {name} must first be upgraded in this database; ask an administrator"),
             None => format!("The plugin {name} is not installed in this database; ask an administrator"),
         }))
     }
 
-    /// Makes or upgrades its types. With `has_sample`, the entities of [its sample](crate::Plugin::sample) are added too.
+    /// Makes or upgrades its types. With `has_sample`, a first installation adds [its sample](crate::Plugin::sample) too.
     pub async fn install(&self, draft: &mut Draft, has_sample: bool) -> Result<()> {
         draft.require_administrator()?;
-        let (plugin, from) = (self.entry()?, self.installed(draft));
-        if from > Some(plugin.version) {
-            return self.require(draft);
+        let (plugin, name) = (self.entry()?, self.name);
+        let from = self.installed(draft).or(draft.whole_catalogue().last_version_of(name));
+        if let Some(version) = from.filter(|&own| own > plugin.version) {
+            return Err(self.too_old(version, plugin.version));
         }
         // Its steps depend on each other, so it cannot be a long change.
         draft.set_stage(Stage::Whole);
         // The row is written anew even if it is the same, since that is what lifts the guards.
-        self.set_version(draft, None).await?;
-        self.set_version(draft, Some(plugin.version)).await?;
-        types::declare(draft, plugin.name, &(plugin.types)()).await?;
-        settings::drop_unknown(draft, plugin).await?;
-        if let Some(from) = from.filter(|&from| from < plugin.version) {
-            (plugin.upgrade)(from, draft).await?;
+        self.set_versions(draft, [None, None]).await?;
+        self.set_versions(draft, [Some(plugin.version), None]).await?;
+        let (specs, older) = ((plugin.types)(), from.filter(|&own| own < plugin.version));
+        if older.is_some() {
+            upgrade::refuse_hidden(draft, &specs).await?;
+            upgrade::rename(draft, &specs).await?;
         }
-        if has_sample { (plugin.sample)(draft).await } else { Ok(()) }
+        types::declare(draft, name, &specs).await?;
+        settings::drop_unknown(draft, plugin).await?;
+        match older {
+            Some(from) => (plugin.upgrade)(from, draft).await,
+            None if has_sample && from.is_none() => (plugin.sample)(draft).await,
+            None => Ok(()),
+        }
+    }
+
+    fn too_old(&self, installed: u32, own: u32) -> Error {
+        Error::conflict(format!(
+            "The database has version {installed} of the plugin {}, and this program only {own}; run a newer one",
+            self.name
+        ))
+    }
+
+    /// Whether the database has each property that this program's version declares, and of its kind.
+    pub(crate) fn has_its_types(&self, draft: &Draft) -> bool {
+        let Some(plugin) = self.entry().ok().filter(|own| Some(own.version) == self.installed(draft)) else {
+            return true;
+        };
+        (plugin.types)().iter().all(|spec| {
+            let stored = |name| draft.whole_catalogue().named(spec.name)?.definition(name).map(|own| own.kind.field());
+            spec.properties.iter().all(|own| stored(own.name) == Some(own.kind.field()))
+        })
     }
 
     /// Its types and its data stay, with no guards. Its settings go.
@@ -95,7 +117,7 @@ impl<'a> Installation<'a> {
         }
         types::declare(draft, self.name, &[]).await?;
         settings::store(draft, self.name, Map::new()).await?;
-        self.set_version(draft, None).await
+        self.set_versions(draft, [None, self.installed(draft)]).await
     }
 
     /// Null gives a setting its default again. A number or a truth value may be given as a person types it.
@@ -112,9 +134,17 @@ impl<'a> Installation<'a> {
         Ok(((plugin.settings_schema)(), (plugin.settings)(draft.whole_catalogue().settings_of(self.name))?))
     }
 
-    async fn set_version(&self, draft: &mut Draft, version: Option<u32>) -> Result<()> {
-        let values = Vec::from_iter(version.map(|own| Value::from(f64::from(own))));
-        draft.set_marks(draft.database_id()?, vec![(format!("{VERSION_OF}{}", self.name), values)]).await
+    /// The one that is installed, and the one that was.
+    async fn set_versions(&self, draft: &mut Draft, versions: [Option<u32>; 2]) -> Result<()> {
+        let mark = |(prefix, version): (&str, Option<u32>)| {
+            (format!("{prefix}{}", self.name), Vec::from_iter(version.map(|own| Value::from(f64::from(own)))))
+        };
+        draft
+            .set_marks(
+                draft.database_id()?,
+                [VERSION_OF, LAST_VERSION_OF].into_iter().zip(versions).map(mark).collect(),
+            )
+            .await
     }
 }
 

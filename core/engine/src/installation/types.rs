@@ -1,6 +1,6 @@
 //! Bringing a database's types in line with what a plugin declares.
 
-use crate::catalogue::{Definition, ENTITY, GUARDED_BY, Named, PROPERTY, RELIED_ON, marks};
+use crate::catalogue::{Definition, ENTITY, GUARDED_BY, Kind, PROPERTY, RELIED_ON, marks};
 use crate::draft::{Draft, Edit, NewEntity};
 use crate::error::{Error, Result};
 use crate::model::{Id, Right, Value};
@@ -63,14 +63,6 @@ fn stored(draft: &Draft, type_name: &str, property: &str) -> Option<Definition> 
 
 async fn declare_property(draft: &mut Draft, plugin: &str, own: (&TypeSpec, Id), place: usize) -> Result<Id> {
     let (entity_type, spec) = (own.0.name, &own.0.properties[place]);
-    let is_own =
-        |old: &Definition| old.id().is_some_and(|id| reliers(draft, id).first().is_some_and(|first| first == plugin));
-    let former = spec.former_names.iter().find_map(|name| stored(draft, entity_type, name).filter(is_own));
-    if let Some((old, id)) = former.and_then(|old| old.id().map(|id| (old.name, id))) {
-        draft.rename_mentions(Named { entity_type, property: Some(&old) }, spec.name).await?;
-        draft.edit(Edit::new(id).set("name", spec.name)).await?;
-        draft.rewrite_values(entity_type, &old, spec.name, |value| Ok(Some(value.clone()))).await?;
-    }
     let wishes = ["search", "index"]
         .into_iter()
         .filter(|flag| spec.flags.contains(flag) || (*flag, spec.name) == ("search", "name"));
@@ -90,11 +82,23 @@ async fn declare_property(draft: &mut Draft, plugin: &str, own: (&TypeSpec, Id),
             "{entity_type} has a property `{name}` that is no {wanted}; rename or change it first"
         )));
     }
-    if first.is_some_and(|first| first != plugin) {
+    if first.as_ref().is_some_and(|first| first != plugin) {
         return Ok(id);
     }
+    if first.is_none()
+        && !old.is_writable()
+        && spec.formula.is_none()
+        && old.kind != Kind::Counter
+        && !own.0.guards_of(spec).is_empty()
+    {
+        return Err(Error::conflict(format!(
+            "`{}` of {entity_type} cannot be written, and the plugin must; rename or change it first",
+            spec.name
+        )));
+    }
     // A formula that the plugin does not know of, such as that of a person's name, is all that gives the property its values.
-    let settings = shape(spec).into_iter().filter(|(name, values)| *name != "formula" || !values.is_empty());
+    let settings =
+        shape(spec).into_iter().filter(|(name, values)| *name != "formula" || !values.is_empty() || first.is_some());
     let edit = settings.fold(Edit::new(id), |edit, (name, values)| match values.is_empty() {
         true => edit.clear(name),
         false => values.into_iter().fold(edit, |edit, value| edit.set(name, value)),

@@ -111,11 +111,12 @@ impl View {
         self.values(property).first()?.reference
     }
 
-    /// The first name, or the id of an entity that shows none.
+    /// The first value of a property of kind date.
     pub fn day(&self, property: &str) -> Option<jiff::civil::Date> {
         self.values(property).first()?.day()
     }
 
+    /// The first name, or the id of an entity that shows none.
     pub fn name(&self) -> String {
         self.string("name").map_or_else(|| self.id.to_string(), str::to_owned)
     }

@@ -40,7 +40,7 @@ pub struct Event {
     pub is_undo: bool,
     /// The entity just before the change, as its author saw it. A new one has none.
     pub before: Option<View>,
-    /// The same just after it, whatever has happened since. A deleted one has none.
+    /// The same just after it, whatever has happened since. One that is deleted, or now hidden from its author, has none.
     pub after: Option<View>,
 }
 

@@ -7,7 +7,7 @@ use jsonschema::Validator;
 use serde_json::Value as Json;
 
 use super::schema::{schema_problems, without_temp_ids};
-use super::{ListenerEntry, OperationEntry, PluginEntry, ReadToolEntry, RuleEntry};
+use super::{ListenerEntry, OperationEntry, PluginEntry, PropertySpec, ReadToolEntry, RuleEntry};
 use crate::error::{Error, ErrorKind, Problem, Result};
 
 /// An operation with its schema compiled.
@@ -156,7 +156,18 @@ impl Registry {
         if let Some(name) = owners.flatten().find(|name| self.plugin(name).is_none()) {
             return Err(format!("The plugin `{name}` is named, and `register_plugin!` has not added it"));
         }
+        if let Some(plugin) = self.plugins.iter().find(|own| own.name.contains("__") || own.name.ends_with('_')) {
+            return Err(format!("The plugin `{}` has `__` in its name, or `_` at its end", plugin.name));
+        }
         for spec in self.plugins.iter().flat_map(|own| (own.types)()) {
+            // Administrators add and invite people by no operation.
+            let is_of_sign_in = |own: &&PropertySpec| ["name", "forename", "surname", "email"].contains(&own.name);
+            if spec.name == "person"
+                && (!spec.guards.is_empty()
+                    || spec.properties.iter().filter(is_of_sign_in).any(|own| !spec.guards_of(own).is_empty()))
+            {
+                return Err("A plugin cannot guard the type person, nor a person's name or e-mail address".into());
+            }
             let mut guards = spec.properties.iter().flat_map(|own| spec.guards_of(own)).chain(&spec.guards);
             if let Some(name) = guards.find(|name| self.operation(name).is_none()) {
                 return Err(format!("The type {} is guarded by `{name}`, which is no operation", spec.name));

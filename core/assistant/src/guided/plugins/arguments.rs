@@ -12,14 +12,18 @@ use serde_json::{Map, Value as Json, json};
 
 use super::callable::{Callable, closest};
 use super::entities::Finder;
-use super::times::{Times, has_hour};
+use super::times::{Times, has_day, has_hour};
 use crate::dialogue::{Dialogue, NONE, pair};
 use crate::guided::ground::{Grounds, table_of};
 use crate::outcome::outcome;
-use crate::retrieve::Hints;
+use crate::retrieve::{Doubt, Hints};
 use crate::stop::{Step, Stop};
 use crate::tools::Toolbox;
 
+const DAYS: [(&str, &str); 2] = [
+    ("Ann viene el martes |  | Which day does that name: Tuesday or none?", "Tuesday"),
+    ("Put Ann down for the vet |  | Which day does that name: today or none?", NONE),
+];
 const MAX_ITEMS: usize = 5;
 const SHOWN_EXAMPLES: usize = 4;
 
@@ -258,7 +262,19 @@ impl<'a, 'd> Filler<'a, 'd> {
                 None
             }
             Json::String(name) if Mark::of(schema) == Some(Mark::Day) => {
-                self.times.read_day(&name, &self.grounds.asked.requests, self.looks_back(key)).map(|day| json!(day))
+                let requests = &self.grounds.asked.requests;
+                if let Some(days) = self.times.rivals(&name) {
+                    return Err(Stop::Say(Doubt::Day(name, days).question(self.grounds.language)));
+                }
+                // It may be said in another language, or be made up.
+                let question = self.grounds.question("Which day does that name");
+                if name != NONE
+                    && !has_day(requests, &name)
+                    && self.dialogue.pick(&DAYS, &question, &[&name]).await?.is_none()
+                {
+                    return Ok(None);
+                }
+                self.times.read_day(&name, requests, self.looks_back(key)).map(|day| json!(day))
             }
             Json::String(name) if Mark::of(schema) == Some(Mark::TimeOfDay) => {
                 let Some(time) = self.times.read_time(&name) else { return Ok(None) };
