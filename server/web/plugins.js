@@ -13,12 +13,9 @@ import { t } from "./words.js";
 
 /** An emptied field gives null, which is the default again. @type {(name: string, schema: SettingSchema, value: unknown) => {element: HTMLElement, read: () => Promise<unknown>}} */
 function control(name, schema, value) {
-  const label = [
-    name.replaceAll("_", " "),
-    schema.description && h("small", { class: "quiet" }, " ", schema.description),
-  ];
+  const label = name.replaceAll("_", " ");
   if (schema.type === "boolean") {
-    const box = checkbox(name.replaceAll("_", " "), value === true);
+    const box = checkbox(label, value === true);
     return { element: box, read: async () => isTicked(box) };
   }
   const isJson = schema.type === "array" || schema.type === "object";
@@ -55,7 +52,10 @@ function configure({ name, settings, settingsSchema }, reload) {
     name,
     t("save"),
     save,
-    controls.map(({ element }) => element),
+    controls.map(({ key, element }) => [
+      element,
+      h("p", { class: "quiet" }, settingsSchema?.properties[key].description),
+    ]),
   );
 }
 

@@ -141,3 +141,15 @@ async fn several_results_a_link_to_an_export_and_a_new_key_are_shown() {
     ]);
     node("browser/colleague.js", &[&app.server.url, &app.owner().token]).await;
 }
+
+#[tokio::test]
+async fn a_plugin_is_installed_set_up_and_used() {
+    let app = App::of("tool-hire", &[("LLM", "ollama")]).await;
+    app.model.will([
+        Script::Choose("return_hire"),
+        Script::say(r#"{"hire": "H-1003"}"#),
+        Script::Choose("free_tools"),
+        Script::say(r#"{"from": "tomorrow"}"#),
+    ]);
+    node("browser/plugins.js", &[&app.server.url, &app.owner().token]).await;
+}

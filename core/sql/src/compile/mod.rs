@@ -125,7 +125,7 @@ impl<'a> Compiler<'a> {
         }
         let reader = || Reader::new(&self.stored, &self.draft, self.sql, schema, change.table());
         let (writes, matched) = match &change {
-            Change::Alter { table, steps } => (define::writes(&self.draft, table, steps, &self.sql)?, Vec::new()),
+            Change::Alter { table, steps } => (define::writes(&self.draft, table, steps, self.sql)?, Vec::new()),
             Change::Insert { rows, .. } => (reader()?.insert(rows).await?, Vec::new()),
             Change::InsertFrom { columns, query, .. } => (reader()?.insert_from(columns, query).await?, Vec::new()),
             Change::Update { rows, values } => reader()?.update(rows, values).await?,

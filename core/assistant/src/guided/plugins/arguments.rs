@@ -1,5 +1,6 @@
 //! The arguments of any operation or read tool. The model gives them, and each must come from the conversation.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use abiline_engine::internal::{Mark, Plan, clock, json_number, parse_date};
@@ -104,7 +105,7 @@ impl<'a, 'd> Filler<'a, 'd> {
             ]);
         }
         messages.push(PromptMessage::User(ask(&asked.for_model())));
-        let said = self.dialogue.continue_from(&messages, &self.narrow(schema, None), 300).await?.answer;
+        let said = self.dialogue.continue_from(&messages, &self.narrow(schema, "", None), 300).await?.answer;
         self.refuse_widening(schema, &said)?;
         let mut given = self.widen(schema, "", None, said.clone()).await?.unwrap_or_else(|| json!({}));
         if let Some((key, candidates)) = self.undecided.take() {
@@ -132,11 +133,16 @@ impl<'a, 'd> Filler<'a, 'd> {
         Ok(if kept.is_empty() { candidates } else { kept })
     }
 
-    /// Whether a parameter is a day of the past, as its examples show.
+    /// On which side of today a parameter's day is in each example.
+    fn sides(&self, key: &str) -> Vec<Ordering> {
+        self.examples
+            .iter()
+            .filter_map(|own| Some(parse_date(own.params[key].as_str()?).ok()?.cmp(&day_of(own))))
+            .collect()
+    }
+
     fn looks_back(&self, key: &str) -> bool {
-        let sides =
-            self.examples.iter().filter_map(|own| Some(parse_date(own.params[key].as_str()?).ok()?.cmp(&day_of(own))));
-        sides.map(|side| side as i32).sum::<i32>() < 0
+        self.sides(key).into_iter().map(|side| side as i32).sum::<i32>() < 0
     }
 
     /// An example's parameters as a model should give them.
@@ -182,7 +188,7 @@ impl<'a, 'd> Filler<'a, 'd> {
     }
 
     /// The schema with entities by name, and with only the numbers that the message has.
-    fn narrow(&self, schema: &Json, table: Option<usize>) -> Json {
+    fn narrow(&self, schema: &Json, key: &str, table: Option<usize>) -> Json {
         let numbers: Vec<Json> = numerals(&self.grounds.asked.requests).into_iter().map(json_number).collect();
         match (schema["type"].as_str(), Mark::of(schema)) {
             _ if let Some(choices) = choices(schema) => json!({"enum": choices}),
@@ -195,20 +201,24 @@ impl<'a, 'd> Filler<'a, 'd> {
                 json!({"enum": columns.filter(|name| !name.starts_with('_')).collect::<BTreeSet<_>>()})
             }
             (_, Some(Mark::Entity)) if let Some(names) = table.and_then(|own| self.finder.said_names(own)) => {
-                json!({"enum": ([names, vec![NONE.to_owned()]].concat())})
+                json!({"enum": names})
             }
-            (_, Some(Mark::Day)) => self.times.day_schema(&self.grounds.asked.requests),
+            (_, Some(Mark::Day)) => {
+                let sides = self.sides(key);
+                let lies_ahead = sides.contains(&Ordering::Greater) && !sides.contains(&Ordering::Less);
+                self.times.day_schema(&self.grounds.asked.requests, lies_ahead)
+            }
             (_, Some(Mark::TimeOfDay)) => Times::time_schema(),
             (Some("number" | "integer"), _) if !numbers.is_empty() => json!({"enum": numbers}),
             (Some(kind @ ("number" | "integer" | "boolean")), _) => json!({"type": kind}),
             (Some("array"), _) => {
-                json!({"type": "array", "maxItems": MAX_ITEMS, "items": self.narrow(&schema["items"], table)})
+                json!({"type": "array", "maxItems": MAX_ITEMS, "items": self.narrow(&schema["items"], key, table)})
             }
             (Some("object"), _) if let Some(fields) = schema["properties"].as_object() => {
                 let required: Vec<&String> = fields.keys().filter(|name| is_required(schema, name)).collect();
                 let fields: Map<_, _> = fields
                     .iter()
-                    .map(|(name, field)| (name.clone(), self.narrow(field, self.finder.table_for(name, field))))
+                    .map(|(name, field)| (name.clone(), self.narrow(field, name, self.finder.table_for(name, field))))
                     .collect();
                 json!({"type": "object", "properties": fields, "required": required, "additionalProperties": false})
             }

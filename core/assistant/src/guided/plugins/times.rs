@@ -85,12 +85,19 @@ impl Times {
         all
     }
 
-    pub fn day_schema(&self, message: &str) -> Json {
-        let mut names =
-            Vec::from_iter(self.named_days(message, false).into_iter().map(|(name, _)| name).chain([NONE.to_owned()]));
-        names.sort();
-        names.dedup();
-        json!({"enum": names})
+    /// A small model takes "two days later" for "2 days ago", so a day that `lies_ahead` is past only by its date or by
+    /// the very words. And it adds a "next" that nobody has said.
+    pub fn day_schema(&self, message: &str, lies_ahead: bool) -> Json {
+        let is_offered = |(name, day): &(String, Date)| {
+            let is_date = name.starts_with(|c: char| c.is_ascii_digit()) && !name.ends_with("ago");
+            (!lies_ahead
+                || *day >= self.today
+                || is_date
+                || name.split(' ').all(|word| word.len() < 3 || has_like(message, word)))
+                && (!name.starts_with("next") || has_like(message, "next"))
+        };
+        let names = self.named_days(message, false).into_iter().filter(is_offered).map(|(name, _)| name);
+        json!({"enum": BTreeSet::from_iter(names.chain([NONE.to_owned()]))})
     }
 
     pub fn time_schema() -> Json {
