@@ -277,7 +277,7 @@ async fn a_small_model_names_the_person_and_cannot_widen_one_entity_to_its_type(
     app.model.will(script.clone());
     let reply = app.owner().ask("Let Oskar read the books").await.ok();
     assert_eq!(reply["proposal"]["operations"][0]["params"], role("book", "outsider", "viewer")["params"]);
-    assert_eq!(app.model.requests()[1]["format"]["properties"]["person"], json!({"enum": ["Oskar"]}));
+    assert_eq!(app.model.requests()[1]["format"]["properties"]["person"], json!({"enum": ["Oskar", "me"]}));
     for message in ["Let Oskar read Small Tides", "Let Oskar read book 1007"] {
         app.model.will(script.clone());
         let reply = app.owner().ask(message).await.ok();

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use abiline_engine::Scenario;
 use abiline_engine::internal::{ReadToolPlugin, run_read_tool};
-use abiline_query::Table;
+use abiline_query::{ChartKind, Table};
 use serde_json::{Value as Json, json};
 
 use super::Toolbox;
-use crate::answer::{Answer, KEPT_ROWS};
+use crate::answer::{Answer, KEPT_ROWS, Showing};
 use crate::error::Result;
 use crate::meter::Trace;
 use crate::outcome::{Outcome, outcome};
@@ -49,6 +49,7 @@ impl Toolbox<'_> {
         self.meter.enter(Scenario::DataQuery);
         Ok(outcome(findings)?.map(|own| Answer {
             how: Some(own.description.get(self.language).to_owned()),
+            showing: Showing { chart: Some(ChartKind::Table), ..Showing::default() },
             ..Answer::new(table_of_rows(tool, &own.rows), None)
         }))
     }

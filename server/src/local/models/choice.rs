@@ -32,6 +32,7 @@ pub struct Models {
 
 impl Models {
     pub fn new(url: &str, key: Option<&str>, named: Option<String>, folder: PathBuf) -> Result<Self> {
+        abiline_llm::choose_cryptography();
         let authorization = key.map(|key| format!("Bearer {key}").parse()).transpose().context("ABILINE_LLM_KEY")?;
         let headers = authorization.into_iter().map(|value| (AUTHORIZATION, value)).collect();
         let (client, url) = (Client::builder().default_headers(headers).build()?, Url::parse(&format!("{url}/"))?);

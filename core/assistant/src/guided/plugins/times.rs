@@ -188,7 +188,10 @@ fn days_and_times_count_from_today_and_an_end_from_its_start() {
         [true, false, false]
     );
     let mut past = wednesday();
-    assert_eq!(["1 January", "30 June"].map(|name| past.read_day(name, "1 to 30", true).unwrap().year()), [2027, 2027]);
+    assert_eq!(
+        ["1 February", "30 June"].map(|name| past.read_day(name, "1 to 30", true).unwrap().year()),
+        [2027, 2027]
+    );
     let mut times = wednesday();
     assert_eq!(times.read_day("4 January", "3", false), None);
     assert_eq!(["Monday", "Friday"].map(|name| times.read_day(name, "", false).unwrap().day()), [3, 7]);
