@@ -84,7 +84,10 @@ async fn no_road_leads_around_a_guard_and_an_undo_still_works() {
 
     owner.apply(["tool", "customer", "hire"].map(|name| role(name, "editor", "editor"))).await;
     app.client("editor").apply([overdue()]).await;
-    app.client("editor").execute([grant("H-1004", "owner", "noaccess")]).await.failed(403, "administrator hides");
+    app.client("editor")
+        .execute([op("set_access", json!({"_id": "@H-1004", "inheritRights": false}))])
+        .await
+        .failed(403, "administrator hides");
 }
 
 #[tokio::test]
