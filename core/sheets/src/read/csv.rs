@@ -63,10 +63,22 @@ fn for_each_row(
         let blank = text.as_bytes()[start..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
         // The reader would hold a line of any length.
         records.get_mut().set_limit((blank + MAX_LINE_BYTES) as u64);
+        let too_long = || {
+            Error::invalid(format!(
+                "Row {number} has over {} MiB, or a quote in it is never closed",
+                MAX_LINE_BYTES >> 20
+            ))
+        };
+        // It takes many bytes for each empty cell, so it is not given what is plainly too long.
+        if text.as_bytes()[start + blank..]
+            .get(..MAX_LINE_BYTES)
+            .is_some_and(|own| !own.iter().any(|byte| matches!(byte, b'\r' | b'\n')))
+        {
+            return Err(too_long());
+        }
         let has_row = records.read_record(&mut record);
         if records.get_ref().limit() == 0 {
-            let limit = MAX_LINE_BYTES >> 20;
-            return Err(Error::invalid(format!("Row {number} has over {limit} MiB, or a quote in it is never closed")));
+            return Err(too_long());
         }
         if !has_row.map_err(|error| Error::invalid(error.to_string()))? || record.iter().eq([END]) {
             return Ok(());
