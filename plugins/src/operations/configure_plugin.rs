@@ -1,7 +1,6 @@
 use abiline_engine::serde_json::{Map, Value as Json};
 use abiline_engine::{
-    Draft, Error, Example, Installation, Operation, Result, Risk, Scenario, Words, async_trait, json,
-    register_operation,
+    Draft, Example, Installation, Operation, Result, Risk, Scenario, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,10 +28,7 @@ impl Operation for ConfigurePlugin {
     type Output = ();
 
     async fn authorize(&self, draft: &Draft) -> Result<()> {
-        draft
-            .is_administrator()
-            .then_some(())
-            .ok_or_else(|| Error::forbidden("Only an administrator configures a plugin"))
+        draft.require_administrator()
     }
 
     async fn describe(&self, _: &Draft) -> Result<Words> {

@@ -1,6 +1,5 @@
 use abiline_engine::{
-    Draft, Error, Example, Installation, Operation, Result, Risk, Scenario, Words, async_trait, json,
-    register_operation,
+    Draft, Example, Installation, Operation, Result, Risk, Scenario, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -28,10 +27,7 @@ impl Operation for InstallPlugin {
     type Output = ();
 
     async fn authorize(&self, draft: &Draft) -> Result<()> {
-        draft
-            .is_administrator()
-            .then_some(())
-            .ok_or_else(|| Error::forbidden("Only an administrator installs a plugin"))
+        draft.require_administrator()
     }
 
     async fn describe(&self, draft: &Draft) -> Result<Words> {

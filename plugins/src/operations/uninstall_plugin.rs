@@ -1,6 +1,5 @@
 use abiline_engine::{
-    Draft, Error, Example, Installation, Operation, Result, Risk, Scenario, Words, async_trait, json,
-    register_operation,
+    Draft, Example, Installation, Operation, Result, Risk, Scenario, Words, async_trait, json, register_operation,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -26,10 +25,7 @@ impl Operation for UninstallPlugin {
     type Output = ();
 
     async fn authorize(&self, draft: &Draft) -> Result<()> {
-        draft
-            .is_administrator()
-            .then_some(())
-            .ok_or_else(|| Error::forbidden("Only an administrator uninstalls a plugin"))
+        draft.require_administrator()
     }
 
     async fn describe(&self, _: &Draft) -> Result<Words> {

@@ -5,6 +5,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use serde_json::json;
 
+use super::plugins::monday_of;
 use crate::asked::Asked;
 use crate::dialogue::{Dialogue, NONE};
 use crate::retrieve::days;
@@ -26,7 +27,7 @@ const PUBLISHING: [(&str, &str); 4] = [
 
 /// The periods that the model picks from, each with its first and last day. It would get their dates wrong.
 fn periods(today: Date) -> [(&'static str, Option<[Date; 2]>); 9] {
-    let monday = today - i64::from(today.weekday().to_monday_zero_offset()).days();
+    let monday = monday_of(today);
     let last_month = today.first_of_month() - 1.day();
     [
         (NONE, None),

@@ -33,7 +33,8 @@ impl ServerDraft {
 }
 
 impl Draft {
-    pub(crate) fn require_administrator(&self) -> Result<()> {
+    /// Refuses with 403 unless the caller is one of the database's administrators.
+    pub fn require_administrator(&self) -> Result<()> {
         self.is_administrator()
             .then_some(())
             .ok_or_else(|| Error::forbidden("This is for the database's administrators"))

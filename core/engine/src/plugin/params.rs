@@ -17,7 +17,7 @@ use crate::language::Language;
 use crate::model::{Id, Value};
 use crate::reading::{DateError, parse_date, parse_datetime};
 
-macro_rules! schema {
+macro_rules! inline_schema {
     ($name:ident, $schema:tt) => {
         impl JsonSchema for $name {
             fn schema_name() -> Cow<'static, str> {
@@ -35,13 +35,15 @@ macro_rules! schema {
     };
 }
 
+pub(super) use inline_schema;
+
 macro_rules! text_parameter {
     ($(#[$doc:meta])* $name:ident, $schema:tt) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Deserialize)]
         pub struct $name(String);
 
-        schema!($name, $schema);
+        inline_schema!($name, $schema);
 
         impl Deref for $name {
             type Target = str;
@@ -59,13 +61,13 @@ macro_rules! text_parameter {
     };
 }
 
-schema!(Id, {"type": "string", "pattern": ID_OR_TEMP_ID, MARK: Mark::Entity});
+inline_schema!(Id, {"type": "string", "pattern": ID_OR_TEMP_ID, MARK: Mark::Entity});
 
 /// The id of a stored value.
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub struct ValueId(pub Id);
 
-schema!(ValueId, {"type": "string", "pattern": ID, MARK: Mark::Value});
+inline_schema!(ValueId, {"type": "string", "pattern": ID, MARK: Mark::Value});
 
 text_parameter! {
     /// The name of a type. A request may give the tempId of a new type in its place.

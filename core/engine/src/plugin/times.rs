@@ -7,6 +7,7 @@ use jiff::civil::{Date, Time};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
+use super::params::inline_schema;
 use super::{MARK, Mark};
 use crate::model::Value;
 use crate::reading::{DateError, Moment, parse_date};
@@ -73,19 +74,7 @@ macro_rules! as_text {
             }
         }
 
-        impl JsonSchema for $name {
-            fn schema_name() -> Cow<'static, str> {
-                stringify!($name).into()
-            }
-
-            fn inline_schema() -> bool {
-                true
-            }
-
-            fn json_schema(_: &mut SchemaGenerator) -> Schema {
-                json_schema!($schema)
-            }
-        }
+        inline_schema!($name, $schema);
     )*};
 }
 

@@ -13,3 +13,4 @@ pub use callable::OWN_EXAMPLE;
 pub(super) use entities::Finder;
 pub(super) use guards::guards_of;
 pub(super) use route::{route, route_among};
+pub(super) use times::monday_of;

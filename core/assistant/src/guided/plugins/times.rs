@@ -19,6 +19,11 @@ pub(super) struct Times {
     last_time: Option<Time>,
 }
 
+/// The first day of its week.
+pub(crate) fn monday_of(day: Date) -> Date {
+    day - i64::from(day.weekday().to_monday_zero_offset()).days()
+}
+
 fn digit_runs(text: &str) -> impl Iterator<Item = i64> {
     text.split(|c: char| !c.is_ascii_digit()).filter_map(|run| run.parse().ok())
 }
@@ -35,7 +40,7 @@ impl Times {
         let looks_back = looks_back && self.last_day.is_none();
         let near = [("today", 0), ("tomorrow", 1), ("yesterday", -1), ("the day after tomorrow", 2)];
         let mut all = Vec::from_iter(near.map(|(name, count)| (name.to_owned(), today + count.days())));
-        let monday = today - i64::from(today.weekday().to_monday_zero_offset()).days();
+        let monday = monday_of(today);
         for day in (0..7).map(|count| monday + count.days()) {
             let (name, weekday) = (day.strftime("%A"), day.weekday());
             let last = today.nth_weekday(-1, weekday).unwrap_or(day);
